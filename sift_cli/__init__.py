@@ -1,0 +1,1 @@
+"""Shorten tool output before an LLM reads it."""

@@ -1,0 +1,3 @@
+from sift_cli.cli.main import main
+
+main()

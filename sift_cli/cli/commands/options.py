@@ -1,0 +1,73 @@
+"""Options that several commands share, each defined once."""
+
+from typing import Annotated
+
+import typer
+
+from sift_cli.core.options import DEFAULT_BUDGET
+from sift_cli.formats import FORMATS
+
+TYPES = [*FORMATS.by_name, "binary"]
+
+
+def _known_type(name: str | None) -> str | None:
+    if name is not None and name not in TYPES:
+        raise typer.BadParameter(f"choose from {', '.join(TYPES)}")
+    return name
+
+
+Query = Annotated[
+    str | None,
+    typer.Option(
+        "--query", "-q", metavar="TEXT", help="What the reader is trying to do; ranks what is kept."
+    ),
+]
+Type = Annotated[
+    str | None,
+    typer.Option(
+        "--type", "-t", metavar="TYPE", callback=_known_type, help=f"Skip detection: {', '.join(TYPES)}."
+    ),
+]
+Path = Annotated[
+    str | None,
+    typer.Option("--path", metavar="NAME", help="The file name of stdin, as a hint for type and grammar."),
+]
+Budget = Annotated[
+    int | None,
+    typer.Option(
+        "--budget",
+        "-b",
+        metavar="TOKENS",
+        min=0,
+        help=f"Ceiling on the output. Default {DEFAULT_BUDGET}; 0 for none.",
+    ),
+]
+Keep = Annotated[
+    list[str] | None, typer.Option("--keep", metavar="REGEX", help="Pin matching lines. May be repeated.")
+]
+Lossless = Annotated[
+    bool, typer.Option("--lossless", help="Only rewrites that omit nothing; no budget, no stash.")
+]
+FileHints = Annotated[
+    bool, typer.Option("--file-hints", help="Each gap names the stash file and its first line.")
+]
+Follow = Annotated[
+    bool, typer.Option("--follow", help="For streams that don't end: print a view of each burst.")
+]
+StashDir = Annotated[
+    str | None,
+    typer.Option(
+        "--stash-dir", metavar="DIR", help="Where originals go. Default SIFT_STASH_DIR, else ~/.sift/stash."
+    ),
+]
+Stats = Annotated[bool, typer.Option("--stats", help="Print one line of savings on stderr.")]
+Tokenizer = Annotated[
+    str | None,
+    typer.Option(
+        "--tokenizer", metavar="NAME", help="Exact tiktoken counts, such as o200k_base. May download once."
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Files = Annotated[
+    list[str] | None, typer.Argument(metavar="[FILE...]", help="Files to read; none, or -, is stdin.")
+]

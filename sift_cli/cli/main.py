@@ -1,0 +1,68 @@
+"""The entry point: the forms without options skip typer, and every error becomes a status here."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from sift_cli.core.errors import SiftError
+
+COMMANDS = frozenset(
+    "run retrieve detect request stash stats install uninstall doctor hook mcp compact".split()
+)
+
+
+def main() -> None:
+    try:
+        status = _dispatch(sys.argv[1:])
+        if sys.stdout:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        status = 0
+    except KeyboardInterrupt:
+        status = 130
+    except Exception as error:
+        status = _report(error)
+    # Tearing the interpreter down would add a tenth to a short run.
+    os._exit(status)
+
+
+def _dispatch(args: list[str]) -> int:
+    plain = not any(arg.startswith("-") for arg in args)
+    if args[:2] == ["run", "--"] and args[2:]:
+        from sift_cli.cli.filtering import Filter
+
+        return Filter().run(args[2:])
+    if plain and len(args) == 2 and args[0] == "retrieve":
+        from sift_cli.cli.recovery import print_original
+
+        return print_original(args[1])
+    if (
+        plain
+        and COMMANDS.isdisjoint(args[:1])
+        and (args or not os.isatty(0))
+        and all(map(os.path.exists, args))
+    ):
+        from sift_cli.cli.filtering import Filter
+
+        return Filter().files(args)
+    from sift_cli.cli.app import invoke
+
+    return invoke(args)
+
+
+def _report(error: Exception) -> int:
+    from sift_cli.shell.output import warn
+
+    if isinstance(error, SiftError):
+        warn(str(error))
+        return error.status
+    if isinstance(error, OSError):
+        warn(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+    elif isinstance(error, MemoryError):
+        warn("out of memory")
+    elif os.environ.get("SIFT_DEBUG") == "1":
+        raise error
+    else:
+        warn(f"internal error: {error!r}; SIFT_DEBUG=1 shows where, and SIFT_OFF=1 turns sift off")
+    return 2

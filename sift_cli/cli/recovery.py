@@ -1,0 +1,23 @@
+"""`sift retrieve`."""
+
+from __future__ import annotations
+
+from sift_cli.recover import retrieve
+from sift_cli.shell.output import emit
+from sift_cli.stash import open_stash, reading
+
+
+def print_original(
+    key: str,
+    *,
+    lines: str | None = None,
+    pattern: str | None = None,
+    context: int = 0,
+    pointer: str | None = None,
+    stash_dir: str | None = None,
+) -> int:
+    stash = open_stash(stash_dir)
+    key = reading.complete_key(stash, key)
+    for chunk in retrieve(stash, key, lines=lines, pattern=pattern, context=context, pointer=pointer):
+        emit(chunk)
+    return 0

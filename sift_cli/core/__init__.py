@@ -1,0 +1,1 @@
+"""What every format shares. Nothing here imports from the rest of sift."""

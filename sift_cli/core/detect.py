@@ -1,0 +1,80 @@
+"""Name the content type of some input."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
+
+from sift_cli.core.plan import Job, Plan
+from sift_cli.core.source import Source, is_binary
+
+SAMPLE = 1 << 16
+PARSE_LIMIT = 64 << 20
+
+
+class Sample:
+    """The start of an input, with LF line ends. `suffix` is its file name's, in lower case."""
+
+    def __init__(self, text: str, path: str | None = None) -> None:
+        self.complete = len(text) <= SAMPLE
+        self.text = text[:SAMPLE].replace("\r\n", "\n")
+        self.lines = self.text.split("\n")
+        if len(self.lines) > 1 and not (self.complete and self.lines[-1]):
+            self.lines.pop()
+        self.name = os.path.basename(path or "")
+        self.suffix = os.path.splitext(self.name)[1].lower()
+
+
+class Format:
+    """A content type. Its module has `recognise(sample)` and `plan(source, job)`, and loads on use.
+
+    Input of more than `limit` bytes is skimmed, not loaded.
+    """
+
+    def __init__(self, name: str, module: str, limit: int = PARSE_LIMIT) -> None:
+        self.name = name
+        self.module = module
+        self.limit = limit
+
+    def recognise(self, sample: Sample) -> bool:
+        return bool(import_module(self.module).recognise(sample))
+
+    def plan(self, source: Source, job: Job) -> list[Plan]:
+        plans: list[Plan] = import_module(self.module).plan(source, job)
+        return plans
+
+
+class Formats:
+    """The formats in the order that they are tried, and what takes the input that none of them can."""
+
+    def __init__(
+        self,
+        ordered: Sequence[Format],
+        *,
+        default: str,
+        fallback: Format,
+        skim: Callable[[Iterable[str], Job, int], Source],
+    ) -> None:
+        self.by_name = {format.name: format for format in ordered}
+        self.default = default
+        self.fallback = fallback
+        self.skim = skim
+
+    def detect(self, text: str, path: str | None = None, skip: Sequence[str] = ()) -> str:
+        if is_binary(text):
+            return "binary"
+        sample = Sample(text, path)
+        for name, format in self.by_name.items():
+            try:
+                if name not in skip and format.recognise(sample):
+                    return name
+            except Exception as error:
+                tolerate(error)
+        return self.default
+
+
+def tolerate(error: Exception) -> None:
+    """A bug in a format must not cost the user their output. SIFT_DEBUG=1 shows it instead."""
+    if os.environ.get("SIFT_DEBUG") == "1":
+        raise error

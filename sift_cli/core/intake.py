@@ -1,0 +1,96 @@
+"""The exact input bytes: in memory while they are few, in a spool file when they are many."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+
+import xxhash
+
+from sift_cli.core.errors import StashError
+from sift_cli.core.source import BLOCK
+
+MIN_BYTES = 512
+MEMORY_LIMIT = 4 << 20
+INPUT_LIMIT = 2 << 30
+KEY_LENGTH = 12
+
+# Opens a new private file, and returns its descriptor and path.
+Spooler = Callable[[], tuple[int, str]]
+
+
+class Intake:
+    def __init__(self, data: bytes = b"", spooler: Spooler | None = None) -> None:
+        self.size = len(data)
+        self.finished = False
+        self.spool_path: str | None = None
+        self._held = [data]
+        self._spooler = spooler
+        self._spool: int | None = None
+        self._spooled = 0
+        self._hash = xxhash.xxh3_128(data)
+
+    def __enter__(self) -> Intake:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def digest(self) -> str:
+        return self._hash.hexdigest()
+
+    def add(self, chunk: bytes) -> None:
+        """Even after a StashError, `chunks` gives everything that was added."""
+        self._held.append(chunk)
+        self._hash.update(chunk)
+        self.size += len(chunk)
+        if self._spooler and self.size > MEMORY_LIMIT:
+            try:
+                if self._spool is None:
+                    self._spool, self.spool_path = self._spooler()
+                while self._held:
+                    write_all(self._spool, self._held[0])
+                    self._spooled += len(self._held.pop(0))
+            except OSError as error:
+                raise StashError(error.strerror) from None
+
+    def chunks(self, start: int = 0) -> Iterator[bytes]:
+        if self._spool is not None:
+            with open(self._spool, "rb", buffering=0, closefd=False) as file:
+                for at in range(start, self._spooled, BLOCK):
+                    file.seek(at)
+                    chunk = file.read(min(BLOCK, self._spooled - at))
+                    file.seek(0, os.SEEK_END)  # where the next `add` writes
+                    yield chunk
+        held = b"".join(self._held)
+        self._held = [held] if held else []
+        for at in range(max(0, start - self._spooled), len(held), BLOCK):
+            yield held[at : at + BLOCK]
+
+    def move_spool(self, path: str) -> bool:
+        """Rename the spool file to `path`, if it holds the whole input and no more will come."""
+        if not (self.spool_path and self.finished and self._spooled == self.size):
+            return False
+        try:
+            os.replace(self.spool_path, path)
+        except OSError:
+            return False  # another file system, or the folder was removed; the open file can be copied
+        self.spool_path = None
+        return True
+
+    def close(self) -> None:
+        if self._spool is not None:
+            os.close(self._spool)
+            self._spool = None
+        if self.spool_path:
+            try:
+                os.unlink(self.spool_path)
+            except OSError:
+                pass  # its folder was removed
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(descriptor, view) :]

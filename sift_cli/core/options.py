@@ -1,0 +1,65 @@
+"""What a caller can ask of one view."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from sift_cli.core.errors import SiftError
+
+DEFAULT_BUDGET = 8000
+
+
+class Options:
+    """A plain class, since `dataclasses` takes as long to import as Python takes to start."""
+
+    def __init__(
+        self,
+        *,
+        query: str | None = None,
+        type: str | None = None,
+        path: str | None = None,
+        budget: int | None = None,
+        keep: Sequence[str] = (),
+        lossless: bool = False,
+        file_hints: bool = False,
+        tokenizer: str | None = None,
+        max_bytes: int | None = None,
+        whole_if_fits: bool = False,
+        status: int | None = None,
+        command: str | None = None,
+        host_keeps: int | None = None,
+    ) -> None:
+        if budget is not None and budget < 0:
+            raise SiftError("the budget can't be negative; 0 means none")
+        self.query = query
+        self.type = type
+        self.path = path
+        self.budget = budget  # None is the default ceiling, which pins may pass; 0 is no ceiling
+        self.keep = [user_pattern(text, "--keep") for text in ([keep] if isinstance(keep, str) else keep)]
+        self.lossless = lossless
+        self.file_hints = file_hints
+        self.tokenizer = tokenizer
+        self.max_bytes = max_bytes  # a host's size cap, in UTF-8
+        self.whole_if_fits = whole_if_fits  # a deliberate read: shortened only past the budget
+        self.status = status  # the exit status of the command that wrote the input
+        self.command = command  # that command's program, or a tool's name, for `sift stats`
+        self.host_keeps = host_keeps  # bytes that the host would have shown without sift, likewise
+
+    def replace(self, **changes: object) -> Options:
+        changed = Options()
+        vars(changed).update(vars(self), **changes)
+        return changed
+
+    @property
+    def ceiling(self) -> float:
+        if self.lossless or self.budget == 0:
+            return float("inf")
+        return self.budget or DEFAULT_BUDGET
+
+
+def user_pattern(text: str, option: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text, re.MULTILINE)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise SiftError(f"{option} {text!r} is not a valid regular expression: {error}") from None

@@ -1,0 +1,143 @@
+"""Text that stays in every view: `--keep` matches, instruction tags and credentials."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from sift_cli.core.errors import MalformedError
+from sift_cli.core.patterns import lazy, lowered, positions
+from sift_cli.core.plan import PIN, Plan, Span, Unit
+
+Pin = tuple[int, int, str]  # start, end, and why
+
+_TAG = lazy(
+    r"<(system[-_](?:reminder|message|prompt|instructions?)|(?:user|developer)[-_]instructions"
+    r"|instructions?|important)(?: [^<>\n]{0,200})?>"
+)
+_TAG_STARTS = ("<system", "<user", "<developer", "<instruction", "<important")
+
+# Each shape is compiled only when its prefix occurs.
+_KEY_SHAPES = {
+    "AKIA": lazy(r"AKIA[A-Z0-9]{16}\b"),
+    "ASIA": lazy(r"ASIA[A-Z0-9]{16}\b"),
+    "AIza": lazy(r"AIza[\w-]{35}"),
+    "eyJ": lazy(r"eyJ[\w-]{8,2000}\.eyJ[\w-]{8,4000}\.[\w-]*"),
+    **{f"gh{kind}_": lazy(rf"gh{kind}_[A-Za-z0-9]{{30,}}") for kind in "pousr"},
+    "github_pat_": lazy(r"github_pat_\w{30,}"),
+    "glpat-": lazy(r"glpat-[\w-]{20,}"),
+    "xox": lazy(r"xox[abeprs]-[\w-]{10,}"),
+    "sk-": lazy(r"sk-(?=[\w-]{0,60}[A-Z0-9]{2})[\w-]{20,}"),
+    "sk_": lazy(r"sk_(?:live|test)_[A-Za-z0-9]{16,}"),
+    "rk_live_": lazy(r"rk_live_[A-Za-z0-9]{16,}"),
+    "npm_": lazy(r"npm_[A-Za-z0-9]{36}"),
+    "pypi-A": lazy(r"pypi-A[\w-]{40,}"),
+    "hf_": lazy(r"hf_[A-Za-z0-9]{30,}"),
+    "SG.": lazy(r"SG\.[\w-]{16,40}\.[\w-]{30,}"),
+    "-----BEGIN": lazy(
+        r"-----BEGIN[A-Z ]{1,20}PRIVATE KEY[A-Z ]{0,8}-----(?s:.{0,8000}?-----END[A-Z ]+-----)?"
+    ),
+}
+_SECRET_NAMES = ("secret", "token", "passw", "passphrase", "pwd", "key", "credential", "auth", "bearer")
+_KEY_KINDS = ("api", "access", "private", "signing", "encryption", "license", "master", "account", "app")
+_ASSIGNED = lazy(
+    r"""(?:(?:[a-z]{0,7}(?:[_-][\w-]{0,24})?)\\?["']?[ \t]{0,24}(?:=>|:=|[:=])[ \t]{0,24}|(?:ord)? )"""
+    r"""\\?["']?(?:bearer |basic |token )?([^\s"'\\,;<>(){}\[\]]{10,400})"""
+)
+_URL_PASSWORD = lazy(r"://[^\s/:@]{1,80}:([^\s/@]{8,200})@")
+_UUID = lazy(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_RUNS = lazy(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+
+
+def find(text: str, keep: Sequence[re.Pattern[str]] = ()) -> list[Pin]:
+    """Every pin in `text`, in order. A format that leaves input out of its rows must spare these."""
+    lower = lowered(text)
+    pins = [(*match.span(), "--keep") for pattern in keep for match in pattern.finditer(text)]
+    pins += [(start, end, "instruction") for start, end in _instructions(lower)]
+    pins += [(start, end, "credential") for start, end in _credentials(text, lower)]
+    return sorted(pins)
+
+
+def _instructions(lower: str) -> Iterator[Span]:
+    if "<" not in lower or not any(start in lower for start in _TAG_STARTS):
+        return
+    unclosed = set()
+    end = 0
+    for tag in _TAG.finditer(lower):
+        if tag.start() < end:
+            continue
+        closing = f"</{tag[1]}>"
+        at = -1 if closing in unclosed else lower.find(closing, tag.end())
+        if at < 0:
+            unclosed.add(closing)
+        end = tag.end() if at < 0 else at + len(closing)
+        yield tag.start(), end
+
+
+def _credentials(text: str, lower: str) -> Iterator[Span]:
+    for prefix, shape in _KEY_SHAPES.items():
+        for at in positions(text, prefix):
+            if not text[at - 1 : at].isalnum() and (match := shape.match(text, at)):
+                yield match.span()
+    for name in _SECRET_NAMES:
+        for at in positions(lower, name):
+            if name == "key" and not lower[max(0, at - 12) : at].rstrip("_-. ").endswith(_KEY_KINDS):
+                continue
+            if name == "auth" and lower.startswith("author", at) and not lower.startswith("authoriz", at):
+                continue
+            after = at + len(name) + 6 * lower.startswith("authorization", at)
+            match = _ASSIGNED.match(lower, after)
+            if match and _looks_random(text[match.start(1) : match.end(1)]):
+                yield match.span(1)
+    if "@" in text and "://" in text:
+        yield from (match.span(1) for match in _URL_PASSWORD.finditer(text) if _looks_random(match[1]))
+
+
+def _looks_random(value: str) -> bool:
+    """Random text changes between letters, digits and cases far more often than words do."""
+    if value.startswith(("$", "/", "./", "~/", "http", "sha256:", "sha512-")) or _UUID.fullmatch(value):
+        return False
+    runs = _RUNS.findall(value)
+    length = sum(map(len, runs))
+    mixed = any(map(str.isdigit, runs)) or (value != value.lower() and value != value.upper())
+    wordy = sum(len(run) for run in runs if len(run) > 3 and run.isalpha() and not run.isupper())
+    return length >= 8 and mixed and len(set(value)) >= 8 and len(runs) >= 4 and wordy < length * 0.62
+
+
+def units(plan: Plan, keep: Sequence[re.Pattern[str]]) -> list[Unit]:
+    """The plan's pinned rows. A new layout that dropped a pin is refused."""
+    shown = plan.source.text if plan.rows is plan.source.lines else "\n".join(plan.rows)
+    if plan.line_for_line or plan.extracted:
+        pins = find(shown, keep)
+    else:
+        pins = list(_relocated(plan.source.text, shown, keep))
+    if not pins:
+        return []
+    offsets = [0, *accumulate(len(row) + 1 for row in plan.rows)]
+    found = []
+    for start, end, why in pins:
+        first = bisect_right(offsets, start) - 1
+        for row in range(first, min(bisect_right(offsets, max(start, end - 1)), len(plan.rows))):
+            size = len(plan.rows[row])
+            span = max(0, start - offsets[row]), min(size, end - offsets[row])
+            found.append(Unit((row,), PIN, why, spans=[around(span, size)] if size > 400 else None))
+    return found
+
+
+def _relocated(text: str, shown: str, keep: Sequence[re.Pattern[str]]) -> Iterator[Pin]:
+    cursor = 0
+    for start, end, why in find(text, keep):
+        for needle in filter(None, map(str.strip, text[start:end].split("\n"))):
+            at = shown.find(needle, cursor)
+            at = shown.find(needle) if at < 0 else at
+            if at < 0:
+                raise MalformedError("the layout dropped pinned text")
+            cursor = at + len(needle)
+            yield at, cursor, why
+
+
+def around(span: Span, size: int, margin: int = 80) -> Span:
+    """`span` with a little context, within a row of `size` characters."""
+    return max(0, span[0] - margin), min(size, span[1] + margin)

@@ -1,0 +1,167 @@
+"""From input bytes to a view. The promises are enforced here, whatever a format does."""
+
+from __future__ import annotations
+
+from sift_cli.core import pins, render, tokens
+from sift_cli.core.detect import SAMPLE, Format, Formats, tolerate
+from sift_cli.core.errors import MalformedError, SiftError, StashError
+from sift_cli.core.fit import View, fit
+from sift_cli.core.intake import KEY_LENGTH, MIN_BYTES, Intake
+from sift_cli.core.options import Options
+from sift_cli.core.plan import BODY, ENDING, Job, Plan, Unit
+from sift_cli.core.source import Source, decoded, whole_lines
+from sift_cli.core.storage import Stash
+
+SMALL_TOKENS = 1000
+MIN_SAVED_TOKENS = 100
+MIN_SAVED_SHARE = 0.15
+
+
+class Outcome:
+    """Without a `view` the input passes through. `problem` then says why, if the stash failed."""
+
+    def __init__(self, type: str, tokens_in: int, view: View | None = None, key: str | None = None) -> None:
+        self.type = type
+        self.view = view
+        self.stash_key = key
+        self.changed = view is not None
+        self.lossy = key is not None
+        self.tokens_in = tokens_in
+        self.tokens_out = view.tokens if view else tokens_in
+        self.tokens_saved = self.tokens_in - self.tokens_out
+        self.problem: str | None = None
+
+
+class Pipeline:
+    """One input on its way to a view. Its first `skip` bytes are whole lines, already printed."""
+
+    def __init__(self, intake: Intake, options: Options, formats: Formats, stash: Stash, skip: int = 0):
+        if options.type and options.type != "binary" and options.type not in formats.by_name:
+            raise SiftError(f"unknown type {options.type!r}; choose from {', '.join(formats.by_name)}")
+        self.intake = intake
+        self.options = options
+        self.formats = formats
+        self.stash = stash
+        self.skip = skip
+        self.size = intake.size - skip
+        self.count = tokens.exact(options.tokenizer) if options.tokenizer else tokens.estimate
+        self.type = "binary"
+        self.tokens_in = self.size // 2
+
+    def run(self) -> Outcome:
+        try:
+            source = self._load()
+        except UnicodeDecodeError:  # a UTF-16 mark, and then something else
+            self.type, source = "binary", None
+        try:
+            shortened = self._shorten(source) if source else None
+        except StashError as error:
+            outcome = Outcome(self.type, self.tokens_in)
+            outcome.problem = str(error)
+            return outcome
+        return shortened or Outcome(self.type, self.tokens_in)
+
+    def _load(self) -> Source | None:
+        """The input's lines, unless it passes through whatever they hold."""
+        options = self.options
+        head = next(decoded(self.intake.chunks(self.skip)), "")
+        self.type = options.type or self.formats.detect(head[: SAMPLE + 1], options.path)
+        if self.type == "binary":
+            return None
+        first_line = self._skipped_lines()
+        texts = decoded(self.intake.chunks(self.skip))
+        if self.size > self.formats.by_name[self.type].limit:
+            self.tokens_in = self._measure(head) * self.size // len(head.encode("utf-8", "replace"))
+            if options.lossless or (options.whole_if_fits and self._fits()):
+                return None
+            return self.formats.skim(whole_lines(texts), Job(options, self.tokens_in), first_line)
+        source = Source.of("".join(texts), first_line)
+        self.tokens_in = self._measure(source.text)
+        if self.size < MIN_BYTES or (options.whole_if_fits and self._fits()):
+            return None
+        return None if self._under_cap() and render.is_own_output(source.text) else source
+
+    def _skipped_lines(self) -> int:
+        lines, left = 0, self.skip
+        for chunk in self.intake.chunks() if left else ():
+            lines += chunk.count(b"\n", 0, left)
+            left -= len(chunk)
+            if left <= 0:
+                break
+        return lines
+
+    def _measure(self, text: str) -> int:
+        return self.count(text) if self.options.tokenizer else tokens.rough(text)
+
+    def _under_cap(self) -> bool:
+        return not self.options.max_bytes or self.size <= self.options.max_bytes
+
+    def _fits(self) -> bool:
+        return self.tokens_in <= self.options.ceiling and self._under_cap()
+
+    def _shorten(self, source: Source) -> Outcome | None:
+        format = self.formats.by_name[self.type]
+        # Of the formats, only logs can be read from a skim.
+        if self.size > format.limit and self.type != self.formats.default:
+            format = self.formats.fallback
+        key = self.intake.digest[:KEY_LENGTH]
+        try:
+            plans = self._plans(format, source)
+            view = self._view(plans, source, key)
+        except StashError:
+            raise
+        except Exception as error:
+            if not isinstance(error, MalformedError | RecursionError):
+                tolerate(error)
+            plans = self._plans(self.formats.fallback, source)
+            view = self._view(plans, source, key)
+        if not self._worth_it(view):
+            return None
+        if not view.lossy:
+            return Outcome(self.type, self.tokens_in, view)
+        stored = self.stash.put(self.intake)
+        if stored != key or self.options.file_hints:
+            view = self._view(plans, source, stored)
+        return Outcome(self.type, self.tokens_in, view, stored)
+
+    def _plans(self, format: Format, source: Source) -> list[Plan]:
+        options = self.options
+        job = Job(options, self.tokens_in)
+        small = self.tokens_in < SMALL_TOKENS and self._fits()
+        plans = format.plan(source, job)
+        if small and any(plan.lossy and not plan.line_for_line for plan in plans):
+            job.lossless = True
+            plans = format.plan(source, job)
+        for plan in plans:
+            rows = range(len(plan.rows))
+            if job.lossless:
+                if plan.lossy or plan.holes:
+                    return []
+                plan.units, plan.width = [Unit(rows, BODY, "lossless")], 0
+                continue
+            if small:
+                plan.width = 0
+                plan.units.append(Unit([row for row in rows if row not in plan.routine], BODY, "short input"))
+            plan.units += pins.units(plan, options.keep)
+        if options.status and not job.lossless:
+            last = plans[-1]
+            last.units += [Unit((row,), ENDING, "the ending", row) for row in range(len(last.rows))[-3:]]
+        return plans
+
+    def _view(self, plans: list[Plan], source: Source, key: str) -> View:
+        footer = render.footer(key, source.starts[-1], self.stash.option())
+        hint_file = self.stash.location(key) if self.options.file_hints else None
+        return fit(plans, self.options, self._tokens_per_char(plans), footer, hint_file, self.count)
+
+    def _tokens_per_char(self, plans: list[Plan]) -> float:
+        rows = [row[:400] for plan in plans for row in plan.rows[:: len(plan.rows) // 40 + 1]]
+        sample = "\n".join(rows) + "\n"
+        return min(1.0, max(0.2, tokens.estimate(sample) / len(sample)))
+
+    def _worth_it(self, view: View) -> bool:
+        saved = self.tokens_in - view.tokens
+        if not view.pieces or saved <= 0:
+            return False
+        if not view.lossy:
+            return saved >= max(10, self.tokens_in * 0.03) or not self._fits()
+        return saved >= max(MIN_SAVED_TOKENS, self.tokens_in * MIN_SAVED_SHARE) or not self._fits()

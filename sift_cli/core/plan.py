@@ -1,0 +1,96 @@
+"""The contract between a format and the core.
+
+A format lays its input out as `rows` and says, in `units`, which rows are worth showing. The core
+adds the pins, fits the units to the budget, and marks every other row as a gap.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Sequence
+
+from sift_cli.core.options import Options
+from sift_cli.core.ranking import Query
+from sift_cli.core.source import Source
+
+Span = tuple[int, int]
+
+# Tiers, in the order that they claim the budget. EXTRA units fill only their plan's allowance.
+PIN, ENDING, NAME, BODY, EXTRA = range(5)
+
+
+class Unit:
+    """Rows that are shown together or not at all. Units may overlap.
+
+    Within a tier the higher score goes first, and then the earlier unit. `spans` narrows the unit's
+    last row to those character ranges. `why` is what `--explain` tells people.
+    """
+
+    __slots__ = ("rows", "score", "spans", "tier", "why")
+
+    def __init__(
+        self, rows: Sequence[int], tier: int, why: str, score: float = 0, spans: list[Span] | None = None
+    ) -> None:
+        self.rows = rows
+        self.tier = tier
+        self.why = why
+        self.score = score
+        self.spans = spans
+
+
+class Job:
+    """What a format may know besides its source."""
+
+    def __init__(self, options: Options, tokens: int) -> None:
+        self.query = Query(options.query or "")
+        self.path = options.path
+        self.keep = options.keep
+        self.status = options.status
+        self.lossless = options.lossless  # a lossy plan is of no use
+        self.budget = options.ceiling  # may be infinite
+        self.tokens = tokens  # of the whole input
+
+
+class Plan:
+    """One format's layout of one source. Set the attributes that differ from the defaults.
+
+    There are three ways to relate rows to input lines:
+    - `Plan(source)`, or with `rows` of the same length: row i shows line i.
+    - `rows` and `starts`: row i covers input lines `starts[i]` up to `starts[i + 1]`, in the
+      numbering of `source.starts`. A heading covers none; a record or a summary may cover many.
+    - `rows` and `free=True`: a new layout. Its gaps have no line range, only what `describe` says.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        rows: list[str] | None = None,
+        starts: Sequence[int] | None = None,
+        *,
+        free: bool = False,
+    ) -> None:
+        self.source = source
+        self.rows = source.lines if rows is None else rows
+        self.starts = source.starts if starts is None else starts
+        self.free = free
+        self.line_for_line = starts is None and not free
+        self.units: list[Unit] = []
+        # The rows themselves leave something out, so even all of them need the stash.
+        self.lossy = False
+        # The rows are the visible part of the source, and what they leave out pins nothing.
+        self.extracted = False
+        # Rows that stand for input that wasn't laid out. They are always part of a gap.
+        self.holes: set[int] = set(source.holes) if self.line_for_line else set()
+        # The only rows that an input of under 1,000 tokens may lose.
+        self.routine: Container[int] = ()
+        # Tokens that EXTRA units may use.
+        self.allowance: float = 0
+        # Longer rows are clipped around their pins and their units' spans. 0 clips only to fit.
+        self.width = 0
+        # Runs of blank lines and rulers go without a marker.
+        self.squeeze = False
+        # A gap is split before each of these rows, so that its note is about one thing.
+        self.breaks: Container[int] = ()
+        # What is in the omitted rows from a up to b: "208 passed".
+        self.describe: Callable[[int, int], str] = lambda a, b: ""
+        # In source code, a gap is indented and stands between these comment signs.
+        self.comment: tuple[str, str] | None = None

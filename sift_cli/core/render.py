@@ -1,0 +1,141 @@
+"""Turn a choice of rows into pieces that cover the input once, and pieces into the view."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sift_cli.core.plan import Plan, Span
+from sift_cli.core.select import GAP_TOKENS, Choice
+
+FOOTER_START = "«stash:"
+KEEP, GAP, REWRITE = "keep", "gap", "rewrite"
+_RULER = " \t\r-=_*~#+─━═⎯"
+
+
+class Piece:
+    """Input lines `start` up to `end`, 0-based, and the lines that the view shows for them."""
+
+    __slots__ = ("end", "kind", "lines", "lossy", "start", "why")
+
+    def __init__(self, kind: str, start: int, end: int, lines: list[str], why: str, lossy: bool) -> None:
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.lines = lines
+        self.why = why
+        self.lossy = lossy
+
+
+def clipped(text: str, spans: list[Span]) -> str:
+    """The `spans` of a line, with a marker at each cut."""
+    parts = []
+    at = 0
+    for start, end in [*spans, (len(text), len(text))]:
+        cut = text[at:start]
+        parts += [clip_marker(len(cut)) if len(cut) > 20 else cut, text[start:end]]
+        at = end
+    return "".join(parts)
+
+
+def clip_marker(count: int) -> str:
+    return f"[... {count} chars]"
+
+
+def pieces(choice: Choice, hint_file: str | None) -> list[Piece]:
+    plan = choice.plan
+    found = list(_row_pieces(choice, hint_file))
+    if not plan.free:
+        return found
+    lines = [line for piece in found for line in piece.lines]
+    lossy = plan.lossy or any(piece.lossy for piece in found)
+    why = "laid out anew, in part" if lossy else "laid out anew"
+    return [Piece(REWRITE, plan.source.starts[0], plan.source.starts[-1], lines, why, lossy)]
+
+
+def _row_pieces(choice: Choice, hint_file: str | None) -> Iterator[Piece]:
+    plan = choice.plan
+    at = 0
+    for row in [*sorted(choice.why), len(plan.rows)]:
+        if at < row:
+            cuts = [index for index in range(at + 1, row) if index in plan.breaks] if plan.breaks else []
+            for start, end in zip([at, *cuts], [*cuts, row], strict=True):
+                yield from _omitted(choice, start, end, hint_file)
+        if row < len(plan.rows):
+            yield _shown(choice, row, choice.why[row])
+        at = row + 1
+
+
+def _lines_of(plan: Plan, start: int, end: int) -> Span:
+    return (start, end) if plan.free else (plan.starts[start], plan.starts[end])
+
+
+def _shown(choice: Choice, row: int, why: str) -> Piece:
+    plan = choice.plan
+    whole = plan.rows[row]
+    text = clipped(whole, choice.parts(row)) if row in choice.spans else whole
+    kind = KEEP if plan.line_for_line else REWRITE
+    lossy = plan.lossy or text != whole or row in plan.source.excerpts
+    return Piece(kind, *_lines_of(plan, row, row + 1), [text], why, lossy)
+
+
+def _omitted(choice: Choice, start: int, end: int, hint_file: str | None) -> Iterator[Piece]:
+    plan = choice.plan
+    first, last = _lines_of(plan, start, end)
+    if first == last:
+        return
+    if end - start <= 40 and plan.holes.isdisjoint(range(start, end)):
+        rows = [row for row in range(start, end) if not plan.squeeze or plan.rows[row].strip(_RULER)]
+        cost = sum([len(plan.rows[row]) + 2 for row in rows]) * choice.tokens_per_char
+        if cost <= GAP_TOKENS + 1:
+            for row in range(start, end):
+                if row in rows:
+                    yield _shown(choice, row, "cheaper than a gap")
+                else:
+                    yield Piece(GAP, *_lines_of(plan, row, row + 1), [], "blank or a ruler", True)
+            return
+    notes = [plan.describe(start, end)]
+    if pins := sum(start <= row < end for row in choice.pins_over_budget):
+        notes.append(f"{pins} pinned, over the budget")
+    why = ", ".join(filter(None, notes))
+    yield Piece(GAP, first, last, [_marker(plan, start, end, why, hint_file)], why or "not needed", True)
+
+
+def _marker(plan: Plan, start: int, end: int, note: str, hint_file: str | None) -> str:
+    first, last = _lines_of(plan, start, end)
+    if plan.free:
+        first = plan.source.starts[0]
+        text = note or "more omitted"
+    else:
+        text = f"{first + 1}:{last} omitted" + (f": {note}" if note else "")
+    if hint_file:
+        text += f"; in {hint_file} from line {first + 1}"
+    if plan.comment is None:
+        return f"[... {text}]"
+    line = next((plan.rows[row] for row in range(start, end) if plan.rows[row].strip()), "")
+    opening, closing = plan.comment
+    return f"{line[: len(line) - len(line.lstrip())]}{opening} [... {text}] {closing}".rstrip()
+
+
+def view(all_pieces: list[Piece]) -> str:
+    lines = [line for piece in all_pieces for line in piece.lines]
+    return "\n".join(lines) + "\n" if lines else ""
+
+
+def footer(key: str, line_count: int, stash_option: str) -> str:
+    lines = "1 line" if line_count == 1 else f"{line_count} lines"
+    command = f"sift retrieve {key}{stash_option} [--lines A:B]"
+    return f"{FOOTER_START}{key}» {lines}, shortened by sift: {command}\n"
+
+
+def is_own_output(text: str) -> bool:
+    """A view ends with its footer, or with a host's line after it, and is shorter than its original."""
+    if FOOTER_START not in text[-1500:]:
+        return False
+    lines = text.rstrip().split("\n")
+    footers = {}
+    for index, line in enumerate(lines):
+        words = line.split(" ", 2)
+        if line.startswith(FOOTER_START) and "shortened by sift" in line and words[1].isdecimal():
+            footers[index] = int(words[1][:12])
+    # A new layout may have more lines than its original.
+    return bool(footers) and max(footers) >= len(lines) - 4 and len(lines) <= sum(footers.values()) + 1000

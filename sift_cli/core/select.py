@@ -1,0 +1,114 @@
+"""Fit units to a budget."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from sift_cli.core.plan import BODY, EXTRA, PIN, Plan, Span, Unit
+
+GAP_TOKENS = 9
+CLIP_TOKENS = 7
+
+
+class Choice:
+    """The rows of one plan that are shown."""
+
+    def __init__(self, plan: Plan, tokens_per_char: float) -> None:
+        self.plan = plan
+        self.tokens_per_char = tokens_per_char
+        self.why: dict[int, str] = {}  # every shown row
+        self.spans: dict[int, list[Span]] = {}  # those shown only in part
+        self.pins_over_budget: set[int] = set()
+
+    def take(self, unit: Unit, room: float) -> float | None:
+        """Show `unit` if it costs at most `room` tokens, and return that cost."""
+        plan, shown = self.plan, self.why
+        width, rows = plan.width, plan.rows
+        chars = markers = 0
+        added: dict[int, list[Span] | None] = {}
+        for row in unit.rows:
+            if row in plan.holes or (row in shown and row not in self.spans):
+                continue
+            size = len(rows[row])
+            spans = None
+            if row not in plan.source.excerpts:
+                if unit.spans and row == unit.rows[-1]:
+                    spans = unit.spans
+                elif width and size > width + 40:
+                    spans = [(0, width * 3 // 4), (size - width // 4, size)]
+            if spans:
+                old = self.spans.get(row, [])
+                spans = _merged(old + spans) if len(old) < 400 else old + spans
+                chars += _length(spans) - _length(old)
+                markers += CLIP_TOKENS * (len(spans) - len(old))
+            else:
+                chars += size + 1 - _length(self.spans.get(row, ()))
+            if row not in shown:
+                neighbours = (row - 1 in shown or row - 1 in added) + (row + 1 in shown)
+                markers += GAP_TOKENS * (1 - neighbours)
+            added[row] = spans
+        cost = chars * self.tokens_per_char + markers
+        if cost > room:
+            return None
+        for row, spans in added.items():
+            shown.setdefault(row, unit.why)
+            if spans:
+                self.spans[row] = spans
+            else:
+                self.spans.pop(row, None)
+        return cost
+
+    def take_start(self, unit: Unit, room: float) -> float | None:
+        """Show as much of a single long row as half of `room` allows."""
+        chars = int(min(room / 2 - GAP_TOKENS - CLIP_TOKENS, 400) / self.tokens_per_char)
+        if len(unit.rows) != 1 or chars < 40 or unit.rows[0] in self.why:
+            return None
+        start = unit.spans[0][0] if unit.spans else 0
+        end = min(start + chars, len(self.plan.rows[unit.rows[0]]))
+        return self.take(Unit(unit.rows, unit.tier, unit.why, spans=[(start, end)]), room)
+
+    def parts(self, row: int) -> list[Span]:
+        return _merged(self.spans[row])
+
+
+def _length(spans: Iterable[Span]) -> int:
+    return sum([end - start for start, end in spans])
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    """Join spans that overlap or lie closer together than a marker is long."""
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1] + 20:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def choose(plans: list[Plan], room: float, tokens_per_char: float, pin_room: float) -> list[Choice]:
+    """Take units by tier and score while `room` tokens last. Pins first get `pin_room` of it."""
+    choices = [Choice(plan, tokens_per_char) for plan in plans]
+    allowance = {choice: choice.plan.allowance for choice in choices}
+    queue = [(choice, unit) for choice in choices for unit in choice.plan.units]
+    queue.sort(key=lambda entry: (entry[1].tier, -entry[1].score))
+    refusals = 0
+    for choice, unit in queue:
+        if unit.tier == PIN:
+            cost = choice.take(unit, pin_room)
+            if cost is None:
+                choice.pins_over_budget.update(unit.rows)
+            else:
+                pin_room -= cost
+        elif unit.tier == EXTRA:
+            cost = choice.take(unit, min(room, allowance[choice]))
+            allowance[choice] -= cost or 0
+        else:
+            cost = choice.take(unit, room)
+            if cost is None and unit.tier <= BODY and room > 60:
+                cost = choice.take_start(unit, room)
+        room -= cost or 0
+        refusals = refusals + 1 if cost is None and unit.tier != PIN else 0
+        if refusals > 500:
+            break
+    return choices

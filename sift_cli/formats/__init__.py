@@ -1,0 +1,36 @@
+"""The content types. A new one is a module and a line here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from sift_cli.core.detect import Format, Formats
+from sift_cli.core.plan import Job
+from sift_cli.core.source import Source
+
+
+def _skim(blocks: Iterable[str], job: Job, first_line: int) -> Source:
+    from sift_cli.formats.log.skim import skim
+
+    return skim(blocks, job, first_line)
+
+
+# The first format that recognises an input gets it.
+FORMATS = Formats(
+    [
+        Format("json", "sift_cli.formats.json"),
+        Format("html", "sift_cli.formats.html"),
+        Format("mixed", "sift_cli.formats.mixed"),
+        Format("diff", "sift_cli.formats.diff"),
+        Format("log", "sift_cli.formats.log", limit=4 << 20),
+        Format("search", "sift_cli.formats.search"),
+        Format("listing", "sift_cli.formats.listing"),
+        Format("code", "sift_cli.formats.code"),
+        Format("config", "sift_cli.formats.config"),
+        Format("table", "sift_cli.formats.table"),
+        Format("text", "sift_cli.formats.text", limit=16 << 20),
+    ],
+    default="log",
+    fallback=Format("lines", "sift_cli.formats.lines"),
+    skim=_skim,
+)

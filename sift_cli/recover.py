@@ -1,0 +1,35 @@
+"""The one way to get text back, for the command line, the API and agents' tools."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sift_cli.core.errors import SiftError
+from sift_cli.core.options import user_pattern
+from sift_cli.core.source import decoded, encode
+from sift_cli.core.storage import Stash
+from sift_cli.stash import reading
+
+
+def retrieve(
+    stash: Stash,
+    key: str,
+    *,
+    lines: str | None = None,
+    pattern: str | None = None,
+    context: int = 0,
+    pointer: str | None = None,
+) -> Iterator[bytes]:
+    """The original under a full key, or the part of it that is asked for."""
+    wanted = reading.parse_range(lines) if lines is not None else None
+    regex = user_pattern(pattern, "--grep") if pattern is not None else None
+    if wanted and pointer is not None:
+        raise SiftError("give either lines or a pointer, not both")
+    chunks = reading.original(stash, key)
+    if pointer is not None:
+        from sift_cli.formats.json.pointer import value_at
+
+        chunks = iter([encode(value_at("".join(decoded(chunks)), pointer))])
+    if wanted:
+        chunks = reading.line_range(chunks, wanted)
+    return reading.grep(chunks, regex, context, wanted[0] if wanted else 1) if regex else chunks

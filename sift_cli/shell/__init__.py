@@ -1,0 +1,1 @@
+"""Running a child, and understanding a command line."""

@@ -1,0 +1,120 @@
+"""Split a shell line into its simple commands, without running or expanding anything."""
+
+from __future__ import annotations
+
+import os
+
+from sift_cli.core.patterns import lazy
+
+_TOKEN = lazy(
+    r"""(?:[ \t]|\\\n)+|#[^\n]*"""
+    r"""|(?P<redirect>\d*(?:<<<|<<-?|>>|>\||[<>]&|[<>](?!\())|&>>?)"""
+    r"""|(?P<operator>&&|\|\||\|&?|;;?|[&\n()])"""
+    r"""|(?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*+"|`[^`]*`|\\."""
+    r"""|[$<>]\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)|[^\s;&|<>()])++)""",
+    16,  # re.DOTALL
+)
+_QUOTING = lazy(r"""'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)""", 16)
+_ESCAPED = lazy(r"""\\(["\\$`])""")
+_KEYWORDS = frozenset("{ } if then else elif fi do done while until".split())
+_SHELLS = frozenset("sh bash zsh dash ksh".split())
+# Programs that run their arguments, and their options that take a value.
+_WRAPPERS = {
+    "env": ("-u", "-C"), "sudo": ("-u", "-g"), "nice": ("-n",), "timeout": ("-k", "-s"),
+    "time": (), "command": (), "exec": (), "nohup": (), "stdbuf": (),
+}  # fmt: skip
+
+
+class Command:
+    """`words` are unquoted. `then` is the operator after it: `|`, `&&`, `||`, `;`, `&` or nothing."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.redirects: list[tuple[str, str]] = []
+        self.then = ""
+
+    @property
+    def argv(self) -> list[str]:
+        """The words without leading assignments, keywords and wrappers such as `env`."""
+        words, at = self.words, 0
+        options: tuple[str, ...] | None = None
+        while at < len(words):
+            word = words[at]
+            if os.path.basename(word) in _WRAPPERS:
+                options = _WRAPPERS[os.path.basename(word)]
+            elif options is not None and (word.startswith("-") or word[:1].isdigit()):
+                at += word in options
+            elif word not in _KEYWORDS and not ("=" in word and word.partition("=")[0].isidentifier()):
+                break
+            at += 1
+        return words[at:]
+
+    @property
+    def program(self) -> str:
+        return os.path.basename(self.argv[0]) if self.argv else ""
+
+    @property
+    def script(self) -> str | None:
+        """The line that `sh -c` and its like were given."""
+        argv = self.argv
+        if self.program in _SHELLS:
+            for at, word in enumerate(argv[1:-1], 1):
+                if word.startswith("-") and not word.startswith("--") and "c" in word:
+                    return argv[at + 1]
+        return None
+
+
+def _unquoted(word: str) -> str:
+    if not any(sign in word for sign in "'\"\\"):
+        return word
+    return _QUOTING.sub(lambda m: m[1] or m[3] or _ESCAPED.sub(r"\1", m[2] or ""), word)
+
+
+def parse(line: str) -> list[Command]:
+    """Brackets are flattened, and the bodies of here-documents are skipped."""
+    commands = [Command()]
+    redirect = None
+    here_ends: list[str] = []
+    at = 0
+    while at < len(line):
+        token = _TOKEN.match(line, at)
+        at = token.end() if token else at + 1
+        current = commands[-1]
+        if not token or not token.lastgroup:
+            continue
+        if token["redirect"]:
+            redirect = token[0]
+        elif token["word"] and redirect:
+            current.redirects.append((redirect, _unquoted(token[0])))
+            if redirect.lstrip("0123456789") in ("<<", "<<-"):
+                here_ends.append(_unquoted(token[0]))
+            redirect = None
+        elif token["word"]:
+            current.words.append(_unquoted(token[0]))
+        elif token[0] not in "()":
+            if current.words:
+                current.then = {"\n": ";", ";;": ";", "|&": "|"}.get(token[0], token[0])
+                commands.append(Command())
+            while token[0] == "\n" and here_ends and at < len(line):
+                end = line.find("\n", at) % (len(line) + 1)
+                if line[at:end].strip() == here_ends[0]:
+                    here_ends.pop(0)
+                at = end + 1
+    return [command for command in commands if command.words]
+
+
+def from_argv(argv: list[str]) -> list[Command]:
+    command = Command()
+    command.words = argv
+    return [command]
+
+
+def expanded(commands: list[Command]) -> list[Command]:
+    """The commands, with each `sh -c SCRIPT` replaced by those of its script."""
+    found = []
+    for command in commands:
+        inner = expanded(parse(command.script)) if command.script else []
+        if inner:
+            inner[-1].then = command.then or inner[-1].then
+        found += inner or [command]
+    return found

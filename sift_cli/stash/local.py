@@ -1,0 +1,157 @@
+"""A stash of plain files, one for each original, named by its key."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Iterator
+
+import xxhash
+
+from sift_cli.core.errors import StashError
+from sift_cli.core.intake import KEY_LENGTH, Intake
+from sift_cli.core.source import BLOCK
+from sift_cli.core.storage import Stash
+from sift_cli.stash import files
+
+DAY = 86400
+_PRUNE_AFTER_BYTES = 256 << 20
+
+
+def is_key(text: str) -> bool:
+    return KEY_LENGTH <= len(text) <= 32 and not text.strip("0123456789abcdef")
+
+
+def default_folders() -> list[str]:
+    """The second is for sandboxes that can write only to the temp directory."""
+    temp = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
+    user = os.getuid() if hasattr(os, "getuid") else os.environ.get("USERNAME")
+    return [files.home("stash"), os.path.join(os.path.abspath(temp), f"sift-stash-{user}")]
+
+
+def file_chunks(path: str) -> Iterator[bytes]:
+    with open(path, "rb", buffering=0) as file:
+        while chunk := file.read(BLOCK):
+            yield chunk
+
+
+class LocalStash(Stash):
+    def __init__(self, folders: list[str], named: bool) -> None:
+        self._folders = folders
+        self._named = named
+
+    def folders(self) -> list[str]:
+        """Those that exist and can be trusted."""
+        return [folder for folder in self._folders if os.path.isdir(folder) and self._trusted(folder)]
+
+    def _trusted(self, folder: str) -> bool:
+        if self._named or folder == self._folders[0] or not hasattr(os, "getuid"):
+            return True
+        status = os.lstat(folder)
+        return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o022
+
+    def _prepare(self, folder: str) -> None:
+        files.make_private(folder)
+        if not self._trusted(folder):
+            raise PermissionError(0, "it is a link, or open to another user")
+
+    def _failure(self, error: OSError) -> StashError:
+        return StashError(f"can't write to {' or '.join(self._folders)}: {error.strerror}")
+
+    def put(self, intake: Intake) -> str:
+        for folder in self._folders:
+            try:
+                self._prepare(folder)
+                return self._put_in(folder, intake)
+            except OSError as error:
+                failure = self._failure(error)
+        raise failure
+
+    def _put_in(self, folder: str, intake: Intake) -> str:
+        key = self._free_key(intake)
+        path = os.path.join(folder, key)
+        last_change = os.stat(folder).st_mtime
+        try:
+            os.utime(path)
+            return key
+        except FileNotFoundError:
+            pass
+        if not intake.move_spool(path):
+            files.write_atomically(path, intake.chunks())
+        if last_change // DAY != time.time() // DAY or intake.size > _PRUNE_AFTER_BYTES:
+            _prune_in_background(folder)
+        return key
+
+    def _free_key(self, intake: Intake) -> str:
+        """The shortest key that no other text has."""
+        digest = intake.digest
+        for length in range(KEY_LENGTH, len(digest) + 1, 4):
+            path = self.path(digest[:length])
+            if path is None or digest_of(path) == digest:
+                return digest[:length]
+        raise StashError(f"every key for this input is taken; remove {path}")
+
+    def path(self, key: str) -> str | None:
+        paths = [os.path.join(folder, key) for folder in self.folders()] if is_key(key) else []
+        return next(filter(os.path.isfile, paths), None)
+
+    def read(self, key: str) -> Iterator[bytes] | None:
+        path = self.path(key)
+        if path is None:
+            return None
+        try:
+            os.utime(path)
+        except OSError:
+            pass  # a read-only stash is still readable
+        return file_chunks(path)
+
+    def location(self, key: str) -> str:
+        return self.path(key) or os.path.join(self._folders[0], key)
+
+    def spool(self) -> tuple[int, str]:
+        for folder in self._folders:
+            try:
+                self._prepare(folder)
+                return files.create_temp(folder)
+            except OSError as error:
+                failure = self._failure(error)
+        raise failure
+
+    def entries(self) -> list[tuple[str, float, int]]:
+        found = {}
+        for folder in reversed(self.folders()):
+            for name, status in regular_files(folder):
+                if is_key(name):
+                    found[name] = name, status.st_mtime, status.st_size
+        return sorted(found.values(), key=lambda entry: -entry[1])
+
+
+def regular_files(folder: str) -> Iterator[tuple[str, os.stat_result]]:
+    for name in os.listdir(folder):
+        try:
+            status = os.lstat(os.path.join(folder, name))
+        except FileNotFoundError:
+            continue  # another run renamed or pruned it
+        if stat.S_ISREG(status.st_mode):
+            yield name, status
+
+
+def digest_of(path: str) -> str:
+    digest = xxhash.xxh3_128()
+    for chunk in file_chunks(path):
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _prune_in_background(folder: str) -> None:
+    import subprocess
+
+    # -P: a `sift_cli` folder in the working directory must not be imported.
+    command = [sys.executable, "-P", "-m", "sift_cli.stash.prune", folder]
+    null = subprocess.DEVNULL
+    try:
+        subprocess.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True)
+    except OSError:
+        pass  # the next day's first run tries again

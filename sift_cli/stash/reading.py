@@ -1,0 +1,128 @@
+"""Getting text back out of a stash: whole, by line range, or by pattern."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from sift_cli.core.errors import NotFoundError, SiftError
+from sift_cli.core.render import FOOTER_START
+from sift_cli.core.source import BLOCK, decoded, encode, whole_lines
+from sift_cli.core.storage import Stash
+
+LineRange = tuple[int, int | None]
+_NUMPY_AFTER = 64 * BLOCK
+
+
+def bare_key(text: str) -> str:
+    """The key in a marker or a whole footer, or `text` itself."""
+    text = text.strip().removeprefix(FOOTER_START).removeprefix("stash:")
+    return text.partition("»")[0].lower()
+
+
+def complete_key(stash: Stash, text: str) -> str:
+    """A full key from a unique prefix or `last`. Only the command line may browse like this."""
+    key = bare_key(text)
+    if key != "last" and not re.fullmatch("[0-9a-f]{1,32}", key):
+        raise NotFoundError(f"{text!r} is not a stash key; a view's last line gives one")
+    if len(key) >= 12 and stash.read(key) is not None:
+        return key
+    keys = [name for name, _, _ in stash.entries() if key == "last" or name.startswith(key)]
+    if not keys:
+        raise unknown_key(key)
+    if len(keys) > 1 and key != "last":
+        raise NotFoundError(f"{key} is the start of {len(keys)} keys; give more of it")
+    return keys[0]
+
+
+def unknown_key(key: str) -> NotFoundError:
+    return NotFoundError(f"nothing is stashed under {key}: it was pruned, or is in another --stash-dir")
+
+
+def original(stash: Stash, key: str) -> Iterator[bytes]:
+    chunks = stash.read(bare_key(key))
+    if chunks is None:
+        raise unknown_key(key)
+    return chunks
+
+
+def parse_range(text: str) -> LineRange:
+    match = re.fullmatch(r"(\d{0,15})(:?)(\d{0,15})", text.strip())
+    if not match or not text.strip():
+        raise SiftError(f"--lines {text!r} is not a range; use A:B, A:, :B or A")
+    first = int(match[1] or 1)
+    last = int(match[3]) if match[3] else None if match[2] else first
+    if first < 1 or (last is not None and last < first):
+        raise SiftError(f"--lines {text}: lines count from 1, and the end can't be before the start")
+    return first, last
+
+
+def as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Lines of UTF-16 come back as UTF-8, like the view. All other bytes come back as they are."""
+    head = next(chunks, b"")
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return map(encode, decoded(chain([head], chunks)))
+    return chain([head], chunks)
+
+
+def count_lines(chunk: bytes, offset: int) -> int:
+    """Newlines in a chunk. Far into an entry, numpy's speed repays its import."""
+    if offset < _NUMPY_AFTER:
+        return chunk.count(b"\n")
+    import numpy
+
+    return int(numpy.count_nonzero(numpy.frombuffer(chunk, numpy.uint8) == ord("\n")))
+
+
+def line_range(chunks: Iterator[bytes], lines: LineRange) -> Iterator[bytes]:
+    first, last = lines
+    ended = offset = 0  # lines that end before this chunk
+    found = unfinished = False
+    for chunk in as_utf8(chunks):
+        count = count_lines(chunk, offset)
+        if ended + count >= first - 1:
+            start = _after_line(chunk, first - 1 - ended)
+            done = last is not None and ended + count >= last
+            part = chunk[start : _after_line(chunk, last - ended)] if last and done else chunk[start:]
+            found = found or bool(part)
+            yield part
+            if done:
+                return
+        ended, offset = ended + count, offset + len(chunk)
+        unfinished = not chunk.endswith(b"\n") if chunk else unfinished
+    if not found:
+        raise SiftError(f"line {first} is past the end: the entry has {ended + unfinished} lines")
+
+
+def _after_line(chunk: bytes, count: int) -> int:
+    return len(chunk) - len(chunk.split(b"\n", count)[-1]) if count > 0 else 0
+
+
+def grep(
+    chunks: Iterable[bytes], pattern: re.Pattern[str], context: int = 0, first: int = 1
+) -> Iterator[bytes]:
+    """Matching lines as `N:line` and their context as `N-line`, as grep prints them."""
+    before: deque[tuple[int, str]] = deque(maxlen=context)
+    number, printed, after = first - 1, 0, 0
+    for block in whole_lines(decoded(chunks)):
+        found = []
+        for line in block.removesuffix("\n").split("\n"):
+            number += 1
+            if pattern.search(line.removesuffix("\r")):
+                if context and printed and number - len(before) > printed + 1:
+                    found.append("--\n")
+                found += [f"{at}-{text}\n" for at, text in before]
+                found.append(f"{number}:{line}\n")
+                before.clear()
+                printed, after = number, context
+            elif after:
+                found.append(f"{number}-{line}\n")
+                printed, after = number, after - 1
+            elif context:
+                before.append((number, line))
+        number -= not block.endswith("\n")  # the rest of a very long line follows
+        yield encode("".join(found))
+    if not printed:
+        raise NotFoundError(f"no line matches {pattern.pattern!r}")
