@@ -1,0 +1,70 @@
+"""What a gap in a log says about the lines in it."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log.reading import Reading
+
+_MOST_PLACES = 24
+
+
+class Notes:
+    def __init__(self, log: Reading, holes: set[int]) -> None:
+        self._log = log
+        self._holes = holes
+        self.repeats: dict[int, str] = {}  # the head of each repeated error, and its place
+        self.errors: set[int] = set()
+        self.warnings: set[int] = set()
+        self.failing: dict[int, str] = {}  # a row that names a failing test, and its file
+
+    def describe(self, start: int, end: int) -> str:
+        rows = range(start, end)
+        # Lines that were only skimmed aren't counted, so a count beside them is a lower bound.
+        least = "" if self._holes.isdisjoint(rows) else "at least "
+        parts = []
+        if failing := Counter([self.failing[row] for row in rows if row in self.failing]):
+            files = [f"{count} in {name}" for name, count in failing.most_common(6) if name]
+            parts.append(f"{least}{failing.total()} failing" + (f" ({', '.join(files)})" if files else ""))
+        if errors := len(self.errors.intersection(rows)):
+            parts.append(least + _counted(errors, "error line"))
+        if repeats := [self.repeats[row] for row in rows if row in self.repeats]:
+            parts.append(least + _counted(len(repeats), "repeat") + " of errors above" + _places(repeats))
+        if warnings := len(self.warnings.intersection(rows)):
+            parts.append(least + _counted(warnings, "warning"))
+        if not least and not parts[1:]:
+            parts += self._routine(rows)
+        return ", ".join(parts)
+
+    def _routine(self, rows: range) -> list[str]:
+        log = self._log
+        counts = Counter(log.kinds[rows.start : rows.stop])
+        size = len(rows) - counts[k.BLANK] - counts[k.STARTED]
+        named = [
+            f"{count} {kind}"
+            for kind, count in counts.most_common(4)
+            if kind in k.ROUTINE and kind != k.STARTED and count >= max(2, size / 5)
+        ]
+        if counts[k.FRAME] >= max(2, size / 3):
+            return [f"{counts[k.FRAME]} frames"]
+        if named or size < 10:
+            return named[:2]
+        template, count = Counter(log.templates[rows.start : rows.stop]).most_common(1)[0]
+        words = [word for word in template[1:] if word[0].isalpha()] if isinstance(template, tuple) else []
+        return [f'{count} like "{" ".join(words[:5])[:50]}"'] if words and count >= size / 3 else []
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _places(places: list[str]) -> str:
+    """Every place while they are few, and then the first in each file."""
+    distinct = list(dict.fromkeys(filter(None, places)))
+    shown = distinct
+    if len(distinct) > _MOST_PLACES // 2:
+        first_in_file = {place.replace("(", ":").split(":")[0]: place for place in reversed(distinct)}
+        shown = [place for place in distinct if place in first_in_file.values()][:_MOST_PLACES]
+    more = f" and {len(distinct) - len(shown)} more" if len(shown) < len(distinct) else ""
+    return f", at {' '.join(shown)}{more}" if shown else ""

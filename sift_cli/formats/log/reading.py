@@ -1,0 +1,90 @@
+"""A log, read once: what kind each line is, and how many lines look like it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import chain
+
+from sift_cli.core.patterns import lazy
+from sift_cli.formats.log import kinds
+
+_SEPARATORS = b":[](),=\"*;`{}\r\x0b\x0c"
+_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+# What Compose, BuildKit, `gh run view` and task runners put before each line of another tool.
+_PREFIX = lazy(
+    r"(?m)^(?:[A-Za-z][\w.-]{0,40} +\| ?|#\d+ \d+\.\d+ ?|[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
+    r"|[@\w/.-]{1,40}:(?:build|test|lint)\w*: ?|==\d+== ?)"
+)
+_FREQUENT = 4
+LONGEST = 1200  # of a line, the part that is classified
+
+
+def shapes_of(text: str) -> list[str]:
+    """Each line without its digits and with punctuation as spaces, ready to be split into words."""
+    data = text.encode("utf-8", "surrogateescape").translate(_TO_SPACES, b"0123456789")
+    return data.decode("utf-8", "surrogateescape").split("\n")
+
+
+class Reading:
+    """Lists with an entry for each row.
+
+    `bodies` are the rows without another tool's prefix. A `template` is a row's frequent words:
+    rows that differ only in names and numbers share one, and `crowd` is how many do.
+    """
+
+    def __init__(self, rows: list[str]) -> None:
+        text = "\n".join(rows)
+        self.rows = self.bodies = rows
+        if _has_prefixes(rows, text):
+            text = _PREFIX.sub("", text)
+            self.bodies = text.split("\n")
+        if max(map(len, rows), default=0) > LONGEST:
+            self.bodies = [kinds.abridged(body, LONGEST) for body in self.bodies]
+            text = "\n".join(self.bodies)
+        self.text = text
+        self.shapes = shapes_of(text)
+        self.shape_counts = Counter(self.shapes)
+        self.words = {shape: shape.split() for shape in self.shape_counts}
+        self._count_templates()
+        self._classify()
+
+    def _count_templates(self) -> None:
+        counts = Counter(chain.from_iterable(self.words.values()))
+        self.vocabulary = kinds.Vocabulary(counts)
+        frequent = {word for word, count in counts.items() if count >= _FREQUENT}
+        for shape, count in self.shape_counts.items():
+            if count >= _FREQUENT:
+                frequent.update(self.words[shape])
+        template_of: dict[str, object] = {}
+        for shape, words in self.words.items():
+            constant = [word for word in words if word in frequent]
+            variable = len(words) - len(constant)
+            mostly_constant = variable <= len(constant) + (len(words) < 4)
+            template_of[shape] = (min(variable, 3), *constant) if mostly_constant else shape
+        self.templates = list(map(template_of.__getitem__, self.shapes))
+        self.crowd = list(map(Counter(self.templates).__getitem__, self.templates))
+
+    def _classify(self) -> None:
+        classify, words = self.vocabulary.classify, self.words
+        self.kinds = found = []
+        settled: dict[str, str] = {}
+        for body, shape in zip(self.bodies, self.shapes, strict=True):
+            kind = settled.get(shape)
+            if kind is None:
+                kind, digits_matter = classify(body, words[shape])
+                if not digits_matter:
+                    settled[shape] = kind
+            found.append(kind)
+
+    def rows_of(self, *wanted: str) -> list[int]:
+        return [row for row, kind in enumerate(self.kinds) if kind in wanted]
+
+    def indent(self, row: int) -> int:
+        body = self.bodies[row]
+        return len(body) - len(body.lstrip()) + 3 * body.startswith("\t")
+
+
+def _has_prefixes(rows: list[str], text: str) -> bool:
+    sample = rows[:: len(rows) // 30 + 1]
+    likely = [row for row in sample if "| " in row[:48] or row[:1] in ("#", "=") or "\t" in row[1:] or ":build" in row or ":test" in row or ":lint" in row]
+    return len(likely) * 3 > len(sample) and sum([bool(_PREFIX.match(row)) for row in likely]) * 3 > len(sample)

@@ -1,0 +1,133 @@
+"""What tools say. The engine's knowledge of particular tools is in these tables and nowhere else."""
+
+from __future__ import annotations
+
+from sift_cli.core.patterns import lazy
+
+
+def _spellings(words: str) -> frozenset[str]:
+    cases = [form for word in words.split() for form in (word, word.capitalize(), word.upper())]
+    return frozenset(word + end for word in cases for end in ("", ".", "!"))
+
+
+# Words are compared whole, after `words_of`, so `-Werror` and `test_error_path` are none of these.
+ERROR_WORDS = _spellings(
+    """error errors err fatal fail fails failed failure failures failing panic panicked exception
+    traceback abort aborted aborting segfault segmentation critical crit emerg emergency severe crash
+    crashed killed deadlock errored 错误 失败 fehler erreur ошибка"""
+) | frozenset("✗ ✘ ✖ ✕ × ❌ ⨯ ● 💥 SIGSEGV SIGABRT SIGKILL SIGBUS OOM OOMKilled ALERT RACE".split())
+TROUBLE_WORDS = _spellings(
+    """cannot can't couldn't unable denied refused rejected invalid illegal missing unexpected
+    unexpectedly undefined unresolved unknown unsupported unrecognized unreachable unauthorized forbidden
+    mismatch mismatched conflict conflicts conflicting timeout timed exceeded exceeds corrupt corrupted
+    broken expected assertion violation violations leak leaked overflow terminated incorrect wrong
+    incompatible insufficient exhausted vulnerabilities vulnerability disconnected differ differs"""
+)
+NEGATIONS = _spellings("not no never doesn't didn't isn't")
+NEGATED = lazy(
+    r"(?i)not (?:found|ok\b|exist|be |a valid|allowed|permitted|defined|installed|match|support|recogni)"
+    r"|(?:could|can|did) not|no (?:such|space|rule|match|module|\w+ found)|n't (?:exist|match)|never "
+)
+WARNING_WORDS = _spellings("warning warnings warn deprecated deprecation") | {"⚠", "⚠️"}
+ERROR_ENDINGS = ("Error", "Exception", "Failure", "Sanitizer", "Fault", "Exit", "Interrupt")
+
+# An error word in the position where tools put their verdicts, not in passing.
+DECLARED_ERROR = lazy(
+    r"(?:[Ee]rror|[Ff]atal|panic|[Ff]ail(?:ure|ed)|Exception|Sanitizer)(?: ?\[[\w-]+\]| [A-Z]*\d+)?[:!\]]"
+    r"|\b(?:ERR|FAIL|FATAL|CRIT|EMERG|SEVERE|PANIC|SIG[A-Z]{3})|\w(?:Error|Exception)\b|[✗✘✖✕×❌⨯●]"
+    r"|^\W*(?:[Ee]rror|Fail|Traceback|Exception|Segm|Abort|Killed|Fatal)|\d +error  |\*\*\*|panicked|aborted!"
+    r"|=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d)"
+)
+NOTHING_WRONG = lazy(
+    r"(?i)(?<![\w.:#/-])(?:0|no|without|zero) (?:\w+ )?(?:error|fail|warn|vuln|unexpected|conflict|leak)\w*"
+    r"|(?:err|fail|warn)\w*\"? ?[:=]? *(?:0(?![\w.])|null|nil|none|false)|expected fail\w*"
+)
+# Failures that have no error word.
+SILENT_ERRORS = (
+    "undefined reference", "multiple definition", "command not found", "Undefined symbols",
+    "definitely lost", "Invalid read", "Invalid write", "Permission denied", "No space left",
+)  # fmt: skip
+ERROR_STARTS = ("E  ", "E: ", "not ok ", "** (", "e: ", "! ", "Caused by")
+
+PASS_FIRST = frozenset("ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT Start Subtest".split())
+PASS_ANYWHERE = frozenset("PASSED PASS Passed ✓ ✔".split())
+PASS_LAST = frozenset("ok OK Ok passed Success SUCCESS UP-TO-DATE NO-SOURCE FROM-CACHE".split())
+STARTED = frozenset("RUN RUNS PAUSE CONT Start Subtest".split())
+SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL XPASS Skipped ignored ○ ↓".split())
+
+# Words that come before the one that says what a line is about.
+TAGS = frozenset("INFO info DEBUG debug npm remote go test ==> -> > # ℹ <s>".split())
+_ACTIVITIES = {
+    "downloads": """Downloading Downloaded Download downloading Fetching Fetched Get Hit Ign Collecting
+        Pulling Pull Receiving Resolving Requirement Retrieving Obtaining http Waiting Verifying Saving""",
+    "installs": """Installing Unpacking Selecting Preparing Setting Processing Extracting Uninstalling
+        Using Attempting Stored Created Pouring update-alternatives Adding inflating extracting creating""",
+    "build steps": """Compiling Building Built Linking Generating Checking checking Scanning Consolidate
+        Detecting Performing Looking Check Copying copying Compiled compiling byte-compiling adding Task
+        CC CXX LD AR cc c++ gcc g++ clang clang++ libtool Fresh Documenting running writing reading Reading
+        Counting Compressing Enumerating Progress webpack.Progress Configuring Registering CACHED DONE""",
+}
+ACTIVITY_OF = {word: label for label, words in _ACTIVITIES.items() for word in words.split()}
+MAKE_CHATTER = ("Entering directory", "Leaving directory")
+METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
+STATUS = lazy(r"""(?:" |(?i:status\w*|code)"?[=: ]+|-> |\| |[A-Z] |/\S* )([1-5]\d\d)(?![\w.:/]| ?ms)""")
+
+# `path:line:column` or `path(line,column)` at the start of a diagnostic.
+LOCATION = lazy(
+    r"\s*(?:\[\w+\] +)?((?:[A-Z]:\\)?[^\s:()\[\]\"]*(?:\.[A-Za-z]\w{0,9}|file)"
+    r"(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\]))(?::| -|$| (?=[A-Za-z]))\s*|\s+(\d+:\d+)\s\s*(?=\S)"
+)
+FRAME_FIRST = frozenset("at File from # in".split())
+FRAME = lazy(
+    r"""\s*(?:at \S.*(?:[:\d)\]>{]|\.\w+)$|File "[^"]+", line \d|from \S+:\d|#\d+ +\S|# \S+:\d+:in)"""
+)
+LIBRARY_PATHS = (
+    "site-packages", "dist-packages", "/lib/python", "<frozen ", "node_modules", "node:", "(internal/",
+    "/usr/lib", "/usr/include", "/usr/local/", "/rustc/", "/.cargo/", "/gems/", "/vendor/", "/pkg/mod/",
+    "/src/runtime/", "/src/testing/", "/lib/x86_64", "/lib/aarch64", "libsanitizer", "sysdeps/", "<anonymous>)",
+    "at java.", "at javax.", "at jdk.", "at sun.", "at com.sun.", "at scala.", "at kotlin.", "at System.",
+    "at org.junit.", "at junit.", "at org.apache.", "at org.gradle.", "at org.springframework.", "(native)",
+    "at org.codehaus.", "at org.mockito.", "at Microsoft.", " std::", " core::", "/library/",
+)  # fmt: skip
+# Lines that introduce the diagnostic after them.
+LEAD_INS = ("In function", "in function", "In member", "In file included", "In instantiation", "required from")
+# Advice that a tool prints with every failure.
+BOILERPLATE = (
+    "not remade because of errors", "Waiting for unfinished jobs", "A complete log of this run",
+    "This is probably not a problem with npm", "To see the full stack trace", "Re-run Maven using",
+    "For more information about", "[Help 1] http", "Run with --", "Get more help at", "RUST_BACKTRACE=",
+    "Some errors have detailed explanations", "ResolutionImpossible: for help visit-",
+)  # fmt: skip
+
+# The heading of one test's failure report.
+TITLE = lazy(
+    r"_{2,} .*\S _{2,}$|_ \S.{50,} _$|-{3,} \S+ stdout -{3,}$|\s*(?:● (?!Console)|\d{1,3}\) \S|--- FAIL|not ok )"
+    r"|(?:FAIL|ERROR): \S+ \(|\s*(?:Failure|Error):$"
+)
+# Words with which a line names a failing test.
+FAILED_MARKS = frozenset("FAILED FAIL FAILURE! ERROR! Failed ✗ ✘ ✕ × ✖".split())
+
+TALLY_WORDS = _spellings(
+    """passed passing failed failing failures failure errors error warnings warning tests test problems
+    problem examples specs packages installed vulnerabilities assertions offenses issues files suites
+    pass fail skipped coverage total"""
+)
+TALLY = lazy(
+    r"(?i)(?<![\w.:#/-])\d+%? (?:\w+ )?(?:pass|fail|error|warning|test|problem|example|spec|package|install"
+    r"|vuln|assertion|offense|issue|total|(?:source )?files? (?:ch|in|wo|re))"
+    r"|(?:tests?(?: run)?|pass(?:ed)?|fail(?:ed|ures)?|errors|coverage|suites|total)[:= ] *\d+(?![\w/:-])"
+)
+CONCLUSIONS = (
+    "Successfully installed", "Successfully built", "Successfully tagged", "BUILD ", "Finished ", "All files",
+    "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "Result:", "SUMMARY:",
+    "Receiving objects: 100%",
+)  # fmt: skip
+
+# CI runners: where a step starts, in the raw line, and how its failure is reported.
+STEP_STARTS = ("travis_time:start", "##[group]Run ", "section_start:", "##[section]Starting", "[Pipeline] { (")
+STEP_FAILED = lazy(
+    r"##\[error\]|The command .*(?:exited with [1-9]|failed)|.*\" (?:failed and )?exited with [1-9]"
+    r"|ERROR: (?:Job failed|script returned)|No output has been received|The job exceeded"
+)
+STEP_FAILED_HINTS = ("##[error]", "exited with ", "ERROR: Job", "ERROR: script", "No output has", "The job exc")
+RUNNER_CHATTER = ("##[endgroup]", "travis_", "section_end:", "::endgroup::", "[Pipeline] ")
