@@ -1,0 +1,73 @@
+"""The plan for a source file."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from heapq import nlargest
+
+from sift_cli.core.plan import BODY, NAME, Job, Plan, Unit
+from sift_cli.core.source import Source
+from sift_cli.formats.code import languages, relevance, sniff
+from sift_cli.formats.code.folding import Folding
+from sift_cli.formats.code.nesting import MOST_UNITS, Nesting, indent, long_line_matches
+from sift_cli.formats.code.outline import outline
+
+_WIDTH = 600
+_STATEMENT_ROWS = 12
+
+
+def lay_out(source: Source, job: Job) -> Plan:
+    plan = Plan(source)
+    if job.lossless:
+        return plan
+    lines = languages.unnumbered(source.lines)
+    language = languages.named(job.path) or sniff.likeliest(lines[:1500])
+    folding = Folding(lines, outline(lines, language.grammars))
+    comments = {row for block in folding.comments for row in range(block.first, block.last + 1)}
+    nesting = Nesting(lines, map(indent, lines), comments)
+    plan.comment = language.comment
+    plan.width = _WIDTH
+    plan.routine = folding.licence
+    plan.allowance = min(max(job.tokens * 0.2, 400), 2500)
+    plan.units = _outline_units(folding, nesting, comments)
+    if job.query:
+        plan.units += relevance.units(folding, nesting, job.query)
+        plan.units += long_line_matches(source.lines, _WIDTH, job.query)
+        if job.tokens > job.budget:
+            plan.units += nesting.answers([row for row in nesting.rows if not folding.hidden[row]], job.query)
+    starts = sorted(part.first for part in [*folding.functions, *folding.types])
+
+    def describe(start: int, end: int) -> str:
+        count = bisect_left(starts, end) - bisect_left(starts, start)
+        return f"{count} definition{'s' * (count > 1)}" if count else ""
+
+    plan.describe = describe
+    return plan
+
+
+def _outline_units(folding: Folding, nesting: Nesting, comments: set[int]) -> list[Unit]:
+    """Past the budget signatures go first, then statements, then comments; the outer before the inner."""
+    lines, hidden = folding.lines, folding.hidden
+    shown = [row for row in range(len(lines)) if not hidden[row]]
+    units = []
+    for part in [*folding.types, *folding.functions]:
+        rows = nesting.placed(range(part.first, min(part.head, part.first + 40) + 1))
+        private = part.name.startswith("_") and not part.name.endswith("__")
+        units.append(Unit(rows, NAME, "a signature", -nesting.levels[part.first] - private))
+    runs: list[list[int]] = []
+    kind = None
+    for row in shown:
+        if lines[row].strip() or not runs:
+            previous, kind = kind, (row in comments, nesting.levels[row])
+            if kind != previous or row != runs[-1][-1] + 1 or len(runs[-1]) >= _STATEMENT_ROWS:
+                runs.append([])
+        runs[-1].append(row)
+    for run in runs:
+        if run[0] in comments:
+            units.append(Unit(run, BODY, "the start of a comment", -2.5))
+        else:
+            units.append(Unit(nesting.placed(run), BODY, "outside any long body", -nesting.levels[run[0]]))
+    if len(units) > MOST_UNITS:
+        units = nlargest(MOST_UNITS, units, key=lambda unit: (-unit.tier, unit.score))
+    # The outline as one unit is the cheap case: it has fewer gaps than its parts have one by one.
+    return [Unit(shown, NAME, "the outline", 1), *units]

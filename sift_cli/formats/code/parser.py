@@ -1,0 +1,129 @@
+"""The child process that runs tree-sitter: source on stdin, its parts as JSON on stdout.
+
+Its arguments are a limit in seconds of processor time, and the grammars to try.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from tree_sitter import Node
+from tree_sitter_language_pack import get_parser
+
+# One table serves every grammar, since they agree on what a name means where they share it.
+_KINDS = {
+    "function": """function_definition function_declaration function_expression function_item arrow_function
+        generator_function generator_function_declaration method_definition method_declaration method
+        singleton_method constructor_declaration compact_constructor_declaration secondary_constructor
+        destructor_declaration operator_declaration conversion_operator_declaration local_function_statement
+        init_declaration deinit_declaration accessor_declaration getter setter computed_property
+        willset_didset_block static_initializer class_static_block anonymous_initializer func_literal
+        closure_expression lambda_expression lambda_literal anonymous_function anonymous_method_expression
+        do_block macro_definition preproc_function_def""",
+    "type": """class class_definition class_declaration abstract_class_declaration class_specifier module
+        interface_declaration enum_declaration type_alias_declaration type_spec record_declaration
+        struct_declaration trait_declaration object_declaration protocol_declaration struct_item enum_item
+        union_item trait_item impl_item type_item mod_item struct_specifier enum_specifier union_specifier""",
+    "data": """list dictionary set tuple array object hash literal_value array_expression array_initializer
+        initializer_list initializer_expression array_creation_expression collection_expression array_literal
+        dictionary_literal string_array string concatenated_string template_string string_literal
+        raw_string_literal verbatim_string_literal multi_line_string_literal heredoc_body nowdoc_body""",
+    "comment": "comment line_comment block_comment multiline_comment documentation_comment",
+}
+_ROLES = {kind: role for role, kinds in _KINDS.items() for kind in kinds.split()}
+_BODIES = {"function_body", "block", "statement_block", "compound_statement", "{"}
+_DEEPEST = 200
+
+Part = tuple[str, str, int, int, int, bool]  # the arguments of `outline.Part`
+
+
+def parts(root: Node, docstrings: bool) -> list[Part]:
+    """Every function, type, literal and comment, outer ones first."""
+    found: list[Part] = []
+    stack = [(node, root, 0) for node in reversed(root.named_children)]
+    while stack:
+        node, parent, depth = stack.pop()
+        first, last = node.start_point[0], _last_row(node)
+        role = _ROLES.get(node.type)
+        if (
+            docstrings
+            and node.type == "string"
+            and parent.type in ("module", "block", "expression_statement")
+        ):
+            role = "comment"
+        if role == "comment":
+            found.append((role, "", first, first, last, True))
+            continue
+        if role == "function" or (role and last > first):
+            head = first if role == "data" else _head_row(node)
+            found.append((role, _name(node, parent), first, head, last, not node.has_error))
+        if depth < _DEEPEST and (last > first or node.type == "expression_statement" or node.type == "block"):
+            stack += [(child, node, depth + 1) for child in reversed(node.named_children)]
+    return found
+
+
+def _last_row(node: Node) -> int:
+    row, column = node.end_point
+    return row if column else max(row - 1, node.start_point[0])
+
+
+def _head_row(node: Node) -> int:
+    """The last row of a definition's signature."""
+    body = node.child_by_field_name("body") or node.child_by_field_name("value")
+    children = node.children
+    body = body or next((child for child in children if child.type in _BODIES), None)
+    if body is None:
+        return node.start_point[0] if node.type.startswith("macro") else _last_row(node)
+    if body.type == "{" or (body.child_count and body.children[0].type == "{"):
+        return body.start_point[0]
+    before = [child for child in children if child.end_byte <= body.start_byte and child.type != "comment"]
+    return _last_row(before[-1]) if before else node.start_point[0]
+
+
+def _name(node: Node, parent: Node) -> str:
+    name = node.child_by_field_name("name")
+    inner = node
+    while name is None and (declarator := inner.child_by_field_name("declarator")):
+        inner = declarator
+    if name is None and inner is not node:
+        name = inner
+    if name is None and node.type.endswith("_declaration"):
+        name = next((child for child in node.children if child.type.endswith("_identifier")), None)
+    if name is None and node.type == "impl_item":
+        name = node.child_by_field_name("type")
+    for field in ("name", "left", "key", "property"):
+        name = name or parent.child_by_field_name(field)
+    text = (name.text or b"")[:200].decode("utf-8", "replace") if name else ""
+    return text.rpartition(".")[2].rpartition("::")[2].partition("(")[0].strip("&* ")
+
+
+def _errors(root: Node) -> int:
+    count, stack = 0, [root]
+    while stack:
+        node = stack.pop()
+        count += node.is_error or node.is_missing
+        stack += [child for child in node.children if child.has_error]
+    return count
+
+
+def main(seconds: str, *grammars: str) -> None:
+    if sys.platform != "win32":
+        import resource
+        import signal
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.setitimer(signal.ITIMER_PROF, float(seconds))
+    code = sys.stdin.buffer.read()
+    if grammars[0] == "php" and b"<?" not in code:
+        code = b"<?php " + code
+    roots = []
+    for grammar in grammars:
+        roots.append(get_parser(grammar).parse(code).root_node)  # type: ignore[arg-type]
+        if not roots[-1].has_error:
+            break
+    json.dump(parts(min(roots, key=_errors), grammars[0] == "python"), sys.stdout)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

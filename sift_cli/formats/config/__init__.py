@@ -1,0 +1,26 @@
+"""YAML, TOML, INI and .env: the settings in effect, and the comments that the query asks about."""
+
+from __future__ import annotations
+
+from sift_cli.core.detect import Sample
+from sift_cli.core.plan import Job, Plan
+from sift_cli.core.source import Source
+from sift_cli.formats.config import sniff
+
+_SUFFIXES = frozenset(
+    """.yaml .yml .toml .ini .cfg .conf .cnf .env .properties .service .socket .timer .desktop .repo .env
+    .editorconfig .gitconfig .gitmodules .npmrc .pypirc .flake8 .coveragerc .pylintrc""".split()
+)
+_NOT_CONFIG = (".md", ".markdown", ".rst", ".log", ".csv", ".tsv")
+
+
+def recognise(sample: Sample) -> bool:
+    if sample.suffix in _SUFFIXES or sample.name in _SUFFIXES or sample.name.startswith(".env."):
+        return True
+    return sample.suffix not in _NOT_CONFIG and sniff.is_config(sample.lines[:1500])
+
+
+def plan(source: Source, job: Job) -> list[Plan]:
+    from sift_cli.formats.config.layout import lay_out
+
+    return [lay_out(source, job)]

@@ -1,0 +1,72 @@
+"""The comments that a query asks about."""
+
+from __future__ import annotations
+
+from heapq import nlargest
+
+from sift_cli.core.patterns import lazy
+from sift_cli.core.plan import BODY, EXTRA, Unit
+from sift_cli.core.ranking import Query
+from sift_cli.formats.config import scan
+
+_SIGNS = " \t#;"
+_DISABLED = lazy(r"(?:export )?[\w.\"/-]{1,100}(?:\s{0,40}=|:(?: \S+)?$)")
+_LONGEST = 24  # rows
+_LEADERS = 3
+
+
+def units(lines: list[str], kinds: list[int], query: Query) -> list[Unit]:
+    passages = _passages(lines, kinds)
+    scores = query.scores([_document(rows, lines, kinds) for rows in passages])
+    ranked = nlargest(40, range(len(passages)), key=scores.__getitem__)
+    found = []
+    for place, index in enumerate(ranked):
+        score, best = scores[index], scores[ranked[0]]
+        if score > 0 and score >= min(best, 1.5) * 0.35:
+            leads = score > 1 or (place < _LEADERS and score >= best * 0.6)
+            rows = _disabled_section(passages[index][0], lines, kinds) + passages[index]
+            found.append(Unit(rows, BODY if leads else EXTRA, "the query asks about it", 10 + score))
+    return found
+
+
+def _passages(lines: list[str], kinds: list[int]) -> list[list[int]]:
+    """Comments, in groups that each explain one setting, whether in effect or commented out."""
+    passages: list[list[int]] = []
+    after_setting = False
+    for row, kind in enumerate(kinds):
+        if kind != scan.COMMENT:
+            continue
+        line = lines[row].lstrip()
+        text = line.lstrip(_SIGNS)
+        disabled = bool(_DISABLED.match(text))
+        if row == 0 or kinds[row - 1] != scan.COMMENT or len(passages[-1]) >= _LONGEST:
+            starts = True
+        elif disabled:
+            starts = after_setting and (" ;" in text or "\t#" in text or " # " in text)
+        else:
+            # An indented line goes on with the setting above it.
+            indented = len(lines[row]) - len(line) > 8 or line[1:3] == "  " and "# " not in line[1:]
+            starts = after_setting and not indented and text[:1] not in ("]", "}")
+        if starts:
+            passages.append([])
+            after_setting = False
+        passages[-1].append(row)
+        after_setting = after_setting or disabled
+    return passages
+
+
+def _document(rows: list[int], lines: list[str], kinds: list[int]) -> str:
+    """A comment seldom names the setting under it, so that line counts as part of it."""
+    below = rows[-1] + 1
+    end = below + (below < len(lines) and kinds[below] in (scan.SETTING, scan.SECTION))
+    return "\n".join(lines[rows[0] : end])
+
+
+def _disabled_section(row: int, lines: list[str], kinds: list[int]) -> list[int]:
+    """The commented-out heading above `row`, without which it would seem to be in another section."""
+    for above in range(row - 1, max(-1, row - 300), -1):
+        if kinds[above] == scan.SECTION:
+            break
+        if kinds[above] == scan.COMMENT and scan.SECTION_LINE.match(lines[above].lstrip(_SIGNS)):
+            return [above]
+    return []
