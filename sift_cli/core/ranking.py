@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from sift_cli.core.patterns import lazy
 
-_WORD = lazy(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
-_UNSPACED = lazy("([\u3040-\u30ff\u3400-\u9fff]+)")
-_QUOTED = lazy(r"""(?<!\w)(?:"([^"]{2,200})"|'([^']{2,200})'|`([^`]{2,200})`|“([^”]{2,200})”)(?!\w)""")
-_IDENTIFIER = lazy(r"\w[_./:\\-]\w|[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]|\d{3}")
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean glues its endings on.
+_UNSPACED_LETTER = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
+_UNSPACED = lazy(f"({_UNSPACED_LETTER}+)")
+# Accents and Indic vowel signs are not letters to `re`, but they don't end a word.
+_MARKS = "[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff]"
+_WORD = lazy(rf"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*(?:{_MARKS}+[^\W\dA-Z_]*)*|\d+")
+_QUOTED = lazy(r"""(?<!\w)(?:"([^"]{2,200})"|'([^']{2,200})'|`([^`]{2,200})`)(?!\w)|“([^”]{2,200})”""")
+_IDENTIFIER = lazy(r"\w[_./:\\-]\w|[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]|\d{3}|^--?[A-Za-z]")
+_BREAK = lazy(f"(?:{_UNSPACED_LETTER}|[\\s\u3000-\u303f\uff01-\uff1f“”])+")
+_POSSESSIVE = lazy(r"(?<=\w)['’]s\b")
+_INTERROGATIVE = lazy("为什么|為什麼|什么时候|什么|什麼|多少|哪[一个些里种位]?|如何|怎[么样]|何时|[谁誰吗]")
 _STOP_WORDS = frozenset(
     """a about after all also an and any are as at be because been before but by can check confirm
     could did do does figure find for from get gets had has have how i if in into is it its look me
@@ -19,6 +28,10 @@ _STOP_WORDS = frozenset(
     your""".split()
 )
 _SUFFIXES = ("ations", "ation", "ating", "ated", "ates", "ate", "ings", "ing", "ies", "ied", "ed", "es", "s")
+
+# A word's first letters, or one character of a pair, are a weaker match that works in any language.
+_ROOT_LENGTH = 5
+_ROOT_WEIGHT = 0.4
 
 
 @lru_cache(maxsize=1 << 16)
@@ -50,6 +63,13 @@ def terms(text: str) -> list[str]:
     return list(map(stem, _words(text)))
 
 
+def _roots(term: str) -> list[str]:
+    """The weaker forms of a term, marked so that they can't be taken for terms."""
+    if not term.isascii() and _UNSPACED.match(term):
+        return [f"{letter}*" for letter in term if "\u3400" <= letter <= "\u9fff"]
+    return [f"{term[:_ROOT_LENGTH]}*"] if len(term) >= _ROOT_LENGTH and not term.isdigit() else []
+
+
 class Query:
     """False when there is nothing to rank by."""
 
@@ -61,63 +81,131 @@ class Query:
 
     @cached_property
     def terms(self) -> list[str]:
-        return list(
-            dict.fromkeys(stem(word) for word in _words(self.text) if word.lower() not in _STOP_WORDS)
-        )
+        text = _POSSESSIVE.sub("", self.text)
+        words = _words(text if text.isascii() else _INTERROGATIVE.sub(" ", text))
+        return list(dict.fromkeys(stem(word) for word in words if word.lower() not in _STOP_WORDS))
 
     @cached_property
     def exact(self) -> list[str]:
-        """Quoted phrases, ids and paths, in lower case."""
+        """Quoted phrases, ids, flags and paths, in lower case."""
         phrases = ["".join(groups) for groups in _QUOTED.findall(self.text)]
-        words = [word.strip(".,;:!?()[]{}<>\"'`") for word in self.text.split()]
+        text = _POSSESSIVE.sub("", self.text)
+        words = text.split() if text.isascii() else _BREAK.split(text)
+        words = [word.strip(".,;:!?()[]{}<>\"'`") for word in words]
         names = [word for word in words if word.isascii() and _IDENTIFIER.search(word)]
         return list(dict.fromkeys(text.lower() for text in phrases + names))
+
+    @cached_property
+    def is_question(self) -> bool:
+        """One question, which a fact answers, as opposed to a task or a topic."""
+        text = self.text.lower()
+        asks = text.startswith(("what ", "when ", "where ", "which ", "who ", "how many ", "how much "))
+        if marks := sum(map(text.count, "?？؟")):
+            return marks == 1
+        return asks or bool(_INTERROGATIVE.search(text))
 
     def exact_matches(self, text: str) -> list[str]:
         """The phrases, ids and paths that `text` holds whole: `job-7` is not in `job-77`."""
         text = text.lower()
-        return [needle for needle in self.exact if needle in text and _stands_alone(needle, text)]
+        return [needle for needle in self.exact if needle in text and _alone(needle).search(text)]
+
+    def exact_holders(self, documents: Sequence[str]) -> list[list[int]]:
+        """For each of `exact`, the documents that hold it whole."""
+        lower = list(map(str.lower, documents)) if self.exact else []
+        holders = []
+        for needle in self.exact:
+            likely = [index for index, text in enumerate(lower) if needle in text]
+            holders.append([index for index in likely if _alone(needle).search(lower[index])])
+        return holders
 
     def scores(self, documents: Sequence[str]) -> list[float]:
         """BM25, scaled to at most 1, plus at least 1 for an exact match. Imports numpy (0.1 s)."""
-        if not self or not documents:
-            return [0.0] * len(documents)
-        scores = self._bm25(documents)
-        best = max(scores) or 1.0
+        scores = self.evidence(documents)
+        best = max(scores, default=0) or 1.0
         scores = [score / best for score in scores]
-        for needle in self.exact:
-            holders = [i for i, text in enumerate(documents) if needle in text.lower()]
-            holders = [i for i in holders if _stands_alone(needle, documents[i].lower())]
+        for holders in self.exact_holders(documents):
             for index in holders:
                 scores[index] += 1 + 1 / len(holders)
         return scores
 
-    def _bm25(self, documents: Sequence[str]) -> list[float]:
-        # A stem is a prefix of its word, so a document without any needn't be split into words.
-        wanted = self.terms
-        lower = map(str.lower, documents)
-        likely = [i for i, text in enumerate(lower) if any(map(text.__contains__, wanted))]
-        scores = [0.0] * len(documents)
-        corpus = [terms(documents[index]) for index in likely]
-        if not any(corpus):
-            return scores
+    def evidence(self, documents: Sequence[str]) -> list[float]:
+        """Unscaled BM25: a word that one document in n holds is worth about log n."""
+        if not self.terms or not documents:
+            return [0.0] * len(documents)
+        # Documents with the same likely words and about the same length are scored once.
+        sizes = [len(text) >> 4 for text in documents]
+        keys = list(zip(self._likely_words(documents), sizes, strict=True))
+        kinds = Counter(keys)
+        matches = {words: self._matches(words) for words in {words for words, _ in kinds}}
+        if not any(matches.values()):
+            return [0.0] * len(documents)
+        holders: Counter[str] = Counter()
+        for (words, _), count in kinds.items():
+            for term in set(matches[words]):
+                holders[term] += count
+        from math import log
+
         from rank_bm25 import BM25Plus
 
-        # With no delta this is plain BM25 with weights that stay positive on a tiny corpus.
-        # The unmatched documents count toward a term's rarity, so they go in as stand-ins.
-        filler = [""] * (sum(map(len, corpus)) // len(corpus))
-        unmatched = min(len(documents) - len(likely), 4 * len(likely) + 200)
-        found = BM25Plus(corpus + [filler] * unmatched, k1=1.2, delta=0).get_scores(wanted)
-        for index, score in zip(likely, found.tolist(), strict=False):
-            scores[index] = score
-        return scores
+        # With no delta this is plain BM25, with weights that stay positive on a tiny corpus.
+        # It is given only the matching words, so lengths and rarity come from the whole documents.
+        model = BM25Plus([matches[words] for words, _ in kinds], k1=1.2, b=0.6, delta=0)
+        model.doc_len = [size + 1 for _, size in kinds]
+        model.avgdl = sum(sizes) / len(sizes) + 1
+        model.idf = {
+            term: self._weights[term] * log((len(documents) + 1) / count) for term, count in holders.items()
+        }
+        score_of = dict(zip(kinds, model.get_scores(sorted(holders)).tolist(), strict=True))
+        return [score_of[key] for key in keys]
+
+    def coverage(self, text: str) -> float:
+        """The share of the query's words that occur in `text`, from 0 to 1."""
+        likely = " ".join(set(self._word_starts.findall(text)))
+        found = sum([self._weights[term] for term in sorted(set(self._matches(likely)))])
+        return found / (sum(self._weights.values()) or 1)
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        roots = {root: _ROOT_WEIGHT for term in self.terms for root in _roots(term)}
+        return roots | {term: 1 - _ROOT_WEIGHT * bool(_roots(term)) for term in self.terms}
+
+    def _matches(self, words: str) -> list[str]:
+        found = terms(words)
+        found += [root for term in found for root in _roots(term)]
+        return [term for term in found if term in self._weights]
+
+    def _likely_words(self, documents: Sequence[str]) -> list[str]:
+        """Each document's words that start like a term. One pass of one pattern finds them all."""
+        text = "\0".join(documents)
+        if text.count("\0") >= len(documents):
+            text = "\0".join([document.replace("\0", " ") for document in documents])
+        return " ".join(self._word_starts.findall(text)).split("\0")
+
+    @cached_property
+    def _word_starts(self) -> re.Pattern[str]:
+        # Every branch starts with a literal, which lets `re` skip quickly to the next likely place.
+        endings: dict[str, list[str]] = {}
+        unspaced: set[str] = set()
+        for term in self.terms:
+            if not term.isascii() and _UNSPACED.match(term):
+                unspaced.update(term)
+            else:
+                endings.setdefault(term[0], []).append(re.escape(term[1:_ROOT_LENGTH]))
+        run = "".join(sorted(unspaced))
+        branches = ["\0", *(f"{letter}[{run}]*" for letter in run)]
+        for first, rests in endings.items():
+            rest = f"(?i:{'|'.join(rests)})"
+            if first.isdigit():
+                branches.append(rf"{first}(?<!\d.){rest}\d*")
+                continue
+            tail = r"[^\W\d_]*" if first.isascii() else rf"(?:[^\W\d_]|{_MARKS})*"
+            letter = "[A-Za-z]" if first.isascii() else r"[^\W\d_]"
+            branches.append(f"{first}(?<!{letter}.){rest}{tail}")
+            if first.upper() != first:
+                branches.append(f"{first.upper()}(?:(?<![A-Z].)|(?=[a-z])){rest}{tail}")
+        return re.compile("|".join(branches))
 
 
-def _stands_alone(needle: str, text: str) -> bool:
-    at = text.find(needle)
-    while at >= 0:
-        around = text[at - 1 : at] + text[at + len(needle) : at + len(needle) + 1]
-        if not any(sign.isalnum() and sign.isascii() for sign in around):
-            return True
-        at = text.find(needle, at + 1)
-    return False
+@lru_cache(maxsize=256)
+def _alone(needle: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(needle)}(?<![a-z0-9].{{{len(needle)}}})(?![a-z0-9])", re.DOTALL)
