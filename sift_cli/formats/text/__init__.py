@@ -1,0 +1,103 @@
+"""Prose and Markdown in any language, manual pages and `--help` text."""
+
+from __future__ import annotations
+
+from sift_cli.core.detect import Sample
+from sift_cli.core.patterns import lazy
+from sift_cli.core.plan import Job, Plan
+from sift_cli.core.source import Source
+
+OVERSTRIKE = lazy(".\x08")  # how `man` writes bold and underlined letters
+
+_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc")
+_NAMES = ("readme", "license", "licence", "copying", "changelog", "changes", "news", "contributing")
+_LOOKED_AT = 400
+_TECHNICAL = dict.fromkeys(map(ord, "0123456789/\\_=:[]{}<>|@$%+#^~\t\x1b"))
+_LINK_OR_CODE = lazy(r"\]\([^()\s]{1,300}\)|`[^`\n]{1,80}`|https?://\S+")
+_VERDICTS = ("error", "warn", "fatal", "fail", "info", "debug", "panic", "npm ", "e: ", "w: ")
+_SENTENCE_ENDS = (". ", ".\n", "? ", "?\n", "! ", "!\n", '." ', '."\n', ".”", "。", "？", "！", "।", "؟")
+
+
+def recognise(sample: Sample) -> bool:
+    if sample.suffix in _SUFFIXES or sample.name.lower().removesuffix(".txt") in _NAMES:
+        return True
+    if sample.suffix == ".log":
+        return False
+    # A log may open with a notice, so the end of the sample counts too.
+    lines = sample.lines
+    if len(lines) > _LOOKED_AT:
+        lines = lines[: _LOOKED_AT // 2] + lines[-_LOOKED_AT // 2 :]
+    if "\x08" in sample.text:
+        lines = [OVERSTRIKE.sub("", line) for line in lines]
+    return _is_manual(lines) or _is_help(lines) or _is_prose(lines)
+
+
+def _is_manual(lines: list[str]) -> bool:
+    return "NAME" in lines[:8] and ("SYNOPSIS" in lines or "DESCRIPTION" in lines)
+
+
+def _is_help(lines: list[str]) -> bool:
+    lower = [text for line in lines if (text := line.strip(" \t│").lower())]
+    if not any(line.startswith("usage") or " usage:" in line for line in lower[:12]):
+        return False
+    if any(line.startswith(("error:", "fatal:", "$ ")) or ": error:" in line for line in lower):
+        return False
+    entries = sum(line.startswith("-") or "  " in line for line in lower)
+    return entries >= max(3, len(lower) // 8)
+
+
+def _is_prose(lines: list[str]) -> bool:
+    """Most of it is sentences, which start in many ways. Markdown's own signs lower the bar."""
+    written, marks = _outside_fences(lines)
+    distinct = list(dict.fromkeys(written))
+    worded = [line for line in distinct if _is_worded(line)]
+    size = sum(map(len, worded))
+    share = size / (sum(map(len, distinct)) or 1)
+    if marks >= 3 and share >= 0.3:
+        return True
+    if share < 0.65:
+        return False
+    text = "\n".join(worded) + "\n"
+    sentences = sum(map(text.count, _SENTENCE_ENDS)) - text.count("...")
+    if len(text.encode("utf-8", "replace")) > 2 * len(text):  # some scripts have no full stop
+        sentences = max(sentences, size // 200)
+    if sentences < size / 450:
+        return False
+    openings = {line[:5] for line in worded}
+    return sentences > 1.5 * len(worded) or len(openings) >= len(worded) ** 0.7
+
+
+def _outside_fences(lines: list[str]) -> tuple[list[str], int]:
+    """The lines that aren't code, tables or headings, and a count of those signs of Markdown."""
+    written = []
+    marks = 0
+    fenced = False
+    for previous, line in zip(["", *lines], lines, strict=False):
+        text = line.strip()
+        if text.startswith("```"):
+            fenced = not fenced
+            marks += fenced
+        elif fenced or not text or (marks and text.startswith("|")):
+            continue
+        elif not previous and line.startswith(("# ", "## ", "### ", "#### ")):
+            marks += 1 if line.startswith("##") or not marks else 0
+        else:
+            written.append(_LINK_OR_CODE.sub("", text[:2000]))
+    return written, marks
+
+
+def _is_worded(line: str) -> bool:
+    if line[:6].lower().startswith(_VERDICTS) and (":" in line[:12] or line[:3].isupper()):
+        return False
+    if line.isascii() and line.count(" ") < max(2, len(line) // 14):
+        return False
+    technical = len(line) - len(line.translate(_TECHNICAL))
+    return technical <= len(line) * (0.08 if line.isascii() else 0.16)
+
+
+def plan(source: Source, job: Job) -> list[Plan]:
+    from sift_cli.formats.text.choice import choose_passages
+
+    view = Plan(source)
+    choose_passages(view, job, job.tokens)
+    return [view]

@@ -1,0 +1,127 @@
+"""The structure of a document: headings, paragraphs, list items, code and tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sift_cli.core.patterns import lazy
+
+HEADING, PROSE, CODE, TABLE = range(4)
+WRAP_LIMIT = 200  # no one wraps text wider than this, so a longer line is a paragraph by itself
+
+_FENCE = lazy(r"(`{3,}+)[^`]*$|(~{3,}+)")
+_ATX = lazy(r"(#{1,6})[ \t]")
+_ITEM = lazy(r"[-*+•][ \t]|\d{1,3}[.)][ \t]|--?\w|\[[^\]]{1,80}\]: ")
+_UNDERLINES = "=-~^"
+
+
+class Block:
+    """Rows `start` up to `end`. `parent` is the heading, term or list item that it stands under."""
+
+    __slots__ = ("end", "frame", "kind", "level", "parent", "section", "start")
+
+    def __init__(self, kind: int, start: int, end: int, level: int, frame: tuple[int, ...] = ()) -> None:
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.level = level  # of a heading; otherwise the indent
+        self.frame = frame  # the fences or the header, which any part of the block needs
+        self.parent: Block | None = None
+        self.section: Block | None = None
+
+    def context(self) -> list[int]:
+        """The rows that say what this block is about."""
+        rows = list(self.frame)
+        above = self.parent
+        while above:
+            rows += range(above.start, above.end) if above.kind == HEADING else (above.start,)
+            above = above.parent
+        return rows
+
+
+def parse(rows: list[str]) -> list[Block]:
+    blocks = list(_blocks(rows))
+    headings: list[Block] = []
+    terms: list[Block] = []
+    for block in blocks:
+        if block.kind == HEADING:
+            terms.clear()
+        stack = headings if block.kind == HEADING else terms
+        # Code and tables often stand at the margin, whatever they belong to.
+        while block.kind in (HEADING, PROSE) and stack and stack[-1].level >= block.level:
+            stack.pop()
+        block.parent = terms[-1] if terms else headings[-1] if headings else None
+        if block.kind == HEADING or (
+            block.kind == PROSE and len(rows[block.start]) <= WRAP_LIMIT and len(terms) < 8
+        ):
+            stack.append(block)
+        block.section = headings[-1] if headings else None
+    return blocks
+
+
+def _indent(row: str) -> int:
+    return len(row[: len(row) - len(row.lstrip())].expandtabs())
+
+
+def _blocks(rows: list[str]) -> Iterator[Block]:
+    at = 0
+    while at < len(rows):
+        text = rows[at].strip()
+        if not text:
+            at += 1
+            continue
+        block = _heading(rows, at) or _code(rows, at, text) or _table(rows, at) or _paragraph(rows, at)
+        yield block
+        at = block.end
+
+
+def _heading(rows: list[str], at: int) -> Block | None:
+    row = rows[at]
+    if len(row) > WRAP_LIMIT or row[0] in " \t":
+        return None
+    if hashes := _ATX.match(row):
+        return Block(HEADING, at, at + 1, len(hashes[1]))
+    below = rows[at + 1].rstrip() if at + 1 < len(rows) else ""
+    underlined = len(below) >= 3 and below[0] in _UNDERLINES and not below.strip(below[0])
+    if underlined and not row.startswith(("```", "~~~")):
+        return Block(HEADING, at, at + 2, _UNDERLINES.index(below[0]) + 1)
+    # Manual pages and help have "OPTIONS" or "Options:" above indented text.
+    titled = row.isupper() or (row.endswith(":") and row.count(" ") < 4)
+    if titled and row[0].isalpha() and len(row) < 50 and below.startswith((" ", "\t")):
+        return Block(HEADING, at, at + 1, 6)
+    return None
+
+
+def _code(rows: list[str], at: int, text: str) -> Block | None:
+    opening = _FENCE.match(text)
+    if not opening:
+        return None
+    fence = opening[1] or opening[2]
+    for row in range(at + 1, len(rows)):
+        if fence in rows[row] and not rows[row].strip().strip(fence[0]):
+            return Block(CODE, at, row + 1, 0, (at, row))
+    return Block(CODE, at, len(rows), 0, (at,))
+
+
+def _table(rows: list[str], at: int) -> Block | None:
+    below = rows[at + 1] if at + 1 < len(rows) else ""
+    if "|" not in rows[at] or "|" not in below or "-" not in below or below.strip("|-: \t"):
+        return None
+    end = at + 2
+    while end < len(rows) and "|" in rows[end]:
+        end += 1
+    return Block(TABLE, at, end, 0, (at, at + 1))
+
+
+def _paragraph(rows: list[str], at: int) -> Block:
+    indent = _indent(rows[at])
+    end = at + 1
+    while end < len(rows) and len(rows[at]) <= WRAP_LIMIT:
+        row = rows[end]
+        text = row.strip()
+        if not text or len(row) > WRAP_LIMIT or _ITEM.match(text) or _FENCE.match(text) or _ATX.match(row):
+            break
+        if (indent and _indent(row) < indent) or _table(rows, end):
+            break
+        end += 1
+    return Block(PROSE, at, end, indent)
