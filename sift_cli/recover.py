@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sift_cli.core.errors import SiftError
 from sift_cli.core.options import user_pattern
 from sift_cli.core.source import decoded, encode
 from sift_cli.core.storage import Stash
@@ -23,13 +22,12 @@ def retrieve(
     """The original under a full key, or the part of it that is asked for."""
     wanted = reading.parse_range(lines) if lines is not None else None
     regex = user_pattern(pattern, "--grep") if pattern is not None else None
-    if wanted and pointer is not None:
-        raise SiftError("give either lines or a pointer, not both")
     chunks = reading.original(stash, key)
+    if wanted:
+        chunks = reading.line_range(chunks, wanted)
+    first = wanted[0] if wanted else 1
     if pointer is not None:
         from sift_cli.formats.json.pointer import value_at
 
-        chunks = iter([encode(value_at("".join(decoded(chunks)), pointer))])
-    if wanted:
-        chunks = reading.line_range(chunks, wanted)
-    return reading.grep(chunks, regex, context, wanted[0] if wanted else 1) if regex else chunks
+        chunks, first = iter([encode(value_at("".join(decoded(chunks)), pointer))]), 1
+    return reading.grep(chunks, regex, context, first) if regex else chunks

@@ -149,7 +149,8 @@ class Pipeline:
         return plans
 
     def _view(self, plans: list[Plan], source: Source, key: str) -> View:
-        footer = render.footer(key, source.starts[-1], self.stash.option())
+        selector = "] [".join(dict.fromkeys(plan.selector for plan in plans))
+        footer = render.footer(key, source.starts[-1], self.stash.option(), selector)
         hint_file = self.stash.location(key) if self.options.file_hints else None
         return fit(plans, self.options, self._tokens_per_char(plans), footer, hint_file, self.count)
 

@@ -92,5 +92,7 @@ class Plan:
         self.breaks: Container[int] = ()
         # What is in the omitted rows from a up to b: "208 passed".
         self.describe: Callable[[int, int], str] = lambda a, b: ""
+        # The option of `sift retrieve` that the footer offers.
+        self.selector = "--lines A:B"
         # In source code, a gap is indented and stands between these comment signs.
         self.comment: tuple[str, str] | None = None

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sift_cli.core.plan import Plan, Span
-from sift_cli.core.select import GAP_TOKENS, Choice
+from sift_cli.core.select import Choice
+from sift_cli.core.tokens import estimate
 
 FOOTER_START = "«stash:"
 KEEP, GAP, REWRITE = "keep", "gap", "rewrite"
@@ -83,21 +84,27 @@ def _omitted(choice: Choice, start: int, end: int, hint_file: str | None) -> Ite
     first, last = _lines_of(plan, start, end)
     if first == last:
         return
-    if end - start <= 40 and plan.holes.isdisjoint(range(start, end)):
-        rows = [row for row in range(start, end) if not plan.squeeze or plan.rows[row].strip(_RULER)]
-        cost = sum([len(plan.rows[row]) + 2 for row in rows]) * choice.tokens_per_char
-        if cost <= GAP_TOKENS + 1:
-            for row in range(start, end):
-                if row in rows:
-                    yield _shown(choice, row, "cheaper than a gap")
-                else:
-                    yield Piece(GAP, *_lines_of(plan, row, row + 1), [], "blank or a ruler", True)
+    rows = range(start, end)
+    loaded = end - start <= 40 and plan.holes.isdisjoint(rows)
+    visible = [row for row in rows if not plan.squeeze or plan.rows[row].strip(_RULER)] if loaded else rows
+    if visible:
+        notes = [plan.describe(start, end)]
+        if pins := sum([start <= row < end for row in choice.pins_over_budget]):
+            notes.append(f"{pins} pinned, over the budget")
+        why = ", ".join(filter(None, notes))
+        marker = _marker(plan, start, end, why, hint_file)
+        if not (loaded and _is_cheaper("\n".join([plan.rows[row] for row in visible]), marker)):
+            yield Piece(GAP, first, last, [marker], why or "not needed", True)
             return
-    notes = [plan.describe(start, end)]
-    if pins := sum(start <= row < end for row in choice.pins_over_budget):
-        notes.append(f"{pins} pinned, over the budget")
-    why = ", ".join(filter(None, notes))
-    yield Piece(GAP, first, last, [_marker(plan, start, end, why, hint_file)], why or "not needed", True)
+    for row in rows:
+        if row in visible:
+            yield _shown(choice, row, "cheaper than a gap")
+        else:
+            yield Piece(GAP, *_lines_of(plan, row, row + 1), [], "blank or a ruler", True)
+
+
+def _is_cheaper(text: str, marker: str) -> bool:
+    return len(text) < 6 * len(marker) and (len(text) < 12 or estimate(text) <= estimate(marker) + 1)
 
 
 def _marker(plan: Plan, start: int, end: int, note: str, hint_file: str | None) -> str:
@@ -121,9 +128,9 @@ def view(all_pieces: list[Piece]) -> str:
     return "\n".join(lines) + "\n" if lines else ""
 
 
-def footer(key: str, line_count: int, stash_option: str) -> str:
+def footer(key: str, line_count: int, stash_option: str, selector: str) -> str:
     lines = "1 line" if line_count == 1 else f"{line_count} lines"
-    command = f"sift retrieve {key}{stash_option} [--lines A:B]"
+    command = f"sift retrieve {key}{stash_option} [{selector}]"
     return f"{FOOTER_START}{key}» {lines}, shortened by sift: {command}\n"
 
 

@@ -47,8 +47,10 @@ def _mark_heads_by_their_next_line(log: Reading) -> None:
     for row in log.rows_of(k.NOTE, k.FRAME):
         if row and kinds[row - 1] in (k.PLAIN, k.TROUBLE):
             text = log.bodies[row].lstrip()
-            if text.startswith("--> ") or (text.startswith("at ") and log.indent(row) > log.indent(row - 1)):
+            if text.startswith("--> ") or (text.startswith(("at ", "#0 ")) and log.indent(row) > log.indent(row - 1)):
                 kinds[row - 1] = k.ERROR
+        elif row and kinds[row - 1] == k.ERROR and log.bodies[row].startswith("\t/"):
+            kinds[row - 1] = k.PLAIN  # Go's `panic(...)` as a frame
 
 
 def _report_end(log: Reading, head: int) -> int:

@@ -69,12 +69,12 @@ class Cleaned:
         for part in reversed(parts):
             text = ANSI.sub("", part) if "\x1b" in part else part
             if text.strip():
-                if not kept or not (erased or part.endswith(_ERASERS) or _is_redrawn(text, kept[-1])):
-                    kept.append(text)
-                else:
+                if erased or (kept and (part.endswith(_ERASERS) or _is_redrawn(text, kept[-1]))):
                     self.lossy = True
+                else:
+                    kept.append(text)
                 erased = False
-            erased = erased or part.startswith(_ERASERS) or (len(text) > 8 and text.isspace())
+            erased = erased or part.startswith(_ERASERS)
         return "\r".join(reversed(kept))
 
 

@@ -115,9 +115,8 @@ class Anatomy:
         quoted = [row for row in rows if bodies[row].lstrip(" >❯")[:1].isdigit()]
         pointed = [row for row in quoted if bodies[row].lstrip()[0] in ">❯" or _points_up(bodies, row + 1)]
         labels = [row for row in rows if row not in quoted and any(map(str.isalpha, bodies[row]))]
-        needed = (pointed or quoted)[:6] + labels[:8]
+        needed = (pointed or quoted[:4])[:6] + labels[:8]
         self.essential += needed
-        self.helpful += [row for row in quoted[:12] if row not in needed]
 
     def _keep_frames(self, frames: list[list[int]], innermost_last: bool) -> None:
         bodies = self._log.bodies
@@ -127,7 +126,7 @@ class Anatomy:
         own = []
         for depth, frame in enumerate(frames):
             text = " ".join([bodies[row] for row in frame if self._log.kinds[row] != k.PLAIN or len(frame) == 1] or [bodies[frame[0]]])
-            if depth < (1 if innermost_last else 2):
+            if depth < (1 if innermost_last or len(frame) > 1 else 2):
                 self.essential += frame
             elif text not in seen and not is_library(text):
                 own.append(frame)

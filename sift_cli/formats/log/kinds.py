@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from sift_cli.core.patterns import lazy, lowered
 from sift_cli.formats.log import vocabulary as v
@@ -19,13 +19,13 @@ FRAME, EXCERPT, NOTE, LEAD_IN = "frame", "excerpt", "note", "lead-in"
 
 _EXCERPT = lazy(r"\s*(?:[>❯] *)?\d* *[|│](?: |$)|\s*[\^~]+[\^~\s-]*$")
 _TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
-_STEMS = ("error", "fatal", "fail", "panic", "exception", "denied", "cannot", "warn")
+TROUBLE_STEMS = ("error", "fatal", "fail", "panic", "exception", "traceback", "crit", "emerg", "err!")
 
 
 def trouble_at(line: str) -> int:
     """Where in a long line the first error word is, or -1."""
     lower = lowered(line)
-    return next((at for stem in _STEMS if (at := lower.find(stem)) >= 0), -1)
+    return next((at for stem in (*TROUBLE_STEMS, "denied", "cannot", "warn") if (at := lower.find(stem)) >= 0), -1)
 
 
 def abridged(line: str, size: int) -> str:
@@ -39,8 +39,10 @@ def abridged(line: str, size: int) -> str:
 class Vocabulary:
     """The telling words among those of one log. Most lines are settled by set operations alone."""
 
-    def __init__(self, words: Iterable[str]) -> None:
-        known = set(words)
+    def __init__(self, counts: Mapping[str, int], repeated: set[str]) -> None:
+        known = counts.keys()
+        # A verb makes a line routine only if the log uses it routinely.
+        self.activities = {word: v.ACTIVITY_OF[word] for word in known & v.ACTIVITY_OF.keys() if counts[word] > 2 or word in repeated}
         self.errors = (known & v.ERROR_WORDS) | {word for word in known if word.endswith(v.ERROR_ENDINGS)}
         self.warnings = (known & v.WARNING_WORDS) | {word for word in known if word.endswith("Warning")}
         self.alarms = self.errors | self.warnings | (known & (v.TROUBLE_WORDS | v.NEGATIONS))
@@ -51,6 +53,8 @@ class Vocabulary:
             return (PLAIN if body.strip(" \t:[](),=\"*;`{}\r") or "{" in body or "}" in body else BLANK), True
         text = body.strip()
         first = words[0]
+        if text.startswith(v.RUNNER_CHATTER + v.PREAMBLE):
+            return PROGRESS, False
         if not text[0].isalpha():
             if kind := _by_layout(body, text):
                 return kind, text[0].isdigit()
@@ -67,7 +71,7 @@ class Vocabulary:
                 return REQUEST, True
         if text.startswith(v.CONCLUSIONS) or (first == "BUILD" and len(words) < 6):
             return SUMMARY, False
-        routine = _routine(text, words, first, alarmed)
+        routine = _routine(text, words, first, alarmed) or self.activities.get(first)
         if routine and not (alarmed and self._overrules(routine, text, words)):
             return routine, alarmed
         return self._telling(body, text, words, alarmed)
@@ -98,12 +102,14 @@ class Vocabulary:
             return SUMMARY, True
         if text.startswith(v.ERROR_STARTS):
             return ERROR, False
-        kind = self._alarm(message if place else text, words, bool(place)) if alarmed else None
+        if body.startswith("diff --git "):
+            return TROUBLE, False
+        kind = self._alarm(message if place else text, words) if alarmed else None
         if place and kind in (None, TROUBLE):
             return ERROR, alarmed
         return kind or (NOTE if words[0] in ("note", "help", "hint", "Hint", "Note") else PLAIN), alarmed or counted
 
-    def _alarm(self, text: str, words: list[str], located: bool) -> str | None:
+    def _alarm(self, text: str, words: list[str]) -> str | None:
         errors, warnings = not self.errors.isdisjoint(words), not self.warnings.isdisjoint(words)
         if (errors or warnings) and (clean := v.NOTHING_WRONG.sub(" ", text)) != text:
             lower = clean.lower()
@@ -130,7 +136,7 @@ def _by_layout(body: str, text: str) -> str | None:
         return BLANK
     if (sign in "_●" or text.startswith("---") or ") " in text[:5]) and v.TITLE.match(body):
         return TITLE
-    if text.startswith(v.RUNNER_CHATTER) or sign in "━█" or (sign == "." and _TEST_DOTS.match(text)):
+    if sign in "━█" or (sign == "." and _TEST_DOTS.match(text)):
         return PROGRESS
     if body[0] == "\t" and (" +0x" in text or (sign == "/" and ".go:" in text)):
         return FRAME
@@ -144,8 +150,6 @@ def _routine(text: str, words: list[str], first: str, alarmed: bool) -> str | No
         return PASSED
     if not v.SKIP_WORDS.isdisjoint(words) and ("ignored" not in words or "..." in words) and "Failures" not in words:
         return SKIPPED
-    if activity := v.ACTIVITY_OF.get(first):
-        return activity
     if words[-1] in v.PASS_LAST and len(words) > 2 and (not alarmed or "..." in text) and not v.TALLY.search(text):
         return PASSED
     if "directory" in words and any(map(text.__contains__, v.MAKE_CHATTER)):

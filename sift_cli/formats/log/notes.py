@@ -11,7 +11,8 @@ _MOST_PLACES = 24
 
 
 class Notes:
-    def __init__(self, log: Reading, holes: set[int]) -> None:
+    def __init__(self, log: Reading, holes: set[int], in_focus: list[bool]) -> None:
+        self._in_focus = in_focus
         self._log = log
         self._holes = holes
         self.repeats: dict[int, str] = {}  # the head of each repeated error, and its place
@@ -30,10 +31,10 @@ class Notes:
         if errors := len(self.errors.intersection(rows)):
             parts.append(least + _counted(errors, "error line"))
         if repeats := [self.repeats[row] for row in rows if row in self.repeats]:
-            parts.append(least + _counted(len(repeats), "repeat") + " of errors above" + _places(repeats))
+            parts.append(least + _counted(len(repeats), "repeated error") + _places(repeats))
         if warnings := len(self.warnings.intersection(rows)):
             parts.append(least + _counted(warnings, "warning"))
-        if not least and not parts[1:]:
+        if not least and not parts[1:] and not repeats and (end - start > 30 or self._in_focus[start]):
             parts += self._routine(rows)
         return ", ".join(parts)
 
@@ -48,11 +49,11 @@ class Notes:
         ]
         if counts[k.FRAME] >= max(2, size / 3):
             return [f"{counts[k.FRAME]} frames"]
-        if named or size < 10:
+        if named or size < 10 or counts[k.WARNING] * 4 > size:
             return named[:2]
         template, count = Counter(log.templates[rows.start : rows.stop]).most_common(1)[0]
         words = [word for word in template[1:] if word[0].isalpha()] if isinstance(template, tuple) else []
-        return [f'{count} like "{" ".join(words[:5])[:50]}"'] if words and count >= size / 3 else []
+        return [f'{count} like "{" ".join(words[:5])[:50]}"'] if words and count >= size * 0.45 else []
 
 
 def _counted(count: int, noun: str) -> str:
@@ -67,4 +68,4 @@ def _places(places: list[str]) -> str:
         first_in_file = {place.replace("(", ":").split(":")[0]: place for place in reversed(distinct)}
         shown = [place for place in distinct if place in first_in_file.values()][:_MOST_PLACES]
     more = f" and {len(distinct) - len(shown)} more" if len(shown) < len(distinct) else ""
-    return f", at {' '.join(shown)}{more}" if shown else ""
+    return f" at {' '.join(shown)}{more}" if shown else ""

@@ -8,10 +8,8 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.reading import Reading
 
 _MIN_CROWD = 20
-# Times, versions and addresses stay in one piece, and units make a number a measurement.
-_KEPT = b"0123456789.:\n"
-_NUMBERS_ONLY = bytes(byte if byte in _KEPT else 32 for byte in range(256))
-_UNITS = ("ms", "s", " ms", "m", "%", " kB", " MB", " B", "K")
+# Times, versions and numbers with units stay in one piece, and so aren't plain numbers.
+_TO_SPACES = bytes.maketrans(b'=,;"()[]', b" " * 8)
 
 
 def outliers(log: Reading) -> list[int]:
@@ -24,17 +22,14 @@ def outliers(log: Reading) -> list[int]:
 
 def _odd_rows(log: Reading, rows: list[int]) -> list[int]:
     text = "\n".join([log.bodies[row] for row in rows]).encode("utf-8", "replace")
-    # From the end of the line, since ids near its start split into a varying count of numbers.
-    numbers = [line.split()[::-1] for line in text.translate(_NUMBERS_ONLY).split(b"\n")]
+    fields = map(bytes.split, text.translate(_TO_SPACES).split(b"\n"))
     odd = []
-    for column in zip(*numbers, strict=False):
-        if len(set(column[:_MIN_CROWD])) > 4:
+    for column in zip(*fields, strict=False):
+        if not column[0].isdigit() or len(set(column[:_MIN_CROWD])) > 4:
             continue
         counts = Counter(column)
-        rare = [value for value, count in counts.items() if count <= max(1, len(rows) // 30) and value.strip(b":").isdigit()]
-        for value in rare if len(counts) <= 6 else ():
-            at = column.index(value)
-            # A value at either end is a counter or a clock moving on.
-            if at and column[-1] != value and not any(value.decode() + unit + " " in log.bodies[rows[at]] + " " for unit in _UNITS):
-                odd += [row for row, other in zip(rows, column, strict=True) if other == value][:3]
+        # A value that stands only at either end is a counter or a clock moving on.
+        rare = {value for value, count in counts.items() if count * 20 <= len(rows)} - {column[0], column[-1]}
+        for value in sorted(rare) if len(counts) <= 6 else ():
+            odd += [row for row, other in zip(rows, column, strict=True) if other == value][:3]
     return odd

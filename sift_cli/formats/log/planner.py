@@ -21,7 +21,7 @@ from sift_cli.formats.log.summary import reports_failure
 _CROWD = 6  # this many look-alikes make a line routine
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']|\S*[/@\d]\S*")
 import os, json
-P = dict(share=0.02, floor=250, ceil=1500, nshare=0.04, nfloor=120, out=0.5, tail=14, near=3, trouble=1.0, warn=0.5, helpful=0.5, lone=0.6, red=0.8, per=6, base=0.15, first=0.3, body=0.10, bfloor=700)
+P = dict(share=0.02, floor=250, ceil=1500, nshare=0.04, nfloor=120, out=0.5, tail=14, near=3, trouble=1.0, warn=0.5, helpful=0.5, lone=0.6, red=0.8, per=6, base=0.15, first=0.3, lp=0.7, start=0.5, min=0.1, rt=0.4, body=0.10, bfloor=700)
 P.update(json.loads(os.environ.get("LP", "{}")))
 
 
@@ -42,8 +42,6 @@ class _Planner:
         self.job = job
         self.red = cleaned.red
         self.log = log = Reading(cleaned.rows)
-        self.notes = Notes(log, plan.holes)
-        plan.describe = self.notes.describe
         for row in cleaned.redrawn:
             if log.kinds[row] not in (k.ERROR, k.TITLE, k.BLANK):
                 log.kinds[row] = k.PROGRESS
@@ -57,10 +55,14 @@ class _Planner:
         self.in_focus = [False] * count
         for region in self.regions:
             self.in_focus[region.start : region.stop] = [True] * len(region)
+        self.notes = Notes(log, plan.holes, self.in_focus)
+        plan.describe = self.notes.describe
         self.settled: set[int] = set()  # rows that a block has judged
         self.pull = [0.0] * count  # nearness to an error or an ending
 
     def add(self, rows: Sequence[int], tier: int, why: str, score: float = 0, width: int = 500) -> None:
+        if tier == EXTRA and score < P["min"]:
+            return
         lines = self.log.rows
         short = [row for row in rows if len(lines[row]) <= width]
         if short:
@@ -74,8 +76,8 @@ class _Planner:
         self._commands()
         found = list(blocks(log))
         failed = self._failures([block for block in found if block.kind in (k.ERROR, k.TITLE)])
-        self._lesser([block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
         concluded = self._endings()
+        self._lesser([block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
         self._commits()
         self._the_rest(understood=failed or concluded or self.in_ci)
         for row in outliers(log):
@@ -125,8 +127,8 @@ class _Planner:
                     notes.repeats[head] = ""
                     if not _is_named_in(log.bodies[head], named):
                         self.add((head,), NAME, "a failing test")
-                elif (place, *key) not in places and place and (repeat <= 1 or not place[0].isalpha() and place[0] not in "./"):
-                    self.add([*anatomy.lead[:1] * place[0].isdigit(), head], BODY, "the same error elsewhere", -repeat)
+                elif (place, *key) not in places and anatomy.lead and place[:1].isdigit() and repeat < 20:
+                    self.add([*anatomy.lead, head], BODY, "the same error elsewhere", -repeat)
                 else:
                     notes.repeats[head] = place if (place, *key) not in places else _arrow(log, block)
                 places.add((place, *key))
@@ -177,6 +179,8 @@ class _Planner:
             head = block.head
             is_warning = block.kind == k.WARNING
             message = place_and_message(log.bodies[head])[1]
+            if len(message.split()) < 3 and block.rows:
+                message += log.bodies[block.rows[0]]
             key = " ".join(_QUOTED.sub("", message).split()[:7]) if is_warning else log.templates[head]
             if is_warning:
                 self.notes.warnings.add(head)
@@ -185,7 +189,7 @@ class _Planner:
             if repeat > (0 if is_warning else 4):
                 continue
             anatomy = Anatomy(log, block)
-            weight = (P["warn"] if is_warning else P["trouble"]) / (1 + repeat) + P["red"] * (head in self.red)
+            weight = (P["warn"] if is_warning else P["trouble"]) / (1 + repeat) + P["red"] * (head in self.red) + max(self.pull[head], self.pull[block.rows.stop - 1]) * P["lp"]
             weight = weight if self.in_focus[head] else weight / 8
             matters = not self.in_ci and not (failed and is_warning) and not repeat
             why = "a warning" if is_warning else "may be an error"
@@ -210,6 +214,8 @@ class _Planner:
                 self.pull[row] = max(self.pull[row], 1.3 * 0.5 ** (distance / P["tail"]))
             if self.in_ci:
                 self.add((region.start,), NAME, "the step that failed")
+                for distance, row in enumerate(region[:12]):
+                    self.pull[row] = max(self.pull[row], P["start"] * 0.5 ** (distance / 6))
         last = next((row for row in reversed(range(len(kinds))) if kinds[row] != k.BLANK), 0)
         self.add((last,), ENDING, "the ending", -1, 160)
         tallies = [row for row in log.rows_of(k.SUMMARY) if self.in_focus[row]]
@@ -222,7 +228,7 @@ class _Planner:
                 self.add((row,), BODY, "a summary", -alike)
             elif not alike:
                 self.add((row,), EXTRA, "a summary", 0.4)
-        return bool(tallies) and tallies[-1] > len(kinds) - 30 and any(kind in k.ROUTINE for kind in kinds)
+        return bool(tallies) and any(kind in k.ROUTINE for kind in kinds)
 
     def _commits(self) -> None:
         """In `git log`, every commit looks alike and none is routine."""
@@ -242,7 +248,7 @@ class _Planner:
         for row, kind in enumerate(kinds):
             if kind in k.ROUTINE:
                 # A verb alone doesn't make a line routine.
-                if crowd[row] > 2 or understood or kind in (k.PASSED, k.STARTED, k.PROGRESS):
+                if crowd[row] > 2 or pull[row] < 0.5 or kind in (k.PASSED, k.STARTED, k.PROGRESS) or not self.in_focus[row]:
                     continue
             elif kind in (k.BLANK, k.COMMAND, k.SUMMARY, k.ADVICE) or row in settled or not self.in_focus[row]:
                 continue
@@ -252,7 +258,9 @@ class _Planner:
                 continue
             alone = rare and all(background[max(0, row - 3) : row]) and all(background[row + 1 : row + 4])
             score = P["base"] + pull[row] + P["lone"] * alone + P["red"] * (row in self.red)
-            if not rare:
+            if kind in k.ROUTINE:
+                score, rare, alike, alone = score * P["rt"], False, 1, False
+            elif not rare:
                 score *= P["first"] if crowd[row] > 20 else 0.7
             if (rare or not alike) and not understood or (alone and not self.in_ci and crowd[row] <= 2):
                 self.add((row,), BODY, "a rare line" if rare else "the first of its kind", score - 5)

@@ -50,11 +50,11 @@ class Reading:
 
     def _count_templates(self) -> None:
         counts = Counter(chain.from_iterable(self.words.values()))
-        self.vocabulary = kinds.Vocabulary(counts)
         frequent = {word for word, count in counts.items() if count >= _FREQUENT}
         for shape, count in self.shape_counts.items():
             if count >= _FREQUENT:
                 frequent.update(self.words[shape])
+        self.vocabulary = kinds.Vocabulary(counts, frequent)
         template_of: dict[str, object] = {}
         for shape, words in self.words.items():
             constant = [word for word in words if word in frequent]

@@ -28,7 +28,7 @@ NEGATED = lazy(
     r"(?i)not (?:found|ok\b|exist|be |a valid|allowed|permitted|defined|installed|match|support|recogni)"
     r"|(?:could|can|did) not|no (?:such|space|rule|match|module|\w+ found)|n't (?:exist|match)|never "
 )
-WARNING_WORDS = _spellings("warning warnings warn deprecated deprecation") | {"⚠", "⚠️"}
+WARNING_WORDS = _spellings("warning warnings warn deprecated deprecation") | {"⚠", "⚠️", "console.warn", "console.error"}
 ERROR_ENDINGS = ("Error", "Exception", "Failure", "Sanitizer", "Fault", "Exit", "Interrupt")
 
 # An error word in the position where tools put their verdicts, not in passing.
@@ -56,7 +56,7 @@ STARTED = frozenset("RUN RUNS PAUSE CONT Start Subtest".split())
 SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL XPASS Skipped ignored ○ ↓".split())
 
 # Words that come before the one that says what a line is about.
-TAGS = frozenset("INFO info DEBUG debug npm remote go test ==> -> > # ℹ <s>".split())
+TAGS = frozenset("INFO info DEBUG debug npm remote go test of ==> -> > # ℹ <s>".split())
 _ACTIVITIES = {
     "downloads": """Downloading Downloaded Download downloading Fetching Fetched Get Hit Ign Collecting
         Pulling Pull Receiving Resolving Requirement Retrieving Obtaining http Waiting Verifying Saving""",
@@ -68,6 +68,7 @@ _ACTIVITIES = {
         Counting Compressing Enumerating Progress webpack.Progress Configuring Registering CACHED DONE""",
 }
 ACTIVITY_OF = {word: label for label, words in _ACTIVITIES.items() for word in words.split()}
+PREAMBLE = ("platform ", "rootdir: ", "configfile: ", "testpaths: ", "plugins: ", "cachedir: ", "● Console")
 MAKE_CHATTER = ("Entering directory", "Leaving directory")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
 STATUS = lazy(r"""(?:" |(?i:status\w*|code)"?[=: ]+|-> |\| |[A-Z] |/\S* )([1-5]\d\d)(?![\w.:/]| ?ms)""")
@@ -96,7 +97,7 @@ BOILERPLATE = (
     "not remade because of errors", "Waiting for unfinished jobs", "A complete log of this run",
     "This is probably not a problem with npm", "To see the full stack trace", "Re-run Maven using",
     "For more information about", "[Help 1] http", "Run with --", "Get more help at", "RUST_BACKTRACE=",
-    "Some errors have detailed explanations", "ResolutionImpossible: for help visit-",
+    "Some errors have detailed explanations",
 )  # fmt: skip
 
 # The heading of one test's failure report.
@@ -129,5 +130,5 @@ STEP_FAILED = lazy(
     r"##\[error\]|The command .*(?:exited with [1-9]|failed)|.*\" (?:failed and )?exited with [1-9]"
     r"|ERROR: (?:Job failed|script returned)|No output has been received|The job exceeded"
 )
-STEP_FAILED_HINTS = ("##[error]", "exited with ", "ERROR: Job", "ERROR: script", "No output has", "The job exc")
+STEP_FAILED_HINTS = ("##[error]", "exited with ", "The command ", "ERROR: Job", "ERROR: script", "No output has", "The job exc")
 RUNNER_CHATTER = ("##[endgroup]", "travis_", "section_end:", "::endgroup::", "[Pipeline] ")
