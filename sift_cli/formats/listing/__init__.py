@@ -1,0 +1,26 @@
+"""Lists of files: find, ls, ls -l, ls -R, tree and git ls-files."""
+
+from __future__ import annotations
+
+from sift_cli.core.detect import Sample
+from sift_cli.core.plan import Job, Plan
+from sift_cli.core.source import Source
+
+
+def recognise(sample: Sample) -> bool:
+    start = [line for line in sample.lines[:12] if line]
+    likely = [
+        " " not in line or line[:1] in "./├│└|`\x1b" or line[1:3] in ("rw", "r-") or "/" in line.split(" ")[0]
+        for line in start
+    ]
+    if sum(likely) * 2 <= len(start):
+        return False
+    from sift_cli.formats.listing.parse import is_listing
+
+    return is_listing(sample.lines[:300])
+
+
+def plan(source: Source, job: Job) -> list[Plan]:
+    from sift_cli.formats.listing.layout import lay_out
+
+    return [lay_out(source, job)]

@@ -1,0 +1,184 @@
+"""Show a listing as an outline: each folder once, and crowds of like files counted."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from sift_cli.core.errors import MalformedError
+from sift_cli.core.patterns import lazy
+from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
+from sift_cli.core.source import Source
+from sift_cli.formats.folders import Entry, Folder, counted
+from sift_cli.formats.listing.parse import Attributes, Listing
+from sift_cli.formats.paths import suffix
+from sift_cli.formats.sparse import pinned_lines, uncoloured
+
+_SERIAL = lazy(r"[0-9a-f]{8,}|\d+")
+_ASSETS = frozenset(
+    ".png .jpg .jpeg .gif .svg .ico .webp .woff .woff2 .ttf .mp3 .wav .pyc .o .class .map .mo .gz".split()
+)
+# How many files in one folder make a crowd: numbered ones, assets of one kind, and any of one kind.
+_SERIES, _ASSET_CROWD, _CROWD = 20, 40, 200
+_KINDS_TOLD = 3
+
+
+def lay_out(source: Source, job: Job) -> Plan:
+    if "\x1b[" in source.text:
+        source = uncoloured(source)
+    listing = Listing(source.lines)
+    outline = listing.outline
+    folders = outline.root.walk()
+    legend = _factor_out(listing.attributes)
+    if legend:
+        _join_folder_rows(folders)
+    entries = [entry for folder in folders for entry in folder.files]
+    if not entries:
+        raise MalformedError("no files")
+    if job.lossless and not listing.in_order:
+        return Plan(source)
+    pinned = pinned_lines(source, job)
+    if not job.lossless:
+        outline.mark_generated()
+        for folder in folders:
+            _mark_crowds(folder, len(entries), listing.attributes)
+
+    def wanted() -> list[Entry]:
+        texts = ["".join([f.name for f in entry.folder.ancestry()]) + entry.name for entry in entries]
+        scores = job.query.scores(texts)
+        floor = min(1.0, max(scores)) / 2
+        best = sorted(range(len(entries)), key=scores.__getitem__, reverse=True)[:2000]
+        # Where the query fits a whole crowd equally, a few of them show that.
+        matching = [index for index in best if scores[index] > floor]
+        return [entries[index] for index in matching]
+
+    outline.fill(job.budget * 0.9 - 100, wanted if job.query else list)
+    return _plan(source, listing, legend, sorted(pinned.union(listing.others)))
+
+
+def _plan(source: Source, listing: Listing, legend: list[str], verbatim: list[int]) -> Plan:
+    rows = list(legend)
+    plan = Plan(source, rows, free=True)
+    chains: dict[int, list[int]] = {-1: list(range(len(legend)))}
+    files: dict[int, list[Entry]] = {}
+    for index, row in enumerate(listing.outline.rows()):
+        chains[index] = chains[row.parent]
+        if row.text.strip():
+            chains[index] = [*chains[row.parent], len(rows)]
+            files[len(rows)] = row.named
+            rows.append(row.text)
+            plan.units.append(Unit(chains[index], NAME, "files", -len(chains[index])))
+        if row.hidden:
+            plan.holes.add(len(rows))
+            files[len(rows)] = row.hidden
+            rows.append("")
+    first_verbatim = len(rows)
+    for number, at in enumerate(verbatim):
+        tier = ENDING if number < 3 or number >= len(verbatim) - 2 else BODY
+        plan.units.append(Unit((len(rows),), tier, "not a file"))
+        rows.append(source.lines[at])
+    notes: dict[tuple[int, int], str] = {}
+
+    def describe(start: int, end: int) -> str:
+        if (start, end) not in notes:
+            hidden = [entry for row in range(start, end) for entry in files.get(row, ())]
+            others = verbatim[max(0, start - first_verbatim) : max(0, end - first_verbatim)]
+            notes[start, end] = _note(source, hidden, others)
+        return notes[start, end]
+
+    plan.describe = describe
+    plan.lossy = bool(plan.holes) or not listing.in_order
+    plan.extracted = True  # every pinned line is a row
+    return plan
+
+
+def _note(source: Source, hidden: list[Entry], others: list[int]) -> str:
+    """What a gap holds, after the range of input lines that has all of it."""
+    lines = [entry.index for entry in hidden] + others
+    if not lines:
+        return ""
+    notes = [counted(len(others), "other line")] if others else []
+    if hidden:
+        kinds = Counter([suffix(entry.name.partition(" -> ")[0]) for entry in hidden])
+        told = [f"{count} *{kind}" for kind, count in kinds.most_common(_KINDS_TOLD) if kind[1:].isalnum()]
+        folders = len({entry.folder for entry in hidden})
+        if len(kinds) == 1 and told:
+            note = told[0]
+        else:
+            note = counted(len(hidden), "name") + (f" ({', '.join(told)})" if told else "")
+        notes.insert(0, note + (f" in {folders} folders" if folders > 1 else ""))
+    first, last = source.starts[min(lines)] + 1, source.starts[max(lines)] + 1
+    if last - first + 1 == len(lines):
+        return f"{first}:{last} omitted: {', '.join(notes)}"
+    return f"omitted: {', '.join(notes)}, within lines {first}:{last}"
+
+
+def _mark_crowds(folder: Folder, total: int, attributes: dict[Entry, Attributes]) -> None:
+    """A crowd keeps its first two and its last, and those that `ls -l` shows to be unlike the rest."""
+    if len(folder.files) < _SERIES:
+        return
+    series: dict[str, list[Entry]] = {}
+    kinds: dict[str, list[Entry]] = {}
+    for entry in folder.files:
+        series.setdefault(_SERIAL.sub("0", entry.name), []).append(entry)
+    crowds = [group for group in series.values() if len(group) >= _SERIES]
+    for group in series.values():
+        if len(group) < _SERIES:
+            kinds.setdefault(suffix(group[0].name), []).extend(group)
+    for kind, group in kinds.items():
+        # A listing of nearly one kind is a search for those very names.
+        if kind and (_ASSET_CROWD if kind in _ASSETS else _CROWD) <= len(group) < total * 0.9:
+            crowds.append(sorted(group, key=lambda entry: entry.index))
+    for crowd in crowds:
+        odd = _odd_ones(crowd, attributes) if attributes else set()
+        for entry in crowd[2:-1]:
+            entry.crowded = entry not in odd
+
+
+def _odd_ones(crowd: list[Entry], attributes: dict[Entry, Attributes]) -> set[Entry]:
+    """The smallest and the largest, and a few with a rare mode or owner."""
+    by_size = sorted(crowd, key=lambda entry: _bytes(attributes[entry][3]))
+    odd = {by_size[0], by_size[-1]}
+    for field in (0, 2):
+        counts = Counter([attributes[entry][field] for entry in crowd])
+        odd.update([entry for entry in crowd if counts[attributes[entry][field]] <= len(crowd) // 10][:5])
+    return odd
+
+
+def _bytes(size: str) -> float:
+    number = size.rstrip("BKMGTPbki").replace(",", ".")
+    power = "KMGTP".find(size[len(number) :][:1].upper() or "?") + 1
+    return float(number) * 1024.0**power if number.replace(".", "", 1).isdecimal() else 0
+
+
+def _factor_out(attributes: dict[Entry, Attributes]) -> list[str]:
+    """Give each entry its size and what sets it apart. Returns rows that say what the others share."""
+    legend = []
+    for noun, is_folder in (("files", False), ("folders/", True)):
+        group = {entry: own for entry, own in attributes.items() if own[0].startswith("d") == is_folder}
+        if not group:
+            continue
+        labelled = {
+            entry: (mode, counted(int(links), "link"), owner, size, time)
+            for entry, (mode, links, owner, size, time) in group.items()
+        }
+        usual = [Counter(column).most_common(1)[0][0] for column in zip(*labelled.values(), strict=True)]
+        if not is_folder:
+            usual[3] = ""
+        for entry, fields in labelled.items():
+            if is_folder and not entry.name.endswith("/"):
+                entry.name += "/"
+            own = [fields[at] for at in (3, 0, 1, 2, 4) if fields[at] != usual[at]]
+            entry.detail = "".join([" " + field for field in own])
+        legend.append(
+            f"{noun}{'' if is_folder else ' (name size)'}, unless noted: {' '.join(filter(None, usual))}"
+        )
+    return legend
+
+
+def _join_folder_rows(folders: list[Folder]) -> None:
+    """`ls -lR` names a folder in its parent, and again above its contents."""
+    for folder in folders:
+        for entry in folder.files:
+            if child := folder.folders.get(entry.name):
+                child.detail = entry.detail + child.detail
+        folder.files = [entry for entry in folder.files if entry.name not in folder.folders]

@@ -1,0 +1,149 @@
+"""Read a listing into an outline of folders. Lines that name no file survive as `others`."""
+
+from __future__ import annotations
+
+from sift_cli.core.patterns import ANSI, lazy
+from sift_cli.formats.folders import Entry, Folder, Outline
+from sift_cli.formats.paths import looks_like_path
+
+_LONG = lazy(
+    r"([-dlbcps][-rwxsStT]{9}[.+@]?) +(\d+) +((?:\S+ +){0,3}?)((?:\d+, +)?\d[\d.,]*[A-Za-z]{0,2}) +"
+    r"((?:[^\W\d]{3,5}\.? +\d\d?|\d\d?\.? +[^\W\d]{3,5}\.?) +(?:\d\d:\d\d|\d{4})"
+    r"|\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::[\d.]+ [-+]\d{4})?)?) (.+)"
+)
+_TOTAL = lazy(r"total \d[\d.,]*[A-Za-z]?$")
+_BRANCH = lazy(r"((?:[│| \xa0][ \xa0]{3})*)(?:[├└]──|[|`]--)[ \xa0](?:(\[[^\]]*\])  )?(.+)")
+_COMPLAINTS = ("find: ", "ls: ", "tree: ", "fd: ", "[fd error]")
+_DEEPEST = 100
+
+# Mode, links, owner and group, size, and time.
+Attributes = tuple[str, ...]
+
+
+class Listing:
+    """`in_order` unless the lines leave a folder and come back to it, as when they are sorted by time."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        sample = [line for line in lines[:300] if line]
+        windows = sum(["\\" in line and "/" not in line for line in sample]) * 2 > len(sample)
+        self.outline = Outline("\\" if windows else "/")
+        self.others: list[int] = []
+        self.attributes: dict[Entry, Attributes] = {}
+        self.in_order = True
+        self.is_tree = sum([bool(_BRANCH.match(line)) for line in sample]) * 2 > len(sample)
+        self.is_long = sum([bool(_LONG.match(line)) for line in sample]) * 4 > len(sample)
+        self.has_headings = any(self._is_heading(at) for at in range(min(len(lines), 300)))
+        if self.is_tree:
+            self._read_tree()
+        elif self.is_long or self.has_headings:
+            self._read_ls()
+        else:
+            self._read_paths()
+
+    def _is_heading(self, at: int) -> bool:
+        line = self.lines[at]
+        return line.endswith(":") and len(line) > 1 and (at == 0 or not self.lines[at - 1])
+
+    def _read_tree(self) -> None:
+        # Each level's last entry becomes a folder if something is drawn below it.
+        stack: list[Entry] = []
+        for at, line in enumerate(self.lines):
+            branch = _BRANCH.match(line)
+            depth = len(branch[1]) // 4 + 1 if branch else 0
+            if branch and depth <= min(len(stack), _DEEPEST):
+                del stack[depth:]
+                detail = " [" + " ".join(branch[2][1:].split()) if branch[2] else ""
+                stack.append(self._as_folder(stack[-1]).add(branch[3], at, detail))
+            elif not branch and line and at + 1 < len(self.lines) and _BRANCH.match(self.lines[at + 1]):
+                stack = [self.outline.root.add(line, at)]
+            elif line:
+                self.others.append(at)
+
+    def _as_folder(self, entry: Entry) -> Folder:
+        siblings = entry.folder.files
+        folder = entry.folder.child(entry.name.removesuffix("/") + "/")
+        if siblings and siblings[-1] is entry:
+            siblings.pop()
+            folder.detail = entry.detail
+        return folder
+
+    def _read_ls(self) -> None:
+        folder = self.outline.root
+        for at, line in enumerate(self.lines):
+            long = _LONG.match(line) if self.is_long else None
+            if long:
+                self.attributes[folder.add(long[6], at)] = tuple(
+                    " ".join(f.split()) for f in long.groups()[:5]
+                )
+            elif self._is_heading(at):
+                folder = self.outline.folder(line[:-1].removesuffix("/") + "/")
+            elif _TOTAL.match(line) and folder.parent and not folder.detail:
+                folder.detail = f" ({line})"
+            elif line and (self.is_long or line.startswith(_COMPLAINTS)):
+                self.others.append(at)
+            elif line:
+                folder.add(line, at)
+        if not self.is_long:
+            self._merge_folder_entries()
+
+    def _read_paths(self) -> None:
+        current = self.outline.root
+        left: set[Folder] = set()
+        for at, line in enumerate(self.lines):
+            if line.startswith(_COMPLAINTS) or (" " in line and "/" not in line and self._is_remark(line)):
+                self.others.append(at)
+            elif line:
+                folder = self.outline.add(line, at).folder
+                if folder is not current and self.in_order:
+                    around = folder.ancestry()
+                    self.in_order = left.isdisjoint(around)
+                    left.update(set(current.ancestry()).difference(around))
+                    current = folder
+        self._merge_folder_entries()
+
+    def _is_remark(self, line: str) -> bool:
+        return self.outline.separator not in line and not looks_like_path(line.rpartition(" ")[2])
+
+    def _merge_folder_entries(self) -> None:
+        """A folder that has its own row needn't be named twice, if every folder was listed like that."""
+        separator = self.outline.separator
+        folders = self.outline.root.walk()
+        doubles = {
+            entry for folder in folders if folder.folders for entry in folder.files
+            if entry.name.removesuffix(separator) + separator in folder.folders
+        }  # fmt: skip
+        top = min([entry.folder.depth for entry in doubles], default=0)
+        if len(doubles) == sum([folder.depth > top for folder in folders]):
+            for folder in {entry.folder for entry in doubles}:
+                folder.files = [entry for entry in folder.files if entry not in doubles]
+
+
+def is_listing(lines: list[str]) -> bool:
+    lines = [ANSI.sub("", line[:1000]) if "\x1b" in line else line[:1000] for line in lines]
+    listing = Listing(lines)
+    files = [entry for folder in listing.outline.root.walk() for entry in folder.files]
+    strays = sum([not lines[at].startswith(_COMPLAINTS) for at in listing.others])
+    if len(files) < 3 or strays > 2 + len(files) // 10:
+        return False
+    if listing.is_long:
+        return True
+    names = [entry.name for entry in files]
+    if listing.is_tree:
+        # Package managers draw their dependencies in the same way.
+        return sum([_is_package(name) for name in names]) * 2 < len(names)
+    if listing.has_headings:
+        return sum([" " not in name and name[-1] not in ":,;" for name in names]) > len(names) * 0.8 and (
+            lines[0].startswith((".", "/")) or sum(map(looks_like_path, names)) * 2 > len(names)
+        )
+    named = [lines[entry.index] for entry in files]
+    paths = sum(map(looks_like_path, named))
+    return paths > len(named) * 0.9 or (paths * 2 > len(named) and all(map(_is_word, named)))
+
+
+def _is_word(text: str) -> bool:
+    return looks_like_path(text + ".x") and " " not in text or looks_like_path(text)
+
+
+def _is_package(name: str) -> bool:
+    return name.rpartition("@")[2][:1].isdigit() and "@" in name or (" " in name and " -> " not in name)

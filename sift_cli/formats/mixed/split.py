@@ -1,0 +1,139 @@
+"""Find where one part of the output ends and the next begins."""
+
+from __future__ import annotations
+
+from sift_cli.core.detect import SAMPLE, Sample
+from sift_cli.core.intake import MIN_BYTES
+from sift_cli.core.patterns import lazy
+from sift_cli.formats import FORMATS, diff
+from sift_cli.formats.mixed import HEAD_STARTS, JSON_STARTS
+
+_FILE_HEAD = lazy(r"==> (.+) <==$")
+# What people echo between files, and a command that prints one.
+_ECHOED_HEAD = lazy(r"(={3,10}|-{3,10}) ([\w./@+-]*\w\.[A-Za-z]\w*|[\w./-]*file) \1$")
+_COMMAND = lazy(r"\$ (?:(?:cat|head|tail|sed)\b[^|;&]* ([\w./@+-]+)$|\w)")
+_VIEWERS = tuple(
+    f"$ {command}"
+    for command in ("cat ", "git diff", "git show", "git grep", "grep ", "rg ", "find ", "ls", "tree")
+)
+_IN_DIFF = (
+    " ", "+", "-", "@@", "\\", "diff ", "index ", "new ", "old ", "deleted ", "similarity ", "dissimilarity ",
+    "rename ", "copy ", "Binary files ", "commit ", "Author:", "Date:", "Merge:",
+)  # fmt: skip
+_COMMIT = lazy(r"commit [0-9a-f]{40}")
+_MOST_VALUES = 20
+
+
+class Part:
+    """Lines `start` up to `end`. `head` if they only announce the next part, whose file is `path`."""
+
+    def __init__(self, start: int, end: int, type: str = "", path: str | None = None, head: bool = False):
+        self.start = start
+        self.end = end
+        self.type = type
+        self.path = path
+        self.head = head
+
+
+def split(lines: list[str]) -> list[Part]:
+    """Parts that cover the lines. Heads count only if the first line is one, and of the same kind."""
+    pattern = next((head for head in (_FILE_HEAD, _ECHOED_HEAD, _COMMAND) if head.match(lines[0])), None)
+    if pattern is None:
+        return _split_unlabelled(lines)
+    heads = [
+        (at, match) for at, line in enumerate(lines)
+        if line.startswith(HEAD_STARTS) and (match := pattern.match(line))
+    ]  # fmt: skip
+    parts = []
+    for (at, match), end in zip(heads, [*(at for at, _ in heads[1:]), len(lines)], strict=True):
+        parts.append(Part(at, at + 1, head=True))
+        if at + 1 < end:
+            parts.append(Part(at + 1, end, path=match[match.lastindex] if match.lastindex else None))
+    return parts
+
+
+def _split_unlabelled(lines: list[str]) -> list[Part]:
+    """Diffs and JSON values show where they end. Whatever lies between two of them is one part."""
+    parts: list[Part] = []
+    done = values = 0
+    for at, line in enumerate(lines):
+        if at < done or line[:1] not in ("d", "c", "{", "["):
+            continue
+        found = None
+        if line.startswith(diff.GIT_HEADERS) or _COMMIT.match(line):
+            found = _diff_from(lines, at)
+        elif values < _MOST_VALUES and "\n".join(lines[at : at + 2]).startswith(JSON_STARTS):
+            values += 1
+            found = _json_from(lines, at)
+        if found:
+            parts += [Part(done, at), found] if done < at else [found]
+            done = found.end
+    return [*parts, Part(done, len(lines))] if done < len(lines) else parts
+
+
+def _diff_from(lines: list[str], start: int) -> Part:
+    """Commits without patches are a part too, of a type that detection will tell."""
+    end = start + 1
+    while end < len(lines) and (not lines[end] or lines[end].startswith(_IN_DIFF)):
+        end += 1
+    has_patch = any(lines[at].startswith(diff.GIT_HEADERS) for at in range(start, end))
+    return Part(start, end, "diff" if has_patch else "")
+
+
+def _json_from(lines: list[str], start: int) -> Part | None:
+    import json
+
+    end = start + 1
+    if lines[start] in ("{", "["):
+        while end < len(lines) and lines[end][:1] in (" ", "\t", ""):
+            end += 1
+        end += 1
+    text = "\n".join(lines[start:end])
+    if len(text) < MIN_BYTES or end > len(lines):
+        return None
+    try:
+        json.loads(text, parse_int=str)
+    except (ValueError, RecursionError):
+        return None
+    return Part(start, end, "json")
+
+
+def type_of(part: Part, lines: list[str]) -> str:
+    if not part.type:
+        text = "\n".join(lines[part.start : min(part.end, part.start + SAMPLE // 8)]) + "\n"
+        part.type = FORMATS.detect(text[: SAMPLE + 1], part.path, skip=["mixed"])
+    return part.type
+
+
+def is_mixed(sample: Sample) -> bool:
+    lines = sample.lines
+    if _FILE_HEAD.match(lines[0]) or _ECHOED_HEAD.match(lines[0]):
+        return True
+    if lines[0].startswith("$ "):
+        # A log has command echoes too. In a transcript, commands that only show things fill much of it.
+        if not any(line.startswith(_VIEWERS) for line in lines):
+            return False
+        shown = [
+            part for part in split(lines)
+            if not part.head and lines[part.start - 1].startswith(_VIEWERS) and type_of(part, lines) != "log"
+        ]  # fmt: skip
+        return sum([part.end - part.start for part in shown]) * 3 > len(lines)
+    if sample.suffix not in ("", ".txt", ".out", ".log") or lines[0].startswith(("From ", "# HG", "tag ")):
+        return False
+    parts = _split_unlabelled(lines)
+    marked = [part for part in parts if part.type]
+    rest = [part for part in parts if not part.type and _size(part, lines) >= MIN_BYTES]
+    if not marked or not (rest or len({part.type for part in marked}) > 1):
+        return False
+    # What a log or a document quotes has more of that log or document after it.
+    first, last = parts[0], parts[-1]
+    if not (first.type or last.type):
+        return type_of(last, lines) not in ("log", "text", type_of(first, lines))
+    if last.type and not first.type and not sample.complete:
+        return False  # the sample ends here, but the log may go on
+    # Records with some text between them are one stream.
+    return not any(line.startswith('{"') for part in rest for line in lines[part.start : part.end])
+
+
+def _size(part: Part, lines: list[str]) -> int:
+    return sum(map(len, lines[part.start : part.end]))

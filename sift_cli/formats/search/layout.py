@@ -1,0 +1,221 @@
+"""Choose what to show of search results: every file's name once, and the hits that fit."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+
+from sift_cli.core.errors import MalformedError
+from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Job, Plan
+from sift_cli.core.source import Source
+from sift_cli.formats import folders, paths
+from sift_cli.formats.folders import counted
+from sift_cli.formats.search import matches
+from sift_cli.formats.search.parse import CONTEXT, HIT, File, Results
+from sift_cli.formats.sparse import Place, Sparse, places, uncoloured
+
+_LONG_ROW = 600
+_GENERATED = (paths.GENERATED, paths.LOCK)
+_WEIGHTS = {paths.SOURCE: 0.0, paths.TEST: -2.0, paths.DOCS: -2.0, paths.GENERATED: -9.0, paths.LOCK: -9.0}
+_HITS_OF_A_GENERATED_FILE = 3
+_GENERATED_TOKENS = 400
+_DEFINING_WORDS = ("def ", "class ", "func", "fn ", "fun ", "struct ", "type ", "interface ", "define ")
+# A query with one of these words is about more than the program's own code.
+_WIDE_WORDS = """all every each any everywhere usages uses used callers references occurrences places rename
+    replace remove count many test tests tested testing spec specs doc docs documented documentation readme
+    example examples changelog""".split()
+
+
+def lay_out(source: Source, job: Job) -> Plan:
+    if source.text.startswith("\x1b["):
+        source = uncoloured(source)
+    return _Layout(source, job).plan()
+
+
+class _Layout:
+    def __init__(self, source: Source, job: Job) -> None:
+        self.job = job
+        self.lines = source.lines
+        self.results = Results(source.lines)
+        self.files = self.results.files
+        if not self.files:
+            raise MalformedError("no search results")
+        self.file_starts = [file.start for file in self.files]
+        self.sparse = Sparse(source, job)
+        self.headings: dict[File, list[Place]] = {}
+        repeated = sum([len(f.path) * (f.end - f.start - 1) for f in self.files if not f.headed])
+        self.crowded = job.tokens * (1 - repeated / len(source.text)) > job.budget
+        roles = paths.roles([file.path for file in self.files])
+        if all(role in _GENERATED for role in roles):
+            roles = [paths.SOURCE] * len(roles)  # the reader chose to search there
+        self.roles = dict(zip(self.files, roles, strict=True))
+
+    def plan(self) -> Plan:
+        if self.job.lossless:
+            for file in self.files:
+                self.sparse.want(self._heading(file), NAME, "a file")
+            self.sparse.want(places(range(len(self.lines))), BODY, "a hit")
+        else:
+            self._want_names()
+            self._want_hits()
+            others = self.results.others
+            for at in others[:2000]:
+                self.sparse.want(places([at]), BODY, "between the files", -3)
+            for at in others[:2] + others[-2:]:
+                self.sparse.want(places([at]), ENDING, "not a hit")
+        plan = self.sparse.plan(self._anchors, self._describe, self._row)
+        plan.allowance = _GENERATED_TOKENS
+        plan.width = _LONG_ROW
+        return plan
+
+    def _want_names(self) -> None:
+        """A heading for each file, or where those would crowd out the hits, an outline of them all."""
+        files = self.files
+        cost = sum([len(file.path) for file in files]) / 3 + 18 * len(files)
+        if cost <= self.job.budget * 0.6 or not self.crowded or len(files) == 1:
+            for file in files:
+                self.sparse.want(self._heading(file), NAME, "a file")
+            return
+        by_path: dict[str, int] = {}
+        for file in files:
+            by_path[file.path] = by_path.get(file.path, 0) + file.hits
+        hits = list(by_path.values())
+
+        def total(indexes: list[int]) -> str:
+            return _hits_in(sum([hits[index] for index in indexes]), len(indexes))
+
+        rows = folders.census(list(by_path), [f"({count})" for count in hits], total, self.job.budget)
+        self.sparse.census(f"{_hits_in(sum(hits), len(hits))}, by folder:", rows)
+
+    def _stands_alone(self, file: File) -> bool:
+        """A file's only line keeps its path, and needs no heading."""
+        return file.end - file.start == 1 and not file.headed and len(self.lines[file.start]) < 200
+
+    def _heading(self, file: File) -> list[Place]:
+        if file not in self.headings:
+            count = f" ({counted(file.hits, 'hit')})" if self.crowded else ""
+            if not file.path:
+                self.headings[file] = []
+            elif self._stands_alone(file) or (
+                file.headed and (not count or file.start in self.sparse.pinned)
+            ):
+                self.headings[file] = places([file.start])
+            else:
+                self.headings[file] = [self.sparse.heading(file.start, file.path + count, file.headed)]
+        return self.headings[file]
+
+    def _file_at(self, line: int) -> File | None:
+        file = self.files[bisect_right(self.file_starts, line) - 1]
+        return file if file.start <= line < file.end else None
+
+    def _anchors(self, line: int) -> list[Place]:
+        file = self._file_at(line)
+        return self._heading(file) if file else []
+
+    def _row(self, line: int) -> str:
+        file = self._file_at(line)
+        return self.results.tail(file, line) if file and not self._stands_alone(file) else self.lines[line]
+
+    def _want_hits(self) -> None:
+        kinds = self.results.kinds
+        hits = [at for at, kind in enumerate(kinds) if kind == HIT]
+        owners = [file for file in self.files for _ in range(file.hits)]
+        sample = [(owners[index], hits[index]) for index in range(0, len(hits), len(hits) // 150 + 1)]
+        short = [self.results.text(file, at) for file, at in sample if len(self.lines[at]) <= _LONG_ROW]
+        words = matches.searched_for(short)
+        relevance = self._relevance(hits, owners)
+        scores = self._scores(hits, words, relevance)
+        narrowed = self._narrowed(owners, relevance)
+        asked = [*self.job.query.exact, *words, *(() if words else self.job.query.terms)]
+        chars = self.job.budget * 10 + 2000  # several budgets' worth: the core makes the final choice
+        taken = dict.fromkeys(self.files, 0)
+        for index in sorted(range(len(hits)), key=scores.__getitem__, reverse=True):
+            file, at, tier = owners[index], hits[index], BODY
+            taken[file] += 1
+            if self.roles[file] in _GENERATED and relevance[index] < 0.8:
+                if taken[file] > _HITS_OF_A_GENERATED_FILE:
+                    continue
+                tier = EXTRA
+            elif file in narrowed and relevance[index] < 0.5:
+                continue
+            row = self._row(at)
+            spans = matches.clip(row, asked) if len(row) > _LONG_ROW else None
+            rows = self._heading(file) + places([at])
+            self.sparse.want(rows, tier, "the query" if relevance[index] else "a hit", scores[index], spans)
+            chars -= min(len(row), _LONG_ROW) + 20
+            if tier == BODY and (context := self._context(file, at)):
+                self.sparse.want(rows[:-1] + places(context), BODY, "context", scores[index] - 3)
+                chars -= 40 * len(context) * self.crowded
+            if chars < 0:
+                break
+
+    def _context(self, file: File, hit: int) -> list[int]:
+        """The context lines next to a hit."""
+        kinds = self.results.kinds
+        start, end = hit, hit + 1
+        while start > file.start and kinds[start - 1] == CONTEXT:
+            start -= 1
+        while end < file.end and kinds[end] == CONTEXT:
+            end += 1
+        return [*range(start, hit), *range(hit + 1, end)]
+
+    def _relevance(self, hits: list[int], owners: list[File]) -> list[float]:
+        """How well each hit answers the query, where that can change the view."""
+        query = self.job.query
+        if not query or not (self.crowded or set(self.roles.values()) != {paths.SOURCE}):
+            return [0.0] * len(hits)
+        texts = [self.lines[at] for at in hits]
+        if self.results.headed:
+            texts = [f"{file.path} {text}" for file, text in zip(owners, texts, strict=True)]
+        scores = query.scores([text[:_LONG_ROW] for text in texts])
+        # What was searched for is in every hit, and tells none from another.
+        common = sorted(scores)[len(scores) // 4]
+        best = min(1.0, max(scores) - common)
+        return [max(0.0, score - common) / best if best > 0.2 else 0.0 for score in scores]
+
+    def _scores(self, hits: list[int], words: list[str], relevance: list[float]) -> list[float]:
+        """Query matches, definitions, and then each file's first hit before any file's second."""
+        scores: list[float] = []
+        for file in self.files:
+            weight = _WEIGHTS[self.roles[file]]
+            scores += [weight - (rank / 2 if rank < 10 else 5 + rank / 1e4) for rank in range(file.hits)]
+        lines = self.lines
+        candidates = range(len(hits)) if len(hits) < 20_000 else _likely_definitions(lines, hits)
+        for index in candidates:
+            owner = self._file_at(hits[index])
+            if owner and matches.defines(self.results.text(owner, hits[index]), words):
+                scores[index] = _WEIGHTS[self.roles[owner]] + 8
+        return [score + 20 * match for score, match in zip(scores, relevance, strict=True)]
+
+    def _narrowed(self, owners: list[File], relevance: list[float]) -> set[File]:
+        """Tests and docs, when the query is about the code and finds its best answer there."""
+        words = self.job.query.text.lower().replace("?", " ").replace(",", " ").split()
+        if not any(relevance) or not set(words).isdisjoint(_WIDE_WORDS):
+            return set()
+        best = max(relevance)
+        leaders = {file for file, score in zip(owners, relevance, strict=True) if score >= best * 0.9}
+        if not any(self.roles[file] == paths.SOURCE for file in leaders):
+            return set()
+        return {file for file in self.files if self.roles[file] != paths.SOURCE} - leaders
+
+    def _describe(self, start: int, end: int, headed: bool) -> str:
+        kinds = self.results.kinds
+        first, last = bisect_left(self.file_starts, start), bisect_left(self.file_starts, end)
+        if headed and first < last and self.file_starts[first] == start:
+            first += 1
+        cut = self.file_starts[first] if first < last else end
+        here, beyond = kinds.count(HIT, start, cut), kinds.count(HIT, cut, end)
+        notes = [counted(here, "hit")] if here else []
+        if beyond:
+            notes.append(_hits_in(beyond, last - first))
+        return ", then ".join(notes)
+
+
+def _hits_in(hits: int, files: int) -> str:
+    return f"{counted(hits, 'hit')} in {counted(files, 'file')}"
+
+
+def _likely_definitions(lines: list[str], hits: list[int]) -> list[int]:
+    """A quick sieve for results so large that the pattern can't be tried on each."""
+    texts = [lines[at] for at in hits]
+    likely = {index for word in _DEFINING_WORDS for index, text in enumerate(texts) if word in text}
+    return sorted(likely)[:40_000]

@@ -1,0 +1,168 @@
+"""Read search results into files and their hits."""
+
+from __future__ import annotations
+
+from sift_cli.core.patterns import ANSI, lazy
+from sift_cli.formats.paths import looks_like_path
+
+# git grep may put a revision before the path.
+_NUMBERED_HIT = lazy(
+    r"((?:[A-Za-z]:(?=[\\/])|[\w./^~@-]{1,80}:(?=[\w.]*[A-Za-z]))??[^:\t]{1,400}):(\d{1,9}):"
+)
+_PLAIN_HIT = lazy(r"((?:[A-Za-z]:(?=[\\/]))?[^:\t]{1,400}):(?!:|//[^ /])")
+_NUMBER = lazy(r"([1-9]\d{0,8})([-:=])")
+_CONTEXT_NUMBER = lazy(r"[-=](\d{1,9})[-=]")
+# Compilers and linters leave one space after the place. A file's own lines hardly ever start so.
+_MESSAGE = lazy(r"(?:\d+:)? [^\s*]")
+_NOTICE = ("grep: ", "rg: ", "Binary file ")
+_MOST_CONTEXT = 200
+
+HIT, CONTEXT, OTHER = ":", "-", "."
+
+
+class File:
+    """Lines `start` up to `end`. Either the first is a heading, or each starts with the path."""
+
+    __slots__ = ("end", "headed", "hits", "path", "start")
+
+    def __init__(self, path: str, start: int, headed: bool) -> None:
+        self.path = path
+        self.start = self.end = start
+        self.headed = headed
+        self.hits = 0
+
+
+class Results:
+    """`kinds` has a character for each line. `others` are the lines of no file, but for separators."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.files: list[File] = []
+        self.others: list[int] = []
+        sample = [line[:500] for line in lines[:200] if line not in ("", "--")]
+        self.headed = sum([bool(_NUMBER.match(line)) for line in sample]) * 3 > len(sample)
+        numbered = sum([bool(_NUMBERED_HIT.match(line) or _CONTEXT_NUMBER.search(line)) for line in sample])
+        self.numbered = self.headed or numbered * 3 > len(sample) * 2
+        self._has_context = "--" in lines or not all(":" in line for line in sample)
+        kinds = []
+        at = 0
+        while at < len(lines):
+            file = self._headed_file(at) if self.headed else self._prefixed_file(at)
+            own = self._kinds(file) if file else ""
+            if file and own:
+                file.hits = own.count(HIT)
+                at = file.end = at + len(own)
+                self.files.append(file)
+            else:
+                own = OTHER
+                if lines[at] not in ("", "--"):
+                    self.others.append(at)
+                at += 1
+            kinds.append(own)
+        self.kinds = "".join(kinds)
+
+    def tail(self, file: File, at: int) -> str:
+        """A line without its path."""
+        line = self.lines[at]
+        return line if file.headed or self.kinds[at] == OTHER else line[len(file.path) + self.numbered :]
+
+    def text(self, file: File, at: int) -> str:
+        """A line as the searched file has it."""
+        tail = self.tail(file, at)
+        return tail.lstrip("0123456789")[1:]
+
+    def _headed_file(self, at: int) -> File | None:
+        """Results from one file have no heading, and so no path."""
+        lines = self.lines
+        if _NUMBER.match(lines[at]):
+            return File("", at, True)
+        if lines[at] not in ("", "--") and at + 1 < len(lines) and _NUMBER.match(lines[at + 1]):
+            return File(lines[at], at, True)
+        return None
+
+    def _prefixed_file(self, at: int) -> File | None:
+        line = self.lines[at]
+        path = self._context_path(at) if self._has_context else None
+        if path is None:
+            hit = (_NUMBERED_HIT if self.numbered else _PLAIN_HIT).match(line)
+            path = hit[1] if hit and not line.startswith(_NOTICE) else None
+        return File(path, at, False) if path else None
+
+    def _context_path(self, start: int) -> str | None:
+        """A dash may be part of a name, so only a hit further on tells where a context line's path ends."""
+        line = self.lines[start][:400]
+        colon = line.find(":", 2)
+        for cut in range(1, len(line) if colon < 0 else colon):
+            if line[cut] not in "-=" or (self.numbered and not _CONTEXT_NUMBER.match(line, cut)):
+                continue
+            path = line[:cut]
+            for at in range(start + 1, min(start + _MOST_CONTEXT, len(self.lines))):
+                later = self.lines[at]
+                if later.startswith(path + ":") and (not self.numbered or _NUMBER.match(later, cut + 1)):
+                    return path
+                if not later.startswith((path + "-", path + "=")) or (
+                    at == start + 1 and ":" not in line[:cut] and not looks_like_path(path)
+                ):
+                    break
+        return None
+
+    def _kinds(self, file: File) -> str:
+        """The kinds of the lines from the file's start for as long as they are its own."""
+        lines, numbered = self.lines, self.numbered
+        kinds = [OTHER] if file.headed and file.path else []
+        hit, context = file.path + ":", (file.path + "-", file.path + "=")
+        size = len(hit)
+        for at in range(file.start + len(kinds), len(lines)):
+            line = lines[at]
+            if file.headed and (number := _NUMBER.match(line)):
+                kinds.append(HIT if number[2] == ":" else CONTEXT)
+            elif line == "--":
+                kinds.append(OTHER)
+            elif file.headed:
+                break
+            elif line.startswith(hit) and (not numbered or line[size : size + 1].isdigit()):
+                kinds.append(HIT)
+            elif self._has_context and line.startswith(context) and self._is_context(file, at):
+                kinds.append(CONTEXT)
+            else:
+                break
+        return "".join(kinds)
+
+    def _is_context(self, file: File, at: int) -> bool:
+        """`a.txt-old:3:x` is a hit in another file."""
+        line = self.lines[at]
+        if self.numbered:
+            return bool(_CONTEXT_NUMBER.match(line, len(file.path)))
+        return self.lines[at - 1] != "--" or self._context_path(at) == file.path
+
+
+def are_results(lines: list[str]) -> bool:
+    lines = [line[:2000] for line in lines]
+    if lines[0].startswith("\x1b["):
+        lines = [ANSI.sub("", line) for line in lines]
+    results = Results(lines)
+    files = [file for file in results.files if _plausible(results, file)]
+    hits = [(file, at) for file in files for at in range(file.start, file.end) if results.kinds[at] == HIT]
+    strays = sum([not lines[at].startswith(_NOTICE) for at in results.others])
+    strays += sum([file.end - file.start for file in results.files]) - sum([f.end - f.start for f in files])
+    if not hits or strays > len(lines) * 0.15:
+        return False
+    texts = [results.text(file, at) for file, at in hits]
+    if sum([bool(_MESSAGE.match(text)) for text in texts]) * 2 > len(texts):
+        return False
+    # Without numbers, `name:value` is a common shape. A search finds lines of several words.
+    return results.numbered or sum([" " in text for text in texts]) * 2 > len(texts)
+
+
+def _plausible(results: Results, file: File) -> bool:
+    if file.path and not looks_like_path(file.path.rpartition(":")[2]):
+        return False
+    if not results.numbered:
+        return True
+    own = [at for at in range(file.start, file.end) if results.kinds[at] != OTHER]
+    found = [_NUMBER.match(results.tail(file, at)) for at in own]
+    numbers = [int(number[1]) for number in found if number]
+    if len(numbers) < len(own) or numbers != sorted(numbers):
+        return False
+    # Times of day and dates start with numbers too, but repeat them.
+    return bool(file.path) or (len(set(numbers)) == len(numbers) > 2)
