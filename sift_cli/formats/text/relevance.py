@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import pairwise
 from math import exp
 
 from sift_cli.core.ranking import Query
-from sift_cli.formats.text.blocks import Block
+from sift_cli.formats.text.blocks import CODE, PROSE, Block
 from sift_cli.formats.text.passages import Passage
 
 # How much a match counts for a passage when it is in that other place.
@@ -14,30 +15,48 @@ _PARAGRAPH = 2.0
 _PREVIOUS_SENTENCE = 0.25
 _NEXT_SENTENCE = 0.1
 _PARENT = 1.5
-_NEXT_PARAGRAPH = 0.8
+_PREVIOUS_PARAGRAPH = 1.0
+_NEXT_PARAGRAPH = 0.4
+_FADING = 0.7  # with each paragraph further back
+_EXACT = 0.6
 
 _MIN_ODDS = 0.6
-_TASK_CUT = 0.35
+_GOOD_MATCH = 0.45
+_WEAK_MATCH = 0.15
+_SHORT_VIEW = 5000  # characters
+_WHOLE_BLOCK = 1000
 _GAP_CHARS = 40
 
 
-def weigh(passages: list[Passage], query: Query, structured: bool) -> list[float]:
-    """An answer often lacks the query's words, which stand in the text around it or above it."""
+def weigh(passages: list[Passage], query: Query, exact: list[list[int]], structured: bool) -> list[float]:
+    """An answer often lacks the query's words, which stand in the text around it or above it.
+
+    `exact` lists the passages that hold each of the query's ids and phrases.
+    """
     own = query.evidence([passage.text for passage in passages])
     texts: dict[Block, list[str]] = defaultdict(list)
-    opening: dict[Block | None, float] = {None: 0}
-    for passage, score in zip(passages, own, strict=True):
+    for passage in passages:
         texts[passage.block].append(passage.text)
-        opening.setdefault(passage.block, score)
-    blocks = list(texts)
-    whole = query.evidence([" ".join(parts) for parts in texts.values()])
-    around = {}
-    for index, block in enumerate(blocks):
-        around[block] = _PARAGRAPH * whole[index] + _PARENT * opening.get(block.parent, 0)
-        if structured:
-            near = [at for at in (index - 1, index + 1) if 0 <= at < len(blocks)]
-            near = [at for at in near if blocks[at].section is block.section]
-            around[block] += _NEXT_PARAGRAPH * max([whole[at] for at in near], default=0)
+    whole = dict(zip(texts, query.evidence([" ".join(parts) for parts in texts.values()]), strict=True))
+    best = max(own) or 1
+    for holders in filter(None, exact):
+        bonus = _EXACT * best / len(holders) ** 0.5
+        for index in holders:
+            own[index] += bonus
+        for block in {passages[index].block for index in holders}:
+            whole[block] += bonus
+
+    around = {block: _PARAGRAPH * score for block, score in whole.items()}
+    carried = 0.0
+    for previous, block in pairwise(whole):
+        if block.parent:
+            around[block] += _PARENT * whole[block.parent]
+        if structured and block.section is previous.section:
+            carried = max(_PREVIOUS_PARAGRAPH * whole[previous], _FADING * carried)
+            around[block] += carried
+            around[previous] += _NEXT_PARAGRAPH * whole[block]
+        else:
+            carried = 0
     scores = [score + around[passage.block] for passage, score in zip(passages, own, strict=True)]
     for index in range(1, len(passages)):
         if passages[index - 1].block is passages[index].block:
@@ -59,7 +78,46 @@ def likely_answers(passages: list[Passage], scores: list[float]) -> list[int]:
     return [index for index, size in enumerate(sizes) if odds[index] >= bar * size]
 
 
-def on_topic(scores: list[float]) -> list[int]:
-    """A task needs more than one fact, so all that comes near the best match stays."""
-    bar = max(scores) * _TASK_CUT
-    return [index for index, score in enumerate(scores) if score >= bar]
+def on_topic(passages: list[Passage], scores: list[float]) -> list[int]:
+    """A task needs more than one fact, so every paragraph that comes near the best match stays.
+
+    Weaker matches stay too while the view is short.
+    """
+    best = max(scores)
+    members: dict[Block, list[int]] = defaultdict(list)
+    for index, passage in enumerate(passages):
+        members[passage.block].append(index)
+    room = min(_SHORT_VIEW, sum([len(passage.text) for passage in passages]) // 4)
+    chosen: set[int] = set()
+    for index in sorted(range(len(scores)), key=lambda index: -scores[index]):
+        if scores[index] < best * (_WEAK_MATCH if room > 0 else _GOOD_MATCH):
+            break
+        if index not in chosen:
+            group = members[passages[index].block]
+            if len(group) > 12 or sum([len(passages[at].text) for at in group]) > _WHOLE_BLOCK:
+                group = [index]
+            chosen.update(group)
+            room -= sum([len(passages[at].text) for at in group])
+    return sorted(chosen)
+
+
+def with_companions(passages: list[Passage], scores: list[float], chosen: set[int]) -> set[int]:
+    """Add the code after a sentence and the sentence before code, what a colon, a heading or a term
+    announces, and a short passage between two chosen ones. Each gets nearly its partner's score.
+    """
+    added = set()
+    for index in sorted(chosen):
+        passage, block = passages[index], passages[index].block
+        partners = []
+        if block.kind == CODE and index and passages[index - 1].block.kind == PROSE:
+            partners.append(index - 1)
+        if index + 1 < len(passages):
+            following = passages[index + 1]
+            announces = passage.text.rstrip().endswith((":", "：")) or following.block.parent is block
+            example = following.block.kind == CODE and following.block is not block
+            if announces or example or (index + 2 in chosen and len(following.text) < 3 * _GAP_CHARS):
+                partners.append(index + 1)
+        for partner in partners:
+            scores[partner] = max(scores[partner], scores[index] * 0.9)
+        added.update(partners)
+    return chosen | added

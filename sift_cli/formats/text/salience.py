@@ -23,23 +23,27 @@ _SAMPLED = 4000
 def repeats(passages: list[Passage]) -> dict[int, int]:
     """Each passage that says what an earlier one did, and that one.
 
-    Only case, spacing, punctuation and filler words may differ: a number or a "not" is a new fact.
+    Only case, spacing, punctuation and filler words may differ: a number or a "not" is a new fact. So is
+    the same sentence under another option or function, or under a second heading.
     """
-    first: dict[str, int] = {}
+    seen: dict[tuple[str, Block | None], list[int]] = {}
     found = {}
-    previous = ""
     for index, passage in enumerate(passages):
-        if passage.block.kind != PROSE:
-            previous = ""
+        block = passage.block
+        if block.kind != PROSE:
             continue
         words = [word.strip(_PUNCTUATION) for word in passage.text.split()]
         # Case matters in flags and names.
         words = [word.lower() if word.isalpha() and len(word) > 1 else word for word in words]
-        key = " ".join([word for word in words if word not in _FILLERS])
-        earlier = first.setdefault(key, index)
-        if earlier != index and (key == previous or len(key.encode("utf-8", "replace")) >= _SHORTEST_REPEAT):
-            found[index] = earlier
-        previous = key
+        wording = " ".join([word for word in words if word not in _FILLERS])
+        term = block.parent if block.parent is not block.section else None
+        earlier = seen.setdefault((wording, term), [])
+        if earlier:
+            long = len(wording.encode("utf-8", "replace")) >= _SHORTEST_REPEAT
+            boilerplate = len(earlier) > 1 or passages[earlier[0]].block.section is block.section
+            if earlier[-1] == index - 1 or (long and boilerplate):
+                found[index] = earlier[0]
+        earlier.append(index)
     return found
 
 

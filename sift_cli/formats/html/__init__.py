@@ -1,0 +1,50 @@
+"""Web pages: the main content, as Markdown."""
+
+from __future__ import annotations
+
+from sift_cli.core.detect import Sample
+from sift_cli.core.patterns import lazy
+from sift_cli.core.plan import Job, Plan
+from sift_cli.core.source import Source
+
+_SUFFIXES = (".html", ".htm", ".xhtml")
+# What may stand before the markup: the headers of `curl -i`, an XML declaration, comments.
+_HEADERS = lazy(r"(?:HTTP/[\d.]+ \d{3}.*\n(?:[\w-]+:.*\n)*+\n)*+")
+_PROLOGUE = lazy(r"(?:\s++|\ufeff|<\?xml[^>]*+>|<!--.*?-->)*+", 16)  # re.DOTALL
+_PAGE = lazy(r"(?i)<(?:!doctype\s+html|html|head|body)[\s>]")
+_ELEMENTS = "div|p|a|span|li|ul|ol|h[1-6]|table|tr|td|section|article|main|header|nav|script|style|pre"
+_OPENING = lazy(rf"(?i)<(?:{_ELEMENTS}|meta|link|title)[\s>]")
+_CLOSING = lazy(rf"(?i)</(?:{_ELEMENTS})>")
+_TEMPLATE = lazy(r"\{%|<%[=@ ]|<\?php|\{\{[#/-]|\{\{ ?(?:end|if|range) ")
+
+
+def headers_end(text: str) -> int:
+    """Where the page starts, after any HTTP response headers."""
+    headers = _HEADERS.match(text) if text.startswith("HTTP/") else None
+    return headers.end() if headers else 0
+
+
+def recognise(sample: Sample) -> bool:
+    text = sample.text[headers_end(sample.text) :]
+    if not text.lstrip("\ufeff \t\n").startswith("<"):
+        return sample.suffix in _SUFFIXES and "</" in text and not _TEMPLATE.search(text)
+    prologue = _PROLOGUE.match(text)
+    start = prologue.end() if prologue else 0
+    if sample.suffix in _SUFFIXES:
+        # A template is read for its markup, but served pages hold such signs in scripts and examples.
+        return not _TEMPLATE.search(text[:300])
+    if _PAGE.match(text, start):
+        return True
+    if sample.suffix not in ("", ".txt") or not _OPENING.match(text, start):
+        return False
+    # A fragment, and not Markdown that opens with a logo and badges.
+    markdown = text.count("\n```") + text.count("\n\n## ") + text.count("\n\n# ") + text.count("](")
+    closed = len(_CLOSING.findall(text))
+    ends_in_markup = not sample.complete or ">" in text[-200:]
+    return ends_in_markup and closed >= 3 + 10 * markdown and not _TEMPLATE.search(text)
+
+
+def plan(source: Source, job: Job) -> list[Plan]:
+    from sift_cli.formats.html.layout import lay_out
+
+    return [lay_out(source, job)]

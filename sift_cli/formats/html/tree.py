@@ -1,0 +1,88 @@
+"""Parse a page, and walk the part of it that a reader can see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from sift_cli.core.errors import MalformedError
+from sift_cli.core.patterns import lazy
+
+Attributes = dict[str, str | None]
+Event = tuple[str, LexborNode, Attributes]
+
+TEXT, CLOSE = "-text", "-close"
+MAX_DEPTH = 500
+
+_UNSEEN = frozenset(
+    """-comment -doctype head title script style template svg canvas iframe object embed audio video map
+    datalist rp noframes noembed meta link annotation annotation-xml""".split()
+)
+_HIDING_STYLE = lazy(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+_HIDING_CLASSES = frozenset(
+    """sr-only visually-hidden visuallyhidden screen-reader-text headerlink hash-link header-anchor
+    mw-editsection linenos lineno gutter line-numbers-rows katex-html""".split()
+)
+_NESTING_TAG = lazy(
+    r"(?i)<(/?)(?!(?:p|li|d[dt]|t[dhr]|option|[bh]r|img|input|meta|link|source|wbr|col|area)\b)"
+    r"[a-z][^<>]*+(?<!/)>|<()div/>"
+)
+_MOST_UNCLOSED = 10_000
+
+
+def parse(text: str) -> LexborHTMLParser:
+    # The parser's time grows with the square of the depth, so absurd nesting mustn't reach it.
+    if text.count("<") > _MOST_UNCLOSED:
+        steps = [-1 if slash else 1 for slash, _ in _NESTING_TAG.findall(text)]
+        if max(accumulate(steps, lambda depth, step: max(0, depth + step)), default=0) > _MOST_UNCLOSED:
+            raise MalformedError("the page is nested too deeply")
+    return LexborHTMLParser(text.encode("utf-8", "replace"))
+
+
+class Walk:
+    """Each visible element's tag, what is in it, and then CLOSE. It doesn't recurse."""
+
+    def __init__(self, root: LexborNode) -> None:
+        self._root = root
+        self._skip = False
+
+    def skip(self) -> None:
+        """Leave out what is in the element just opened, and its CLOSE."""
+        self._skip = True
+
+    def __iter__(self) -> Iterator[Event]:
+        above: list[LexborNode] = []
+        nothing: Attributes = {}
+        node = self._root.first_child
+        while node is not None or above:
+            if node is None:
+                node = above.pop()
+                yield CLOSE, node, nothing
+            elif (tag := node.tag or "-comment") == TEXT:
+                yield TEXT, node, nothing
+            elif tag not in _UNSEEN and not _is_hidden(attributes := node.attributes):
+                self._skip = False
+                yield tag, node, attributes
+                if not self._skip:
+                    above.append(node)
+                    if len(above) > MAX_DEPTH - 2:  # html and body are levels too
+                        raise MalformedError("the page is nested too deeply")
+                    node = node.first_child
+                    continue
+            node = node.next
+
+
+def _is_hidden(attributes: Attributes) -> bool:
+    if not attributes:
+        return False
+    classes = attributes.get("class")
+    if classes and not _HIDING_CLASSES.isdisjoint(classes.split()):
+        return True
+    style = attributes.get("style")
+    if "hidden" not in attributes and not (style and _HIDING_STYLE.search(style)):
+        return False
+    # A tab or a folded part is one click away, and React streams content in as hidden "S:1" parts.
+    waiting = attributes.get("hidden") == "until-found" or (attributes.get("id") or "").startswith("S:")
+    return not waiting and attributes.get("role") != "tabpanel"
