@@ -1,0 +1,153 @@
+"""Write values as rows of minified JSON, with tables for like records."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sift_cli.core.plan import PIN, Job
+from sift_cli.formats.json import fields, strings
+from sift_cli.formats.json.collection import Collection, mean_tokens
+from sift_cli.formats.json.place import CHARS_PER_TOKEN, Place
+from sift_cli.formats.json.sheet import Items, Sheet, note
+from sift_cli.formats.json.tables import Table, cell_text
+from sift_cli.formats.json.values import CONTAINERS, Parser, Value, children, dump, quoted, size
+from sift_cli.formats.records.choose import TINY
+from sift_cli.formats.records.summary import counted, summary
+
+ROW_CHARS = strings.LONG
+_DEEPEST = 24
+_LEAST_ROOM = 20
+_MOST_MEMBERS = 60
+
+
+class Layout:
+    def __init__(self, parser: Parser, job: Job, *, lossless: bool) -> None:
+        self.parser = parser
+        self.job = job
+        self.lossless = lossless
+        self.sheet = Sheet()
+
+    def inline(self, value: Value, place: Place) -> str | None:
+        """The value on one line, unless it needs rows of its own."""
+        if type(value) is str:
+            if (inner := self._opened(value, place)) is not None:
+                text = self.inline(inner, place)
+                return None if text is None else f"stringified({text})"
+            if self.lossless or len(value) <= strings.LONG:
+                return quoted(value)
+            keep = None if place.pinned is None else self.job.keep
+            text = strings.preview(value, place.pointer, place.chars, self.job.query, keep)
+            self.sheet.clipped |= text is not None
+            return text or quoted(value)
+        if type(value) not in CONTAINERS or size(value, ROW_CHARS) <= ROW_CHARS:
+            return dump(value)
+        if place.depth <= _DEEPEST and (place.room >= _LEAST_ROOM or place.pinned is not None):
+            return None
+        most = place.room * CHARS_PER_TOKEN
+        if place.pinned is not None or size(value, most) <= most:
+            return dump(value)
+        self.sheet.clipped = True
+        keyed = type(value) is tuple
+        hidden = note(Items(len(value) - keyed, "key" if keyed else "item", place.pointer), "in")
+        return f"{{[... {hidden}]}}" if keyed else f"[[... {hidden}]]"
+
+    def _opened(self, text: str, place: Place) -> Value:
+        # A pin that only the escaped form holds would be lost by opening it.
+        return None if place.pinned == {} or place.depth > _DEEPEST else self.parser.opened(text)
+
+    def value(self, before: str, value: Value, after: str, place: Place, items: Items) -> None:
+        text = self.inline(value, place)
+        if text is not None:
+            self.sheet.add(before + text + after, items, place.reason)
+            return
+        if type(value) is str:
+            before, value, after = before + "stringified(", self._opened(value, place), ")" + after
+        keyed = type(value) is tuple
+        collection = Collection(
+            children(value), value[0] if keyed else range(len(value)), place, self.job.query
+        )
+        self.container(before, collection, "{}" if keyed else "[]", after, items)
+
+    def container(self, before: str, collection: Collection, brackets: str, after: str, items: Items) -> None:
+        """Without `brackets`, the collection is values that follow one another."""
+        count = len(collection.items)
+        groups, rest = fields.groups(collection.items)
+        # An object's members have an order and a meaning of their own, unless nearly all are alike.
+        if collection.keyed and (len(rest) * 4 > count or len(set(collection.steps)) < count):
+            groups, rest = [], range(count)
+        opening, closing = before + brackets[:1], brackets[1:] + after
+        noun = "member" if collection.keyed else "item" if brackets else "JSON value"
+        sheet, reason = self.sheet, collection.place.reason
+        if not groups:
+            sheet.open(opening, items, reason)
+            self._entries(collection, rest, "," if brackets else "", indexed=False)
+        elif len(groups) == 1 and not rest:
+            title = opening + counted(count, noun if not brackets or collection.keyed else "object")
+            Table(self, collection, groups[0]).write(title, items, indexed=False)
+        else:
+            sheet.open(f"{opening}{counted(count, noun)}, grouped by shape:", items, reason)
+            for rows in groups:
+                first = collection.place.child(collection.steps[rows[0]], -1).pointer
+                Table(self, collection, rows).write(
+                    counted(len(rows), "object"), Items(len(rows), "row", first), indexed=True
+                )
+                sheet.close()
+            if rest:
+                sheet.frame(f"{counted(len(rest), 'other')}:")
+                self._entries(collection, rest, "", indexed=True)
+        sheet.close(closing)
+
+    def _entries(self, collection: Collection, rows: Sequence[int], comma: str, *, indexed: bool) -> None:
+        """Children as JSON. Short neighbours share a row."""
+        sheet = self.sheet
+        noun = "key" if collection.keyed else "item"
+        places, names, about = self._choose(collection, rows, noun)
+        shared: tuple[Items, Place] | None = None
+        for index, items in collection.runs(rows, places, noun, names):
+            if index < 0:
+                sheet.hide(items)
+                shared = None
+                continue
+            row = rows[index]
+            step, place, value = collection.steps[row], places[row], collection.items[row]
+            before = f"{quoted(step)}:" if isinstance(step, str) else f"#{step}: " * indexed
+            after = comma * (index < len(rows) - 1)
+            text = self.inline(value, place)
+            if text is None:
+                self.value(before, value, after, place, items)
+                shared = None
+            elif shared and comma and _alike(shared[1], place) and len(sheet.rows[-1] + text) < ROW_CHARS:
+                sheet.rows[-1] += before + text + after
+                shared[0].count += 1
+                shared[0].names = ()
+            else:
+                sheet.add(before + text + after, items, place.reason)
+                shared = items, place
+        if about:
+            sheet.frame(about)
+
+    def _choose(
+        self, collection: Collection, rows: Sequence[int], noun: str
+    ) -> tuple[dict[int, Place], Sequence[str], str]:
+        """The children to show, the names for gaps to list, and a summary if any are hidden."""
+        room = collection.place.room
+        if self.lossless or len(rows) < fields.FEWEST_ROWS:
+            return collection.every(rows), (), ""
+        cells = collection.items if isinstance(rows, range) else [collection.items[row] for row in rows]
+        kinds = set(map(type, cells))
+        settings = len(rows) <= _MOST_MEMBERS or (len(kinds - {type(None)}) > 1 and len(rows) * 4 < room)
+        if collection.keyed and settings:
+            return collection.every(rows), (), ""
+        row_tokens = mean_tokens(cells) + (mean_tokens(collection.steps) if collection.keyed else 0)
+        if len(rows) * row_tokens <= min(TINY, room):
+            return collection.every(rows), (), ""
+        columns = fields.columns([fields.Field((), cells, kinds)], rows, self.parser)
+        places = collection.some(rows, columns, row_tokens)
+        if len(places) == len(rows):
+            return places, (), ""
+        names = list(map(cell_text, collection.key_names(rows, row_tokens)))
+        return places, names, summary(columns, len(rows), cell_text, self.job.query, noun)
+
+
+def _alike(first: Place, second: Place) -> bool:
+    return first.reason.tier == second.reason.tier != PIN

@@ -1,0 +1,116 @@
+"""JSON pointers (RFC 6901) into the original text.
+
+Several values count as one array, text around them is skipped, and a pointer goes on into a string
+that holds JSON.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sift_cli.core.errors import MalformedError, NotFoundError, SiftError
+from sift_cli.formats.json.document import SPACE, Document
+from sift_cli.formats.json.values import Parser, quoted
+
+Member = tuple[str, int, int, int]  # its key or index, where that starts, and its value's start and end
+
+
+def below(pointer: str, step: str | int) -> str:
+    return f"{pointer}/{str(step).replace('~', '~0').replace('/', '~1')}"
+
+
+def printable(pointer: str) -> str:
+    """A pointer as one word. One with spaces or odd signs is a JSON string, which `value_at` also takes."""
+    plain = pointer.isprintable() and not any(sign in pointer for sign in ' "[],')
+    return pointer if plain and pointer else quoted(pointer)
+
+
+def value_at(text: str, pointer: str) -> str:
+    """A string's own text, or any other value as it was written. A repeated key gives each of its values."""
+    steps = _steps(pointer)
+    try:
+        document = Document(text, strict=False)
+    except MalformedError as error:
+        raise SiftError(f"the original can't be read as JSON ({error}); use --lines or --grep") from None
+    if not document.values:
+        raise SiftError("the original holds no JSON; use --lines or --grep")
+    parser, starts, reached = document.parser, document.starts, ""
+    if len(starts) > 1 and steps:
+        step = steps.pop(0)
+        if step not in map(str, range(len(starts))):
+            raise NotFoundError(f"nothing at {pointer}: the input has {len(starts)} values, from /0")
+        starts, reached = [starts[int(step)]], f"/{step}"
+    places = [(text, start) for start in starts]
+    for step in steps:
+        inside = [(text, list(members(parser, text, at))) for text, at in _entered(parser, places)]
+        places = [(text, start) for text, found in inside for name, _, start, _ in found if name == step]
+        if not places:
+            raise NotFoundError(f"nothing at {pointer}: {reached or 'the top level'} {_contents(inside)}")
+        reached = below(reached, step)
+    results = []
+    for text, start in places:
+        value, end = parser.value_at(text, start)
+        results.append(_encodable(value) if isinstance(value, str) else text[start:end])
+    return "\n".join(results) + "\n" * (not results[-1].endswith("\n"))
+
+
+def _steps(pointer: str) -> list[str]:
+    if pointer.startswith('"'):
+        try:
+            pointer = Parser().value_at(pointer, 0)[0]
+        except ValueError:
+            pass  # reported below
+    if pointer and not pointer.startswith("/"):
+        raise SiftError(f"a JSON pointer starts with a slash, as in /items/0/name; got {pointer!r}")
+    return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
+
+
+def _entered(parser: Parser, places: list[tuple[str, int]]) -> Iterator[tuple[str, int]]:
+    for text, at in places:
+        if text[at] in "{[":
+            yield text, at
+        elif text[at] == '"' and parser.opened(inner := parser.value_at(text, at)[0]) is not None:
+            yield inner.strip(), 0
+
+
+def _contents(inside: list[tuple[str, list[Member]]]) -> str:
+    if not inside:
+        return "is neither an object nor an array"
+    found = inside[0][1]
+    if not found:
+        return "is empty"
+    if found[0][1] == found[0][2]:
+        return f"has items 0 to {len(found) - 1}"
+    return "has the keys " + ", ".join(
+        [quoted(name[:60]) for name, *_ in found[:20]] + ["..."] * (len(found) > 20)
+    )
+
+
+def _encodable(text: str) -> str:
+    try:
+        text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "backslashreplace").decode()  # half a character stays an escape
+    return text
+
+
+def members(parser: Parser, text: str, at: int) -> Iterator[Member]:
+    """What the well-formed object or array at `at` holds."""
+
+    def past(sign: int) -> int:
+        return SPACE.match(text, sign).end()  # type: ignore[union-attr]
+
+    keyed = text[at] == "{"
+    at = past(at + 1)
+    index = 0
+    while text[at] not in "]}":
+        name, start = str(index), at
+        if keyed:
+            name, end = parser.value_at(text, at)
+            start = past(past(end) + 1)
+        end = parser.value_at(text, start)[1]
+        yield name, at, start, end
+        at = past(end)
+        if text[at] == ",":
+            at = past(at + 1)
+        index += 1

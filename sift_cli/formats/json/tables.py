@@ -1,0 +1,183 @@
+"""One group of like objects as a table: what they share, a header, and a row for each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from sift_cli.core.patterns import lazy
+from sift_cli.formats.json import fields
+from sift_cli.formats.json.collection import Collection, mean_tokens
+from sift_cli.formats.json.fields import Field, Path, path_name, step_name
+from sift_cli.formats.json.place import Place
+from sift_cli.formats.json.sheet import Items
+from sift_cli.formats.json.values import Value, dump, quoted, size
+from sift_cli.formats.records.cells import ABSENT
+from sift_cli.formats.records.summary import naming_column, summary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sift_cli.formats.json.layout import Layout
+
+_BARE = lazy(r'[^\s"\\,;{}\[(][^"\\,;{}]*(?<!\s)')
+_OTHER_TYPE = lazy(r"true|false|null|NaN|-?Infinity|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|stringified\(.*")
+_LONGEST_SHARED = 256
+_USUAL = 0.8
+
+
+def cell_text(text: str) -> str:
+    """A string needs quotes only if it could be read as anything else."""
+    bare = _BARE.fullmatch(text) and text.isprintable() and not _OTHER_TYPE.fullmatch(text)
+    return text if bare else quoted(text)
+
+
+class Table:
+    def __init__(self, layout: Layout, collection: Collection, rows: Sequence[int]) -> None:
+        self.layout = layout
+        self.collection = collection
+        self.rows = rows
+        records = collection.items if isinstance(rows, range) else [collection.items[row] for row in rows]
+        self.constant: list[Field] = []
+        self.varying: list[Field] = []
+        self.usual: dict[Field, Value] = {}  # a row names these fields only where it differs
+        for field in fields.fields(records, layout.parser):
+            common, count = _commonest(field.cells)
+            short = size(common, _LONGEST_SHARED) <= _LONGEST_SHARED
+            if count == len(rows) and (short or layout.lossless):
+                self.constant.append(field)
+                continue
+            self.varying.append(field)
+            # An exception repeats the field's name, which must cost less than the cells that it saves.
+            exceptions = (len(rows) - count) * (len(path_name(field.path)) + 2)
+            if short and count >= len(rows) * _USUAL and exceptions < count * size(common, 99) * 2:
+                self.usual[field] = common
+        self.listed = [field for field in self.varying if field not in self.usual]
+
+    def write(self, title: str, items: Items, *, indexed: bool) -> None:
+        """Leaves the table's frame open."""
+        collection, rows, sheet = self.collection, self.rows, self.layout.sheet
+        places, names, about = self._choose()
+        indexed = indexed or collection.keyed or len(places) < len(rows) or not self.listed
+        absent = "; an empty cell means no such key" * any(ABSENT in field.cells for field in self.listed)
+        sheet.open(f"{title}, shown as a table{absent}:", items, collection.place.reason)
+        for label, pairs in (
+            ("every row has", [(field.path, field.cells[0]) for field in self.constant]),
+            ("unless a row says otherwise", [(field.path, value) for field, value in self.usual.items()]),
+        ):
+            if shared := [(path, "=" + _text(value)) for path, value in pairs if value is not ABSENT]:
+                sheet.frame(f"{label}: {_braced(shared)}")
+        header = ["(key)" if collection.keyed else "#"] * indexed
+        header += [_braced([(field.path, "") for field in self.listed])] * bool(self.listed)
+        sheet.frame("columns: " + ",".join(header))
+        for index, run in collection.runs(rows, places, "row", names):
+            if index < 0:
+                sheet.hide(run)
+            else:
+                self._row(index, places[rows[index]], run, indexed)
+        if about:
+            sheet.frame(about)
+
+    def _choose(self) -> tuple[dict[int, Place], Sequence[str], str]:
+        collection, rows = self.collection, self.rows
+        if self.layout.lossless:
+            return collection.every(rows), (), ""
+        row_tokens = 2 + sum([mean_tokens(_present(field.cells)) for field in self.listed])
+        row_tokens += mean_tokens(collection.steps) if collection.keyed else 0
+        columns = fields.columns(self.varying, rows, self.layout.parser)
+        places = collection.some(rows, columns, row_tokens)
+        if len(places) == len(rows):
+            return places, (), ""
+        names = collection.key_names(rows, row_tokens)
+        if not collection.keyed and not collection.matched and (column := naming_column(columns, row_tokens)):
+            cells = [field.cells for field in self.varying if path_name(field.path) == column.name]
+            names = list(cells[0]) if cells else []
+        return places, list(map(cell_text, names)), summary(columns, len(rows), cell_text, collection.query)
+
+    def _row(self, index: int, place: Place, items: Items, indexed: bool) -> None:
+        step = self.collection.steps[self.rows[index]]
+        record = self.collection.items[self.rows[index]]
+        cells = [cell_text(step) if isinstance(step, str) else str(step)] * indexed
+        exceptions: list[tuple[Path, str]] = []
+        blocks: list[tuple[Path, Value, Place]] = []
+        for field in self.varying:
+            value = field.cells[index]
+            if field in self.usual and value == self.usual[field]:
+                continue
+            if size(value, 100) <= 100:
+                text = "" if value is ABSENT else _text(value)
+            else:
+                inner = self._place(field.path, record, place)
+                inline = self.layout.inline(value, inner)
+                if inline is None:
+                    blocks.append((field.path, value, inner))
+                whole = type(value) is str and inline == quoted(value)
+                text = cell_text(value) if whole else inline or "(below)"
+            if field in self.usual:
+                path = field.path if text else self._missing(field.path, record)
+                if (path, "=(absent)") not in exceptions:
+                    exceptions.append((path, "=" + (text or "(absent)")))
+            else:
+                cells.append(text)
+        text = ",".join(cells) + (f"; {_braced(exceptions)}" if exceptions else "")
+        self.layout.sheet.open(text or "(absent)", items, place.reason)
+        for path, value, inner in blocks:
+            self.layout.value(f" {path_name(path)}=", value, "", inner, Items(1, "value", inner.pointer))
+        self.layout.sheet.close()
+
+    def _missing(self, path: Path, value: Value) -> Path:
+        """The start of `path` up to the first key that a record lacks."""
+        for depth, step in enumerate(path):
+            if isinstance(step, str) and type(value) is tuple:
+                if step not in value[0]:
+                    return path[: depth + 1]
+                value = value[value[0].index(step) + 1]
+            elif step is None and type(value) is str:
+                value = self.layout.parser.opened(value)
+            elif isinstance(step, int) and type(value) is list and value:
+                value = value[step]
+            else:
+                break
+        return path
+
+    def _place(self, path: Path, value: Value, place: Place) -> Place:
+        for step in path:
+            if step is None:
+                value = self.layout.parser.opened(value)
+            else:
+                position = value[0].index(step) if isinstance(step, str) else step
+                value, place = value[position + isinstance(step, str)], place.child(step, position)
+        return place
+
+
+def _present(cells: Sequence[Value]) -> list[Value]:
+    return [b"" if cell is ABSENT else cell for cell in cells[:: len(cells) // 24 + 1]]
+
+
+def _text(value: Value) -> str:
+    return cell_text(value) if type(value) is str else dump(value)
+
+
+def _commonest(cells: Sequence[Value]) -> tuple[Value, int]:
+    """The value that most cells hold, if one does. Arrays can't be hashed, so a sample votes."""
+    sample = cells[:: len(cells) // 15 + 1]
+    common = max(sample, key=sample.count)
+    return common, cells.count(common) if sample.count(common) * 2 > len(sample) else 0
+
+
+def _braced(entries: Sequence[tuple[Path, str]], depth: int = 0) -> str:
+    """Paths that start alike say that once: `req.{method,url}`."""
+    parts = []
+    for steps, group in groupby(entries, lambda entry: entry[0][depth : depth + 1]):
+        same = list(group)
+        first, last = same[0][0], same[-1][0]
+        end = depth + len(steps)
+        while end < min(len(first), len(last)) and first[end] == last[end]:
+            end += 1
+        name = "".join(map(step_name, first[depth:end])).removeprefix(".")
+        if len(first) == end:  # a value of its own, before those that are spread
+            parts.append(name + same.pop(0)[1])
+        if len(same) == 1:
+            parts.append("".join(map(step_name, same[0][0][depth:])).removeprefix(".") + same[0][1])
+        elif same:
+            parts.append(f"{name}.{{{_braced(same, end)}}}")
+    return ",".join(parts)

@@ -1,0 +1,158 @@
+"""What is usual in one column, and where the rest is. Cells come in batches, to bound memory."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from itertools import compress, islice
+from operator import le
+
+from sift_cli.core.patterns import lazy
+from sift_cli.core.ranking import Query, terms
+from sift_cli.formats.records import failures
+from sift_cli.formats.records.cells import NUMBER, Cell, Mark, has_decimal_comma, number
+
+BATCH = 8192
+MOST_RARE = 24  # a value that is more frequent is never rare
+EXTREMES = 12
+_MOST_DISTINCT = 1000
+_DATE = lazy(r"\d{4}[-/]\d\d[-/]\d\d")
+_NO_DIGITS = dict.fromkeys(b"0123456789")
+
+Extreme = tuple[float, int, Cell]  # size, row, and the cell as written
+
+
+class Tally:
+    """Each value's count and first rows, until there are too many values."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[Hashable] = Counter()
+        self.rows: dict[Hashable, list[int]] = {}
+        self.overflowed = False
+
+    def add(self, values: Sequence[Hashable], rows: Sequence[int]) -> None:
+        if self.overflowed:
+            return
+        batch = Counter(values)
+        if len(batch) > _MOST_DISTINCT or len(self.counts.keys() | batch.keys()) > _MOST_DISTINCT:
+            self.overflowed, self.counts, self.rows = True, Counter(), {}
+            return
+        self.counts.update(batch)
+        rare = {value for value in batch if self.counts[value] <= MOST_RARE}
+        if rare:
+            for value, row in compress(zip(values, rows, strict=True), map(rare.__contains__, values)):
+                self.rows.setdefault(value, []).append(row)
+        for value in batch:
+            if value not in self.rows:
+                self.rows[value] = [rows[values.index(value)]]
+
+
+class Column:
+    """An `inner` column holds what is nested in the rows, so a row may have any number of its cells."""
+
+    def __init__(self, name: str, *, inner: bool = False) -> None:
+        self.name = name
+        self.inner = inner
+        self.count = 0
+        self.values = Tally()
+        self.kinds = Tally()  # text without its digits, and all numbers as one
+        self.failures = failures.Failures(name)
+        self.numeric = False
+        self.ascending = True
+        self.lowest: list[Extreme] = []
+        self.highest: list[Extreme] = []
+        self.sample: list[float] = []
+        self.dates: list[str] = []  # the earliest and the latest
+        self._decimal_comma = False
+
+    def add(self, cells: Sequence[Cell], rows: Sequence[int]) -> None:
+        for at in range(0, len(cells), BATCH):
+            self._add(cells[at : at + BATCH], rows[at : at + BATCH])
+
+    def is_asked(self, query: Query) -> bool:
+        return bool(query) and not set(terms(self.name.rpartition(".")[2])).isdisjoint(query.terms)
+
+    def _add(self, cells: Sequence[Cell], rows: Sequence[int]) -> None:
+        if not self.count:
+            self._classify(cells)
+        self.count += len(cells)
+        self.values.add(cells, rows)
+        self.failures.add(cells, rows)
+        if self.numeric:
+            self._add_numbers(cells, rows)
+        else:
+            self._add_texts(cells, rows)
+
+    def _classify(self, cells: Sequence[Cell]) -> None:
+        filled = (cell for cell in cells if cell and isinstance(cell, str | bytes) and cell not in _BLANKS)
+        sample = list(islice(filled, 200))
+        self._decimal_comma = has_decimal_comma(sample)
+        numbers = sum([number(cell, self._decimal_comma) is not None for cell in sample[:60]])
+        self.numeric = numbers > len(sample[:60]) * 0.8
+        if sample and all(isinstance(cell, str) and _DATE.match(cell) for cell in sample):
+            self.dates = [str(sample[0])]
+
+    def _add_texts(self, cells: Sequence[Cell], rows: Sequence[int]) -> None:
+        if self.dates:
+            dates = [cell for cell in set(cells) if isinstance(cell, str) and cell[:1].isdigit()]
+            self.dates = [min(dates + self.dates), max(dates + self.dates)]
+        if not self.kinds.overflowed:
+            self.kinds.add(_without_digits(cells), rows)
+
+    def _add_numbers(self, cells: Sequence[Cell], rows: Sequence[int]) -> None:
+        distinct = list(dict.fromkeys(cells))
+        sizes = None if self._decimal_comma else _plain_numbers(distinct)
+        if sizes is None:
+            found = {cell: number(cell, self._decimal_comma) for cell in distinct}
+            distinct = [cell for cell, size in found.items() if size is not None]
+            sizes = [size for size in found.values() if size is not None]
+            kinds = {cell: cell if size is None else NUMBER for cell, size in found.items()}
+            self.kinds.add(list(map(kinds.__getitem__, cells)), rows)
+        else:
+            self.kinds.counts[NUMBER] += len(cells)
+        if not sizes:
+            return
+        self.ascending = self.ascending and len(sizes) > len(cells) / 2 and all(map(le, sizes, sizes[1:]))
+        spread = [number(cell, self._decimal_comma) for cell in cells[:: len(cells) // 200 + 1]]
+        self.sample += [size for size in spread if size is not None]
+        ordered = sorted(sizes)
+
+        def extremes(old: list[Extreme], new: list[float], sign: int) -> list[Extreme]:
+            known = {size for size, _, _ in old}
+            for size in sorted(known.union(new), reverse=sign > 0)[:EXTREMES]:
+                if size not in known:
+                    cell = distinct[sizes.index(size)]
+                    old.append((size, rows[cells.index(cell)], cell))
+            return sorted(old, key=lambda extreme: -sign * extreme[0])[:EXTREMES]
+
+        self.lowest = extremes(self.lowest, ordered[:EXTREMES], -1)
+        self.highest = extremes(self.highest, ordered[-EXTREMES:], 1)
+
+
+_BLANKS = frozenset(["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "-", "?", "<none>", "#N/A"])
+
+
+def _plain_numbers(cells: list[Cell]) -> list[float] | None:
+    try:
+        sizes = list(map(float, cells))  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        return None
+    total = sum(sizes)
+    return sizes if total - total == 0 and True not in cells and False not in cells else None
+
+
+def _without_digits(cells: Sequence[Cell]) -> Sequence[Hashable]:
+    try:
+        kinds = "\0".join(cells).translate(_NO_DIGITS).split("\0")  # type: ignore[arg-type]
+        if len(kinds) == len(cells):
+            return kinds
+    except TypeError:
+        pass
+    kind_of = {cell: _kind(cell) for cell in set(cells)}
+    return list(map(kind_of.__getitem__, cells))
+
+
+def _kind(cell: Cell) -> str | bool | Mark | None:
+    if isinstance(cell, bytes):
+        return NUMBER
+    return cell.translate(_NO_DIGITS) if isinstance(cell, str) else cell

@@ -1,0 +1,80 @@
+"""The cells of a column that report a failure."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import compress
+
+from sift_cli.core.patterns import lazy
+from sift_cli.core.ranking import terms
+from sift_cli.formats.records.cells import NESTED, Cell, Mark, number
+
+_MOST_KINDS = 200
+_MOST_ROWS = 60
+_DIGITS = lazy(r"\d+")
+# A column's name says how to read it: `http-errors` among package names is no failure.
+_FAULTS = frozenset(terms("error errors err exception failure failures failed fault fatal traceback"))
+_SUCCESSES = frozenset(terms("ok success succeeded passed healthy ready valid"))
+_STATES = frozenset(
+    terms("status state level lvl levelname severity result outcome conclusion phase health action code")
+)
+_MESSAGES = frozenset(terms("msg message log line text output stderr reason detail event type"))
+_NOTHING = frozenset(["", "-", "none", "<none>", "null", "false", "no", "n/a", "0", "0.0"])
+
+
+class Failures:
+    """`rows` holds the first rows of each kind of failure. Kinds differ in more than digits."""
+
+    def __init__(self, name: str) -> None:
+        words = terms(name.rpartition(".")[2])
+        last = words[-1] if words else ""
+        self._is_fault = not _FAULTS.isdisjoint(terms(name)) and last not in ("rat", "rate", "ratio")
+        self._is_success = last in _SUCCESSES
+        self._is_state = last in _STATES
+        self._is_level = last in ("level", "lvl")
+        self._has_words = self._is_state or last in _MESSAGES or not words
+        self.rows: dict[str, list[int]] = {}
+        self.counts: Counter[str] = Counter()
+
+    def add(self, cells: Sequence[Cell], rows: Sequence[int]) -> None:
+        if not (self._is_fault or self._is_success or self._has_words):
+            return
+        distinct = list(dict.fromkeys(cells))
+        failed = set(filter(self._fails, distinct)) if self._reads_values() else set()
+        if self._has_words and not self._is_fault:
+            from sift_cli.formats.log.evidence import error_rows
+
+            texts = [cell for cell in distinct if isinstance(cell, str)]
+            lines = [text[:400].replace("\n", " ") for text in texts]
+            failed.update(texts[row] for row in error_rows(lines))
+        if not failed:
+            return
+        found = compress(zip(cells, rows, strict=True), map(failed.__contains__, cells))
+        kinds = {cell: _kind(cell) for cell in failed}
+        for cell, row in found:
+            kind = kinds[cell]
+            self.counts[kind] += 1
+            if self.counts[kind] <= _MOST_ROWS and (kind in self.rows or len(self.rows) < _MOST_KINDS):
+                self.rows.setdefault(kind, []).append(row)
+
+    def _reads_values(self) -> bool:
+        return self._is_fault or self._is_success or self._is_state
+
+    def _fails(self, cell: Cell) -> bool:
+        if self._is_fault:
+            text = cell.decode() if isinstance(cell, bytes) else cell
+            return text.lower() not in _NOTHING if isinstance(text, str) else cell is True or cell is NESTED
+        if self._is_success:
+            return cell is False or cell in ("false", "False", "FALSE")
+        size = number(cell, False)
+        if size is None:
+            return False
+        # Numeric levels end at 50 or 60 in Python, pino and bunyan; the rest are HTTP statuses.
+        return size in (40, 50, 60) if self._is_level else 400 <= size < 600
+
+
+def _kind(cell: Cell) -> str:
+    if isinstance(cell, str) and not cell.isdigit():
+        return _DIGITS.sub("", cell[:120])
+    return cell.name if isinstance(cell, Mark) else repr(cell)

@@ -1,0 +1,72 @@
+"""Rows that stand out in a column: rare values and outliers. Scores run from 0 to 1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sift_cli.core.ranking import terms
+from sift_cli.formats.records.cells import NUMBER
+from sift_cli.formats.records.column import MOST_RARE, Column, Tally
+
+Finding = tuple[int, float, str]  # row, score, why
+
+FEW_VALUES = 12
+_IDS = frozenset(terms("id pid ppid uid gid port zip line column offset index idx seq number"))
+
+
+def findings(column: Column) -> Iterator[Finding]:
+    few = 0 < len(column.values.counts) <= FEW_VALUES
+    if few or not column.numeric:
+        yield from _rare(column.values, column, 1)
+    if not few:
+        yield from _rare(column.kinds, column, 1 if column.numeric else 0.9)
+    if column.sample and not column.ascending and not is_id(column):
+        yield from _outliers(column)
+    if few and not column.numeric and len(column.values.counts) * 3 <= column.count:
+        yield from ((rows[0], 0.2, "the first of its kind") for rows in column.values.rows.values())
+
+
+def is_id(column: Column) -> bool:
+    return not _IDS.isdisjoint(terms(column.name)[-1:])
+
+
+def _rare(tally: Tally, column: Column, weight: float) -> Iterator[Finding]:
+    """A value is rare only where nearly all the others are common."""
+    total = column.count
+    limit = min(MOST_RARE, max(1, total * 0.05, min(3, total * 0.15)))
+    rare = {value: count for value, count in tally.counts.items() if count <= limit and value is not NUMBER}
+    share = sum(rare.values()) / total
+    if total < 5 or share > 0.25:
+        return
+    # Among many common values, one more means less.
+    weight *= (1 - share) * (1 if len(tally.counts) - len(rare) <= FEW_VALUES else 0.6)
+    if len(rare) > MOST_RARE:
+        weight *= 0.6
+    for value, count in rare.items():
+        # Every blank and every rare category stays; of other text, a few examples do.
+        free_text = (
+            isinstance(value, str)
+            and value
+            and not column.numeric
+            and len(column.values.counts) not in range(1, 40)
+        )
+        for rank, row in enumerate(tally.rows[value][: 2 if free_text else None]):
+            yield row, weight * (0.7 + 0.3 / count) * (0.85 if rank else 1), f"a rare {column.name}"
+
+
+def _outliers(column: Column) -> Iterator[Finding]:
+    sample = sorted(column.sample)
+    low, high = sample[len(sample) // 4], sample[len(sample) * 3 // 4]
+    spread = high - low or abs(high) / 4 or (column.highest[0][0] - column.lowest[0][0]) / 8
+    if not spread:
+        return
+    for extremes, edge, end in ((column.highest, high, "high"), (column.lowest, low, "low")):
+        for rank, (size, row, _) in enumerate(extremes):
+            distance = abs(size - edge) / spread if (size > edge) == (end == "high") else 0
+            far = distance / (distance + 3)
+            if not rank and distance:
+                yield row, 0.45 + 0.55 * far, f"the {end}est {column.name}"
+            elif distance >= 1.5:
+                yield row, far * 0.95**rank, f"a {end} {column.name}"
+            elif rank < 3 and distance and column.count > 100:
+                yield row, 0.3 / rank, f"a {end} {column.name}"

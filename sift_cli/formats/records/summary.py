@@ -1,0 +1,94 @@
+"""What a view says of the rows that it hides: true counts, ranges and names."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+
+from sift_cli.core.ranking import Query
+from sift_cli.formats.records.cells import NUMBER, Mark, orders_exactly
+from sift_cli.formats.records.column import Column
+from sift_cli.formats.records.notable import FEW_VALUES, is_id
+
+Show = Callable[[str], str]
+
+MOST_NAMES = 100
+_LONGEST_VALUE = 70
+_LONGEST_SUMMARY = 1200
+_NAMING = "name names title label path filepath file filename key command package".split()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" + "s" * (count != 1)
+
+
+def summary(columns: Sequence[Column], count: int, show: Show, query: Query, noun: str = "row") -> str:
+    """One line about all the rows, shown or not. It is empty if there is nothing to say."""
+    own = [column for column in columns if not column.inner]
+    endings = Counter([column.name.rpartition(".")[2] for column in own])
+    left = _LONGEST_SUMMARY // (2 if query else 1)
+    parts = {}
+    for column in sorted(own, key=lambda column: not column.is_asked(query)):
+        ending = column.name.rpartition(".")[2]
+        name = ending if endings[ending] == 1 and len(ending) > 4 and '"' not in ending else column.name
+        if (part := _describe(column, show)) and len(name + part) < left:
+            parts[column] = f"{name} {part}".lstrip()
+            left -= len(parts[column])
+    text = "; ".join([parts[column] for column in own if column in parts])
+    return f"[in all {counted(count, noun)}: {text}]" if text else ""
+
+
+def _describe(column: Column, show: Show) -> str:
+    def text(value: Hashable) -> str:
+        if isinstance(value, str):
+            return show(value) if value else '""'
+        if isinstance(value, Mark):
+            return f"({value.name})"
+        return (
+            value.decode() if isinstance(value, bytes) else {None: "null", True: "true"}.get(value, "false")
+        )
+
+    def listed(counts: Sequence[tuple[Hashable, int]]) -> list[str]:
+        return [f"{text(value)} ×{count}" for value, count in counts if len(text(value)) <= _LONGEST_VALUE]
+
+    counts = column.values.counts.most_common()
+    if counts and all(isinstance(value, Mark) for value, _ in counts):
+        return ""
+    few = (
+        0 < len(counts) <= (5 if column.numeric or column.dates else FEW_VALUES)
+        and len(counts) * 2 <= column.count
+    )
+    if few and len(listed(counts)) == len(counts):
+        return ", ".join(listed(counts))
+    if column.highest:
+        (low, _, lowest), (high, _, highest) = column.lowest[0], column.highest[0]
+        if not orders_exactly(low) or not orders_exactly(high) or (is_id(column) and column.count < 50):
+            return ""
+        others = [entry for entry in column.kinds.counts.most_common(4) if entry[0] is not NUMBER]
+        return ", ".join([f"{text(lowest)} to {text(highest)}", *listed(others)])
+    if column.dates:
+        return " to ".join(map(text, column.dates))
+    if counts and len(counts) * 2 <= column.count:
+        return ", ".join(
+            [f"{len(counts)} distinct", *listed([top for top in counts[:3] if top[1] * 10 > column.count])]
+        )
+    return ""
+
+
+def naming_column(columns: Sequence[Column], row_tokens: float) -> Column | None:
+    """The column that names the rows, where a gap can list its names far more cheaply than its rows."""
+
+    def rank(column: Column) -> tuple[int, int]:
+        ending = column.name.rpartition(".")[2].lower()
+        size = sum([len(str(value)) for value in column.values.counts])
+        return _NAMING.index(ending) if ending in _NAMING else len(_NAMING), size
+
+    for column in sorted(columns, key=rank):
+        counts = column.values.counts
+        if column.inner or column.numeric or column.dates or column.count > MOST_NAMES:
+            continue
+        if len(counts) >= column.count * 0.7 and all(isinstance(value, str) for value in counts):
+            size = sum([len(str(value)) + 2 for value in counts.elements()]) / 3.5
+            if size <= min(900, row_tokens * column.count * 0.4):
+                return column
+    return None

@@ -1,0 +1,18 @@
+"""Tables: CSV and its relatives, Markdown and boxed tables, and aligned columns."""
+
+from __future__ import annotations
+
+from sift_cli.core.detect import Sample
+from sift_cli.core.plan import Job, Plan
+from sift_cli.core.source import Source
+from sift_cli.formats.table.shape import find_shape
+
+
+def recognise(sample: Sample) -> bool:
+    return find_shape(sample.lines, sample.suffix) is not None
+
+
+def plan(source: Source, job: Job) -> list[Plan]:
+    from sift_cli.formats.table.view import plan
+
+    return [plan(source, job)]

@@ -1,0 +1,198 @@
+"""Find a table's header, and how its lines split into cells."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+
+from sift_cli.core.patterns import lazy
+
+Split = Callable[[str], list[str]]
+
+SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
+RULER_SIGNS = " \t\r-=+|:_─━═│┃║┼╋╬╪├┤┬┴┌┐└┘╭╮╰╯┏┓┗┛┡┩╇┳┻╞╡╤╧"
+_SAMPLE_LINES = 150
+_LONGEST_TITLE = 10
+_BAR = lazy(r"(?<!\\)[|│┃║]")
+_GUTTER = lazy(r"\s{2,}|\t")
+_HEADING = lazy(r"\S+(?: \S+)*")
+_WORD = lazy(r"\S+")
+_NOT_A_NAME = lazy(r"[{}<>=]|\(\)|[:;,.(]\s*$|^\s*(?:[-*#>]+ |//|/\*)")
+
+
+class Shape:
+    """`header` is the line of the `names`, if they have one, and the records start at line `body`.
+
+    Lines split either by `split`, or as CSV with a `delimiter`.
+    """
+
+    def __init__(
+        self, header: int | None, body: int, names: list[str], delimiter: str = "", split: Split = str.split
+    ) -> None:
+        self.header = header
+        self.body = body
+        self.names = [" ".join(name.split()) for name in names]
+        self.delimiter = delimiter
+        self.split = split
+
+
+def is_ruler(line: str) -> bool:
+    return not line.strip(RULER_SIGNS)
+
+
+def find_shape(lines: Sequence[str], suffix: str) -> Shape | None:
+    lines = lines[:_SAMPLE_LINES]
+    if len(lines) < 3 - (suffix in SUFFIXES):
+        return None
+    return _barred(lines) or _delimited(lines, suffix) or _aligned(lines)
+
+
+def _between_bars(line: str) -> list[str]:
+    cells = _BAR.split(line.strip())
+    if len(cells) > 2 and not cells[0] and not cells[-1]:
+        cells = cells[1:-1]
+    return [cell.strip() for cell in cells]
+
+
+def _barred(lines: Sequence[str]) -> Shape | None:
+    """Markdown, psql, MySQL and box-drawn tables: bars between cells, and a ruler under the header."""
+    for header, (line, below) in enumerate(pairwise(lines[:_LONGEST_TITLE])):
+        if len(below) > 4 and is_ruler(below) and below.strip() and not is_ruler(line) and _BAR.search(line):
+            names = _between_bars(line)
+            rest = [line for line in lines[header + 2 :] if not is_ruler(line)]
+            alike = [line for line in rest if _BAR.search(line)]
+            # A page that only starts with a table is prose.
+            other = sum(map(len, [*lines[:header], *rest])) - sum(map(len, alike))
+            if len(names) > 1 and len(alike) > 1 and other <= max(120, sum(map(len, alike)) * 0.1):
+                return Shape(header, header + 2, names, split=_between_bars)
+    return None
+
+
+def _delimited(lines: Sequence[str], suffix: str) -> Shape | None:
+    found = []
+    middle = lines[len(lines) // 2 :][:12]
+    for delimiter in "\t;|,":
+        if sum([delimiter in line for line in middle]) * 4 >= len(middle):
+            shape, agreement = _with_delimiter(lines, delimiter, suffix in SUFFIXES)
+            if shape:
+                # Decimal commas split evenly too, but leave the header with fewer cells.
+                found.append((round(agreement, 1), shape.header is not None, -shape.body, shape))
+    return max(found, key=lambda entry: entry[:3])[3] if found else None
+
+
+def _records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
+    """The first line, the line after the last, and the cells of each record that isn't empty."""
+    import csv
+
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    start = 0
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield start, reader.line_num, cells
+            start = reader.line_num
+    except csv.Error:
+        return
+
+
+def _with_delimiter(lines: Sequence[str], delimiter: str, named: bool) -> tuple[Shape | None, float]:
+    records = list(_records(lines, delimiter))
+    if len(records) < 3 - named:
+        return None, 0
+    [(width, _)] = Counter([len(cells) for _, _, cells in records[-100:]]).most_common(1)
+    # A spreadsheet pads its title with empty cells, and a row may lack the header's empty ones.
+    filled = [sum(map(bool, cells)) for _, _, cells in records]
+    enough = min(sorted(filled)[len(filled) // 2], max(2, width * 0.6))
+    titles = [
+        count < enough or len(cells) < width for count, (_, _, cells) in zip(filled, records, strict=True)
+    ]
+    if width < 2 or all(titles[:_LONGEST_TITLE]):
+        return None, 0
+    first = titles.index(False)
+    (header, body, names), rows = records[first], [cells for _, _, cells in records[first + 1 :]]
+    agreement = sum([len(cells) == width for cells in rows]) / max(1, len(rows))
+    headed = _are_names(names, rows)
+    if len(rows) < 2 - named or agreement < (0.5 if named else 0.75 if headed and width > 2 else 0.9):
+        return None, 0
+    if not named and not _looks_like_data(names, rows, delimiter, headed, lines):
+        return None, 0
+    if headed:
+        return Shape(header, body, names, delimiter), agreement
+    return Shape(None, header, [f"column {at + 1}" for at in range(width)], delimiter), agreement
+
+
+def _is_figure(cell: str) -> bool:
+    return cell.strip().lstrip("-+.$€£")[:1].isdigit()
+
+
+def _are_names(cells: list[str], rows: list[list[str]]) -> bool:
+    figures = sum(map(_is_figure, cells))
+    years = all(len(cell) == 4 and cell.startswith(("19", "20")) for cell in cells if _is_figure(cell))
+    repeated = any(
+        cell and len(row) > at and row[at] == cell for row in rows[:3] for at, cell in enumerate(cells)
+    )
+    return (not figures or (years and figures > 2)) and not repeated and max(map(len, cells)) <= 120
+
+
+def _looks_like_data(
+    names: list[str], rows: list[list[str]], delimiter: str, headed: bool, lines: Sequence[str]
+) -> bool:
+    """Code, prose and messages have commas and tabs too."""
+    if sum([bool(_NOT_A_NAME.search(name)) for name in names]) * 3 > len(names):
+        return False
+    columns = list(zip(*[row for row in rows if len(row) == len(rows[len(rows) // 2])], strict=True))
+    if sum([any(column) for column in columns]) < 2:
+        return False
+    figures = sum([sum(map(_is_figure, column)) > len(column) * 0.8 for column in columns])
+    spaced = delimiter != "\t" and sum([delimiter + " " in line for line in lines]) * 2 > len(lines)
+    terse = all(name.count(" ") < 4 for name in names)
+    if not headed:
+        return len(rows) >= 8 and figures > 0 and (not spaced or figures == len(columns))
+    return (terse and figures > 0) or (not spaced and (terse or len(columns) > 2))
+
+
+def _aligned(lines: Sequence[str]) -> Shape | None:
+    """Columns of spaces under a header, as `ps`, `pip list` and `kubectl get` print them."""
+    for header, line in enumerate(lines[: min(_LONGEST_TITLE, len(lines) - 2)]):
+        if "  " not in line.strip() and not (line.isupper() and " " in line.strip()):
+            continue
+        words = line.split()
+        ruled = bool(lines[header + 1].strip()) and is_ruler(lines[header + 1])
+        named = sum([word.strip("%#()[]")[:1].isalpha() for word in words]) >= len(words) * 0.75
+        if not named or len(words) > 40 or any(map(_NOT_A_NAME.search, words[:-1])) or is_ruler(line):
+            continue
+        rows = [row for row in lines[header + 1 :] if not is_ruler(row)]
+        if len(rows) > max(1, header) and (found := _columns(line, rows, ruled)):
+            return Shape(header, header + 1 + ruled, found[0], split=found[1])
+    return None
+
+
+def _columns(header: str, rows: list[str], ruled: bool) -> tuple[list[str], Split] | None:
+    def share(test: Callable[[str], bool]) -> float:
+        return sum(map(test, rows)) / len(rows)
+
+    def lines_up(start: int, end: int) -> bool:
+        left = share(lambda row: row[start - 1 : start] in " " and row[start : start + 1] not in " ")
+        return max(left, share(lambda row: row[end - 1 : end] not in " " and row[end : end + 1] in " ")) > 0.7
+
+    words = [match.span() for match in _WORD.finditer(header)]
+    headings = [match.span() for match in _HEADING.finditer(header)]
+    edges = [span for span in words if span[0] and lines_up(*span)]
+    capitals = sum([not header[start].islower() for start, _ in headings]) > len(headings) * 0.7
+    if len(edges) < max(1, (len(headings) - 1) * 0.5) or not (ruled or capitals or len(edges) > 1):
+        return None
+    names = [header[start:end] for start, end in headings]
+    if len(names) > 1 and share(lambda row: len(_GUTTER.split(row.strip())) == len(names)) > 0.9:
+        return names, lambda row: _GUTTER.split(row.strip())
+    # A word that starts where no cell does belongs to the word before it: `CONTAINER ID`.
+    cuts = [start for start, end in words[1:] if (start, end) in edges or header[start - 2] == " "]
+    slices = [slice(start, end) for start, end in pairwise([0, *cuts, None])]
+    if share(lambda row: all(row[cut - 1 : cut] in " " for cut in cuts)) > 0.95:
+        return [header[part] for part in slices], lambda row: [row[part].strip() for part in slices]
+    # Wide values push the columns after them aside, and only the last may have spaces.
+    for names in (header.split(), [header[part] for part in slices]):
+        if sum([len(row.split()) >= len(names) for row in rows]) > len(rows) * 0.9:
+            return names, partial(str.split, sep=None, maxsplit=len(names) - 1)
+    return None
