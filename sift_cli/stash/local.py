@@ -6,15 +6,21 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import xxhash
 
 from sift_cli.core.errors import StashError
 from sift_cli.core.intake import KEY_LENGTH, Intake
 from sift_cli.core.source import BLOCK
-from sift_cli.core.storage import Stash
+from sift_cli.core.storage import RECORDS, Stash
 from sift_cli.stash import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 DAY = 86400
 _PRUNE_AFTER_BYTES = 256 << 20
@@ -57,17 +63,18 @@ class LocalStash(Stash):
         if not self._trusted(folder):
             raise PermissionError(0, "it is a link, or open to another user")
 
-    def _failure(self, error: OSError) -> StashError:
-        return StashError(f"can't write to {' or '.join(self._folders)}: {error.strerror}")
-
-    def put(self, intake: Intake) -> str:
+    def _write(self, action: Callable[[str], T]) -> T:
+        """Do `action` in the first folder that allows it."""
         for folder in self._folders:
             try:
                 self._prepare(folder)
-                return self._put_in(folder, intake)
+                return action(folder)
             except OSError as error:
-                failure = self._failure(error)
-        raise failure
+                reason = error.strerror
+        raise StashError(f"can't write to {' or '.join(self._folders)}: {reason}")
+
+    def put(self, intake: Intake) -> str:
+        return self._write(lambda folder: self._put_in(folder, intake))
 
     def _put_in(self, folder: str, intake: Intake) -> str:
         key = self._free_key(intake)
@@ -80,7 +87,7 @@ class LocalStash(Stash):
             pass
         if not intake.move_spool(path):
             files.write_atomically(path, intake.chunks())
-        if last_change // DAY != time.time() // DAY or intake.size > _PRUNE_AFTER_BYTES:
+        if _before_today(last_change) or intake.size > _PRUNE_AFTER_BYTES:
             _prune_in_background(folder)
         return key
 
@@ -99,25 +106,31 @@ class LocalStash(Stash):
 
     def read(self, key: str) -> Iterator[bytes] | None:
         path = self.path(key)
-        if path is None:
-            return None
-        try:
-            os.utime(path)
-        except OSError:
-            pass  # a read-only stash is still readable
-        return file_chunks(path)
+        return file_chunks(path) if path and _touch(path) else None
+
+    def renew(self, key: str) -> bool:
+        return is_key(key) and any(_touch(os.path.join(folder, key)) for folder in self.folders())
+
+    def recall(self, name: str) -> bytes | None:
+        for folder in self.folders():
+            path = os.path.join(folder, RECORDS, name)
+            try:
+                if _touch(path):
+                    return _contents(path)
+            except FileNotFoundError:
+                pass  # pruned this instant
+            except OSError as error:
+                raise StashError(f"can't read {path}: {error.strerror}") from None
+        return None
+
+    def remember(self, name: str, record: bytes, replace: bool = False) -> bytes:
+        return self._write(lambda folder: _remember_in(folder, name, record, replace))
 
     def location(self, key: str) -> str:
         return self.path(key) or os.path.join(self._folders[0], key)
 
     def spool(self) -> tuple[int, str]:
-        for folder in self._folders:
-            try:
-                self._prepare(folder)
-                return files.create_temp(folder)
-            except OSError as error:
-                failure = self._failure(error)
-        raise failure
+        return self._write(files.create_temp)
 
     def entries(self) -> list[tuple[str, float, int]]:
         found = {}
@@ -126,6 +139,54 @@ class LocalStash(Stash):
                 if is_key(name):
                     found[name] = name, status.st_mtime, status.st_size
         return sorted(found.values(), key=lambda entry: -entry[1])
+
+
+def _touch(path: str) -> bool:
+    """Mark a file as used now. False if there is none."""
+    try:
+        os.utime(path)
+    except OSError:
+        return os.path.isfile(path)  # a read-only stash is still readable
+    return True
+
+
+def _contents(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
+
+
+def _remember_in(folder: str, name: str, record: bytes, replace: bool) -> bytes:
+    records = os.path.join(folder, RECORDS)
+    files.make_private(records)
+    if _before_today(os.stat(records).st_mtime):
+        _prune_in_background(folder)
+    path = os.path.join(records, name)
+    descriptor, temp = files.create_temp(records)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(record)
+        if replace:
+            os.replace(temp, path)
+        elif not _claim(temp, path):
+            return _contents(path)
+    finally:
+        files.remove(temp)
+    return record
+
+
+def _claim(temp: str, path: str) -> bool:
+    """Give a finished file the name `path`, unless another has it. A rename would overwrite."""
+    try:
+        os.link(temp, path)
+    except OSError:
+        if os.path.exists(path):
+            return False
+        os.replace(temp, path)  # a file system without hard links
+    return True
+
+
+def _before_today(moment: float) -> bool:
+    return moment // DAY != time.time() // DAY
 
 
 def regular_files(folder: str) -> Iterator[tuple[str, os.stat_result]]:

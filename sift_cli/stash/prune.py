@@ -6,6 +6,7 @@ import os
 import sys
 import time
 
+from sift_cli.core.storage import RECORDS
 from sift_cli.stash import files
 from sift_cli.stash.local import DAY, digest_of, is_key, regular_files
 
@@ -14,29 +15,32 @@ MAX_BYTES = 5 << 30
 
 
 def prune(folder: str) -> tuple[int, int]:
-    """Remove old entries, and the oldest past the size limit. Returns their count and size."""
+    """Remove old files, and the oldest past the size limit. Returns the entries' count and all bytes."""
     now = time.time()
-    entries = []
-    for name, status in regular_files(folder):
-        if is_key(name):
-            entries.append((status.st_mtime, status.st_size, name))
-        elif name.startswith(files.TEMP_PREFIX) and now - status.st_mtime > DAY:
-            files.remove(os.path.join(folder, name))
-    total = sum(size for _, size, _ in entries)
+    records = os.path.join(folder, RECORDS)
+    stored = []
+    for place in [folder, records] if os.path.isdir(records) and not os.path.islink(records) else [folder]:
+        for name, status in regular_files(place):
+            if is_key(name):
+                stored.append((status.st_mtime, status.st_size, os.path.join(place, name), place == folder))
+            elif name.startswith(files.TEMP_PREFIX) and now - status.st_mtime > DAY:
+                files.remove(os.path.join(place, name))
+    total = sum(size for _, size, _, _ in stored)
     count = freed = 0
-    for used, size, name in sorted(entries):
+    for used, size, path, is_entry in sorted(stored):
         age = now - used
         if age <= DAY or (age <= MAX_AGE and total - freed <= MAX_BYTES):
             break
-        if _remove_entry(os.path.join(folder, name), used):
-            count, freed = count + 1, freed + size
+        if _remove(path, used, is_entry):
+            count, freed = count + is_entry, freed + size
     return count, freed
 
 
-def _remove_entry(path: str, used: float) -> bool:
+def _remove(path: str, used: float, is_entry: bool) -> bool:
     """A user's own file may have a name like a key, but it doesn't hash to that name."""
     try:
-        if not digest_of(path).startswith(os.path.basename(path)) or os.stat(path).st_mtime != used:
+        own = not is_entry or digest_of(path).startswith(os.path.basename(path))
+        if not own or os.stat(path).st_mtime != used:
             return False
         os.unlink(path)
     except FileNotFoundError:
