@@ -1,0 +1,1 @@
+"""LLM request bodies: shorten their tool results, and keep the prompt cache."""

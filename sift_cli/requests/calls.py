@@ -1,0 +1,76 @@
+"""What a tool call says about its result: whether to shorten it, and what to look for."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from sift_cli import retrieve_tool
+from sift_cli.core.options import Options
+from sift_cli.requests.shapes import Call, Result, user_texts
+from sift_cli.shell import line
+from sift_cli.shell.policy import cautious
+
+# Tools that return a file or instructions, by their name in lower case without separators.
+_READ_TOOL = re.compile(
+    r"read|view|open|cat|memory|skill|fsread|notebookread|texteditor|strreplace\w*|getfile(contents?)?"
+    r"|\w*(read|view|open)(text|many|multiple)?files?(range|lines|contents?|tool)?|file(read|view)(er|tool)?"
+)
+_LONGEST_ANSWER = retrieve_tool.PAGE_BYTES + 200
+_CALL_CHARS = 300
+_QUESTION_CHARS = 1000
+
+
+def options_for(result: Result, options: Options, excluded: Sequence[str]) -> Options | None:
+    """The cautious policy's options for a result, or None if it must stay as it is."""
+    call = result.call
+    if call.for_program or call.name.endswith(retrieve_tool.NAME) or _reads_files(call.name):
+        return None
+    if result.call_on_server:
+        # The call isn't in the body, and may have been a read or a retrieval.
+        return options.replace(whole_if_fits=True) if len(result.text) > _LONGEST_ANSWER else None
+    arguments = _parsed(call)
+    if isinstance(arguments, str) and retrieve_tool.NAME in arguments:
+        return None  # a script that calls the tool
+    return cautious(_commands(arguments), options, excluded)
+
+
+def query_for(call: Call) -> str:
+    question = "\n".join(user_texts(call.question))
+    if len(question) > _QUESTION_CHARS:  # the request stands before or after what was pasted
+        question = f"{question[: _QUESTION_CHARS // 2]}\n{question[-_QUESTION_CHARS // 2 :]}"
+    return f"{question}\n{' '.join(_values(_parsed(call)))[:_CALL_CHARS]}".strip()
+
+
+def _reads_files(name: str) -> bool:
+    own_name = re.split(r"__|[./:]", name[-100:])[-1]  # without an MCP server's prefix
+    return bool(_READ_TOOL.fullmatch(re.sub(r"[_-]", "", own_name.lower())))
+
+
+def _parsed(call: Call) -> Any:
+    if isinstance(call.arguments, str):
+        try:
+            return json.loads(call.arguments)
+        except (ValueError, RecursionError):
+            pass  # a custom tool's free text
+    return call.arguments
+
+
+def _commands(arguments: object) -> list[line.Command]:
+    if not isinstance(arguments, dict):
+        return line.parse(arguments) if isinstance(arguments, str) else []
+    command = arguments.get("command") or arguments.get("cmd") or arguments.get("script")
+    if isinstance(command, list):
+        return line.from_argv([str(word) for word in command])
+    return line.parse("\n".join(_values(command or arguments.get("commands"))))
+
+
+def _values(arguments: object) -> list[str]:
+    """The strings and whole numbers in some arguments. Their names say little about the task."""
+    if isinstance(arguments, dict):
+        arguments = [value for name, value in arguments.items() if "timeout" not in str(name)]
+    if isinstance(arguments, list | tuple):
+        return [text for value in arguments for text in _values(value)]
+    return [str(arguments)] if type(arguments) in (str, int) else []

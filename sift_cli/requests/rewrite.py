@@ -1,0 +1,80 @@
+"""Decide what each tool result in a request goes out as: whole, a new view, or its first view again."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sift_cli.core.errors import StashError
+from sift_cli.core.intake import MIN_BYTES
+from sift_cli.core.options import Options
+from sift_cli.core.storage import Stash
+from sift_cli.requests import calls
+from sift_cli.requests.memory import FirstView, Memory
+from sift_cli.requests.shapes import Conversation, Path, Result
+
+
+class Decision(NamedTuple):
+    path: Path
+    view: FirstView = FirstView()
+    examined: bool = True
+    stored: bool = False
+    reverted: bool = False
+
+
+class Rewrite:
+    """One request. `problem` says why the stash failed; after that it isn't tried again."""
+
+    def __init__(
+        self,
+        conversation: Conversation,
+        stash: Stash,
+        options: Options,
+        excluded: Sequence[str],
+        *,
+        all_turns: bool,
+        keep_recent: int,
+    ) -> None:
+        self.frozen_messages = 0 if all_turns else conversation.cached_messages
+        self.problem: str | None = None
+        self._results = conversation.results
+        self._stash = stash
+        self._options = options
+        self._excluded = excluded
+        self._all_turns = all_turns
+        self._last_old_turn = conversation.turns - keep_recent
+
+    def run(self) -> list[Decision]:
+        if self._stash.parallel_calls == 1:
+            return list(map(self._decide, self._results))
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(self._stash.parallel_calls) as pool:
+            return list(pool.map(self._decide, self._results))
+
+    def _decide(self, result: Result) -> Decision:
+        if result.turn > self._last_old_turn:
+            return Decision(result.path, examined=False)
+        frozen = int(result.path[1]) < self.frozen_messages
+        small = len(result.text) < MIN_BYTES and len(result.text.encode("utf-8", "replace")) < MIN_BYTES
+        options = None if small else calls.options_for(result, self._options, self._excluded)
+        if options is None:
+            return Decision(result.path, examined=not frozen)
+        if self.problem is None:
+            try:
+                return self._first_view(result, options, frozen)
+            except StashError as error:
+                self.problem = str(error)
+        return Decision(result.path, examined=not frozen, reverted=not frozen)
+
+    def _first_view(self, result: Result, options: Options, frozen: bool) -> Decision:
+        memory = Memory(self._stash, result, options.whole_if_fits)
+        view = memory.recall()
+        if view is None and frozen:
+            # It must stay whole when the breakpoint moves back, or goes away.
+            view = memory.remember(FirstView(frozen=True))
+        if view and not (view.frozen and self._all_turns):
+            return Decision(result.path, view, examined=not frozen or view.text is not None)
+        query = options.query or calls.query_for(result.call)
+        view = memory.shorten(options.replace(query=query, status=1 if result.failed else None))
+        return Decision(result.path, view, stored=view.key is not None)

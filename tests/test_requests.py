@@ -1,0 +1,227 @@
+"""What changes in a request body, and what never does."""
+
+import copy
+import json
+
+import pytest
+from bodies import FORMATS, Talk, history, log, outputs, results
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import key_of, sift
+
+from sift_cli import detect_request_format, retrieve, sift_request, sift_text
+from sift_cli.requests.editing import Document
+
+each_format = pytest.mark.parametrize("format", FORMATS)
+
+
+@each_format
+@pytest.mark.parametrize("blocks", [False, True])
+def test_only_tool_results_change(format, blocks):
+    talk = Talk(format, log(1)).say(log(2), "assistant").say("Go on.").turn(log(), blocks=blocks).turn("ok")
+    talk.body["unknown"] = {"z": log(3), "a": [1.5, None]}
+    before = copy.deepcopy(talk.body)
+    result = sift_request(talk.body)
+    view = outputs(result.body)[0]
+    assert "test_total_0 FAILED" in view and retrieve(key_of(view)) == log()
+    assert json.dumps(result.body) == json.dumps(before).replace(json.dumps(log()), json.dumps(view))
+    counts = (result.blocks_examined, result.blocks_compressed, result.blocks_reverted, result.stash_stored)
+    assert result.changed and counts == (2, 1, 0, 1) and result.tokens_saved > 2000
+    history(result.body)[0]["content"] = "changed later"
+    assert talk.body == before
+
+
+def test_a_failed_result_changes_but_not_the_blocks_around_it():
+    talk = Talk("anthropic").turn(log(), blocks=True)
+    history(talk.body)[1]["content"].insert(0, {"type": "thinking", "thinking": log(1), "signature": "c2ln"})
+    image = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "QUJD" * 500}}
+    results(talk.body)[0]["is_error"] = True
+    results(talk.body)[0]["content"].append(image)
+    body = sift_request(talk.body).body
+    assert "«stash:" in outputs(body)[0]
+    results(body)[0]["content"][0]["text"] = log()
+    assert body == talk.body
+
+
+def test_the_command_keeps_every_other_byte(tmp_path):
+    odd = '"n": [98765432109876543210, 1.10, 1e400, -0, %s], "k": 1, "k": "\\u00e9\\/é",' % ("9" * 5000)
+    text = json.dumps(Talk("chat_completions").turn(log()).body, indent=3).replace("{", "{" + odd, 1)
+    text = text.replace("\n", "\r\n")
+    (tmp_path / "body.json").write_bytes(text.encode("utf-8-sig"))
+    printed = sift("request", tmp_path / "body.json").stdout.decode()
+    view = outputs(json.loads(printed, parse_int=str))[0]
+    assert "«stash:" in view
+    assert printed == text.replace(json.dumps(log()), json.dumps(view, ensure_ascii=False))
+    report = sift("request", "--json", stdin=text).stdout.decode()
+    assert printed in report
+    assert list(json.loads(report, parse_int=str)) == (
+        "body changed blocks_examined blocks_compressed blocks_reverted frozen_messages stash_stored "
+        "tokens_saved".split()
+    )
+
+
+_KEYS = st.text('a"\\:,]} é', max_size=3)
+_JSON = st.recursive(
+    st.none() | st.integers() | _KEYS,
+    lambda inner: st.lists(inner) | st.dictionaries(_KEYS, inner),
+    max_leaves=8,
+)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(_JSON, _JSON, _KEYS, st.text(), st.sampled_from([None, 1]))
+def test_editing_the_text_agrees_with_editing_the_object(before, after, key, view, indent):
+    body, views = {"x": [before, {key: "old"}, after], "y": before}, {("x", 1, key): view}
+    assert json.loads(Document(json.dumps(body, indent=indent)).edited(views)) == Document(body).edited(views)
+
+
+def test_half_an_emoji_survives():
+    text = log() + "error: cut at \ud83d\n"
+    view = outputs(json.loads(sift("request", stdin=json.dumps(Talk("anthropic").turn(text).body)).stdout))[0]
+    assert "cut at \ud83d" in view and retrieve(key_of(view)) == text
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (b"", "not JSON"),
+        (b'{"messages": [', "not JSON"),
+        (b'{"messages": [], "n": NaN}', "not JSON"),
+        (b"\xff\xfe\x00", "not JSON"),
+        (b"[" * 100_000, "nested too deeply"),
+        (b"[]", "no known request format"),
+        (b'{"contents": [{"parts": []}]}', "no known request format"),
+        (b'{"messages": ["hello"]}', "no known request format"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_body_gets_a_message_and_status_2(body, message):
+    done = sift("request", stdin=body, status=2)
+    assert message in done.stderr.decode() and not done.stdout
+    assert detect_request_format(body) is None
+    with pytest.raises(ValueError, match=message):
+        sift_request(body)
+
+
+@each_format
+def test_detection(format):
+    talk = Talk(format)
+    assert detect_request_format(talk.body) == format
+    assert detect_request_format(json.dumps(talk.turn("ok").body)) == format
+
+
+@each_format
+def test_odd_values_anywhere_cause_no_crash(format):
+    text = json.dumps(Talk(format).turn(log(), blocks=True).body)
+
+    def places(node):
+        for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+            yield node, key
+            yield from places(node[key])
+
+    for index in range(len(list(places(json.loads(text))))):
+        for odd in (None, 3, "x", [], [None, [1]], {}, {"type": []}):
+            body = json.loads(text)
+            node, key = list(places(body))[index]
+            node[key] = odd
+            if detect_request_format(body):
+                assert json.loads(sift_request(json.dumps(body)).body) == sift_request(body).body
+
+
+@each_format
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"tool": "sift_retrieve", "key": "0123456789ab"},
+        {"tool": "mcp__sift__sift_retrieve", "key": "0123456789ab"},
+        {"command": "cd app && sift retrieve 0123456789ab --lines 2:300"},
+        {"tool": "Read", "file_path": "test.log"},
+        {"tool": "mcp__files__read_text_file", "path": "test.log"},
+        {"tool": "str_replace_based_edit_tool", "command": "view", "path": "test.log"},
+    ],
+)
+def test_retrievals_and_read_tools_are_never_changed(format, call):
+    assert sift_request(Talk(format).turn(log()).body, budget=100).changed  # the same id and text
+    assert not sift_request(Talk(format).turn(log(), **call).body, budget=100).changed
+
+
+@each_format
+@pytest.mark.parametrize(
+    "call",
+    [{"command": "cat test.log"}, {"cmd": "sed -n 1,400p a.log"}, {"command": ["bash", "-lc", "cat a.log"]}],
+)
+def test_a_deliberate_read_stays_whole_while_it_fits(format, call):
+    assert sift_request(Talk(format).turn(log()).body).changed
+    short, long = outputs(sift_request(Talk(format).turn(log(), **call).turn(log(1, 3000), **call).body).body)
+    assert short == log() and "«stash:" in long
+
+
+def test_excluded_commands_and_sift_off(monkeypatch):
+    body = Talk("anthropic").turn(log()).turn(log(1), command="make test").body
+    monkeypatch.setenv("SIFT_EXCLUDE_COMMANDS", "pytest")
+    assert ["«stash:" in text for text in outputs(sift_request(body).body)] == [False, True]
+    monkeypatch.setenv("SIFT_OFF", "1")
+    assert sift_request(body).body == body
+
+
+@each_format
+def test_a_view_is_not_shortened_again(format):
+    once = sift_request(Talk(format).turn(log()).body).body
+    assert not sift_request(once).changed
+    assert not sift_request(Talk(format).turn(sift_text(log(1)).text).body).changed
+
+
+@each_format
+def test_the_query_is_the_call_and_the_message_before_it(format):
+    talk = Talk(format, "Did test_case_41 run?").turn(log(), command="check test_case_142")
+    talk.say("And test_case_243?")
+    view = outputs(sift_request(talk.body).body)[0]
+    assert "test_case_41 " in view and "test_case_142 " in view and "test_case_243 " not in view
+    view = outputs(sift_request(talk.turn(log()).body, "test_case_99").body)[1]
+    assert "test_case_99 " in view and "test_case_243 " not in view
+
+
+def test_the_other_kinds_of_openai_results():
+    shell = {"stdout": log(1), "stderr": log(2), "outcome": {"type": "exit", "exit_code": 1}}
+    items = [
+        {"type": "custom_tool_call", "call_id": "a", "name": "run", "input": "pytest"},
+        {"type": "custom_tool_call_output", "call_id": "a", "output": log()},
+        {"type": "shell_call", "call_id": "b", "action": {"commands": ["pytest"]}},
+        {"type": "shell_call_output", "call_id": "b", "output": [shell]},
+        {"type": "local_shell_call", "id": "x", "call_id": "c", "action": {"command": ["cat", "test.log"]}},
+        {"type": "local_shell_call_output", "id": "c", "output": log(3)},
+    ]
+    result = sift_request({"input": items})
+    assert (result.blocks_examined, result.blocks_compressed) == (4, 3) and result.body["input"][5] == items[
+        5
+    ]
+    messages = [
+        {"role": "assistant", "function_call": {"name": "bash", "arguments": '{"command": "pytest"}'}},
+        {"role": "function", "name": "bash", "content": log()},
+    ]
+    assert sift_request({"messages": messages}).changed
+
+
+def test_a_result_that_a_program_reads_is_left_alone():
+    body = Talk("anthropic").turn(log()).body
+    history(body)[1]["content"][0]["caller"] = {"type": "code_execution_20250825", "tool_id": "srvtoolu_1"}
+    assert not sift_request(body).changed
+    body = Talk("responses").turn(log()).body
+    body["tools"] = [{"type": "function", "name": "bash", "output_schema": {"type": "object"}}]
+    assert not sift_request(body).changed
+
+
+def test_a_result_whose_call_is_on_the_server_may_be_a_retrieval():
+    body = Talk("responses").turn(log()).turn(log(1, 3000)).body
+    body |= {"previous_response_id": "resp_1", "input": results(body)}
+    short, long = outputs(sift_request(body).body)
+    assert short == log() and "«stash:" in long
+
+
+def test_a_stash_that_cannot_be_written_passes_the_body_through(tmp_path):
+    (tmp_path / "file").touch()
+    body = Talk("anthropic").turn(log()).turn(log(1)).body
+    done = sift("request", "--json", "--stash-dir", tmp_path / "file" / "stash", stdin=json.dumps(body))
+    report = json.loads(done.stdout)
+    assert (report["body"], report["changed"], report["blocks_reverted"]) == (body, False, 2)
+    assert done.stderr.count(b"\n") == 1 and b"can't write" in done.stderr
