@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.reading import Reading
 
-_HEADS = frozenset({k.TITLE, k.ERROR, k.TROUBLE, k.WARNING})
-_PARTS = frozenset({k.FRAME, k.EXCERPT, k.NOTE})
-_CONTINUES = ("Caused by", "During handling", "The above exception", "...", "goroutine ", "stack backtrace", "Stack")
+_PARTS = frozenset({k.FRAME, k.CALL, k.EXCERPT, k.NOTE})
 _LONGEST_BLOCK = 2000
+_BACKGROUND = 20  # a line with more look-alikes than this doesn't continue a message
 
 
 class Block:
@@ -26,31 +26,51 @@ class Block:
 
 
 def blocks(log: Reading) -> Iterator[Block]:
-    _mark_heads_by_their_next_line(log)
-    kinds = log.kinds
+    _use_neighbours(log)
+    kinds, bodies = log.kinds, log.bodies
     covered = 0
-    parents: list[tuple[int, int, int]] = []
-    for head in [row for row, kind in enumerate(kinds) if kind in _HEADS]:
+    heading = scanned = -1
+    for head in log.rows_of(k.TITLE, k.ERROR, k.TROUBLE, k.WARNING):
         if head < covered:
             continue
         kind = kinds[head]
         end = _report_end(log, head) if kind == k.TITLE else _block_end(log, head)
-        if kind == k.TROUBLE and (k.FRAME in kinds[head:end] or k.ERROR in kinds[head:end]):
+        if kind == k.TROUBLE and k.FRAME in kinds[head:end]:
             kind = k.ERROR
-        yield Block(kind, head, end, _lead(log, head, covered, parents))
+        lead = _lead(log, head, covered)
+        if not lead and bodies[head][0] == " " and bodies[head].lstrip()[0].isdigit():
+            # A linter names the file once, above its indented findings.
+            above = (row for row in range(head - 1, scanned, -1) if bodies[row][:1].strip(" \t0123456789"))
+            heading, scanned = next(above, heading), head
+            lead = [heading] * (heading >= 0)
+        yield Block(kind, head, end, lead)
         covered = end
 
 
-def _mark_heads_by_their_next_line(log: Reading) -> None:
-    """Whatever stands above an arrow to a source line, or above a trace, is a diagnostic."""
-    kinds = log.kinds
+def _use_neighbours(log: Reading) -> None:
+    """Correct the kinds that a line's neighbours give away."""
+    kinds, bodies = log.kinds, log.bodies
     for row in log.rows_of(k.NOTE, k.FRAME):
-        if row and kinds[row - 1] in (k.PLAIN, k.TROUBLE):
-            text = log.bodies[row].lstrip()
-            if text.startswith("--> ") or (text.startswith(("at ", "#0 ")) and log.indent(row) > log.indent(row - 1)):
-                kinds[row - 1] = k.ERROR
-        elif row and kinds[row - 1] == k.ERROR and log.bodies[row].startswith("\t/"):
-            kinds[row - 1] = k.PLAIN  # Go's `panic(...)` as a frame
+        above = row - 1
+        if above < 0 or kinds[above] in (k.BLANK, k.FRAME, k.COMMAND):
+            continue
+        if kinds[row] == k.FRAME and ".go:" in bodies[row] and bodies[above].rstrip().endswith(")"):
+            kinds[above] = k.CALL
+        elif kinds[row] == k.FRAME and bodies[above].startswith("created by "):
+            kinds[above] = k.CALL
+        elif kinds[above] in (k.PLAIN, k.TROUBLE) and log.indent(row) >= log.indent(above):
+            # Whatever stands above a trace, or an arrow to a source line, is a diagnostic.
+            text = bodies[row].lstrip()
+            if text.startswith(("--> ", "at ", "#0 ")) and not _is_console_output(log, above):
+                kinds[above] = k.ERROR
+    for row in reversed(log.rows_of(k.ERROR)):
+        # Go prints a test's own log like diagnostics, whether or not it passes.
+        if row + 1 < len(kinds) and kinds[row + 1] in (k.PASSED, k.SKIPPED, k.PROGRESS) and "_test.go:" in bodies[row]:
+            kinds[row] = k.PROGRESS
+
+
+def _is_console_output(log: Reading, row: int) -> bool:
+    return row > 0 and log.bodies[row - 1].lstrip().startswith("console.")
 
 
 def _report_end(log: Reading, head: int) -> int:
@@ -59,23 +79,25 @@ def _report_end(log: Reading, head: int) -> int:
     limit = min(len(kinds), head + _LONGEST_BLOCK)
     indent = log.indent(head)
     following = next((row for row in range(head + 1, min(limit, head + 4)) if kinds[row] != k.BLANK), head)
-    banner = bodies[head].startswith(("_", "----", "FAIL:", "ERROR:"))
+    banner = bodies[head].startswith(("_", "----", "FAIL:", "ERROR:", " FAIL "))
     nested = not banner and log.indent(following) > indent
     if not banner and not nested and (indent or following == head or bodies[head].startswith(("-", "not"))):
         return _block_end(log, head)
-    for row in range(head + 1, limit):
+    for row in range(head + 1, limit if banner or nested else min(limit, head + 40)):
         kind, body = kinds[row], bodies[row]
         if kind == k.BLANK:
             continue
-        if kind in (k.TITLE, k.COMMAND) or (nested and log.indent(row) <= indent):
+        if kind in (k.TITLE, k.COMMAND):
             return row
-        if not body.startswith((" ", "\t", "E ")) and (
-            kind in (k.SUMMARY, k.PASSED) or body.startswith(("====", "failures:", "##[", "The command"))
+        outside = log.indent(row) <= indent if nested else not body.startswith((" ", "\t", "E "))
+        if (outside or " FAIL " in bodies[head]) and (
+            kind in (k.SUMMARY, k.PASSED, k.STARTED) or body.startswith(v.REPORT_ENDS)
         ):
             return row
-        if not banner and not nested and row > head + 40:
+        # A message may hold unindented lines, but then its report goes on below them.
+        if outside and nested and (not indent or k.FRAME not in kinds[row : row + 30] or kind != k.PLAIN):
             return row
-    return limit
+    return row + 1 if head + 1 < limit else limit
 
 
 def _block_end(log: Reading, head: int) -> int:
@@ -83,7 +105,7 @@ def _block_end(log: Reading, head: int) -> int:
     indent = log.indent(head)
     is_error = kinds[head] in (k.ERROR, k.TITLE)
     in_python_trace = "Traceback" in bodies[head]
-    loose = 3 if is_error else 0  # unindented lines that may still be the message
+    loose = 3 if is_error else int(kinds[head] == k.TROUBLE)  # unindented lines that may still be the message
     end = head + 1
     for row in range(head + 1, min(len(kinds), head + _LONGEST_BLOCK)):
         kind = kinds[row]
@@ -93,24 +115,22 @@ def _block_end(log: Reading, head: int) -> int:
             continue
         if kind in (k.COMMAND, k.TITLE):
             break
-        deeper = log.indent(row) > indent
+        text = bodies[row].lstrip()
         after_blank = row > end
-        if kind in _PARTS or (is_error and bodies[row].lstrip().startswith(_CONTINUES)):
-            in_python_trace = in_python_trace or bodies[row].lstrip().startswith("File ")
-        elif is_error and bodies[row].startswith("Traceback", indent) and (end == head + 1 or after_blank):
-            if after_blank and not bodies[end - 1].lstrip().startswith(_CONTINUES):
+        if kind in _PARTS or (is_error and text.startswith(v.CONTINUATIONS)):
+            in_python_trace = in_python_trace or text.startswith("File ")
+        elif is_error and text.startswith("Traceback"):
+            if end > head + 1 and not bodies[end - 1].lstrip().startswith(v.CONTINUATIONS):
                 break
             in_python_trace = True
-        elif in_python_trace and not deeper and not after_blank:
+        elif log.indent(row) > indent:
+            if not in_python_trace and _stands_alone(log, head, row, after_blank):
+                break
+        elif in_python_trace and not after_blank:
             in_python_trace, loose = False, 2  # the exception itself
-        elif deeper:
-            if kind in k.ROUTINE and not in_python_trace and (after_blank or log.crowd[row] > 3):
-                break
-            if kind == k.SUMMARY and after_blank or (kind in (k.ERROR, k.WARNING) and _is_sibling(log, head, row)):
-                break
-        elif row + 1 < len(kinds) and kinds[row + 1] == k.FRAME and bodies[row + 1].startswith("\t") and kind != k.ERROR:
-            pass  # Go names the function on the line above its place
-        elif loose and not after_blank and kind in (k.PLAIN, k.TROUBLE) and not _is_background(log, row):
+        elif is_error and kind == k.PLAIN and _introduces_trace(log, row):
+            pass
+        elif loose and not after_blank and kind in (k.PLAIN, k.TROUBLE) and log.crowd[row] <= _BACKGROUND:
             loose -= 1
         else:
             break
@@ -118,16 +138,24 @@ def _block_end(log: Reading, head: int) -> int:
     return end
 
 
-def _is_sibling(log: Reading, head: int, row: int) -> bool:
-    """Right-aligned line numbers indent diagnostics of the same rank differently."""
-    return log.bodies[row].lstrip()[0].isdigit() or log.kinds[head] in (k.WARNING, k.TROUBLE) and log.kinds[row] == k.ERROR and log.indent(head) == 0
+def _stands_alone(log: Reading, head: int, row: int, after_blank: bool) -> bool:
+    """Whether an indented line is nevertheless no part of the line above."""
+    kind = log.kinds[row]
+    if kind in k.ROUTINE:
+        return after_blank or log.crowd[row] > 3
+    if kind in (k.ERROR, k.WARNING):
+        # Right-aligned line numbers indent diagnostics of the same rank differently.
+        return log.bodies[row].lstrip()[0].isdigit() or (log.kinds[head] != k.ERROR and not log.indent(head))
+    names_test = not v.FAILED_MARKS.isdisjoint(log.words[log.shapes[head]])
+    return (kind == k.SUMMARY and after_blank) or (names_test and row == head + 1 and log.crowd[row] > _BACKGROUND)
 
 
-def _is_background(log: Reading, row: int) -> bool:
-    return log.crowd[row] > 20
+def _introduces_trace(log: Reading, row: int) -> bool:
+    below = log.kinds[row + 1 : row + 3]
+    return k.FRAME in below[:1] or below == [k.CALL, k.FRAME]
 
 
-def _lead(log: Reading, head: int, covered: int, parents: list[tuple[int, int, int]]) -> list[int]:
+def _lead(log: Reading, head: int, covered: int) -> list[int]:
     kinds, bodies = log.kinds, log.bodies
     lead = []
     row = head - 1
@@ -138,15 +166,4 @@ def _lead(log: Reading, head: int, covered: int, parents: list[tuple[int, int, i
         return lead
     # Python and Node print the place and the source line above the message.
     row -= row > covered and kinds[row] == k.BLANK
-    if row - 2 >= covered and kinds[row] == k.EXCERPT:
-        return [row - 2, row - 1, row]
-    # A linter names the file once, above its indented findings.
-    indent = log.indent(head)
-    if indent and bodies[head].lstrip()[0].isdigit():
-        floor = parents[0][0] if parents else -1
-        parent = next((row for row in range(head - 1, max(floor, head - 200), -1) if bodies[row][:1].strip() and not bodies[row][0].isdigit()), None)
-        parent = parents[0][1] if parent is None and parents else parent
-        if parent is not None:
-            parents[:] = [(head, parent, 0)]
-            return [parent]
-    return []
+    return [row - 2, row - 1, row] if row - 2 >= covered and kinds[row] == k.EXCERPT else []

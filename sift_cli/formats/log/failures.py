@@ -1,172 +1,163 @@
-"""Which rows of a block a reader needs, and which blocks repeat an earlier one."""
+"""Pick a log's errors, failing tests and warnings: each cause once in full, and then counted."""
 
 from __future__ import annotations
 
+from collections import Counter
+
 from sift_cli.core.patterns import lazy
+from sift_cli.core.plan import BODY, EXTRA, NAME
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.log.anatomy import Anatomy, place_and_message
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.picker import P, Picker
 
-# What differs between two reports of one cause. Other values make it another error.
-_INCIDENTAL = lazy(
-    r"0x[0-9a-fA-F]+|\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d(?:[.,]\d+)?|\(\d[\d.]* ?m?s\)|^\S+:\(\.\w+[^)\s]*\)|\[ *\d+%\]"
-)
-_MAKE_TARGET = lazy(r"^g?make\[\d+\]: \*\*\* \[.*\]")
-_ARGUMENTS = lazy(r"[\w.]+ += \S")
-_MESSAGE_ROWS = 30
-_PROJECT_FRAMES = 12
+_PARTICULARS = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
+_MOST_ALIKE = P["alike"]  # errors that differ only in names and numbers; the rest are counted
+_FULL_ALIKE = 6  # and those of them that keep their source lines
 
 
-def is_library(text: str) -> bool:
-    return any(map(text.__contains__, v.LIBRARY_PATHS))
+class Failures:
+    def __init__(self, picker: Picker) -> None:
+        self.picker = picker
+        self.log = picker.log
+        self._causes: Counter[str] = Counter()
+        self._places: set[tuple[str, str]] = set()
+        self._alike: Counter[object] = Counter()
+        self._files: set[str] = set()
+        self._names = ""
 
+    def pick(self, blocks: list[Block]) -> None:
+        picker = self.picker
+        bare_names = self._pick_names(blocks)
+        # The failed steps go first, so that what they show is never folded into set-up.
+        for block in sorted(blocks, key=lambda block: not picker.in_focus[block.head]):
+            picker.settled.update(block.rows, block.lead, (block.head,))
+            if block.head in bare_names:
+                continue
+            anatomy = Anatomy(self.log, block)
+            cause = anatomy.cause()
+            repeats = self._causes[cause] if cause else 0
+            if not picker.in_focus[block.head]:
+                self._in_passed_step(block, anatomy, repeats)
+            elif repeats:
+                self._repeat(block, anatomy, repeats, (cause, anatomy.place) not in self._places)
+            else:
+                self._first(block, anatomy)
+            self._causes[cause] += 1
+            self._places.add((cause, anatomy.place))
 
-class Anatomy:
-    """A block's rows by their use: `essential` ones stay, `helpful` ones if there is room."""
+    def _pick_names(self, blocks: list[Block]) -> set[int]:
+        """Keep a line for each failing test. Returns the lines that do no more than name one."""
+        log, picker = self.log, self.picker
+        rows, bare = {}, set()
+        for block in blocks:
+            body, words = log.bodies[block.head], log.words[log.shapes[block.head]]
+            marked = not v.FAILED_MARKS.isdisjoint(words) or ("ERROR" in words[:1] + words[-2:] and ".py" in body)
+            if block.kind == k.ERROR and picker.in_focus[block.head] and marked and len(words) > 1:
+                name = next((word for word in body.split() if "::" in word), "")
+                rows[body[body.find(name) :].partition(" - ")[0].partition(" FAILED")[0] if name else body] = block.head
+                bare.update([block.head] * (not block.rows))
+                picker.notes.failing[block.head] = name.partition("::")[0] if ".py::" in name else ""
+        for row in rows.values():
+            picker.add((row,), NAME, "a failing test", 0, 300)
+        # The last mention is the one that is kept, and so the one that a gap counts.
+        picker.notes.failing = {row: picker.notes.failing[row] for row in rows.values()}
+        self._names = "\n".join([log.bodies[row] for row in list(rows.values())[:2000]]) + "\n"
+        return bare if len(rows) > 3 else set()
 
-    def __init__(self, log: Reading, block: Block) -> None:
-        self.essential: list[int] = []
-        self.helpful: list[int] = []
-        self.message: list[int] = []  # the rows that say what went wrong
-        self._log = log
-        rows = [row for row in block.rows if log.kinds[row] != k.BLANK]
-        if block.kind == k.TITLE and any(log.bodies[row].startswith("E ") for row in rows):
-            self._pytest_report(rows)
-        else:
-            self._general(rows)
-        # Of a chain of includes or instantiations, only the project's own links matter.
-        self.lead = [row for row in block.lead if len(block.lead) == 1 or not is_library(log.bodies[row][:120])][:4]
+    def _count_alike(self, head: int) -> int:
+        template = self.log.templates[head]
+        self._alike[template] += 1
+        return self._alike[template] - 1
 
-    def _pytest_report(self, rows: list[int]) -> None:
-        bodies = self._log.bodies
-        frames: list[list[int]] = []
-        pointed: list[int] = []
-        captured = False
-        for row in rows:
-            body = bodies[row]
-            captured = captured or body.startswith("-----")
-            if captured:
-                (self.essential if self._log.kinds[row] in (k.ERROR, k.WARNING) else self.helpful).append(row)
-            elif body.startswith("E"):
-                self.message += [row] * bool(body[1:].strip())
-            elif body.startswith(">"):
-                pointed = [row]
-                self.helpful += [row - 1] * bodies[row - 1].startswith("    ")
-            elif not body.startswith(" ") and v.LOCATION.match(body):
-                quoted = ": in " in body and row + 1 in rows[-1:] + rows and bodies[row + 1].startswith(" ")
-                frames.append([*pointed, row] + [row + 1] * quoted)
-                pointed = []
-            elif _ARGUMENTS.match(body) and " object at 0x" not in body:
-                (self.helpful if frames else self.essential).append(row)
-        self.essential = self.essential[:12] + pointed
-        self._keep_message(self.message)
-        self._keep_frames(frames, innermost_last=True)
+    def _in_passed_step(self, block: Block, anatomy: Anatomy, repeats: int) -> None:
+        if not repeats:
+            score = P["out"] / (1 + self._count_alike(block.head))
+            self.picker.add([block.head, *anatomy.essential[:3]], EXTRA, "an error in a passed step", score, 240)
 
-    def _general(self, rows: list[int]) -> None:
-        log = self._log
-        kinds, bodies = log.kinds, log.bodies
-        frames: list[list[int]] = []
-        excerpt: list[int] = []
-        notes = 0
-        python = False
-        for row in rows:
-            kind, body = kinds[row], bodies[row]
-            if kind == k.FRAME:
-                python = body.lstrip().startswith("File ")
-                named_above = bool(self.message) and self.message[-1] == row - 1 and _names_frame(bodies, row)
-                frames.append([self.message.pop(), row] if named_above else [row])
-            elif python and frames and frames[-1][-1] == row - 1 and log.indent(row) > log.indent(frames[-1][0]):
-                frames[-1] += [row] * (kind != k.EXCERPT)
-            elif kind == k.EXCERPT:
-                excerpt += [row] * (notes <= 2)
-            elif kind in (k.NOTE, k.LEAD_IN):
-                notes += not body.lstrip().startswith("-->")
-                (self.essential if notes <= 2 or (notes <= 6 and not is_library(body[:120])) else self.helpful).append(row)
-            elif kind != k.ADVICE:
-                if frames and (kind == k.ERROR or not body.startswith((" ", "\t"))) and not _names_frame(bodies, row + 1):
-                    self._keep_frames(frames, python)
-                    frames = []
-                self.message.append(row)
-        self._keep_frames(frames, python)
-        self._keep_excerpt(excerpt)
-        self._keep_message(self.message)
-
-    def _keep_message(self, rows: list[int]) -> None:
-        """A long message keeps its start, its end, its errors and what a diff in it changes."""
-        log = self._log
-        seen: dict[object, int] = {}
-        fresh = []
-        for row in rows:
-            seen[log.shapes[row]] = count = seen.get(log.shapes[row], 0) + 1
-            if len(rows) <= 12 or count <= (1 if len(rows) > 100 else 3) or _is_change(log.bodies[row]):
-                fresh.append(row)
-        if len(fresh) <= _MESSAGE_ROWS:
-            self.essential += fresh
+    def _first(self, block: Block, anatomy: Anatomy) -> None:
+        picker, head = self.picker, block.head
+        is_test = block.kind == k.TITLE or head in picker.notes.failing
+        alike = self._count_alike(head)
+        file = anatomy.place.replace("(", ":").partition(":")[0]
+        if file not in self._files:
+            self._files.add(file)
+            alike = min(alike, _FULL_ALIKE)
+        if head not in picker.notes.failing:
+            picker.notes.errors[head] = anatomy.place
+        if alike >= _MOST_ALIKE and not is_test:
             return
-        middle = fresh[_MESSAGE_ROWS // 2 : -4]
-        telling = [row for row in middle if _is_change(log.bodies[row]) or (log.kinds[row] in (k.ERROR, k.TROUBLE) and log.bodies[row][0] != "E")]
-        self.essential += fresh[: _MESSAGE_ROWS // 2] + telling[:_MESSAGE_ROWS] + fresh[-4:]
-        self.helpful += middle[:60]
+        rank = -alike / 4 - len(self._causes) / 1000
+        picker.add((head,), NAME if is_test or alike < _FULL_ALIKE else BODY, "an error", -0.1 if is_test else rank)
+        if not block.rows and not block.lead:
+            picker.attract_around(head, head + 1) if alike < 3 else None
+            return
+        essential = anatomy.essential
+        gist = anatomy.message[:2] + ([] if anatomy.place else anatomy.message[-1:])
+        picker.add(anatomy.lead + [row for row in essential if row in gist], BODY, "part of an error", rank + 2, 400)
+        picker.add(essential, BODY, "part of an error", rank, 400)
+        for index, row in enumerate(anatomy.helpful):
+            picker.add((row,), EXTRA, "context of an error", P["helpful"] / (1 + index / 10 + alike), 240)
+        if alike < 3:
+            picker.attract_around(min([head, *block.lead]), block.rows.stop)
 
-    def _keep_excerpt(self, rows: list[int]) -> None:
-        """Of quoted source, the line that is pointed at, and what is said about it."""
-        bodies = self._log.bodies
-        quoted = [row for row in rows if bodies[row].lstrip(" >❯")[:1].isdigit()]
-        pointed = [row for row in quoted if bodies[row].lstrip()[0] in ">❯" or _points_up(bodies, row + 1)]
-        labels = [row for row in rows if row not in quoted and any(map(str.isalpha, bodies[row]))]
-        needed = (pointed or quoted[:4])[:6] + labels[:8]
-        self.essential += needed
+    def _repeat(self, block: Block, anatomy: Anatomy, repeats: int, elsewhere: bool) -> None:
+        picker, head = self.picker, block.head
+        picker.notes.repeats[head] = anatomy.place if elsewhere else ""
+        if block.kind == k.TITLE:
+            if not self._is_named(self.log.bodies[head]):
+                picker.add((head,), NAME, "a failing test")
+            # The cause is the same, but the way to it is this test's own.
+            own = [row for row in anatomy.essential if self.log.kinds[row] == k.FRAME and self.log.bodies[row]]
+            picker.add([head, *own[-1:]], EXTRA, "the same error elsewhere", P["rep"] / repeats / 2, 240)
+        elif elsewhere and block.lead and anatomy.place[0].isdigit() and repeats < _MOST_ALIKE:
+            # Its place means nothing without the file name above it.
+            picker.add([*anatomy.lead, head], BODY, "the same error elsewhere", -repeats)
+        elif picker.in_ci:
+            picker.add((head,), EXTRA, "the same error elsewhere", P["rep"] / repeats, 240)
+            picker.attract_around(head, block.rows.stop) if repeats < 3 and not anatomy.place else None
 
-    def _keep_frames(self, frames: list[list[int]], innermost_last: bool) -> None:
-        bodies = self._log.bodies
-        if innermost_last:
-            frames = frames[::-1]
-        seen = set()
-        own = []
-        for depth, frame in enumerate(frames):
-            text = " ".join([bodies[row] for row in frame if self._log.kinds[row] != k.PLAIN or len(frame) == 1] or [bodies[frame[0]]])
-            if depth < (1 if innermost_last or len(frame) > 1 else 2):
-                self.essential += frame
-            elif text not in seen and not is_library(text):
-                own.append(frame)
-            seen.add(text)
-        if len(own) > _PROJECT_FRAMES:
-            self.helpful += [row for frame in own[_PROJECT_FRAMES - 3 : -3] for row in frame]
-            own = own[: _PROJECT_FRAMES - 3] + own[-3:]
-        self.essential += [row for frame in own for row in frame]
-
-
-def _names_frame(bodies: list[str], row: int) -> bool:
-    """Whether the line above this place holds its function, as in Go's and Rust's traces."""
-    return 0 < row < len(bodies) and (".go:" in bodies[row] or (".rs:" in bodies[row] and bodies[row - 1].lstrip()[:1].isdigit()))
-
-
-def _points_up(bodies: list[str], row: int) -> bool:
-    return row < len(bodies) and bodies[row].lstrip()[:1] in ("|", "│") and bool(bodies[row].strip(" |│"))
+    def _is_named(self, title: str) -> bool:
+        name = title.strip("_-● \t").removeprefix("ERROR collecting ").removesuffix(" stdout")
+        if ".py" not in name:
+            name = name.replace(".", "::", 1)
+        return name + "\n" in self._names or name + " " in self._names
 
 
-def _is_change(body: str) -> bool:
-    return body.removeprefix("E ").lstrip().startswith(("+", "-"))
+def pick_lesser(picker: Picker, blocks: list[Block], failed: bool) -> None:
+    """Warnings, and lines that may be errors: the first of each kind."""
+    log = picker.log
+    seen: Counter[object] = Counter()
+    for block in sorted(blocks, key=lambda block: not picker.in_focus[block.head]):
+        head = block.head
+        is_warning = block.kind == k.WARNING
+        key = _warning_kind(picker, block) if is_warning else log.templates[head]
+        repeats = seen[key]
+        seen[key] += 1
+        picker.settled.update(block.rows, block.lead, (head,))
+        picker.notes.warnings.update([head] * is_warning)
+        if repeats > (0 if is_warning else 4):
+            continue
+        anatomy = Anatomy(log, block)
+        near = max(picker.pull[head], picker.pull[block.rows.stop - 1])
+        score = P["warn" if is_warning else "trouble"] / (1 + repeats) + P["red"] * (head in picker.red) + P["lp"] * near
+        score = score if picker.in_focus[head] else score / 8
+        matters = not picker.in_ci and not (failed and is_warning) and not repeats
+        why = "a warning" if is_warning else "may be an error"
+        rows = [*anatomy.lead[:1] * anatomy.place[:1].isdigit(), head, *anatomy.essential[:2]]
+        picker.add(rows, BODY if matters else EXTRA, why, score - 3 * matters, 300)
+        for index, row in enumerate(anatomy.essential[2:30]):
+            picker.add((row,), EXTRA, why, score * 0.8 / (1 + index / 8), 240)
+        if not (is_warning or repeats or failed):
+            picker.attract_around(head, block.rows.stop)
 
 
-def place_and_message(body: str) -> tuple[str, str]:
-    match = v.LOCATION.match(body)
-    return (match[1] or match[2], body[match.end() :]) if match else ("", body)
-
-
-def cause(log: Reading, block: Block, anatomy: Anatomy) -> tuple[str, ...]:
-    """Equal for two blocks that report the same thing, wherever they report it."""
-    bodies = log.bodies
-    place, message = place_and_message(bodies[block.head])
-    if block.kind == k.TITLE:
-        said = [bodies[row] for row in anatomy.message[:12]]
-    elif place or any(log.kinds[row] == k.NOTE for row in block.rows[:1]):
-        # The rest of a diagnostic is the source line, unless the message was wrapped or goes on.
-        more = [row for row in anatomy.message[:4] if log.kinds[min(row + 1, len(bodies) - 1)] != k.EXCERPT]
-        labels = [bodies[row].lstrip(" |^-~") for row in block.rows[:8] if "^ " in bodies[row]]
-        said = [message, *[bodies[row] for row in more], *labels]
-    else:
-        said = [_MAKE_TARGET.sub("make", message) if message.startswith(("make[", "gmake[")) else message]
-        said += [bodies[row] for row in anatomy.message[:12]]
-    return tuple(" ".join(_INCIDENTAL.sub("", line).split()) for line in said)
+def _warning_kind(picker: Picker, block: Block) -> str:
+    """A warning's first words, without the names, paths and numbers in it."""
+    bodies = picker.log.bodies
+    message = place_and_message(bodies[block.head])[1]
+    if block.rows and " " not in message.strip():
+        message += bodies[block.rows[0]]
+    words = _PARTICULARS.sub("", message).split()
+    return " ".join([word for word in words if word.strip(":,.()[]").replace("-", "").isalpha()][:7])

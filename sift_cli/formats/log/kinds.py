@@ -15,6 +15,7 @@ TITLE = "title"  # heads one test's failure report
 ERROR = "error"
 TROUBLE = "trouble"  # has a word that may or may not mean a failure
 WARNING = "warning"
+CALL = "call"  # names the function of the frame below it
 FRAME, EXCERPT, NOTE, LEAD_IN = "frame", "excerpt", "note", "lead-in"
 
 _EXCERPT = lazy(r"\s*(?:[>❯] *)?\d* *[|│](?: |$)|\s*[\^~]+[\^~\s-]*$")
@@ -26,6 +27,12 @@ def trouble_at(line: str) -> int:
     """Where in a long line the first error word is, or -1."""
     lower = lowered(line)
     return next((at for stem in (*TROUBLE_STEMS, "denied", "cannot", "warn") if (at := lower.find(stem)) >= 0), -1)
+
+
+def reports_failure(tally: str) -> bool:
+    """`2 failed` does, but `0 failed` and `1 xfailed` don't."""
+    lower = v.NOTHING_WRONG.sub("", tally.partition("\t")[0]).lower().replace("xfail", "")
+    return "fail" in lower or "error" in lower or "***" in lower or "stopped" in lower
 
 
 def abridged(line: str, size: int) -> str:
@@ -53,6 +60,8 @@ class Vocabulary:
             return (PLAIN if body.strip(" \t:[](),=\"*;`{}\r") or "{" in body or "}" in body else BLANK), True
         text = body.strip()
         first = words[0]
+        if len(words) < 3 and text[-1] in "]!" and v.LEVELS.issuperset(word.rstrip("!") for word in words):
+            return BLANK, True
         if text.startswith(v.RUNNER_CHATTER + v.PREAMBLE):
             return PROGRESS, False
         if not text[0].isalpha():
@@ -64,6 +73,8 @@ class Vocabulary:
         if words[0] in v.FRAME_FIRST and v.FRAME.match(body):
             return FRAME, False
         alarmed = not self.alarms.isdisjoint(words)
+        if body[0] in " \t" and not alarmed and (text[-1] in "0123456789)" or " +0x" in text) and ("." in text or "node:" in text) and v.BARE_FRAME.match(body[:400]) and "/" in text:
+            return FRAME, True
         if not v.METHODS.isdisjoint(words) and (status := v.STATUS.search(body)):
             if status[1] >= "400":
                 return (ERROR if status[1] >= "500" else WARNING), True
@@ -91,6 +102,8 @@ class Vocabulary:
             return ADVICE, False
         place = v.LOCATION.match(body) if ":" in text or "): " in text else None
         message = body[place.end() :] if place else text
+        if place and message.startswith(v.QUIET_LEVELS):
+            return PLAIN, False
         if place and message.startswith(("note", "Note", "help", "info")):
             return (LEAD_IN if message.startswith("note: In ") else NOTE), False
         if ("In" in words or "in" in words or "required" in words) and any(map(text.__contains__, v.LEAD_INS)):
@@ -116,7 +129,7 @@ class Vocabulary:
             errors = errors and any(word.lower() in lower for word in self.errors.intersection(words))
             warnings = warnings and "warn" in lower
             text = clean
-        if warnings and next(word for word in words if word in self.warnings or word in self.errors) in self.warnings:
+        if warnings and "RACE" not in words and next(word for word in words if word in self.warnings or word in self.errors) in self.warnings:
             return WARNING
         if (errors and v.DECLARED_ERROR.search(text)) or any(map(text.__contains__, v.SILENT_ERRORS)):
             return ERROR
@@ -138,8 +151,8 @@ def _by_layout(body: str, text: str) -> str | None:
         return TITLE
     if sign in "━█" or (sign == "." and _TEST_DOTS.match(text)):
         return PROGRESS
-    if body[0] == "\t" and (" +0x" in text or (sign == "/" and ".go:" in text)):
-        return FRAME
+    if body[0] == " " and sign.isdigit() and "::" in text and text.partition(": ")[0].isdigit():
+        return CALL
     return None
 
 
@@ -148,7 +161,7 @@ def _routine(text: str, words: list[str], first: str, alarmed: bool) -> str | No
         return STARTED if first in v.STARTED else PASSED
     if not v.PASS_ANYWHERE.isdisjoint(words) and "Failed" not in words and len(words) > 1:
         return PASSED
-    if not v.SKIP_WORDS.isdisjoint(words) and ("ignored" not in words or "..." in words) and "Failures" not in words:
+    if not v.SKIP_WORDS.isdisjoint(words) and ("ignored" not in words or "..." in text) and "Failures" not in words:
         return SKIPPED
     if words[-1] in v.PASS_LAST and len(words) > 2 and (not alarmed or "..." in text) and not v.TALLY.search(text):
         return PASSED

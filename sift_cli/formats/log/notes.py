@@ -16,7 +16,7 @@ class Notes:
         self._log = log
         self._holes = holes
         self.repeats: dict[int, str] = {}  # the head of each repeated error, and its place
-        self.errors: set[int] = set()
+        self.errors: dict[int, str] = {}  # likewise for each distinct error
         self.warnings: set[int] = set()
         self.failing: dict[int, str] = {}  # a row that names a failing test, and its file
 
@@ -28,8 +28,8 @@ class Notes:
         if failing := Counter([self.failing[row] for row in rows if row in self.failing]):
             files = [f"{count} in {name}" for name, count in failing.most_common(6) if name]
             parts.append(f"{least}{failing.total()} failing" + (f" ({', '.join(files)})" if files else ""))
-        if errors := len(self.errors.intersection(rows)):
-            parts.append(least + _counted(errors, "error line"))
+        if errors := [self.errors[row] for row in rows if row in self.errors]:
+            parts.append(least + _counted(len(errors), "other error") + _places(errors))
         if repeats := [self.repeats[row] for row in rows if row in self.repeats]:
             parts.append(least + _counted(len(repeats), "repeated error") + _places(repeats))
         if warnings := len(self.warnings.intersection(rows)):
@@ -64,8 +64,9 @@ def _places(places: list[str]) -> str:
     """Every place while they are few, and then the first in each file."""
     distinct = list(dict.fromkeys(filter(None, places)))
     shown = distinct
-    if len(distinct) > _MOST_PLACES // 2:
+    if len(distinct) > _MOST_PLACES // 2 or sum(map(len, distinct)) > 400:
         first_in_file = {place.replace("(", ":").split(":")[0]: place for place in reversed(distinct)}
-        shown = [place for place in distinct if place in first_in_file.values()][:_MOST_PLACES]
+        firsts = set(first_in_file.values())
+        shown = [place for place in distinct if place in firsts][:_MOST_PLACES]
     more = f" and {len(distinct) - len(shown)} more" if len(shown) < len(distinct) else ""
     return f" at {' '.join(shown)}{more}" if shown else ""

@@ -25,7 +25,10 @@ def _odd_rows(log: Reading, rows: list[int]) -> list[int]:
     fields = map(bytes.split, text.translate(_TO_SPACES).split(b"\n"))
     odd = []
     for column in zip(*fields, strict=False):
-        if not column[0].isdigit() or len(set(column[:_MIN_CROWD])) > 4:
+        if not column[0].replace(b".", b"", 1).isdigit():
+            continue
+        if len(set(column[:_MIN_CROWD])) > 4:
+            odd += [rows[at] for at in _towering(column)]
             continue
         counts = Counter(column)
         # A value that stands only at either end is a counter or a clock moving on.
@@ -33,3 +36,13 @@ def _odd_rows(log: Reading, rows: list[int]) -> list[int]:
         for value in sorted(rare) if len(counts) <= 6 else ():
             odd += [row for row, other in zip(rows, column, strict=True) if other == value][:3]
     return odd
+
+
+def _towering(column: tuple[bytes, ...]) -> list[int]:
+    """The largest measurement, if it is ten times the next."""
+    try:
+        values = list(map(float, column))
+    except ValueError:
+        return []
+    second, largest = sorted(values)[-2:]
+    return [values.index(largest)] if largest > 10 * second > 0 else []

@@ -22,6 +22,7 @@ LONGEST = 1200  # of a line, the part that is classified
 def shapes_of(text: str) -> list[str]:
     """Each line without its digits and with punctuation as spaces, ready to be split into words."""
     data = text.encode("utf-8", "surrogateescape").translate(_TO_SPACES, b"0123456789")
+    data = data.replace(b"..", b"  ").replace(b" .", b"  ")  # leaders of dots
     return data.decode("utf-8", "surrogateescape").split("\n")
 
 
@@ -55,10 +56,15 @@ class Reading:
             if count >= _FREQUENT:
                 frequent.update(self.words[shape])
         self.vocabulary = kinds.Vocabulary(counts, frequent)
+        # What is left of a hash or an id counts neither as a constant word nor as a variable one.
+        remnants = {word for word in counts if not word.strip("abcdef-")}
+        frequent -= remnants
         template_of: dict[str, object] = {}
         for shape, words in self.words.items():
             constant = [word for word in words if word in frequent]
             variable = len(words) - len(constant)
+            if variable and not remnants.isdisjoint(words):
+                variable -= sum(map(remnants.__contains__, words))
             mostly_constant = variable <= len(constant) + (len(words) < 4)
             template_of[shape] = (min(variable, 3), *constant) if mostly_constant else shape
         self.templates = list(map(template_of.__getitem__, self.shapes))
@@ -85,6 +91,8 @@ class Reading:
 
 
 def _has_prefixes(rows: list[str], text: str) -> bool:
+    if "\n==" in text and "==    at 0x" in text:  # Valgrind's, among the program's own lines
+        return True
     sample = rows[:: len(rows) // 30 + 1]
     likely = [row for row in sample if "| " in row[:48] or row[:1] in ("#", "=") or "\t" in row[1:] or ":build" in row or ":test" in row or ":lint" in row]
     return len(likely) * 3 > len(sample) and sum([bool(_PREFIX.match(row)) for row in likely]) * 3 > len(sample)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from sift_cli.core.patterns import lazy
 from sift_cli.core.render import FOOTER_START
 from sift_cli.core.source import Source
-from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.clean import Cleaned
+from sift_cli.formats.log.kinds import reports_failure
 
 _RESULT = lazy(
     r"(?m)^[\s=ℹ#✖!]*(?:\[\w+\] )?(?:"
@@ -30,12 +30,6 @@ class Summary:
         self.failing = failing
 
 
-def reports_failure(tally: str) -> bool:
-    """`2 failed` does, but `0 failed` and `1 xfailed` don't."""
-    lower = v.NOTHING_WRONG.sub("", tally).lower().replace("xfail", "")
-    return "fail" in lower or "error" in lower or "***" in lower or "stopped" in lower
-
-
 def summarise(text: str) -> Summary | None:
     """From raw output or a view of it. If several runs or suites report, one failure makes it failed."""
     rows = Cleaned(Source.of(text[-_TAIL:])).rows
@@ -43,7 +37,7 @@ def summarise(text: str) -> Summary | None:
     results = [line.strip("= \n") for line in _RESULT.findall(clean)]
     if not results:
         return None
-    red = [line for line in results if reports_failure(line.split("\t")[0])]
+    red = [line for line in results if reports_failure(line)]
     counted = [line for line in red or results if any(map(str.isdigit, line)) and "***" not in line]
     failing = dict.fromkeys("".join(groups) for groups in _FAILING.findall(clean)) if red else {}
     return Summary(bool(red), (counted or red or results)[-1], list(failing))

@@ -29,13 +29,13 @@ NEGATED = lazy(
     r"|(?:could|can|did) not|no (?:such|space|rule|match|module|\w+ found)|n't (?:exist|match)|never "
 )
 WARNING_WORDS = _spellings("warning warnings warn deprecated deprecation") | {"⚠", "⚠️", "console.warn", "console.error"}
-ERROR_ENDINGS = ("Error", "Exception", "Failure", "Sanitizer", "Fault", "Exit", "Interrupt")
+ERROR_ENDINGS = ("Error", "Exception", "Failure", "Sanitizer", "Fault", "Interrupt")
 
 # An error word in the position where tools put their verdicts, not in passing.
 DECLARED_ERROR = lazy(
     r"(?:[Ee]rror|[Ff]atal|panic|[Ff]ail(?:ure|ed)|Exception|Sanitizer)(?: ?\[[\w-]+\]| [A-Z]*\d+)?[:!\]]"
-    r"|\b(?:ERR|FAIL|FATAL|CRIT|EMERG|SEVERE|PANIC|SIG[A-Z]{3})|\w(?:Error|Exception)\b|[✗✘✖✕×❌⨯●]"
-    r"|^\W*(?:[Ee]rror|Fail|Traceback|Exception|Segm|Abort|Killed|Fatal)|\d +error  |\*\*\*|panicked|aborted!"
+    r"|\b(?:ERR|FAIL|FATAL|CRIT|EMERG|SEVERE|PANIC|RACE|SIG[A-Z]{3})|\w(?:Error|Exception)\b|[✗✘✖✕×❌⨯●]"
+    r"|^\W*(?:[Ee]rror|Fail|Traceback|Exception|Segm|Abort|Killed|Fatal)|\d +error  |\*\*\*|\.Failed|panicked|aborted!"
     r"|=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d)"
 )
 NOTHING_WRONG = lazy(
@@ -49,6 +49,8 @@ SILENT_ERRORS = (
 )  # fmt: skip
 ERROR_STARTS = ("E  ", "E: ", "not ok ", "** (", "e: ", "! ", "Caused by")
 
+LEVELS = _spellings("info error err warn warning npm debug")
+QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS")
 PASS_FIRST = frozenset("ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT Start Subtest".split())
 PASS_ANYWHERE = frozenset("PASSED PASS Passed ✓ ✔".split())
 PASS_LAST = frozenset("ok OK Ok passed Success SUCCESS UP-TO-DATE NO-SOURCE FROM-CACHE".split())
@@ -78,10 +80,18 @@ LOCATION = lazy(
     r"\s*(?:\[\w+\] +)?((?:[A-Z]:\\)?[^\s:()\[\]\"]*(?:\.[A-Za-z]\w{0,9}|file)"
     r"(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\]))(?::| -|$| (?=[A-Za-z]))\s*|\s+(\d+:\d+)\s\s*(?=\S)"
 )
-FRAME_FIRST = frozenset("at File from # in".split())
+FRAME_FIRST = frozenset("at File from # ❯ by".split())
 FRAME = lazy(
-    r"""\s*(?:at \S.*(?:[:\d)\]>{]|\.\w+)$|File "[^"]+", line \d|from \S+:\d|#\d+ +\S|# \S+:\d+:in)"""
+    r"""\s*(?:at \S.*(?:[:\d)\]>{]|\.\w+)$|File "[^"]+", line \d|(?:from|#|❯|by) .*\.\w+:\d|#\d+ +\S)"""
 )
+# Any other frame: an indented place, after at most a few words that name the function.
+BARE_FRAME = lazy(r"\s+(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x\w+)?$")
+# Lines that go on with an error, whatever their indent.
+CONTINUATIONS = (
+    "Caused by", "During handling", "The above exception", "...", "goroutine ", "stack backtrace", "Stack",
+    "- Expected", "+ Received", "Expected", "Received", "Actual", "Reason", "Call Stack",
+)  # fmt: skip
+REPORT_ENDS = ("====", "failures:", "##[", "The command")
 LIBRARY_PATHS = (
     "site-packages", "dist-packages", "/lib/python", "<frozen ", "node_modules", "node:", "(internal/",
     "/usr/lib", "/usr/include", "/usr/local/", "/rustc/", "/.cargo/", "/gems/", "/vendor/", "/pkg/mod/",
@@ -97,13 +107,13 @@ BOILERPLATE = (
     "not remade because of errors", "Waiting for unfinished jobs", "A complete log of this run",
     "This is probably not a problem with npm", "To see the full stack trace", "Re-run Maven using",
     "For more information about", "[Help 1] http", "Run with --", "Get more help at", "RUST_BACKTRACE=",
-    "Some errors have detailed explanations",
+    "Some errors have detailed explanations", "Please refer to dump files", "-> [Help 1]",
 )  # fmt: skip
 
 # The heading of one test's failure report.
 TITLE = lazy(
     r"_{2,} .*\S _{2,}$|_ \S.{50,} _$|-{3,} \S+ stdout -{3,}$|\s*(?:● (?!Console)|\d{1,3}\) \S|--- FAIL|not ok )"
-    r"|(?:FAIL|ERROR): \S+ \(|\s*(?:Failure|Error):$"
+    r"|(?:FAIL|ERROR): \S+ \(| FAIL  \S+ > |\s*(?:Failure|Error):$"
 )
 # Words with which a line names a failing test.
 FAILED_MARKS = frozenset("FAILED FAIL FAILURE! ERROR! Failed ✗ ✘ ✕ × ✖".split())
@@ -121,7 +131,7 @@ TALLY = lazy(
 CONCLUSIONS = (
     "Successfully installed", "Successfully built", "Successfully tagged", "BUILD ", "Finished ", "All files",
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "Result:", "SUMMARY:",
-    "Receiving objects: 100%",
+    "Receiving objects: 100%", "ok  \t",
 )  # fmt: skip
 
 # CI runners: where a step starts, in the raw line, and how its failure is reported.
@@ -130,5 +140,5 @@ STEP_FAILED = lazy(
     r"##\[error\]|The command .*(?:exited with [1-9]|failed)|.*\" (?:failed and )?exited with [1-9]"
     r"|ERROR: (?:Job failed|script returned)|No output has been received|The job exceeded"
 )
-STEP_FAILED_HINTS = ("##[error]", "exited with ", "The command ", "ERROR: Job", "ERROR: script", "No output has", "The job exc")
+STEP_FAILED_STARTS = ("##[error]", "The command ", "ERROR: Job", "ERROR: script", "No output", "The job")
 RUNNER_CHATTER = ("##[endgroup]", "travis_", "section_end:", "::endgroup::", "[Pipeline] ")
