@@ -10,13 +10,15 @@ _TOKEN = lazy(
     r"""(?:[ \t]|\\\n)+|#[^\n]*"""
     r"""|(?P<redirect>\d*(?:<<<|<<-?|>>|>\||[<>]&|[<>](?!\())|&>>?)"""
     r"""|(?P<operator>&&|\|\||\|&?|;;?|[&\n()])"""
-    r"""|(?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*+"|`[^`]*`|\\."""
+    # The first form is how agents quote a commit message, whose text may hold any quotes.
+    r"""|(?P<word>(?:"\$\(cat <<'?(?P<end>\w+)'?\n.{0,20000}?\n(?P=end)\s{1,40}\)"|"""
+    r"""'[^']*'|"(?:[^"\\]|\\.)*+"|`[^`]*`|\\."""
     r"""|[$<>]\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)|[^\s;&|<>()])++)""",
     16,  # re.DOTALL
 )
 _QUOTING = lazy(r"""'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)""", 16)
 _ESCAPED = lazy(r"""\\(["\\$`])""")
-_KEYWORDS = frozenset("{ } if then else elif fi do done while until".split())
+_KEYWORDS = frozenset("! { } if then else elif fi do done while until".split())
 _SHELLS = frozenset("sh bash zsh dash ksh".split())
 # Programs that run their arguments, and their options that take a value.
 _WRAPPERS = {
@@ -26,12 +28,16 @@ _WRAPPERS = {
 
 
 class Command:
-    """`words` are unquoted. `then` is the operator after it: `|`, `&&`, `||`, `;`, `&` or nothing."""
+    """`words` are unquoted. `then` is the operator after it: `|`, `&&`, `||`, `;`, `&` or nothing.
+
+    `opens` and `closes` count the round brackets before and after it.
+    """
 
     def __init__(self) -> None:
         self.words: list[str] = []
         self.redirects: list[tuple[str, str]] = []
         self.then = ""
+        self.opens = self.closes = 0
 
     @property
     def argv(self) -> list[str]:
@@ -40,6 +46,8 @@ class Command:
         options: tuple[str, ...] | None = None
         while at < len(words):
             word = words[at]
+            if word == "command" and words[at + 1 : at + 2] in (["-v"], ["-V"]):
+                break  # it only looks the name up
             if os.path.basename(word) in _WRAPPERS:
                 options = _WRAPPERS[os.path.basename(word)]
             elif options is not None and (word.startswith("-") or word[:1].isdigit()):
@@ -91,7 +99,13 @@ def parse(line: str) -> list[Command]:
             redirect = None
         elif token["word"]:
             current.words.append(_unquoted(token[0]))
-        elif token[0] not in "()":
+        elif token[0] == "(":
+            current.opens += 1
+        elif token[0] == ")":
+            if not current.words and len(commands) > 1 and commands[-2].then == ";":
+                commands.pop()  # in `(a;) && b`, the operator after `a` is the one after the bracket
+            commands[-1].closes += 1
+        else:
             if current.words:
                 current.then = {"\n": ";", ";;": ";", "|&": "|"}.get(token[0], token[0])
                 commands.append(Command())

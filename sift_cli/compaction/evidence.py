@@ -1,0 +1,121 @@
+"""What a finished shell line shows about the work: test results, commits and edits, in order."""
+
+from __future__ import annotations
+
+import os
+from collections import namedtuple
+
+from sift_cli.compaction.checks import TASK_RUNNERS, TEST, Check, check_of
+from sift_cli.compaction.statuses import Step, judge, resolved
+
+# `summary` is the runner's own last word, and `failing` the tests that it named.
+Result = namedtuple("Result", "check passed summary failing")
+# Only claims: git is asked whether they happened, where there is a repository to ask.
+Commit = namedtuple("Commit", "folder succeeded")
+Write = namedtuple("Write", "")
+Background = namedtuple("Background", "command")
+Reaped = namedtuple("Reaped", "")
+Finding = Result | Commit | Write | Background | Reaped
+
+SUMMARY_CHARS = 1 << 17
+
+# Not found, not executable, interrupted, or cut off by `head`.
+_NO_VERDICT = (126, 127, 130, 141)
+_NO_TESTS = ("no tests ran", "Ran 0 tests", "NO TESTS RAN", "No tests found", "No test files found")
+_WRITERS = frozenset("rm mv cp touch tee patch apply_patch truncate ln black".split())
+_GIT_WRITERS = frozenset("apply restore stash reset mv rm merge pull rebase clean checkout".split())
+_FIXES = frozenset("--write --fix format fmt".split())
+
+
+def findings(line: str, status: int | None, output: str, folder: str) -> list[Finding]:
+    output = output[-SUMMARY_CHARS:]
+    if status in _NO_VERDICT or (status and " cd: " in output.rstrip().rpartition("\n")[2]):
+        status = None
+    steps = judge(line, status, folder)
+    checks = {
+        step: check for step in steps if not step.background and (check := check_of(step.argv, step.folder))
+    }
+    results = _results(checks, [step for step in steps if step.suspect], output) if checks else {}
+    found: list[Finding] = []
+    for step in steps:
+        if step.background:
+            found.append(Background(" ".join(step.argv)))
+        elif step in results:
+            found.append(results[step])
+        elif step.program in ("wait", "kill", "pkill"):
+            found.append(Reaped())
+        elif commit := _commit(step, output):
+            found.append(commit)
+        elif step not in checks and _writes(step, folder):
+            found.append(Write())
+    return found
+
+
+def _results(checks: dict[Step, Check], suspects: list[Step], output: str) -> dict[Step, Result]:
+    from sift_cli.formats.log.summary import summarise
+
+    summary = summarise(output)
+    tests = [step for step, check in checks.items() if check.kind == TEST]
+    verdicts = {step: step.passed for step in checks}
+    # The summary speaks for the tests, or else for the builds.
+    speakers = (tests or list(checks)) if summary else []
+    unproven = [step for step in speakers if verdicts[step] is None]
+    blamed = suspects and all(step in checks for step in suspects)
+    if summary and summary.failed:
+        # A project's own task may swallow the runner's status. A runner's own 0 is to be believed.
+        tasks = [step for step in speakers if step.program in TASK_RUNNERS]
+        if False not in verdicts.values():
+            verdicts.update(dict.fromkeys(unproven or tasks, False))
+    elif any(words in output[-500:] for words in _NO_TESTS):
+        verdicts.update(dict.fromkeys(tests))
+    elif summary:
+        if len(speakers) == 1 and not blamed:
+            verdicts.update(dict.fromkeys(unproven, True))
+    elif blamed:
+        verdicts[suspects[0]] = False  # in `make && make test`, tests that had run would have said so
+    results = {}
+    for step, passed in verdicts.items():
+        if passed is not None:
+            told = summary if summary and step in speakers and (not passed or not summary.failed) else None
+            results[step] = Result(
+                checks[step], passed, told.line if told else "", told.failing if told else []
+            )
+    return results
+
+
+def _git(step: Step) -> tuple[str, list[str]]:
+    """The folder that git works in, and its words from the subcommand on."""
+    folder, words = step.folder, step.argv[1:] if step.program == "git" else []
+    while words and words[0].startswith("-"):
+        if words[0] == "-C" and words[1:]:
+            folder = resolved(folder, words[1])
+        words = words[1 + (words[0] in ("-C", "-c", "--git-dir", "--work-tree")) :]
+    return folder, words
+
+
+def _commit(step: Step, output: str) -> Commit | None:
+    folder, words = _git(step)
+    dry = {"--dry-run", "--short", "--porcelain", "--long", "--help", "-h"}
+    if words[:1] != ["commit"] or not dry.isdisjoint(words):
+        return None
+    return Commit(folder, bool(step.passed) or (step.passed is None and " changed, " in output))
+
+
+def _writes(step: Step, project: str) -> bool:
+    options = [word for word in step.argv[1:] if word.startswith("-")]
+    if not _GIT_WRITERS.isdisjoint(_git(step)[1][:1]) and "-b" not in options:
+        return True
+    if step.program in ("sed", "perl"):
+        if any(word.startswith(("--in-place", "-i", "-pi", "-Ei")) for word in options):
+            return True
+    elif step.program not in ("echo", "grep", "rg", "git") and not _FIXES.isdisjoint(step.argv[1:3]):
+        return "--check" not in options
+    redirects = step.command.redirects if step.command else []
+    paths = [target for operator, target in redirects if operator in (">", ">>", ">|")]
+    if step.program in _WRITERS:
+        paths += [word for word in step.argv[1:] if not word.startswith("-")] or ["."]
+    return any(inside(resolved(step.folder, path), project) and not path.endswith(".log") for path in paths)
+
+
+def inside(path: str, folder: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
