@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
 
 from sift_cli.core.errors import SiftError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+    from collections.abc import Sequence
 
 DEFAULT_BUDGET = 8000
 
@@ -59,6 +62,8 @@ class Options:
 
 
 def user_pattern(text: str, option: str) -> re.Pattern[str]:
+    import re  # a command with little output never needs it
+
     try:
         return re.compile(text, re.MULTILINE)
     except (re.error, OverflowError, RecursionError) as error:

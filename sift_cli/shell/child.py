@@ -6,6 +6,7 @@ import errno
 import os
 import signal
 import stat
+import sys
 import time
 
 from sift_cli.core.errors import SiftError
@@ -47,12 +48,21 @@ def run(argv: list[str], output: Output, live: bool = True) -> int:
     return status
 
 
+def environment() -> dict[str, str]:
+    """The environment as sift got it: in the C locale, Python sets LC_CTYPE for itself."""
+    variables = dict(os.environ)
+    if sys.flags.utf8_mode and variables.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8"):
+        if not variables.get("PYTHONUTF8") and not variables.get("LC_ALL"):
+            del variables["LC_CTYPE"]
+    return variables
+
+
 def replace_process(argv: list[str]) -> None:
     """Become the command, for when its output must pass untouched."""
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
     try:
-        os.execvp(argv[0], argv)
+        os.execvpe(argv[0], argv, environment())
     except OSError as error:
         raise CannotRunError(argv[0], error) from None
 
@@ -61,7 +71,7 @@ def _spawn(argv: list[str], actions: list[tuple[int, int, int]]) -> int:
     # Python ignores these two, and a child would inherit that.
     restored = (signal.SIGPIPE, signal.SIGXFSZ)
     try:
-        return os.posix_spawnp(argv[0], argv, os.environ, file_actions=actions, setsigdef=restored)
+        return os.posix_spawnp(argv[0], argv, environment(), file_actions=actions, setsigdef=restored)
     except ValueError:
         raise CannotRunError(argv[0], FileNotFoundError(errno.ENOENT, "")) from None
     except OSError as error:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Prepare = Callable[[], Options | None]
 
 PROMPT_BYTES = 2048
+VIEW_QUIET = 10.0
 _ENDING_BYTES = 1 << 16
 
 
@@ -83,6 +84,10 @@ class Output:
     @property
     def pending(self) -> int:
         return self.intake.size - self.printed
+
+    def view_due(self, first_unprinted: float, last_read: float) -> float:
+        """When, on the monotonic clock, a stream that is past its prompt gets an interim view."""
+        return last_read + VIEW_QUIET
 
     def add(self, chunk: bytes) -> None:
         if self._passing:

@@ -8,10 +8,9 @@ import signal
 import time
 
 from sift_cli.core.source import BLOCK
-from sift_cli.shell.output import PROMPT_BYTES, Output
+from sift_cli.shell.output import PROMPT_BYTES, VIEW_QUIET, Output
 
 PROMPT_QUIET = 2.0
-VIEW_QUIET = 10.0
 BURST_QUIET = 1.0
 _BURST_BYTES = 64 << 20
 
@@ -105,7 +104,7 @@ class Reader:
             )
         if output.intake.size < PROMPT_BYTES:
             return min(self._last_read + PROMPT_QUIET, overdue)
-        return self._last_read + VIEW_QUIET
+        return output.view_due(self._first_unprinted, self._last_read)
 
     def _print_so_far(self) -> None:
         if self.output.intake.size < PROMPT_BYTES and not self.output.bursts:
