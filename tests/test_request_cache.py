@@ -101,6 +101,13 @@ def test_a_result_that_first_went_whole_stays_whole():
     assert not sift_request(body).changed
 
 
+def test_a_lossless_view_that_is_resent_stays_as_it_is():
+    value = {f"setting_{n}": {"values": [n, n + 1]} for n in range(100)}
+    first = sift_request(Talk("anthropic").turn(json.dumps(value, indent=4)).body, keep=".")
+    assert first.changed and first.stash_stored == 0
+    assert sift_request(first.body, budget=100).body == first.body
+
+
 def test_the_first_view_holds_across_processes_but_not_for_another_call_or_text():
     talk = Talk("anthropic").turn(log())
     first = sift("request", "-q", "test_case_41", stdin=json.dumps(talk.body)).stdout

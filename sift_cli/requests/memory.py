@@ -10,7 +10,6 @@ from sift_cli.core.errors import StashError
 from sift_cli.core.options import Options
 from sift_cli.core.storage import Stash
 from sift_cli.engine import shorten
-from sift_cli.requests.shapes import Result
 from sift_cli.strings import to_intake, view_text
 
 
@@ -26,12 +25,12 @@ class FirstView(NamedTuple):
 class Memory:
     """What the stash remembers about one result."""
 
-    def __init__(self, stash: Stash, result: Result, is_read: bool) -> None:
+    def __init__(self, stash: Stash, call_id: str, text: str, is_read: bool) -> None:
         self._stash = stash
-        self._original = result.text
+        self._original = text
         self._taken = False
         # Some providers reuse call ids, and a file that is read must not get another call's view.
-        identity = f"{json.dumps([result.call_id, is_read])}\n{result.text}"
+        identity = f"{json.dumps([call_id, is_read])}\n{text}"
         self._name = hashlib.sha256(identity.encode("utf-8", "surrogatepass")).hexdigest()[:32]
 
     def recall(self) -> FirstView | None:

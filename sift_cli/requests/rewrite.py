@@ -68,7 +68,7 @@ class Rewrite:
         return Decision(result.path, examined=not frozen, reverted=not frozen)
 
     def _first_view(self, result: Result, options: Options, frozen: bool) -> Decision:
-        memory = Memory(self._stash, result, options.whole_if_fits)
+        memory = Memory(self._stash, result.call_id, result.text, options.whole_if_fits)
         view = memory.recall()
         if view is None and frozen:
             # It must stay whole when the breakpoint moves back, or goes away.
@@ -77,4 +77,7 @@ class Rewrite:
             return Decision(result.path, view, examined=not frozen or view.text is not None)
         query = options.query or calls.query_for(result.call)
         view = memory.shorten(options.replace(query=query, status=1 if result.failed else None))
+        if view.text is not None and view.key is None:
+            # A caller may keep this view as its history, and it has no footer to be known by.
+            Memory(self._stash, result.call_id, view.text, options.whole_if_fits).remember(FirstView())
         return Decision(result.path, view, stored=view.key is not None)

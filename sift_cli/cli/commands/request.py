@@ -12,7 +12,7 @@ from sift_cli.shell.output import emit
 
 def request(
     file: Annotated[
-        str, typer.Argument(metavar="[FILE]", show_default=False, help="The body; none, or -, is stdin.")
+        str, typer.Argument(metavar="FILE", show_default=False, help="The body; none, or -, is stdin.")
     ] = "-",
     query: opt.Query = None,
     all_turns: Annotated[
