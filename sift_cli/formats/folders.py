@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from sift_cli.core import tokens
 from sift_cli.formats.paths import GENERATED_FOLDERS
 
 _ROW_CHARS = 300
-_COUNT_TOKENS = 24
 _DEEPEST = 100
+# What it costs to say how many files a closed folder has, and how many more an open one has.
+_CLOSED_TOKENS = 10
+_REST_TOKENS = 28
+_SMALLEST_GENERATED = 20
+_MOST_GENERATED_FOLDERS = 20
 
 
 def counted(count: int, noun: str) -> str:
@@ -39,17 +43,17 @@ class Entry:
 
 
 class Folder:
-    """`name` ends with its separator. The root's is empty."""
+    """`name` ends with its separator. The root's is empty. A folder is `open` if anything in it is shown."""
 
     def __init__(self, name: str = "", parent: Folder | None = None) -> None:
         self.name = name
-        self.parent = parent
+        self.folder = parent
         self.depth: int = parent.depth + 1 if parent else 0
         self.detail = ""
         self.files: list[Entry] = []
         self.folders: dict[str, Folder] = {}
-        self.shown = parent is None
-        self.crowded = False
+        self.shown = self.open = parent is None
+        self.crowded = False  # closed even when there is room
 
     def child(self, name: str) -> Folder:
         if name not in self.folders:
@@ -62,7 +66,7 @@ class Folder:
 
     def ancestry(self) -> list[Folder]:
         """The folders from the root down to this one."""
-        return [*self.parent.ancestry(), self] if self.parent else [self]
+        return [*self.folder.ancestry(), self] if self.folder else [self]
 
     def walk(self) -> list[Folder]:
         """This folder and all below it, shallowest first."""
@@ -71,20 +75,34 @@ class Folder:
             found += folder.folders.values()
         return found
 
-    def hidden(self) -> list[Entry]:
-        """The files that are counted here: its own, and those of folders that have no row."""
-        closed = [below for child in self.folders.values() if not child.shown for below in child.walk()]
-        return [entry for folder in (self, *closed) for entry in folder.files if not entry.shown]
+    def all_files(self) -> list[Entry]:
+        return [entry for folder in self.walk() for entry in folder.files]
+
+    def chain(self) -> list[Folder]:
+        """This folder, and those below it for as long as each holds nothing but the next."""
+        found = [self]
+        while len(found[-1].folders) == 1 and not (found[-1].files or found[-1].detail):
+            found += found[-1].folders.values()
+        return found
+
+
+Item = Entry | Folder
+# A name in a row, and the files that it stands for.
+Label = tuple[str, list[Entry]]
 
 
 class Row:
-    """A row of the outline. `parent` is the row of the folder around it, or -1."""
+    """A row of the outline. `parent` is the row of the folder around it, or -1.
 
-    def __init__(self, text: str, parent: int, named: list[Entry]) -> None:
+    `files` are those that the row names or counts. A folder's `last` row also has the `rest` of them.
+    """
+
+    def __init__(self, text: str, parent: int, files: list[Entry]) -> None:
         self.text = text
         self.parent = parent
-        self.named = named
-        self.hidden: list[Entry] = []
+        self.files = files
+        self.last = False
+        self.rest: list[Entry] = []
 
 
 class Outline:
@@ -108,6 +126,18 @@ class Outline:
         cut = path.rfind(self.separator, 0, -1) + 1
         return self.folder(path[:cut]).add(path[cut:], index, detail)
 
+    def mark_generated(self) -> None:
+        """Make a crowd of each generated folder, unless it is what the reader asked to see."""
+        folders = list(self.root.chain()[-1].folders.values())
+        for folder in folders:
+            if folder.name[:-1] not in GENERATED_FOLDERS:
+                folders += folder.folders.values()
+            elif len(folder.all_files()) > _SMALLEST_GENERATED:
+                # The first level of a build's output is few names, and says what was built.
+                few = len(folder.folders) + len(folder.files) <= _MOST_GENERATED_FOLDERS
+                for crowd in folder.folders.values() if few and folder.name[0] != "." else [folder]:
+                    crowd.crowded = True
+
     def name_all(self, room: float) -> bool:
         """Show every file outside the crowds, if that takes at most `room` tokens."""
         folders = [self.root]
@@ -117,116 +147,124 @@ class Outline:
         files = [e for folder in folders if not folder.crowded for e in folder.files if not e.crowded]
         sample = " ".join([entry.label() for entry in files[:: len(files) // 200 + 1]])
         self._rate = tokens.estimate(sample) / len(sample) if sample else 0.3
-        counts = {entry.folder for folder in folders for entry in folder.files if entry.crowded}
-        counts.update(folder for folder in folders if folder.crowded)
-        if self._cost(files) + self._cost(folders) + 2 * len(folders) + _COUNT_TOKENS * len(counts) > room:
+        with_rest = {entry.folder for folder in folders for entry in folder.files if entry.crowded}
+        with_rest.update([folder.folder for folder in folders if folder.crowded and folder.folder])
+        items: list[Item] = [*folders, *files]
+        self._room = room - self._names_cost(items) - 2 * len(folders) - _REST_TOKENS * len(with_rest)
+        if self._room < 0:
+            self._room = room - _REST_TOKENS
             return False
-        items: list[Entry | Folder] = [*folders, *files]
         for item in items:
             item.shown = True
+            if item.folder:
+                item.folder.open = True
         return True
 
-    def fill(self, room: float, wanted: Callable[[], Iterable[Entry]] = list) -> None:
-        """Show what `room` tokens allow: the `wanted` files, and then whole folders from the top down."""
-        complete = self.name_all(room)
-        self._room = room / 2
-        if not complete or any(not e.shown for folder in self.root.walk() for e in folder.files):
-            for entry in wanted():
-                self._show([*entry.folder.ancestry(), entry])
-        if complete:
-            return
-        self._room += room / 2 - _COUNT_TOKENS
-        level = [self.root]
-        late: list[list[Entry] | list[Folder]] = []
+    def show_wanted(self, entries: Sequence[Entry], room: float) -> None:
+        """After `name_all`, spend up to `room` tokens on these files, and on the folders around them."""
+        spare = self._room - room
+        self._room = room
+        for entry in entries:
+            self._show([*entry.folder.ancestry(), entry])
+        self._room += spare
+
+    def fill(self, room: float) -> None:
+        """After `name_all` failed: show whole levels of folders from the top down, and then single names."""
+        self._room = min(self._room, room)
+        self._show(self.root.chain())
+        level = self.root.chain()[-1:]
+        late: list[Sequence[Item]] = []
         while level:
-            groups: list[list[Entry] | list[Folder]] = [list(folder.folders.values()) for folder in level]
-            named = [[entry for entry in folder.files if not entry.crowded] for folder in level]
-            late += [group for group in groups + sorted(named, key=len) if not self._show(group, share=0.5)]
+            groups: list[Sequence[Item]] = [list(folder.folders.values()) for folder in level]
+            groups += [[entry for entry in folder.files if not entry.crowded] for folder in level]
+            groups.sort(
+                key=lambda group: -len(group) if group and isinstance(group[0], Folder) else len(group)
+            )
+            late += [group for group in groups if not self._show(group, share=0.7)]
             below = [child for folder in level for child in folder.folders.values()]
-            level = [child for child in below if child.shown and not child.crowded]
+            level = [child.chain()[-1] for child in below if child.shown and not child.crowded]
         for position, group in enumerate(late):
-            floor = self._room - self._room / min(len(late) - position, 20)
-            for at in range(len(group)):
-                if self._room <= floor or not self._show(group[at : at + 1]):
+            floor = self._room - self._room / min(len(late) - position, 4)
+            for item in sorted(
+                group, key=lambda item: -len(item.all_files()) if isinstance(item, Folder) else 0
+            ):
+                if self._room <= floor or not self._show([item]):
                     break
 
-    def _cost(self, items: Iterable[Entry | Folder]) -> float:
+    def _names_cost(self, items: Sequence[Item]) -> float:
         return sum([len(item.name) + len(item.detail) + 1 for item in items]) * self._rate
 
-    def _show(self, items: Iterable[Entry | Folder], share: float = 1) -> bool:
+    def _show(self, items: Sequence[Item], share: float = 1) -> bool:
         """Show all of `items` if they take at most that share of the room left."""
-        new = [item for item in items if not item.shown]
-        cost = self._cost(new) + _COUNT_TOKENS * sum([isinstance(item, Folder) for item in new])
-        if cost > self._room * share and len(new) > 1 or cost > self._room:
+        ends = [item.chain() if isinstance(item, Folder) else [item] for item in items if not item.shown]
+        new: list[Item] = list({item: None for end in ends for item in end})
+        opened = {item.folder for item in new if item.folder and not item.folder.open}
+        counts = sum([len(folder.files) + len(folder.folders) > 1 for folder in opened]) * _REST_TOKENS
+        closed = sum([isinstance(item, Folder) and item not in opened for item in new]) * _CLOSED_TOKENS
+        cost = self._names_cost(new) + counts + closed
+        if new and cost > self._room * share:
             return False
         self._room -= cost
         for item in new:
             item.shown = True
+        for folder in opened:
+            folder.open = True
         return True
 
-    def mark_generated(self) -> None:
-        """Make a crowd of each generated folder, unless it is what the reader asked to see."""
-        top = self.root
-        while len(top.folders) == 1 and not top.files:
-            (top,) = top.folders.values()
-        for folder in top.walk()[1:]:
-            if folder.name[:-1] in GENERATED_FOLDERS and not (folder.parent and folder.parent.crowded):
-                inside = folder.walk()
-                if sum([len(below.files) for below in inside]) > 40:
-                    for below in inside:
-                        below.crowded = True
-
-    def rows(self) -> list[Row]:
+    def rows(self, total: Callable[[list[Entry]], str]) -> list[Row]:
+        """`total` says what a closed folder holds."""
         rows: list[Row] = []
-        self._write(self.root, "", -1, rows)
+        _write(self.root, "", -1, rows, total)
         return rows
 
-    def _write(self, folder: Folder, indent: str, parent: int, rows: list[Row]) -> None:
-        path, folder = _chain(folder)
-        labels = [(entry.label(), entry) for entry in folder.files if entry.shown]
-        children = []
-        for child in folder.folders.values():
-            below, end = _chain(child)
-            if child.shown and len(end.files) == 1 and end.files[0].shown and not (end.folders or end.detail):
-                labels.append((end.files[0].label(below), end.files[0]))
-            elif child.shown:
-                children.append(child)
-        head = f"{indent}{quoted(path)}{folder.detail}:" if path else ""
-        inner = indent + "  " * bool(path)
-        hidden = folder.hidden()
-        for number, (text, named) in enumerate(_wrapped(labels)):
-            if number == 0 and head:
-                rows.append(Row(f"{head} {text}".rstrip(), parent, named))
-                parent = len(rows) - 1
-            elif text or hidden:
-                rows.append(Row(inner + text, parent, named))
-        if hidden:
-            rows[-1].hidden = hidden
-        for child in children:
-            self._write(child, inner, parent, rows)
+
+def _joined(folder: Folder) -> tuple[str, Folder]:
+    chain = [link for link in folder.chain() if link.shown]
+    return "".join([link.name for link in chain]), chain[-1]
 
 
-def _chain(folder: Folder) -> tuple[str, Folder]:
-    """Folders that hold nothing but the next one make one path."""
-    path = folder.name
-    while len(folder.folders) == 1 and not folder.files and not folder.detail:
-        (child,) = folder.folders.values()
+def _write(
+    top: Folder, indent: str, parent: int, rows: list[Row], total: Callable[[list[Entry]], str]
+) -> None:
+    path, folder = _joined(top)
+    labels = [(entry.label(), [entry]) for entry in folder.files if entry.shown]
+    rest = [entry for entry in folder.files if not entry.shown]
+    children = []
+    for child in folder.folders.values():
         if not child.shown:
-            break
-        path, folder = path + child.name, child
-    return path, folder
+            rest += child.all_files()
+            continue
+        below, end = _joined(child)
+        if not end.open:
+            files = end.all_files()
+            labels.append((quoted(below) + end.detail + (f" ({total(files)})" if files else ""), files))
+        elif len(end.files) == 1 and not (end.folders or end.detail):
+            labels.append((end.files[0].label(below), end.files))
+        else:
+            children.append(child)
+    inner = indent + "  " * bool(path)
+    for number, (text, files) in enumerate(_wrapped(labels)):
+        if number == 0 and path:
+            rows.append(Row(f"{indent}{quoted(path)}{folder.detail}: {text}".rstrip(), parent, files))
+            parent = len(rows) - 1
+        elif text or rest:
+            rows.append(Row(inner + text, parent, files))
+    if path or labels or rest:
+        rows[-1].last, rows[-1].rest = True, rest
+    for child in children:
+        _write(child, inner, parent, rows, total)
 
 
-def _wrapped(labels: list[tuple[str, Entry]]) -> Iterator[tuple[str, list[Entry]]]:
-    """At least one row of labels, with its entries."""
-    joint = ", " if any(entry.detail for _, entry in labels) else " "
+def _wrapped(labels: list[Label]) -> Iterator[Label]:
+    """The labels joined into at least one row."""
+    joint = ", " if any(entry.detail for _, files in labels for entry in files[:1]) else " "
     start = size = 0
-    for end, (label, _) in enumerate(labels, 1):
-        size += len(label)
-        if size > _ROW_CHARS and end < len(labels):
-            yield joint.join([text for text, _ in labels[start:end]]), [e for _, e in labels[start:end]]
+    for end in range(1, max(1, len(labels)) + 1):
+        size += len(labels[end - 1][0]) if labels else 0
+        if size > _ROW_CHARS or end >= len(labels):
+            row = labels[start:end]
+            yield joint.join([text for text, _ in row]), [entry for _, files in row for entry in files]
             start, size = end, 0
-    yield joint.join([text for text, _ in labels[start:]]), [entry for _, entry in labels[start:]]
 
 
 def census(
@@ -238,10 +276,13 @@ def census(
         outline.add(path, index, " " + details[index])
     if not outline.name_all(budget * 0.85 - 100):
         outline.mark_generated()
-        outline.fill(budget * 0.35)
-    rows = outline.rows()
+        outline.fill(budget * 0.4)
+
+    def total_of(entries: list[Entry]) -> str:
+        return total([entry.index for entry in entries])
+
+    rows = outline.rows(total_of)
     for row in rows:
-        if row.hidden:
-            count = total([entry.index for entry in row.hidden])
-            row.text = f"{row.text}, and {count}" if row.named else f"{row.text} {count}"
+        if row.rest:
+            row.text = f"{row.text}{', and ' if row.files else ' ' * bool(row.text)}{total_of(row.rest)}"
     return rows

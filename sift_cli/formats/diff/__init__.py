@@ -27,6 +27,8 @@ def recognise(sample: Sample) -> bool:
     text, lines = sample.text, sample.lines
     if "@@ -" not in text and "diff --git " not in text:
         return ("\n> " in text or "\n< " in text or text[:4] == "*** ") and bool(_OLDER_STYLE.match(text))
+    if text.startswith("* ") and "| diff --git " in text:
+        return True  # `git log -p --graph`. Like the older styles, it gets the line-based view.
     if text.startswith("\x1b["):
         lines = ANSI.sub("", text).splitlines()
     first = next((at for at, line in enumerate(lines) if line[:1] in "d-I" and starts_file(lines, at)), None)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from os.path import commonprefix
 
 from sift_cli.core.patterns import lazy
+from sift_cli.core.pins import around
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Job, Plan
 from sift_cli.core.source import Source
 from sift_cli.formats import folders, paths
@@ -37,6 +39,7 @@ class _Layout:
     def __init__(self, source: Source, job: Job) -> None:
         self.job = job
         self.lines = source.lines
+        self.crowded = job.tokens > job.budget
         self.diff = Diff(source.lines)
         self.files = self.diff.files
         self.file_starts = [file.start for file in self.files]
@@ -59,7 +62,7 @@ class _Layout:
         self._want_others()
         self._want_changes()
         plan = self.sparse.plan(self._anchors, self._describe, self.lines.__getitem__)
-        plan.width = _WIDTH
+        plan.width = _WIDTH if self.crowded else 0
         plan.allowance = _SMALL_CHANGES_TOKENS
         return plan
 
@@ -67,7 +70,7 @@ class _Layout:
         """A heading for each file, or where those would crowd out the changes, an outline of them all."""
         files = self.files
         cost = sum([len(file.path) + len("".join(file.notes)) for file in files]) / 3 + 24 * len(files)
-        if cost <= self.job.budget * 0.6 or self.job.tokens <= self.job.budget or len(files) == 1:
+        if cost <= self.job.budget * 0.6 or not self.crowded or len(files) == 1:
             for file in files:
                 self.sparse.want(self._heading(file), NAME, "a file")
             return
@@ -79,7 +82,9 @@ class _Layout:
         def total(indexes: list[int]) -> str:
             return f"{counted(len(indexes), 'file')} {_counts([f for at in indexes for f in groups[at]])}"
 
-        details = [" ".join([_counts(group), *group[0].notes]) for group in groups]
+        details = [
+            " ".join([_counts(group), *(group[0].notes if len(group) == 1 else ())]) for group in groups
+        ]
         rows = folders.census(
             list(by_path), details, total, self.job.budget * (0.6 if self.commits[1:] else 1)
         )
@@ -134,7 +139,7 @@ class _Layout:
                 blocks.append([])
             blocks[-1].append(at)
         scores = [0.0] * len(blocks)
-        if self.job.tokens > self.job.budget:
+        if self.crowded:
             scores = self.job.query.scores(["\n".join(self.lines[b[0] : b[-1] + 1]) for b in blocks])
         chars = self.chars
         for rank, index in enumerate(sorted(range(len(blocks)), key=lambda index: -scores[index])):
@@ -154,9 +159,9 @@ class _Layout:
                 chars -= sum([len(self.lines[line]) + 1 for line in kept[at : at + 12]])
                 if chars < 0:
                     break
-        last = len(self.lines) - 1
-        if self.diff.others[-1:] == [last] and self.lines[last].strip():
-            self.sparse.want(places([last]), ENDING, "the ending")
+        for at in self.diff.others[-3:]:
+            if at >= max(self.files[-1].end, len(self.lines) - 3) and self.lines[at].strip():
+                self.sparse.want(self._commit_of(at) + places([at]), ENDING, "the ending", at)
 
     def _files_in_commit(self, line: int) -> int:
         following = bisect_right(self.commits, line)
@@ -181,8 +186,7 @@ class _Layout:
     def _want_changes(self) -> None:
         windows = list(self._windows())
         matches = [0.0] * len(windows)
-        crowded = self.job.tokens > self.job.budget
-        if self.job.query and (crowded or paths.GENERATED in self.roles.values()):
+        if self.job.query and (self.crowded or paths.GENERATED in self.roles.values()):
             texts = [
                 "\n".join([f.path, self.lines[h.start], *self.lines[w.start : w.stop]])
                 for _, f, h, w in windows
@@ -210,6 +214,7 @@ class _Layout:
                     head + places(rows), tier, "the query" if match else "a change", scores[index]
                 )
                 self._want_exact(head, rows)
+                self._want_long(head, rows, scores[index])
             chars -= size + 20
             if chars < 0:
                 break
@@ -220,8 +225,20 @@ class _Layout:
             line = self.lines[at]
             for needle in self.job.query.exact_matches(line)[:1]:
                 found = line.lower().find(needle)
-                spans = [(0, 40), (max(0, found - 200), found + 200)] if len(line) > _WIDTH else None
+                spans = (
+                    [(0, 40), around((found, found + len(needle)), len(line))] if len(line) > _WIDTH else None
+                )
                 self.sparse.want(head + places([at]), BODY, "the query", 10, spans)
+
+    def _want_long(self, head: list[Place], rows: list[int], score: float) -> None:
+        """Where a long line is clipped, the place that changed stays."""
+        long = [at for at in rows if len(self.lines[at]) > _WIDTH] if self.crowded else []
+        removed, added = ([at for at in long if self.diff.signs[at] == sign] for sign in "-+")
+        for pair in zip(removed, added, strict=False):
+            same = len(commonprefix([self.lines[at][1:] for at in pair]))
+            for at in pair:
+                spans = [(0, 40), around((same, same + 100), len(self.lines[at]))]
+                self.sparse.want(head + places([at]), BODY, "a change", score + 0.001, spans)
 
     def _want_locks(self) -> set[Hunk]:
         unexplained: set[Hunk] = set()

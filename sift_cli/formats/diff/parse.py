@@ -142,6 +142,8 @@ class Diff:
         if [line[:4] for line in lines[at : at + 2]] == ["--- ", "+++ "]:
             old, new = (line[4:].partition("\t")[0] for line in lines[at : at + 2])
             at += 2
+        if from_git and old.startswith("a/") and new.startswith("b/"):
+            old, new = old[2:], new[2:]
         file.binary = "Binary files" in facts
         file.notes = _notes(facts, old, new)
         file.path = facts.get("rename to") or facts.get("copy to") or (_git_path(first) if from_git else "")

@@ -6,11 +6,16 @@ from sift_cli.core.detect import Sample
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
 
+_STARTS = (".", "/", "├", "│", "└", "|", "`", "    ", "\x1b")
+
 
 def recognise(sample: Sample) -> bool:
     start = [line for line in sample.lines[:12] if line]
     likely = [
-        " " not in line or line[:1] in "./├│└|`\x1b" or line[1:3] in ("rw", "r-") or "/" in line.split(" ")[0]
+        " " not in line
+        or line.startswith(_STARTS)
+        or line[1:3] in ("rw", "r-", ":\\")
+        or "/" in line.split(" ")[0]
         for line in start
     ]
     if sum(likely) * 2 <= len(start):

@@ -7,8 +7,9 @@ from collections import Counter
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
+from sift_cli.core.ranking import Query
 from sift_cli.core.source import Source
-from sift_cli.formats.folders import Entry, Folder, counted
+from sift_cli.formats.folders import Entry, Folder, Outline, counted
 from sift_cli.formats.listing.parse import Attributes, Listing
 from sift_cli.formats.paths import suffix
 from sift_cli.formats.sparse import pinned_lines, uncoloured
@@ -20,6 +21,7 @@ _ASSETS = frozenset(
 # How many files in one folder make a crowd: numbered ones, assets of one kind, and any of one kind.
 _SERIES, _ASSET_CROWD, _CROWD = 20, 40, 200
 _KINDS_TOLD = 3
+_MOST_FOR_A_QUERY = 1500  # tokens
 
 
 def lay_out(source: Source, job: Job) -> Plan:
@@ -36,40 +38,62 @@ def lay_out(source: Source, job: Job) -> Plan:
         raise MalformedError("no files")
     if job.lossless and not listing.in_order:
         return Plan(source)
-    pinned = pinned_lines(source, job)
     if not job.lossless:
         outline.mark_generated()
         for folder in folders:
             _mark_crowds(folder, len(entries), listing.attributes)
+    room = job.budget * 0.9 - 60
+    complete = outline.name_all(room)
+    wanted = _wanted(entries, job.query) if not all(entry.shown for entry in entries) else []
+    brief = bool(legend) and not complete
+    if brief:  # names come before modes and times
+        legend = [
+            "Each file's name and size" + (", and for matches what else is unusual:" if wanted else ":")
+        ] + legend * bool(wanted)
+        for entry in set(entries).difference(wanted[:20]):
+            entry.detail = "" if entry.name.endswith("/") else " " + listing.attributes[entry][3]
+        complete = outline.name_all(room)
+    outline.show_wanted(wanted, min(room / 2, _MOST_FOR_A_QUERY))
+    if not complete:
+        outline.fill(room)
+    verbatim = sorted(pinned_lines(source, job).union(listing.others))
+    plan = _plan(source, outline, legend, verbatim, set(wanted))
+    plan.lossy = bool(plan.holes) or brief or not listing.in_order
+    return plan
 
-    def wanted() -> list[Entry]:
-        texts = ["".join([f.name for f in entry.folder.ancestry()]) + entry.name for entry in entries]
-        scores = job.query.scores(texts)
-        floor = min(1.0, max(scores)) / 2
-        best = sorted(range(len(entries)), key=scores.__getitem__, reverse=True)[:2000]
-        # Where the query fits a whole crowd equally, a few of them show that.
-        matching = [index for index in best if scores[index] > floor]
-        return [entries[index] for index in matching]
 
-    outline.fill(job.budget * 0.9 - 100, wanted if job.query else list)
-    return _plan(source, listing, legend, sorted(pinned.union(listing.others)))
+def _wanted(entries: list[Entry], query: Query) -> list[Entry]:
+    """The files that answer the query, best first."""
+    if not query:
+        return []
+    paths = {folder: "".join([f.name for f in folder.ancestry()]) for folder in {e.folder for e in entries}}
+    scores = query.scores([paths[entry.folder] + entry.name for entry in entries])
+    floor = min(1.0, max(scores)) / 2
+    best = sorted(range(len(entries)), key=scores.__getitem__, reverse=True)[:1000]
+    return [entries[index] for index in best if scores[index] > floor]
 
 
-def _plan(source: Source, listing: Listing, legend: list[str], verbatim: list[int]) -> Plan:
+def _plan(
+    source: Source, outline: Outline, legend: list[str], verbatim: list[int], wanted: set[Entry]
+) -> Plan:
     rows = list(legend)
     plan = Plan(source, rows, free=True)
     chains: dict[int, list[int]] = {-1: list(range(len(legend)))}
     files: dict[int, list[Entry]] = {}
-    for index, row in enumerate(listing.outline.rows()):
+    hidden: list[Entry] = []
+    for index, row in enumerate(outline.rows(lambda entries: counted(len(entries), "name"))):
         chains[index] = chains[row.parent]
+        named = [entry for entry in row.files if entry.shown]
+        hidden += [entry for entry in row.files if not entry.shown] + row.rest
         if row.text.strip():
             chains[index] = [*chains[row.parent], len(rows)]
-            files[len(rows)] = row.named
+            files[len(rows)] = named
             rows.append(row.text)
-            plan.units.append(Unit(chains[index], NAME, "files", -len(chains[index])))
-        if row.hidden:
+            score = 0 if wanted.intersection(named) else -len(chains[index])
+            plan.units.append(Unit(chains[index], NAME, "files", score))
+        if hidden and row.last:
             plan.holes.add(len(rows))
-            files[len(rows)] = row.hidden
+            files[len(rows)], hidden = hidden, []
             rows.append("")
     first_verbatim = len(rows)
     for number, at in enumerate(verbatim):
@@ -86,7 +110,6 @@ def _plan(source: Source, listing: Listing, legend: list[str], verbatim: list[in
         return notes[start, end]
 
     plan.describe = describe
-    plan.lossy = bool(plan.holes) or not listing.in_order
     plan.extracted = True  # every pinned line is a row
     return plan
 
@@ -99,7 +122,11 @@ def _note(source: Source, hidden: list[Entry], others: list[int]) -> str:
     notes = [counted(len(others), "other line")] if others else []
     if hidden:
         kinds = Counter([suffix(entry.name.partition(" -> ")[0]) for entry in hidden])
-        told = [f"{count} *{kind}" for kind, count in kinds.most_common(_KINDS_TOLD) if kind[1:].isalnum()]
+        told = [
+            f"{count} *{kind}"
+            for kind, count in kinds.most_common(_KINDS_TOLD)
+            if kind[1:].isalnum() and not kind[1:].isdigit()
+        ]
         folders = len({entry.folder for entry in hidden})
         if len(kinds) == 1 and told:
             note = told[0]

@@ -74,11 +74,11 @@ class Listing:
             long = _LONG.match(line) if self.is_long else None
             if long:
                 self.attributes[folder.add(long[6], at)] = tuple(
-                    " ".join(f.split()) for f in long.groups()[:5]
+                    " ".join(f.split()).replace(", ", ",") for f in long.groups()[:5]
                 )
             elif self._is_heading(at):
                 folder = self.outline.folder(line[:-1].removesuffix("/") + "/")
-            elif _TOTAL.match(line) and folder.parent and not folder.detail:
+            elif _TOTAL.match(line) and folder.folder and not folder.detail:
                 folder.detail = f" ({line})"
             elif line and (self.is_long or line.startswith(_COMPLAINTS)):
                 self.others.append(at)
@@ -122,7 +122,7 @@ class Listing:
 def is_listing(lines: list[str]) -> bool:
     lines = [ANSI.sub("", line[:1000]) if "\x1b" in line else line[:1000] for line in lines]
     listing = Listing(lines)
-    files = [entry for folder in listing.outline.root.walk() for entry in folder.files]
+    files = listing.outline.root.all_files()
     strays = sum([not lines[at].startswith(_COMPLAINTS) for at in listing.others])
     if len(files) < 3 or strays > 2 + len(files) // 10:
         return False
@@ -138,11 +138,16 @@ def is_listing(lines: list[str]) -> bool:
         )
     named = [lines[entry.index] for entry in files]
     paths = sum(map(looks_like_path, named))
-    return paths > len(named) * 0.9 or (paths * 2 > len(named) and all(map(_is_word, named)))
-
-
-def _is_word(text: str) -> bool:
-    return looks_like_path(text + ".x") and " " not in text or looks_like_path(text)
+    if paths > len(named) * 0.9:
+        return True
+    # Bare names, as `ls` prints them, are single words in order.
+    words = sum(
+        [looks_like_path(line) or (" " not in line and looks_like_path(line + ".x")) for line in named]
+    )
+    if words < len(named) * 0.97 or sum([line.lower() != line.upper() for line in named]) < len(named) * 0.8:
+        return False
+    keys = ["".join(filter(str.isalnum, line)).lower() for line in named]
+    return paths * 2 > len(named) or sum(map(str.__le__, keys, keys[1:])) > len(keys) * 0.85
 
 
 def _is_package(name: str) -> bool:

@@ -14,10 +14,9 @@ _RUNNER_MARKS = ("travis_", "##[", "::group::", "section_start:")
 def recognise(sample: Sample) -> bool:
     text = sample.text
     possible = (
-        text.startswith(HEAD_STARTS)
+        text.startswith(HEAD_STARTS + JSON_STARTS)
         or "diff --git " in text
-        or text.startswith(JSON_STARTS)
-        or text[-3:].strip().endswith(("}", "]"))
+        or any(opening in text for opening in ("\n{\n ", "\n[\n ", '\n{"', '\n[{"'))
     )
     if not possible or any(mark in text for mark in _RUNNER_MARKS):
         return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from copy import copy
 
+from sift_cli.core.detect import SAMPLE
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.plan import BODY, NAME, PIN, Job, Plan, Unit
@@ -18,8 +19,11 @@ _SMALLEST_SHARE = 100
 
 def plan_parts(source: Source, job: Job) -> list[Plan]:
     parts = split(source.lines)
-    if len(parts) > _MOST_PARTS:
-        raise MalformedError("too many parts to give each a share")
+    # Each part costs a gap at least, and one detection.
+    if len(parts) > _MOST_PARTS or (job.tokens > job.budget and len(parts) * _HEAD_TOKENS > job.budget):
+        (plan,) = FORMATS.fallback.plan(source, job)
+        plan.units += [Unit((part.start,), NAME, "heads a part") for part in parts if part.head]
+        return [plan]
     sources = [source.part(part.start, part.end) for part in parts]
     sizes = [job.tokens * len(own.text) // len(source.text) + 1 for own in sources]
     share = _share(sizes, job.budget - _HEAD_TOKENS * sum([part.head for part in parts]))
@@ -32,8 +36,21 @@ def plan_parts(source: Source, job: Job) -> list[Plan]:
         own_job.path, own_job.tokens, own_job.budget = part.path, size, share
         if part is not parts[-1]:
             own_job.status = None
-        plans += _plans(type_of(part, source.lines), own, own_job)
+        for plan in _plans(type_of(part, source.lines), own, own_job):
+            if job.tokens > job.budget:
+                _rank_fairly(plan, 1 + 8 * job.query.coverage(own.text[:SAMPLE]) ** 2 if job.query else 1)
+            plans.append(plan)
     return plans
+
+
+def _rank_fairly(plan: Plan, weight: float) -> None:
+    """Scores mean nothing across formats. Instead the parts take turns, each in its own order."""
+    taken: set[int] = set()
+    chars = 0
+    for unit in sorted(plan.units, key=lambda unit: (unit.tier, -unit.score)):
+        unit.score = -chars / weight
+        chars += 1 + sum([min(len(plan.rows[row]), 400) for row in unit.rows if row not in taken])
+        taken.update(unit.rows)
 
 
 def _share(sizes: list[int], budget: float) -> float:

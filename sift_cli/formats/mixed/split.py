@@ -56,11 +56,15 @@ def _split_unlabelled(lines: list[str]) -> list[Part]:
     """Diffs and JSON values show where they end. Whatever lies between two of them is one part."""
     parts: list[Part] = []
     done = values = 0
+    has_diff = False
     for at, line in enumerate(lines):
         if at < done or line[:1] not in ("d", "c", "{", "["):
             continue
         found = None
-        if line.startswith(diff.GIT_HEADERS) or _COMMIT.match(line):
+        if at and lines[at - 1].startswith(("```", "~~~")):
+            continue
+        if not has_diff and (line.startswith(diff.GIT_HEADERS) or _COMMIT.match(line)):
+            has_diff = True
             found = _diff_from(lines, at)
         elif values < _MOST_VALUES and "\n".join(lines[at : at + 2]).startswith(JSON_STARTS):
             values += 1
@@ -72,12 +76,20 @@ def _split_unlabelled(lines: list[str]) -> list[Part]:
 
 
 def _diff_from(lines: list[str], start: int) -> Part:
-    """Commits without patches are a part too, of a type that detection will tell."""
-    end = start + 1
+    """Up to the end of the last patch: the diff format keeps whatever lies between two.
+
+    Commits without patches are a part too, of a type that detection will tell.
+    """
+    marks = (*diff.GIT_HEADERS, "@@ -", "GIT binary patch")
+    last = next((at for at in range(len(lines) - 1, start - 1, -1) if lines[at].startswith(marks)), None)
+    end = (last or start) + 1
     while end < len(lines) and (not lines[end] or lines[end].startswith(_IN_DIFF)):
         end += 1
-    has_patch = any(lines[at].startswith(diff.GIT_HEADERS) for at in range(start, end))
-    return Part(start, end, "diff" if has_patch else "")
+    if last is None:
+        return Part(start, end)
+    # Binary patches and word diffs have no signs that show where they end.
+    signed = lines[last].startswith("diff") or any(line[:1] in ("+", "-") for line in lines[last:end])
+    return Part(start, end if signed else len(lines), "diff")
 
 
 def _json_from(lines: list[str], start: int) -> Part | None:
@@ -129,8 +141,6 @@ def is_mixed(sample: Sample) -> bool:
     first, last = parts[0], parts[-1]
     if not (first.type or last.type):
         return type_of(last, lines) not in ("log", "text", type_of(first, lines))
-    if last.type and not first.type and not sample.complete:
-        return False  # the sample ends here, but the log may go on
     # Records with some text between them are one stream.
     return not any(line.startswith('{"') for part in rest for line in lines[part.start : part.end])
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from itertools import compress, islice
 
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Job, Plan
@@ -18,7 +20,7 @@ _GENERATED = (paths.GENERATED, paths.LOCK)
 _WEIGHTS = {paths.SOURCE: 0.0, paths.TEST: -2.0, paths.DOCS: -2.0, paths.GENERATED: -9.0, paths.LOCK: -9.0}
 _HITS_OF_A_GENERATED_FILE = 3
 _GENERATED_TOKENS = 400
-_DEFINING_WORDS = ("def ", "class ", "func", "fn ", "fun ", "struct ", "type ", "interface ", "define ")
+_MOST_EXAMINED = 20_000
 # A query with one of these words is about more than the program's own code.
 _WIDE_WORDS = """all every each any everywhere usages uses used callers references occurrences places rename
     replace remove count many test tests tested testing spec specs doc docs documented documentation readme
@@ -123,7 +125,7 @@ class _Layout:
         short = [self.results.text(file, at) for file, at in sample if len(self.lines[at]) <= _LONG_ROW]
         words = matches.searched_for(short)
         relevance = self._relevance(hits, owners)
-        scores = self._scores(hits, words, relevance)
+        scores = self._scores(hits, owners, words, relevance)
         narrowed = self._narrowed(owners, relevance)
         asked = [*self.job.query.exact, *words, *(() if words else self.job.query.terms)]
         chars = self.job.budget * 10 + 2000  # several budgets' worth: the core makes the final choice
@@ -172,18 +174,24 @@ class _Layout:
         best = min(1.0, max(scores) - common)
         return [max(0.0, score - common) / best if best > 0.2 else 0.0 for score in scores]
 
-    def _scores(self, hits: list[int], words: list[str], relevance: list[float]) -> list[float]:
+    def _scores(
+        self, hits: list[int], owners: list[File], words: list[str], relevance: list[float]
+    ) -> list[float]:
         """Query matches, definitions, and then each file's first hit before any file's second."""
         scores: list[float] = []
         for file in self.files:
             weight = _WEIGHTS[self.roles[file]]
             scores += [weight - (rank / 2 if rank < 10 else 5 + rank / 1e4) for rank in range(file.hits)]
-        lines = self.lines
-        candidates = range(len(hits)) if len(hits) < 20_000 else _likely_definitions(lines, hits)
+        candidates: Iterable[int] = range(len(hits))
+        if len(hits) > _MOST_EXAMINED:
+            texts = map(self.lines.__getitem__, hits)
+            offsets = [0 if file.headed else len(file.path) for file in owners]
+            candidates = islice(
+                compress(candidates, map(matches.KEYWORD.match, texts, offsets)), _MOST_EXAMINED
+            )
         for index in candidates:
-            owner = self._file_at(hits[index])
-            if owner and matches.defines(self.results.text(owner, hits[index]), words):
-                scores[index] = _WEIGHTS[self.roles[owner]] + 8
+            if matches.defines(self.results.text(owners[index], hits[index]), words):
+                scores[index] = _WEIGHTS[self.roles[owners[index]]] + 8
         return [score + 20 * match for score, match in zip(scores, relevance, strict=True)]
 
     def _narrowed(self, owners: list[File], relevance: list[float]) -> set[File]:
@@ -212,10 +220,3 @@ class _Layout:
 
 def _hits_in(hits: int, files: int) -> str:
     return f"{counted(hits, 'hit')} in {counted(files, 'file')}"
-
-
-def _likely_definitions(lines: list[str], hits: list[int]) -> list[int]:
-    """A quick sieve for results so large that the pattern can't be tried on each."""
-    texts = [lines[at] for at in hits]
-    likely = {index for word in _DEFINING_WORDS for index, text in enumerate(texts) if word in text}
-    return sorted(likely)[:40_000]

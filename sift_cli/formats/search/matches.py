@@ -11,6 +11,10 @@ _WORD = lazy(r"\w{3,60}")
 _MOST_TERMS = 4
 _MOST_SPANS = 3
 _MARGIN = 70
+# A quick sieve for results too many to try the full pattern on. It starts after the path.
+KEYWORD = lazy(
+    r"[\d:]*+\s*+(?:[a-z]++ ){0,2}(?:def|class|func|function|fn|fun|struct|type|interface|#define) "
+)
 _DEFINITION = lazy(
     r"\s*(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|async|abstract|final"
     r"|unsafe|typedef|declare|override|data|sealed)\s+){0,5}"
@@ -19,7 +23,8 @@ _DEFINITION = lazy(
     r"|(?:(?:const|let|var|val)\s+)?(?:[\w$]+\.){0,4}([\w$]+)\s*[:=]\s*"
     r"(?:async\s+)?(?:function\b|\([^()]{0,200}\)\s*=>)"
     r"|(?<!\s)(?:(?:export )?(?:const|let|var|val)\s+)?(\w+)(?::[^=]{1,80})? =(?!=)"
-    r"|(?!return|else|new|await|throw|if|case|yield)(?:[\w:<>,\[\]]+[ *&]+){1,5}(?:\w+::)?(\w+)\([^;]{0,300}[{,)]\s*$)"
+    r"|(?!(?:return|else|new|await|throw|raise|if|case|yield|with|assert|for|while|not|and|or|go|defer)\b)"
+    r"(?:[\w:<>,\[\]]+[ *&]+){1,5}(?:\w+::)?(\w+)\([^;]{0,300}[{,)]\s*$)"
 )
 
 

@@ -11,7 +11,8 @@ _NUMBERED_HIT = lazy(
 )
 _PLAIN_HIT = lazy(r"((?:[A-Za-z]:(?=[\\/]))?[^:\t]{1,400}):(?!:|//[^ /])")
 _NUMBER = lazy(r"([1-9]\d{0,8})([-:=])")
-_CONTEXT_NUMBER = lazy(r"[-=](\d{1,9})[-=]")
+_CONTEXT_NUMBER = lazy(r"[-=](?=\d{1,9}[-=])")
+_DASH = lazy("-")
 # Compilers and linters leave one space after the place. A file's own lines hardly ever start so.
 _MESSAGE = lazy(r"(?:\d+:)? [^\s*]")
 _NOTICE = ("grep: ", "rg: ", "Binary file ")
@@ -40,10 +41,12 @@ class Results:
         self.files: list[File] = []
         self.others: list[int] = []
         sample = [line[:500] for line in lines[:200] if line not in ("", "--")]
-        self.headed = sum([bool(_NUMBER.match(line)) for line in sample]) * 3 > len(sample)
-        numbered = sum([bool(_NUMBERED_HIT.match(line) or _CONTEXT_NUMBER.search(line)) for line in sample])
-        self.numbered = self.headed or numbered * 3 > len(sample) * 2
-        self._has_context = "--" in lines or not all(":" in line for line in sample)
+        self.headed = self.numbered = sum([bool(_NUMBER.match(line)) for line in sample]) * 3 > len(sample)
+        self.headed = self.headed or _has_bare_headings(lines[:200])
+        if not self.headed:
+            numbered = [_NUMBERED_HIT.match(line) or _CONTEXT_NUMBER.search(line) for line in sample]
+            self.numbered = sum(map(bool, numbered)) * 3 > len(sample) * 2
+        self._has_context = self.numbered or "--" in lines or not all(":" in line for line in sample)
         kinds = []
         at = 0
         while at < len(lines):
@@ -69,11 +72,13 @@ class Results:
     def text(self, file: File, at: int) -> str:
         """A line as the searched file has it."""
         tail = self.tail(file, at)
-        return tail.lstrip("0123456789")[1:]
+        return tail if self.headed and not self.numbered else tail.lstrip("0123456789")[1:]
 
     def _headed_file(self, at: int) -> File | None:
         """Results from one file have no heading, and so no path."""
         lines = self.lines
+        if not self.numbered:
+            return File(lines[at], at, True) if lines[at] else None
         if _NUMBER.match(lines[at]):
             return File("", at, True)
         if lines[at] not in ("", "--") and at + 1 < len(lines) and _NUMBER.match(lines[at + 1]):
@@ -90,18 +95,20 @@ class Results:
 
     def _context_path(self, start: int) -> str | None:
         """A dash may be part of a name, so only a hit further on tells where a context line's path ends."""
-        line = self.lines[start][:400]
-        colon = line.find(":", 2)
-        for cut in range(1, len(line) if colon < 0 else colon):
-            if line[cut] not in "-=" or (self.numbered and not _CONTEXT_NUMBER.match(line, cut)):
-                continue
-            path = line[:cut]
+        line = self.lines[start]
+        hit = (_NUMBERED_HIT if self.numbered else _PLAIN_HIT).match(line)
+        for mark in (_CONTEXT_NUMBER if self.numbered else _DASH).finditer(
+            line, 1, hit.end() if hit else 400
+        ):
+            path = line[: mark.start()]
             for at in range(start + 1, min(start + _MOST_CONTEXT, len(self.lines))):
                 later = self.lines[at]
-                if later.startswith(path + ":") and (not self.numbered or _NUMBER.match(later, cut + 1)):
+                if later.startswith(path + ":") and (
+                    not self.numbered or _NUMBER.match(later, len(path) + 1)
+                ):
                     return path
                 if not later.startswith((path + "-", path + "=")) or (
-                    at == start + 1 and ":" not in line[:cut] and not looks_like_path(path)
+                    at == start + 1 and not _may_be_path(path)
                 ):
                     break
         return None
@@ -114,7 +121,9 @@ class Results:
         size = len(hit)
         for at in range(file.start + len(kinds), len(lines)):
             line = lines[at]
-            if file.headed and (number := _NUMBER.match(line)):
+            if file.headed and not numbered and line:
+                kinds.append(HIT)
+            elif file.headed and (number := _NUMBER.match(line)):
                 kinds.append(HIT if number[2] == ":" else CONTEXT)
             elif line == "--":
                 kinds.append(OTHER)
@@ -136,6 +145,14 @@ class Results:
         return self.lines[at - 1] != "--" or self._context_path(at) == file.path
 
 
+def _has_bare_headings(lines: list[str]) -> bool:
+    """Without line numbers, a heading is known by its place: first, or after an empty line."""
+    if " " in lines[0] or "--" in lines or not looks_like_path(lines[0]):
+        return False
+    later = [line for above, line in zip(lines, lines[1:], strict=False) if not above]
+    return bool(later) and all(map(looks_like_path, later))
+
+
 def are_results(lines: list[str]) -> bool:
     lines = [line[:2000] for line in lines]
     if lines[0].startswith("\x1b["):
@@ -150,19 +167,26 @@ def are_results(lines: list[str]) -> bool:
     texts = [results.text(file, at) for file, at in hits]
     if sum([bool(_MESSAGE.match(text)) for text in texts]) * 2 > len(texts):
         return False
+    if not results.numbered and len(files) == len(hits) and all(text[:1] == " " for text in texts):
+        return False  # a remark on each file
     # Without numbers, `name:value` is a common shape. A search finds lines of several words.
     return results.numbered or sum([" " in text for text in texts]) * 2 > len(texts)
 
 
+def _may_be_path(text: str) -> bool:
+    return looks_like_path(text.rpartition(":")[2].replace(" ", "_"))
+
+
 def _plausible(results: Results, file: File) -> bool:
-    if file.path and not looks_like_path(file.path.rpartition(":")[2]):
-        return False
+    surely_path = looks_like_path(file.path.rpartition(":")[2])
     if not results.numbered:
-        return True
+        return surely_path
     own = [at for at in range(file.start, file.end) if results.kinds[at] != OTHER]
     found = [_NUMBER.match(results.tail(file, at)) for at in own]
     numbers = [int(number[1]) for number in found if number]
     if len(numbers) < len(own) or numbers != sorted(numbers):
         return False
     # Times of day and dates start with numbers too, but repeat them.
-    return bool(file.path) or (len(set(numbers)) == len(numbers) > 2)
+    return surely_path or (
+        len(set(numbers)) == len(numbers) > 2 and (not file.path or _may_be_path(file.path))
+    )

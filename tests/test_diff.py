@@ -1,0 +1,197 @@
+import difflib
+import re
+import subprocess
+
+import pytest
+from support import FIXTURES, gaps, key_of, passes, sift, view
+
+SHOW = (FIXTURES / "diff" / "git-show.diff").read_text()
+HEADING = re.compile(r"^diff (\S+) \(\+(\d+) -(\d+)", re.MULTILINE)
+
+
+def change(path, old, new):
+    lines = difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", lineterm="")
+    return f"diff --git a/{path} b/{path}\nindex 1a2b3c4..5d6e7f8 100644\n" + "\n".join(lines) + "\n"
+
+
+def edit(path, count=1):
+    """A diff of `count` hunks, each of which replaces one line."""
+    old = [f"setting_{n} = look_up(configuration, {n})" for n in range(count * 10)]
+    new = [line.replace("look_up", "fetch") if n % 10 == 5 else line for n, line in enumerate(old)]
+    return change(path, old, new)
+
+
+PADDING = "".join(edit(f"pad/file_{n}.py", 2) for n in range(6))
+
+
+@pytest.mark.parametrize("name", ["git-show.diff", "git-log-patch.diff", "npm-update.diff"])
+def test_counts_are_those_of_git(name, tmp_path):
+    data = (FIXTURES / "diff" / name).read_bytes()
+    stat = subprocess.run(["git", "apply", "--numstat"], input=data, capture_output=True, cwd=tmp_path)
+    rows = [line.split("\t") for line in stat.stdout.decode().splitlines() if line[0] != "-"]
+    assert rows
+    assert HEADING.findall(view(data)) == [(path, added, removed) for added, removed, path in rows]
+
+
+def test_renames_modes_binaries_and_the_message_stay():
+    text = view(SHOW)
+    assert "diff shop/api/offers.py (+0 -0, renamed from shop/api/quotes.py)" in text
+    assert "diff run.sh (+0 -0, mode 100644 → 100755)" in text
+    assert "diff assets/logo.png (binary)" in text
+    assert "diff shop/api/returns.py (+0 -17, deleted)" in text
+    assert "    Gross prices were taxed twice." in text
+
+
+def test_a_line_that_looks_like_a_diagnostic_keeps_its_sign():
+    assert "\n+a.c:15: error: x\n" in view(SHOW)
+
+
+def test_every_line_is_shown_in_a_gap_or_in_a_header():
+    text = view(SHOW)
+    omitted = {number for first, last in gaps(text) for number in range(first, last + 1)}
+    rest = [line for number, line in enumerate(SHOW.splitlines(), 1) if number not in omitted]
+    shown = [line for line in text.splitlines()[:-1] if not line.startswith(("[... ", "diff "))]
+    header = re.compile(r"diff |index |--- |\+\+\+ |new |old |deleted |similarity |rename |Binary ")
+    assert shown == [line for line in rest if not header.match(line)]
+    assert sift("retrieve", key_of(text)).stdout.decode() == SHOW
+
+
+def test_changes_keep_a_line_of_context():
+    lines = view(edit("a.py", 20)).splitlines()
+    at = lines.index("-setting_55 = look_up(configuration, 55)")
+    assert lines[at - 1].startswith(" setting_54 ")
+    assert lines[at + 2].startswith(" setting_56 ")
+    assert not any("setting_53 " in line for line in lines)
+
+
+def test_a_real_change_among_reindented_lines_stays():
+    text = view(SHOW)
+    assert "+            total += line.netPrice * line.quantity;" in text
+    assert "whitespace only" in text
+    assert "cart.chairs" not in text
+    assert "cart.chairs" in view(SHOW + PADDING, "-q", "is the indentation right?")
+
+
+@pytest.mark.parametrize("path", ["a.py", "a.yaml", "Makefile", "a.unknown"])
+def test_indentation_that_may_have_meaning_is_a_real_change(path):
+    old = [f"  step_{n}: run" for n in range(12)]
+    text = view(change(path, old, ["  " + line for line in old]) + PADDING)
+    assert "shortened by sift" in text
+    assert all(f"+  {line}\n" in text for line in old)
+
+
+def test_spaces_in_a_string_and_moved_lines_are_real_changes():
+    old = [f"  step{n}();" for n in range(12)]
+    moved = ["  " + line for line in [*old[1:], old[0]]]
+    text = view(change("a.js", ['say("a b");'], ['say("a  b");']) + change("b.js", old, moved) + PADDING)
+    assert '+say("a  b");' in text
+    assert "-  step0();" in text and "+    step0();" in text
+
+
+def test_a_removed_line_that_looks_like_a_header_is_counted():
+    text = view(change("a.sql", ["-- old", "select 1;"], ["++ new", "select 1;"]) + PADDING)
+    assert "diff a.sql (+1 -1)\n@@ -1,2 +1,2 @@\n--- old\n+++ new\n" in text
+
+
+def test_a_lock_file_is_told_as_versions():
+    text = view((FIXTURES / "diff" / "npm-update.diff").read_bytes())
+    assert "lodash 4.17.15 → 4.17.21" in text
+    assert "removed: any-promise 1.3.0" in text
+    assert "sha512-" not in text
+
+
+@pytest.mark.parametrize(
+    ("path", "entry"),
+    [
+        ("Cargo.lock", '[[package]]\nname = "{0}"\nversion = "{1}"\nchecksum = "{2}"\n'),
+        ("yarn.lock", '{0}@^1.0.0:\n  version "{1}"\n  integrity sha512-{2}\n'),
+        ("pnpm-lock.yaml", "  {0}@{1}:\n    resolution: {{integrity: sha512-{2}}}\n"),
+        ("Gemfile.lock", "    {0} ({1})\n      base (>= {2})"),
+        ("go.sum", "{0} v{1} h1:{2}\n{0} v{1}/go.mod h1:{2}"),
+    ],
+)
+def test_other_lock_files(path, entry):
+    def lock(version):
+        return "\n".join(entry.format(f"lib{n}", version, version * 9) for n in range(30)).split("\n")
+
+    text = view(change(path, lock("1.2.3"), lock("1.3.0")))
+    assert re.search(r"lib17 v?1\.2\.3 → v?1\.3\.0", text)
+
+
+def test_a_checksum_that_changes_without_its_version_is_shown():
+    old = ["[[package]]", 'name = "left"', 'version = "1.0.0"', 'checksum = "aaaa"']
+    assert '+checksum = "bbbb"' in view(change("Cargo.lock", old, [*old[:3], 'checksum = "bbbb"']) + PADDING)
+
+
+def test_a_generated_file_is_summarised_by_its_notice():
+    code = ["// Code generated by protoc. DO NOT EDIT.", *(f"var field{n} = {n}" for n in range(200))]
+    text = view(change("api/model.go", [], code) + PADDING)
+    assert "diff api/model.go (+201 -0, generated)" in text
+    assert "field100" not in text
+
+
+def test_forty_files_are_all_named_past_the_budget():
+    data = "".join(edit(f"src/part_{n}.py", n + 1) for n in range(40))
+    assert HEADING.findall(view(data)) == [(f"src/part_{n}.py", str(n + 1), str(n + 1)) for n in range(40)]
+    small = view(data, "-b", 700)
+    assert all(f"part_{n}.py +{n + 1} -{n + 1}" in small for n in range(40))
+
+
+def test_thousands_of_files_are_counted_by_folder():
+    data = "".join(edit(f"src/area_{n % 12}/module_{n}.py") for n in range(3000))
+    text = view(data, "-q", "what changed in module_2999.py?")
+    assert text.startswith("3000 files +3000 -3000, by folder:\n")
+    named = len(re.findall(r"module_\d+\.py \+1 -1", text))
+    assert named + sum(map(int, re.findall(r"(\d+) files \+", text)[1:])) == 3000
+    assert all(f"area_{n}/" in text for n in range(12))
+    assert "diff src/area_11/module_2999.py (+1 -1)\n@@" in text
+    assert len(text) < 32_000
+
+
+def test_past_the_budget_the_query_chooses_hunks():
+    wanted = change("z.py", ["retry_limit = 3"], ["retry_limit = 0"])
+    data = (
+        "".join(edit(f"src/part_{n}.py", 40) for n in range(10)) + edit("z.py", 40) + wanted.split("\n", 4)[4]
+    )
+    assert "retry_limit" not in view(data, "-b", 1000)
+    assert "+retry_limit = 0" in view(data, "-b", 1000, "-q", "why are there no more retries?")
+
+
+def test_a_long_line_is_clipped_around_its_change():
+    line = "word " * 2000
+    data = change("a.txt", [f"{line}before {line}"], [f"{line}after {line}"])
+    text = view(data, "-b", 2000)
+    assert "word before word" in text and "word after word" in text
+
+
+def test_pins_stay_under_their_file():
+    key = "AKIA" + "Q7R2" * 4
+    data = "".join(edit(f"src/part_{n}.py") for n in range(2000)) + change("x.min.js", [], [f"id={key}"])
+    text = view(data, "--keep", "b/src/part_1500")
+    assert f"diff x.min.js (+1 -0, generated)\n@@ -0,0 +1 @@\n+id={key}\n" in text
+    assert "+++ b/src/part_1500.py" in text
+
+
+def test_crlf_and_colour_give_the_same_view():
+    plain = view(SHOW).splitlines()[:-1]
+    coloured = "".join(f"\x1b[1m{line}\x1b[m\n" for line in SHOW.splitlines())
+    assert view(SHOW.replace("\n", "\r\n")).splitlines()[:-1] == plain
+    assert view(coloured).splitlines()[:-1] == plain
+
+
+def test_a_cut_diff_says_so():
+    text = view(PADDING + "\n".join(edit("last.py").split("\n")[:9]) + "\n")
+    assert "diff last.py (+0 -1, last hunk incomplete)" in text
+
+
+def test_lossless_and_word_diffs_pass_through():
+    assert view(SHOW, "--lossless") == SHOW
+    words = re.sub(r"^-(.*)\n\+(.*)", r"[-\1-]{+\2+}", edit("a.py", 30).replace("--- ", "=== "), flags=re.M)
+    words = words.replace("=== ", "--- ")
+    assert view(words) == words
+
+
+def test_a_log_that_quotes_a_diff_is_a_log():
+    log = passes(3) + edit("a.py", 10) + passes(30) + "1 failed, 33 passed\n"
+    commits = "".join(f"commit {n:040}\nAuthor: Dev <dev@example.org>\n\n    Step {n}\n\n" for n in range(30))
+    assert view(log, "detect") == view(commits, "detect") == "log\n"
