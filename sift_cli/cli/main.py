@@ -33,6 +33,11 @@ def _dispatch(args: list[str]) -> int:
         from sift_cli.cli.filtering import Filter
 
         return Filter().run(args[2:])
+    if args[:1] == ["hook"] and args[1:] and args[2:] in ([], ["--events"]):
+        from sift_cli.agents import HOSTS, hook
+
+        if args[1] in HOSTS:
+            return hook.serve(args[1], events=bool(args[2:]))
     if plain and len(args) == 2 and args[0] == "retrieve":
         from sift_cli.cli.recovery import print_original
 

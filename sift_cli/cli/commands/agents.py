@@ -1,5 +1,75 @@
+"""The commands that put sift inside agent hosts."""
+
+import os
+from typing import Annotated
+
 import typer
+
+from sift_cli.agents import HOSTS
+from sift_cli.core.errors import SiftError
+
+Host = Annotated[str, typer.Argument(metavar="HOST", help=f"One of: {', '.join(HOSTS)}.")]
+Project = Annotated[bool, typer.Option("--project", help="For the project in this folder, not for the user.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
+
+
+def _known(host: str) -> str:
+    if host not in HOSTS:
+        raise SiftError(f"unknown host {host!r}; choose from {', '.join(HOSTS)}")
+    return host
+
+
+def install(
+    host: Host,
+    project: Project = False,
+    dry_run: DryRun = False,
+    compact: Annotated[
+        bool, typer.Option("--compact", help="Also compact the conversation when some work is finished.")
+    ] = False,
+) -> None:
+    """Make an agent shorten its tool output, and give it sift_retrieve."""
+    from sift_cli.agents.install import install
+    from sift_cli.agents.target import Target
+
+    print(*install(Target(_known(host), os.getcwd() if project else None, compact), dry_run), sep="\n")
+
+
+def uninstall(host: Host, project: Project = False, dry_run: DryRun = False) -> None:
+    """Remove what `install` added to an agent."""
+    from sift_cli.agents.install import uninstall
+    from sift_cli.agents.target import Target
+
+    print(*uninstall(Target(_known(host), os.getcwd() if project else None), dry_run), sep="\n")
+
+
+def doctor() -> int:
+    """Send a sample through each installed adapter, and say how to mend what is wrong."""
+    from sift_cli.agents.doctor import examine
+
+    lines, healthy = examine()
+    print(*lines, sep="\n")
+    return 0 if healthy else 1
+
+
+def hook(
+    host: Host,
+    events: Annotated[bool, typer.Option("--events", help="The event is for compaction.")] = False,
+) -> int:
+    """Answer one event of an agent, given as JSON on stdin. The installed adapters call this."""
+    from sift_cli.agents.hook import serve
+
+    return serve(_known(host), events)
+
+
+def mcp(
+    compact: Annotated[bool, typer.Option("--compact", help="Also serve sift_checkpoint.")] = False,
+) -> None:
+    """Serve sift_retrieve over the Model Context Protocol, on stdin and stdout."""
+    from sift_cli.agents.server import serve
+
+    serve(compact)
 
 
 def register(app: typer.Typer) -> None:
-    pass
+    for command in (install, uninstall, doctor, hook, mcp):
+        app.command()(command)

@@ -1,0 +1,160 @@
+"""A tool call as any host reports it, and the one decision on what the model sees of its result."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from sift_cli.core.intake import Intake
+    from sift_cli.core.options import Options
+
+# A host's own tools that read files, change them, run scripts, or carry instructions and agents' reports.
+_LEFT_ALONE = frozenset(
+    "read view edit editor multiedit write patch code codemode skill task agent agents subagent "
+    "todo todowrite todoread question ask plan goal workflow ralph message".split()
+)
+_READS = frozenset("read get view open cat".split())
+_SHORTEST_CUT = 1000
+
+
+class Saved:
+    """A file in which the host kept output that it cut."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
+def saved_whole(path: object, head: str = "", tail: str = "") -> Saved | None:
+    """The file, if it starts and ends with the text that the host shows.
+
+    Otherwise another plugin has changed that text, perhaps to hide a secret, or the command made the path up.
+    """
+    if len(head + tail) < _SHORTEST_CUT or not isinstance(path, str) or not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        start = file.read(4 * len(head)).decode(errors="replace")
+        file.seek(max(0, os.path.getsize(path) - 4 * len(tail)))
+        end = file.read().decode(errors="replace").rstrip()
+    # A cut may be inside a character.
+    return Saved(path) if start.startswith(head[:-4]) and end.endswith(tail[4:].rstrip()) else None
+
+
+def text_of(blocks: Any) -> str | None:
+    """The text of content blocks, unless they hold anything else, such as an image."""
+    if isinstance(blocks, list) and all(block.get("type") == "text" for block in blocks):
+        return "\n".join([block["text"] for block in blocks])
+    return None
+
+
+class Call:
+    """`command` is the line, if the tool is a shell. `foreign` marks the tool of an MCP server."""
+
+    def __init__(self, tool: str, arguments: Any, shell: bool = False, foreign: bool = False) -> None:
+        arguments = arguments if isinstance(arguments, dict) else {}
+        self.tool = tool
+        self.foreign = foreign or tool.startswith("mcp__")
+        self.command = str(arguments.get("command", "")) if shell else None
+        description = arguments.get("description")
+        self.query = description if isinstance(description, str) and description else None
+
+    def _left_alone(self) -> bool:
+        name = self.tool.rpartition("__")[2]
+        spaced = "".join([f" {sign}" if sign.isupper() else sign if sign.isalnum() else " " for sign in name])
+        words = set(spaced.lower().split())
+        if words >= {"sift", "retrieve"} or (words & _READS and words & {"file", "files"}):
+            return True
+        return words <= _READS if self.foreign else bool(words & _LEFT_ALONE)
+
+    def options(self, output: Intake) -> Options | None:
+        """How to shorten the call's output, or None if it must pass untouched."""
+        from fnmatch import fnmatchcase
+
+        from sift_cli.core.options import Options
+        from sift_cli.settings import Settings
+
+        settings = Settings()
+        excluded = any(
+            fnmatchcase(self.tool.lower(), name.lower()) for name in settings.words("exclude.tools")
+        )
+        if excluded or self._left_alone() or _is_view(output):
+            return None
+        options = Options(query=self.query, budget=settings.budget())
+        if self.command is None:
+            return options.replace(command=self.tool)
+        from sift_cli.shell.line import parse
+        from sift_cli.shell.policy import cautious
+
+        return cautious(parse(self.command), options, settings.words("exclude.commands"))
+
+    def view(
+        self,
+        *parts: str | Saved,
+        cap: int,
+        host_keeps: int,
+        status: int | None = None,
+        ending: str = "",
+        keep: str | None = None,
+    ) -> str | None:
+        """The view of the output in `parts` and then `ending`, in `cap` bytes. None keeps the host's text.
+
+        `host_keeps` is how much the host shows by itself, and lines that match `keep` are pinned.
+        """
+        if sum([len(part) if isinstance(part, str) else _SHORTEST_CUT for part in parts]) < 256:
+            return None  # most output, and it needs no further imports
+        from sift_cli.agents import places
+        from sift_cli.core.intake import MIN_BYTES, Intake
+        from sift_cli.core.options import user_pattern
+        from sift_cli.stash import open_stash
+
+        stash = open_stash()
+        with Intake(spooler=stash.spool) as output:
+            for part in parts:
+                _take(part, output)
+            output.finished = True
+            options = self.options(output) if output.size >= MIN_BYTES else None
+            if options is None:
+                return None
+            from sift_cli.engine import shorten
+
+            options = options.replace(status=status, host_keeps=host_keeps)
+            if keep:
+                options.keep = [user_pattern(keep, "keep")]
+            # A reply may be capped below the host's own result, and a read that fits there stays whole.
+            if options.whole_if_fits and output.size <= host_keeps and _within_budget(output, options):
+                return None
+            outcome = shorten(output, options.replace(max_bytes=cap - len(ending.encode())), stash)
+        if outcome.view is None:
+            return None
+        places.remember(stash, outcome.stash_key)
+        text = outcome.view.text.encode(errors="surrogateescape").decode(errors="replace")
+        return text + "\n" * bool(ending and not text.endswith("\n")) + ending
+
+
+def _take(part: str | Saved, output: Intake) -> None:
+    from sift_cli.core.intake import INPUT_LIMIT
+    from sift_cli.stash.local import file_chunks
+
+    if isinstance(part, str):
+        return output.add(part.encode(errors="replace"))
+    if os.path.getsize(part.path) > INPUT_LIMIT:
+        raise OverflowError(part.path)
+    for chunk in file_chunks(part.path):
+        output.add(chunk)
+    return None
+
+
+def _is_view(output: Intake) -> bool:
+    """The pipeline would shorten a view again to fit a cap, and its gaps would then be of the view."""
+    from sift_cli.core.render import is_own_output
+    from sift_cli.core.source import BLOCK
+
+    return output.size < BLOCK and is_own_output(b"".join(output.chunks()).decode(errors="replace"))
+
+
+def _within_budget(output: Intake, options: Options) -> bool:
+    from sift_cli.core import tokens
+
+    return tokens.rough(b"".join(output.chunks()).decode(errors="replace")) <= options.ceiling

@@ -1,0 +1,163 @@
+"""Claude Code's shell prefix: run a Bash call's script as the host would, and shorten what it prints.
+
+A hook can't do this, since the host cuts a failing command's output first and then ignores a replacement.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from sift_cli.agents.call import Call
+from sift_cli.core.source import encode
+from sift_cli.shell import child
+from sift_cli.shell.output import VIEW_QUIET, Output, warn
+from sift_cli.stash import files, open_stash
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from sift_cli.core.options import Options
+    from sift_cli.core.pipeline import Outcome
+
+# What the host shows of a command that succeeds, and of one that fails: half from each end.
+_CAP = 29_000
+_FAILURE_CAP = 9800
+_INTERIM_CAP = 4000
+_DEFAULT_TIMEOUT_MS = 120_000
+
+
+def run(argv: list[str]) -> int:
+    """The script is the last argument. The command runs exactly once, whatever goes wrong."""
+    try:
+        output = _Views(_Request(argv[-1]))
+        untouched = output.request.in_background()
+    except Exception:
+        untouched = True
+    try:
+        if untouched:
+            child.replace_process(argv)
+        with output:
+            status = child.run(argv, output)
+            output.flush(status, final=True)
+    except child.CannotRunError as error:
+        warn(str(error))
+        return error.status
+    return status
+
+
+class _Request:
+    """The Bash call behind a script. Its hook's note is parsed only when needed, for speed."""
+
+    def __init__(self, script: str) -> None:
+        self._script = script
+        self._notes = _session_notes()
+        self._event: dict[str, Any] | None = None
+
+    def in_background(self) -> bool:
+        """Then the model reads the output as it grows, so none of it may be held back."""
+        if not any(b'"run_in_background"' in note or b'"Monitor"' in note for _, note in self._notes):
+            return False
+        return self.event().get("tool_name") == "Monitor" or bool(self.arguments().get("run_in_background"))
+
+    def arguments(self) -> dict[str, Any]:
+        arguments: dict[str, Any] = self.event()["tool_input"]
+        return arguments
+
+    def event(self) -> dict[str, Any]:
+        """Without a note, it has only the command."""
+        if self._event is None:
+            from sift_cli.shell.line import parse
+
+            evaluated = parse(self._script.partition(" && eval ")[2])
+            command = " ".join(evaluated[0].words) if evaluated else ""
+            self._event = self._take_note(command) or {"tool_input": {"command": command}}
+        return self._event
+
+    def _take_note(self, command: str) -> dict[str, Any] | None:
+        import json
+
+        for path, note in self._notes:
+            try:
+                event: dict[str, Any] = json.loads(note)
+                if event["tool_input"]["command"] != command:
+                    continue
+            except (ValueError, LookupError, TypeError):
+                continue
+            try:
+                os.unlink(path)
+            except OSError:
+                pass  # a sandbox; the hook reuses the few names anyway
+            return event
+        return None
+
+
+def _session_notes() -> list[tuple[str, bytes]]:
+    """The path and text of this conversation's notes, newest first."""
+    session = encode(os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+    notes = []
+    try:
+        for entry in os.scandir(files.home("calls")):
+            with open(entry, "rb", buffering=0) as file:
+                notes.append((os.fstat(file.fileno()).st_mtime_ns, entry.path, file.read()))
+    except OSError:
+        pass  # there are none, or another call has just taken one
+    return [(path, note) for _, path, note in sorted(notes, reverse=True) if session in note]
+
+
+class _Views(Output):
+    """Output whose views together fit the host's cap, and which passes through if sift fails."""
+
+    def __init__(self, request: _Request) -> None:
+        stash = open_stash()
+        super().__init__(self._options, stash, self._count)
+        self.request = request
+        self.stash = stash
+        self._started = time.monotonic()
+        self._status: int | None = None
+        self._saved = 0  # bytes that views have left out so far
+        self._before = 0  # where the view in the making starts
+
+    @property
+    def _shown(self) -> int:
+        return self.printed - self._saved
+
+    def view_due(self, first_unprinted: float, last_read: float) -> float:
+        """A foreground call is read once, at its end, unless its timeout moves it to the background."""
+        overdue = first_unprinted + VIEW_QUIET
+        timeout = self.request.arguments().get("timeout") or os.environ.get("BASH_DEFAULT_TIMEOUT_MS")
+        milliseconds = float(str(timeout)) if str(timeout).isdecimal() else _DEFAULT_TIMEOUT_MS
+        moved = self._started + min(milliseconds, 600_000) / 1000 - 0.5
+        if "tool_name" not in self.request.event() or first_unprinted > moved:
+            return overdue
+        # The user can send it to the background too, so a silence shows something while there is room.
+        return min(moved, last_read + VIEW_QUIET) if self._saved == 0 else moved
+
+    def flush(self, status: int | None = None, final: bool = False) -> None:
+        self._status, self._before = status, self.printed
+        try:
+            try:
+                super().flush(status, final)
+            except Exception:
+                self.print_as_is()
+        except OSError:
+            if not final:  # at the end, the command's status counts even if nobody reads
+                raise
+
+    def _options(self) -> Options | None:
+        options = Call("Bash", self.request.arguments(), shell=True).options(self.intake)
+        cap = _FAILURE_CAP if self._status else _CAP
+        if (limit := os.environ.get("BASH_MAX_OUTPUT_LENGTH", "")).isdecimal():
+            cap = min(cap, max(int(limit), 1000))
+        room = _INTERIM_CAP if self._status is None else max(cap - self._shown, cap // 2)
+        # Past its cap, the host shows a preview of a successful command's output.
+        keeps = 2000 if self._status == 0 and self.intake.size > cap else cap
+        return options and options.replace(max_bytes=room, host_keeps=keeps)
+
+    def _count(self, outcome: Outcome) -> None:
+        if outcome.view:
+            from sift_cli.agents import places
+
+            self._saved += self.printed - self._before - len(encode(outcome.view.text))
+            places.remember(self.stash, outcome.stash_key)
