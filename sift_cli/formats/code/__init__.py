@@ -7,7 +7,7 @@ from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
 from sift_cli.formats.code import languages, sniff
 
-_NOT_CODE = (".md", ".markdown", ".rst", ".log", ".csv", ".tsv")
+_NOT_CODE = ".md .markdown .rst .log .csv .tsv .yaml .yml .toml .ini .cfg .conf .env".split()
 
 
 def recognise(sample: Sample) -> bool:

@@ -7,9 +7,10 @@ from bisect import bisect_right
 from sift_cli.formats.code.nesting import indent
 from sift_cli.formats.code.outline import COMMENT, DATA, FUNCTION, TYPE, Part
 
-_SHORT_BODY = 90  # characters; a gap would save little
-_SHORT_COMMENT = 80
-_LONG_DATA = 1000
+_LINE_CHARS = 8  # a line break and an indent cost as much as this much text
+_SHORT = 85  # characters; a gap would save little
+_SHORT_LINE = 120
+_LONG_DATA = 1200
 _LONG_FUNCTION = 40  # rows; it lists the functions inside it
 _COMMENT_STARTS = ("#", "//", "/*", '"', "'", 'r"', "r'", 'u"', "=begin")
 _DECORATION = " \t#/*!\"'=-_~+<>|"
@@ -42,13 +43,15 @@ class Folding:
         self._fold_code([part for part in parts if part.role != COMMENT and part.first <= part.last])
         heads = {part.head for part in self.functions}
         for block in self._comment_blocks([part for part in parts if part.role == COMMENT]):
-            if not self.hidden[block.first]:
-                self._fold_comment(block)
-            elif block.first - 1 in heads and lines[block.first].lstrip(" \tru")[:1] in "\"'":
+            docstring = block.first - 1 in heads and lines[block.first].lstrip(" \tru")[:1] in "\"'"
+            if docstring or not self.hidden[block.first]:
                 self._fold_comment(block)
 
     def _size(self, start: int, end: int) -> int:
-        return sum([len(line.strip()) for line in self.lines[start:end]])
+        return sum([len(line.strip()) + _LINE_CHARS for line in self.lines[start:end]])
+
+    def _is_short(self, start: int, end: int) -> bool:
+        return self._size(start, end) <= (_SHORT_LINE if end - start == 1 else _SHORT)
 
     def _set(self, start: int, end: int, hidden: bool) -> None:
         self.hidden[start:end] = bytes([hidden]) * max(0, end - start)
@@ -101,7 +104,7 @@ class Folding:
 
     def _fold_body(self, part: Part) -> None:
         start, end = part.head + 1, self._body_end(part)
-        if end - start <= 3 and self._size(start, end) <= _SHORT_BODY:
+        if self._is_short(start, end):
             return
         self._set(start, end, True)
         if not part.sound:
@@ -113,10 +116,10 @@ class Folding:
                     self.hidden[row] = False
 
     def _fold_data(self, part: Part) -> None:
-        if len(part) > 8 and self._size(part.first, part.last) > _LONG_DATA:
-            if not self._inner_functions(part) and "__all__" not in self.lines[part.first]:
-                self._set(part.first + 4, self._body_end(part), True)
-                self.data.append(part)
+        long = len(part) > 8 and self._size(part.first, part.last) > _LONG_DATA
+        if long and not self._inner_functions(part) and "__all__" not in self.lines[part.first]:
+            self._set(part.first + 4, self._body_end(part), True)
+            self.data.append(part)
 
     def _comment_blocks(self, comments: list[Part]) -> list[Part]:
         """Runs of comments that have their lines to themselves."""
@@ -124,7 +127,10 @@ class Folding:
         for part in comments:
             opening = self.lines[part.first].lstrip()
             closing = self.lines[part.last].rstrip()
-            if not opening.startswith(_COMMENT_STARTS) or self._shares_line(opening, closing):
+            code_follows = opening.startswith("/*") and (
+                not closing.endswith("*/") or closing.count("*/") > 1
+            )
+            if code_follows or not opening.startswith(_COMMENT_STARTS):
                 continue
             previous = blocks[-1] if blocks else None
             if previous and previous.last >= part.first:
@@ -136,25 +142,20 @@ class Folding:
                 blocks.append(part)
         return blocks
 
-    def _shares_line(self, opening: str, closing: str) -> bool:
-        if opening.startswith("/*"):
-            return not closing.endswith("*/") or closing.count("*/") > 1
-        return False
-
     def _fold_comment(self, block: Part) -> None:
         rows = range(block.first, block.last + 1)
         in_body = self.hidden[block.first]
         self.comments.append(block)
         wordy = (row for row in rows if self._says_something(self.lines[row]))
         summary = next(wordy, block.first)
-        text = " ".join(self.lines[block.first : block.first + 12]).lower()
-        if block.first < 12 and any(sign in text for sign in _LEGAL) and not in_body:
-            self.licence.update(rows)
-            if any(sign in self.lines[summary].lower() for sign in _LEGAL):
-                self._set(block.first + self.lines[block.first].startswith("#!"), block.last + 1, True)
-                return
+        legal = any(sign in self.lines[summary].lower() for sign in _LEGAL)
+        if legal and block.first < 12 and len(block) > 1 and not in_body:
+            start = block.first + self.lines[block.first].startswith("#!")
+            self.licence.update(range(start, rows.stop))
+            self._set(start, rows.stop, True)
+            return
         self._set(block.first, block.last + 1, False)
-        if in_body or self._size(summary + 1, block.last + 1) > _SHORT_COMMENT:
+        if in_body or not self._is_short(summary + 1, block.last + 1):
             closer = self.lines[block.last].strip(" \t*") == "/"
             self._set(summary + 1, block.last + 1 - closer, True)
 

@@ -22,7 +22,9 @@ def lay_out(source: Source, job: Job) -> Plan:
         return plan
     lines = languages.unnumbered(source.lines)
     language = languages.named(job.path) or sniff.likeliest(lines[:1500])
-    folding = Folding(lines, outline(lines, language.grammars))
+    # Ranking anything loads numpy, which takes longer than the parser takes to start.
+    parts = outline(lines, language.grammars, meanwhile=lambda: job.query.scores([job.query.text]))
+    folding = Folding(lines, parts)
     comments = {row for block in folding.comments for row in range(block.first, block.last + 1)}
     nesting = Nesting(lines, map(indent, lines), comments)
     plan.comment = language.comment

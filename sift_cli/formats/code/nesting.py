@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterable
+from functools import cached_property
 from heapq import nlargest
 
 from sift_cli.core.patterns import lowered
@@ -13,6 +15,7 @@ from sift_cli.core.ranking import Query
 MOST_UNITS = 10_000
 _MOST_ANCESTORS = 12
 _BLOCK_ROWS = 25
+_RECORD_ROWS = 200
 
 
 def indent(line: str) -> int:
@@ -52,31 +55,39 @@ class Nesting:
             row = self.parents[row]
         return above[::-1] + rows
 
-    def blocks(self, rows: list[int]) -> list[list[int]]:
-        """`rows` as the largest nested blocks that are still short."""
+    @cached_property
+    def ends(self) -> list[int]:
+        """The last row of the block that each row opens."""
         ends = list(range(len(self.lines)))
-        for row in reversed(rows):
+        for row in reversed(self.rows):
             if (parent := self.parents[row]) >= 0:
                 ends[parent] = max(ends[parent], ends[row])
+        return ends
+
+    def _blocks(self, rows: list[int]) -> list[list[int]]:
+        """`rows` as the largest nested blocks that are still short."""
         blocks: list[list[int]] = []
         end = -1
         for row in rows:
             if row > end:
                 blocks.append([])
-                end = ends[row] if ends[row] - row < _BLOCK_ROWS else row
+                end = self.ends[row] if self.ends[row] - row < _BLOCK_ROWS else row
             blocks[-1].append(row)
         return blocks
 
     def answers(self, rows: list[int], query: Query) -> list[Unit]:
-        """The blocks among `rows` that match the query best, for input that won't fit."""
-        blocks = [self.placed(block) for block in self.blocks(rows)]
+        """The blocks among `rows` that match the query best, and then the records around the first few."""
+        blocks = [self.placed(block) for block in self._blocks(rows)]
         scores = query.scores(["\n".join([self.lines[row] for row in block]) for block in blocks])
         floor = max(scores, default=0) * 0.5
-        return [
-            Unit(blocks[index], NAME, "matches the query", 10 + scores[index])
-            for index in nlargest(60, range(len(blocks)), key=scores.__getitem__)
-            if scores[index] > floor
-        ]
+        best = [at for at in nlargest(60, range(len(blocks)), key=scores.__getitem__) if scores[at] > floor]
+        units = [Unit(blocks[at], NAME, "matches the query", 10 + scores[at]) for at in best]
+        for at in best[:3]:
+            for top in blocks[at][:_MOST_ANCESTORS]:
+                if _BLOCK_ROWS <= self.ends[top] - top < _RECORD_ROWS:
+                    record = rows[bisect_left(rows, top) : bisect_right(rows, self.ends[top])]
+                    units.append(Unit(record, NAME, "beside a match", 6 + scores[at] / 10))
+        return units
 
 
 def long_line_matches(lines: list[str], width: int, query: Query) -> list[Unit]:

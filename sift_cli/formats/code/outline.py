@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import sys
+from collections.abc import Callable
+from subprocess import PIPE, Popen, TimeoutExpired
 
 FUNCTION, TYPE, DATA, COMMENT = "function", "type", "data", "comment"
-PARSE_CHARS = 2 << 20
+_PARSE_CHARS = 2 << 20
 
 
 class Part:
@@ -32,25 +33,27 @@ class Part:
         return self.last - self.first + 1
 
 
-def outline(lines: list[str], grammars: list[str]) -> list[Part]:
-    """Outer parts come before the ones inside them."""
+def outline(lines: list[str], grammars: list[str], meanwhile: Callable[[], object] = bool) -> list[Part]:
+    """Outer parts come before the ones inside them. `meanwhile` runs while the child starts."""
     code = "\n".join(lines) + "\n"
-    if not grammars or len(code) > PARSE_CHARS:
+    if not grammars or len(code) > _PARSE_CHARS:
         return []
     seconds = 2 + len(code) * 4 / (1 << 20)  # several times what real code takes
     # -P keeps the user's folder, which may hold any module, out of the search path.
     command = [sys.executable, "-P", "-S", "-m", "sift_cli.formats.code.parser", str(seconds), *grammars]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     try:
-        child = subprocess.run(
-            command,
-            input=code.encode("utf-8", "replace"),
-            capture_output=True,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            timeout=seconds * 10,
-            start_new_session=True,  # Ctrl-C asks for the view, so it mustn't stop the parser
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        # In a session of its own, since Ctrl-C asks for the view and mustn't stop the parser.
+        with Popen(
+            command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, start_new_session=True
+        ) as child:
+            try:
+                meanwhile()
+                found, complaint = child.communicate(code.encode("utf-8", "replace"), seconds * 10)
+            finally:
+                child.kill()
+    except (OSError, TimeoutExpired):
         return []
     if child.returncode > 0:
-        raise RuntimeError(f"the parser failed: {child.stderr.decode(errors='replace')}")
-    return [] if child.returncode else [Part(*part) for part in json.loads(child.stdout)]
+        raise RuntimeError(f"the parser failed: {complaint.decode(errors='replace')}")
+    return [] if child.returncode else [Part(*part) for part in json.loads(found)]

@@ -32,7 +32,15 @@ _KINDS = {
     "comment": "comment line_comment block_comment multiline_comment documentation_comment",
 }
 _ROLES = {kind: role for role, kinds in _KINDS.items() for kind in kinds.split()}
-_BODIES = {"function_body", "block", "statement_block", "compound_statement", "{"}
+_BODIES = {
+    "function_body",
+    "class_body",
+    "enum_class_body",
+    "block",
+    "statement_block",
+    "compound_statement",
+    "{",
+}
 _DEEPEST = 200
 
 Part = tuple[str, str, int, int, int, bool]  # the arguments of `outline.Part`
@@ -74,7 +82,8 @@ def _head_row(node: Node) -> int:
     children = node.children
     body = body or next((child for child in children if child.type in _BODIES), None)
     if body is None:
-        return node.start_point[0] if node.type.startswith("macro") else _last_row(node)
+        only_signature = _ROLES[node.type] == "function" and node.type != "macro_definition"
+        return _last_row(node) if only_signature else node.start_point[0]
     if body.type == "{" or (body.child_count and body.children[0].type == "{"):
         return body.start_point[0]
     before = [child for child in children if child.end_byte <= body.start_byte and child.type != "comment"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from heapq import nlargest
 
-from sift_cli.core.patterns import lazy
+from sift_cli.core.patterns import lazy, positions
 from sift_cli.core.plan import BODY, EXTRA, NAME, Unit
 from sift_cli.core.ranking import Query, terms
 from sift_cli.formats.code.folding import Folding
@@ -12,8 +12,10 @@ from sift_cli.formats.code.nesting import Nesting
 from sift_cli.formats.code.outline import COMMENT, FUNCTION, Part
 
 _IDENTIFIER = lazy(r"[\w$]+")
+_FIELD_SET = lazy(r"(?:\.|->|@)(\w{3,80}) = ")
 _ATTRIBUTES = ("@", "#[", "[", "template")
 _LEADERS = 3
+_STRETCH = 600  # characters
 _LONGEST_UNNAMED = 200  # rows; of a longer part only the matching blocks stay, unless the query names it
 _MOST_USES = 8
 
@@ -26,6 +28,7 @@ class Passage:
         self.name = part.name.lower() if part.role == FUNCTION else ""
         self.rows = range(start, part.last + 1)
         self.text = "\n".join([owner, part.name, part.name, *lines[start : part.last + 1]])
+        self.code = "\n".join(lines[part.head + 1 : part.last + 1]).lower()
         self.score = 0.0
         self.named = False
 
@@ -36,8 +39,10 @@ def units(folding: Folding, nesting: Nesting, query: Query) -> list[Unit]:
     ranked = [passage for passage in nlargest(40, passages, key=_by_score) if passage.score > 0]
     if not ranked:
         return []
-    best = ranked[0].score
-    leaders = [passage for passage in ranked[:_LEADERS] if passage.score >= best * 0.6]
+    best = min(ranked[0].score, 2 if ranked[0].named else 1.2)
+    comments = [passage for passage in ranked if passage.part.role == COMMENT]
+    code = [passage for passage in ranked if passage.part.role != COMMENT]
+    leaders = [passage for passage in code[:_LEADERS] + comments[:2] if passage.score >= best * _bar(passage)]
     leaders += [passage for passage in ranked if passage.named and passage not in leaders]
     found: list[Unit] = []
     for leader in leaders:
@@ -45,9 +50,14 @@ def units(folding: Folding, nesting: Nesting, query: Query) -> list[Unit]:
         found += _uses(leader, nesting)
     _credit_neighbours(leaders, passages)
     for passage in nlargest(40, passages, key=_by_score):
-        if passage not in leaders and passage.score >= min(best, 1.5) * 0.4:
+        if passage not in leaders and passage.score >= min(best, 1.2) * 0.55:
             found += _whole(passage, EXTRA, passage.score, nesting, query)
     return found + _mentions(nesting, query)
+
+
+def _bar(passage: Passage) -> float:
+    """The share of the best score that earns a passage its length."""
+    return 0.6 if len(passage.rows) < 60 else 0.8
 
 
 def _by_score(passage: Passage) -> float:
@@ -81,30 +91,65 @@ def _score(passages: list[Passage], query: Query) -> None:
     wanted = set(query.terms)
     words = set(_IDENTIFIER.findall(query.text.lower()))
     exact = set(_IDENTIFIER.findall(" ".join(query.exact)))
-    for passage, score in zip(passages, query.scores([passage.text for passage in passages]), strict=True):
+    texts = [passage.text for passage in passages]
+    # Lines with an exact match always stay. Here one only adds weight, lest it crowd out the other words.
+    loose = Query(query.text)
+    loose.exact = []
+    holders = {index for index, text in enumerate(texts) if query.exact and query.exact_matches(text)}
+    for index, score in enumerate(_best_stretches(texts, loose)):
+        passage = passages[index]
+        score += 0.4 * (index in holders)
         # What a function does outweighs what is said about it.
         passage.score = score * (0.75 if passage.part.role == COMMENT else 1)
-        if passage.name and score:
+        if passage.name:
             name = terms(passage.part.name)
             passage.score += 0.3 * sum(term in wanted for term in name) / max(2, len(name))
             passage.named = passage.name in exact or f"{passage.name}(" in query.text.lower()
-            passage.score += 2 if passage.named else 0.3 * (passage.name in words)
+            passage.score += 2 if passage.named else 0.3 * (passage.name in words and score > 0)
+
+
+def _best_stretches(texts: list[str], query: Query) -> list[float]:
+    """Each text's score, or that of its best stretch: one branch of a long function may be the answer."""
+    owners, documents = list(range(len(texts))), list(texts)
+    for index, text in enumerate(texts):
+        if len(text) > 2 * _STRETCH:
+            lines = text.split("\n")
+            step = len(lines) * _STRETCH // len(text) + 1
+            for at in range(0, len(lines), step):
+                owners.append(index)
+                documents.append("\n".join(lines[at : at + step]))
+    best = [0.0] * len(texts)
+    for index, score in zip(owners, query.scores(documents), strict=True):
+        best[index] = max(best[index], score)
+    return best
 
 
 def _credit_neighbours(leaders: list[Passage], passages: list[Passage]) -> None:
     """An answer often goes on in what the best functions call, or in what calls them."""
     functions = [passage for passage in passages if passage.part.role == FUNCTION and passage not in leaders]
-    for leader in leaders:
-        used = set(_IDENTIFIER.findall(leader.text.lower()))
-        callees = [passage for passage in functions if passage.name in used]
-        callers = [passage for passage in functions if _names(passage.text, leader.name)]
-        for group, share in ((callees, 0.5), (callers, 0.6)):
+    for leader in [leader for leader in leaders if leader.part.role != COMMENT]:
+        callees = [passage for passage in functions if _refers(leader.code, passage.name)]
+        # A setter takes effect where its field is read.
+        names = {leader.name, *(_FIELD_SET.findall(leader.code) if len(leader.part) < 8 else ())}
+        callers = [passage for passage in functions if any(_refers(passage.code, name) for name in names)]
+        for group in (callees, callers):
             for passage in group:
-                passage.score += min(leader.score, 1.5) * share / len(group) ** 0.5
+                passage.score += min(leader.score, 1.2) * 0.6 / len(group) ** 0.75
 
 
-def _names(text: str, name: str) -> bool:
-    return len(name) > 2 and name in (lower := text.lower()) and name in _IDENTIFIER.findall(lower)
+def _refers(code: str, name: str) -> bool:
+    """Whether lower-case `code` calls `name`. A long name may also be a field or a callback."""
+    if len(name) < 3 or name not in code:
+        return False
+    for at in positions(code, name):
+        before, after = code[max(0, at - 6) : at], code[at + len(name) : at + len(name) + 1]
+        if _IDENTIFIER.match(before[-1:]) or _IDENTIFIER.match(after):
+            continue
+        # `headers.get(` is hardly a call of this file's `get`.
+        own = not before.endswith(".") or before.endswith(("self.", "this."))
+        if (own and after == "(") or len(name) > 8 or "_" in name:
+            return True
+    return False
 
 
 def _whole(passage: Passage, tier: int, score: float, nesting: Nesting, query: Query) -> list[Unit]:
@@ -122,7 +167,11 @@ def _whole(passage: Passage, tier: int, score: float, nesting: Nesting, query: Q
 
 
 def _uses(leader: Passage, nesting: Nesting) -> list[Unit]:
-    rows = [row for row in nesting.rows if row not in leader.rows and _names(nesting.lines[row], leader.name)]
+    rows = [
+        row
+        for row in nesting.rows
+        if row not in leader.rows and _refers(nesting.lines[row].lower(), leader.name)
+    ]
     if len(rows) > _MOST_USES:
         return []
     return [Unit(nesting.placed([row]), BODY, f"uses {leader.part.name}", 1) for row in rows]

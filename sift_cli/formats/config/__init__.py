@@ -8,7 +8,7 @@ from sift_cli.core.source import Source
 from sift_cli.formats.config import sniff
 
 _SUFFIXES = frozenset(
-    """.yaml .yml .toml .ini .cfg .conf .cnf .env .properties .service .socket .timer .desktop .repo .env
+    """.yaml .yml .toml .ini .cfg .conf .cnf .env .properties .service .socket .timer .desktop .repo
     .editorconfig .gitconfig .gitmodules .npmrc .pypirc .flake8 .coveragerc .pylintrc""".split()
 )
 _NOT_CONFIG = (".md", ".markdown", ".rst", ".log", ".csv", ".tsv")

@@ -11,7 +11,7 @@ from sift_cli.formats.config import scan
 
 _SIGNS = " \t#;"
 _DISABLED = lazy(r"(?:export )?[\w.\"/-]{1,100}(?:\s{0,40}=|:(?: \S+)?$)")
-_LONGEST = 24  # rows
+_LONG, _LONGEST = 14, 30  # rows, after which a passage ends with its paragraph, or at once
 _LEADERS = 3
 
 
@@ -25,6 +25,7 @@ def units(lines: list[str], kinds: list[int], query: Query) -> list[Unit]:
         if score > 0 and score >= min(best, 1.5) * 0.35:
             leads = score > 1 or (place < _LEADERS and score >= best * 0.6)
             rows = _disabled_section(passages[index][0], lines, kinds) + passages[index]
+            rows += _disabled_setting(rows[-1], lines, kinds)
             found.append(Unit(rows, BODY if leads else EXTRA, "the query asks about it", 10 + score))
     return found
 
@@ -39,7 +40,7 @@ def _passages(lines: list[str], kinds: list[int]) -> list[list[int]]:
         line = lines[row].lstrip()
         text = line.lstrip(_SIGNS)
         disabled = bool(_DISABLED.match(text))
-        if row == 0 or kinds[row - 1] != scan.COMMENT or len(passages[-1]) >= _LONGEST:
+        if row == 0 or kinds[row - 1] != scan.COMMENT or len(passages[-1]) >= (_LONGEST if text else _LONG):
             starts = True
         elif disabled:
             starts = after_setting and (" ;" in text or "\t#" in text or " # " in text)
@@ -60,6 +61,16 @@ def _document(rows: list[int], lines: list[str], kinds: list[int]) -> str:
     below = rows[-1] + 1
     end = below + (below < len(lines) and kinds[below] in (scan.SETTING, scan.SECTION))
     return "\n".join(lines[rows[0] : end])
+
+
+def _disabled_setting(row: int, lines: list[str], kinds: list[int]) -> list[int]:
+    """The commented-out setting that ends the long comment of which `row` is part."""
+    if _DISABLED.match(lines[row].lstrip(_SIGNS)):
+        return []
+    for below in range(row + 1, min(len(lines), row + 100)):
+        if kinds[below] != scan.COMMENT:
+            return [below - 1] if len(lines[below - 1].split()) <= 5 else []
+    return []
 
 
 def _disabled_section(row: int, lines: list[str], kinds: list[int]) -> list[int]:

@@ -72,7 +72,7 @@ def _ranked_settings(nesting: Nesting, kinds: list[int]) -> list[Unit]:
     texts = [nesting.lines[row].strip() for row in nesting.rows]
     keys = [text.partition(":")[0].partition("=")[0] for text in texts]
     key_counts, text_counts = Counter(keys), Counter(texts)
-    commonest = {key: 0 for key in key_counts}
+    commonest = dict.fromkeys(key_counts, 0)
     for key, text in zip(keys, texts, strict=True):
         commonest[key] = max(commonest[key], text_counts[text])
     seen = set()

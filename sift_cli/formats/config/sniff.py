@@ -6,14 +6,16 @@ from sift_cli.core.patterns import lazy
 from sift_cli.formats.config import scan
 
 _ASSIGNMENT = lazy(r"""(?:export )?([A-Za-z_"'@/][\w.\-\[\]@/:"']{0,120}(?: [a-z]+){0,3})[ \t]*=(?!=)""")
-_KEY = lazy(r"""(?:- +)*([\w$/.<@][^\s:]{0,200}(?::[^\s:]{1,80}){0,3}|"[^"]*"|'[^']*'):(?:\s|$)""")
+_KEY = lazy(r"""(?:- +)*(<<|[\w$/.@][^\s:(]{0,200}(?::[^\s:\d][^\s:]{0,80}){0,3}|"[^"]*"|'[^']*'):(?:\s|$)""")
 _DIRECTIVE = lazy(r"[A-Za-z][\w.-]*(?:[ \t]+\S+){1,7}(?<![.,:!?])$|\}$")
 
 
 def is_config(lines: list[str]) -> bool:
     first = next((text for line in lines if (text := line.strip()) and text[0] not in "#;"), "")
     commented = sum([line.lstrip()[:1] in ("#", ";") for line in lines[:200] if line.strip()])
-    if commented < 10 and not ("=" in first or ":" in first or first.startswith(("[", "-", "%YAML"))):
+    if commented < 10 and not ("=" in first or ":" in first or first.startswith(("[", "-", "%YAML", "{{"))):
+        return False
+    if first.startswith("<") or first.endswith(";"):
         return False
     rows = list(zip(lines, scan.kinds(lines, scan.semicolons_comment(lines)), strict=True))
     settings = [(line[:400].rstrip(), kind) for line, kind in rows if kind in (scan.SETTING, scan.SECTION)]
