@@ -184,9 +184,7 @@ def _looks_like_furniture(element: Element, names: set[str]) -> bool:
     if element.tag in ("main", "pre") or role == "main":
         return False
     parent = element.parent.tag if element.parent else ""
-    if (element.tag, parent) == ("footer", "blockquote") or (
-        element.tag == "button" and parent[1:].isdigit()
-    ):
+    if (element.tag, parent) == ("footer", "blockquote"):
         return False
     if element.tag in _FURNITURE_TAGS or role in _FURNITURE_ROLES:
         return True

@@ -16,11 +16,26 @@ BLOCKS = frozenset(
     search section select summary table tbody td textarea tfoot th thead tr ul""".split()
 )
 CODE_TAGS = frozenset(["code", "kbd", "samp", "tt"])
-_STRUCK = frozenset(["del", "s", "strike"])
+_FORMS = {
+    **dict.fromkeys(["del", "s", "strike"], "~~{}~~"),
+    "q": "“{}”",
+    "rt": "({})",
+    "msqrt": "√({})",
+    "numerator": "({})/",
+    "denominator": "({})",
+}
+# What each child of a MathML element is.
+_OPERANDS = {
+    "msup": ("base", "sup"),
+    "msub": ("base", "sub"),
+    "msubsup": ("base", "sub", "sup"),
+    "mfrac": ("numerator", "denominator"),
+}
 _SELF_EVIDENT = ("st", "nd", "rd", "th", "®", "™", "©", "*", "†", "‡")
 _LANGUAGE = lazy(r"(?:^|\s)(?:language|lang|highlight-source|highlight)-(?!default|none|text)([\w+#]{1,20})")
 _BACKTICKS = lazy("`+")
 _WIDEST_SPAN = 50
+_LONGEST_REPEAT = 120
 
 
 class Line:
@@ -30,11 +45,15 @@ class Line:
         self.parts: list[str] = []
         self._marks: list[tuple[str, int]] = []
 
-    def open(self, tag: str, attributes: Attributes, walk: Walk) -> None:
-        if tag in ("img", "input", "math") and (text := _stand_in(tag, attributes)):
+    def open(self, tag: str, node: LexborNode, attributes: Attributes, walk: Walk) -> None:
+        if tag in ("img", "input", "math") and (text := _stand_in(tag, node, attributes)):
             self.parts.append(text)
             walk.skip()
             return
+        if tag[0] == "m" and node.parent and node.parent.tag in _OPERANDS:
+            roles = _OPERANDS[node.parent.tag or ""]
+            operands = zip(node.parent.iter(), roles, strict=False)
+            tag = next((role for operand, role in operands if operand.mem_id == node.mem_id), tag)
         if tag in CODE_TAGS and any(mark in CODE_TAGS for mark, _ in self._marks):
             tag = "span"
         elif _is_instruction(tag):
@@ -45,7 +64,7 @@ class Line:
         tag, start = self._marks.pop()
         if _is_instruction(tag):
             self.parts.append(f"</{tag}>")
-        elif tag in CODE_TAGS or tag in _STRUCK or tag in ("sup", "sub", "q", "rt"):
+        elif tag in CODE_TAGS or tag in _FORMS or tag in ("sup", "sub"):
             text = "".join(self.parts[start:])
             if core := text.strip():
                 self.parts[start:] = [text.replace(core, _marked(tag, core), 1)]
@@ -63,9 +82,10 @@ def _is_instruction(tag: str) -> bool:
     return bool(pins.find(f"<{tag}>"))
 
 
-def _stand_in(tag: str, attributes: Attributes) -> str:
+def _stand_in(tag: str, node: LexborNode, attributes: Attributes) -> str:
     if tag == "math":
-        return attributes.get("alttext") or ""
+        tex = node.css_first('annotation[encoding="application/x-tex"]')
+        return attributes.get("alttext") or (tex.text() if tex else "")
     if tag == "input":
         ticked = "[x] " if "checked" in attributes else "[ ] "
         return ticked if attributes.get("type") == "checkbox" and "disabled" in attributes else ""
@@ -77,12 +97,8 @@ def _stand_in(tag: str, attributes: Attributes) -> str:
 def _marked(tag: str, text: str) -> str:
     if tag in CODE_TAGS:
         return f"`` {text} ``" if "`" in text else f"`{text}`"
-    if tag in _STRUCK:
-        return f"~~{text}~~"
-    if tag == "q":
-        return f"“{text}”"
-    if tag == "rt":
-        return f"({text})"
+    if tag in _FORMS:
+        return _FORMS[tag].format(text)
     if text in _SELF_EVIDENT or text.startswith("["):
         return text
     sign = "^" if tag == "sup" else "_"
@@ -101,7 +117,7 @@ def flat_text(node: LexborNode) -> str:
             tag = line.close()
         else:
             icon = icon or attributes.get("alt") or attributes.get("aria-label") or ""
-            line.open(tag, attributes, walk)
+            line.open(tag, child, attributes, walk)
         if tag in BLOCKS or tag == "br":
             line.parts.append(" ")
     return line.take() or " ".join(icon.split())
@@ -155,7 +171,7 @@ def _grid(table: LexborNode) -> list[list[str]]:
     spanning: dict[int, tuple[str, int]] = {}  # by column: the text, and its last row
 
     def fill() -> None:
-        while spanning.get(len(cells), ("", -1))[1] >= len(grid):
+        while len(cells) < _WIDEST_SPAN and spanning.get(len(cells), ("", -1))[1] >= len(grid):
             cells.append(spanning[len(cells)][0])
 
     walk = Walk(table)
@@ -165,8 +181,9 @@ def _grid(table: LexborNode) -> list[list[str]]:
             fill()
             text = flat_text(node).replace("|", "\\|")
             last_row = len(grid) + _span(attributes, "rowspan") - 1
-            for part in [text, *[""] * (_span(attributes, "colspan") - 1)]:
-                spanning[len(cells)] = part, last_row
+            padding = min(_span(attributes, "colspan") - 1, _WIDEST_SPAN - len(cells))
+            for part in [text, *[""] * padding]:
+                spanning[len(cells)] = part if len(part) <= _LONGEST_REPEAT else "(as above)", last_row
                 cells.append(part)
         elif tag == CLOSE and node.tag == "tr":
             fill()
@@ -177,4 +194,4 @@ def _grid(table: LexborNode) -> list[list[str]]:
 
 def _span(attributes: Attributes, name: str) -> int:
     value = (attributes.get(name) or "").strip()
-    return min(max(1, int(value)), _WIDEST_SPAN) if value.isdecimal() and len(value) < 6 else 1
+    return max(1, int(value)) if value.isdecimal() and len(value) < 4 else 1

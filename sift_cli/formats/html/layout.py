@@ -7,7 +7,7 @@ from itertools import accumulate, compress, groupby
 
 from selectolax.lexbor import LexborHTMLParser
 
-from sift_cli.core import pins, tokens
+from sift_cli.core import pins
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.plan import NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
@@ -48,7 +48,7 @@ def lay_out(source: Source, job: Job) -> Plan:
     view.lossy = view.extracted = True
     view.holes = set(left_out)
     view.selector = "--grep REGEX"
-    choose_passages(view, job, tokens.rough("\n".join(rows)))
+    choose_passages(view, job)
     view.units += head
     describe_text = view.describe
 

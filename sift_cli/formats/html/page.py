@@ -10,6 +10,7 @@ from sift_cli.formats.html.tree import CLOSE, TEXT, Attributes, Walk
 HEADING, PARAGRAPH, ITEM, TERM, CODE, TABLE = range(6)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _CALLOUTS = ("Note", "Tip", "Important", "Warning", "Caution")
+_LONGEST_HEADING = 300
 _MOST_INDENT = 16
 
 
@@ -64,6 +65,11 @@ class Page:
                 self._text(node.text_content or "")
             elif tag == CLOSE:
                 self._close(node.tag or "")
+            elif self._heading and tag in ("div", "button") and len(node.text()) < _LONGEST_HEADING:
+                # A button after a heading's text is a tool, but one in its place holds that text.
+                if tag == "div" or not "".join(self._line.parts).strip():
+                    self._text(f" {flat_text(node)} ")
+                walk.skip()
             elif tag in BLOCKS:
                 self._open(tag, attributes)
                 if tag in ("pre", "table") and self._read_whole(tag, node):
@@ -80,7 +86,7 @@ class Page:
                     # Only a style sheet keeps a row of links apart.
                     if node.prev and node.prev.tag == "a" and "".join(self._line.parts[-1:])[-1:].isalnum():
                         self._line.parts.append(" ")
-                self._line.open(tag, attributes, walk)
+                self._line.open(tag, node, attributes, walk)
         self._flush()
         self._element.end = len(self.blocks)
 
@@ -153,7 +159,7 @@ class Page:
         rows += [element.indent + line for line in rest]
         href = self._targets.pop() if len(self._targets) == 1 else ""
         self.blocks.append(Block(kind, rows, element, self._linked, href))
-        self._lines, self._bullet, self._linked = [], "", 0
+        self._lines, self._bullet, self._heading, self._linked = [], "", "", 0
         self._targets.clear()
 
 

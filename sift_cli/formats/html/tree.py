@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.patterns import lazy
+from sift_cli.core.source import encode
 
 Attributes = dict[str, str | None]
 Event = tuple[str, LexborNode, Attributes]
@@ -23,22 +23,26 @@ _UNSEEN = frozenset(
 _HIDING_STYLE = lazy(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 _HIDING_CLASSES = frozenset(
     """sr-only visually-hidden visuallyhidden screen-reader-text headerlink hash-link header-anchor
-    mw-editsection linenos lineno gutter line-numbers-rows katex-html""".split()
+    mw-editsection linenos lineno gutter line-numbers-rows""".split()
 )
 _NESTING_TAG = lazy(
-    r"(?i)<(/?)(?!(?:p|li|d[dt]|t[dhr]|option|[bh]r|img|input|meta|link|source|wbr|col|area)\b)"
-    r"[a-z][^<>]*+(?<!/)>|<()div/>"
+    r"(?is)<script\b.*?(?:</script|\Z)|<(/?)(?!(?:p|li|d[dt]|t[dhr]|option|[bh]r|img|input|meta|link)\b)"
+    r"(div/?>|[a-z][\w-]*+(?:\s[^<>]*+)?(?<!/)>)"
 )
-_MOST_UNCLOSED = 10_000
+_MOST_UNCLOSED = 2000
+_UNDECODED = lazy("[\udc80-\udcff]")
 
 
 def parse(text: str) -> LexborHTMLParser:
     # The parser's time grows with the square of the depth, so absurd nesting mustn't reach it.
     if text.count("<") > _MOST_UNCLOSED:
-        steps = [-1 if slash else 1 for slash, _ in _NESTING_TAG.findall(text)]
-        if max(accumulate(steps, lambda depth, step: max(0, depth + step)), default=0) > _MOST_UNCLOSED:
-            raise MalformedError("the page is nested too deeply")
-    return LexborHTMLParser(text.encode("utf-8", "replace"))
+        depth = 0
+        for slash, tag in _NESTING_TAG.findall(text):
+            depth = max(0, depth - 1) if slash else depth + bool(tag)
+            if depth > _MOST_UNCLOSED:
+                raise MalformedError("the page is nested too deeply")
+    # A page that was converted to UTF-8 may still declare its old charset.
+    return LexborHTMLParser(encode(text), encoding=bool(_UNDECODED.search(text)))
 
 
 class Walk:
@@ -62,7 +66,7 @@ class Walk:
                 yield CLOSE, node, nothing
             elif (tag := node.tag or "-comment") == TEXT:
                 yield TEXT, node, nothing
-            elif tag not in _UNSEEN and not _is_hidden(attributes := node.attributes):
+            elif tag not in _UNSEEN and not _is_hidden(node, attributes := node.attributes):
                 self._skip = False
                 yield tag, node, attributes
                 if not self._skip:
@@ -74,11 +78,14 @@ class Walk:
             node = node.next
 
 
-def _is_hidden(attributes: Attributes) -> bool:
+def _is_hidden(node: LexborNode, attributes: Attributes) -> bool:
     if not attributes:
         return False
     classes = attributes.get("class")
     if classes and not _HIDING_CLASSES.isdisjoint(classes.split()):
+        return True
+    # While a dialog is open, the whole page behind it is marked in this way.
+    if attributes.get("aria-hidden") == "true" and len(node.css("main, article, h1, p")) < 2:
         return True
     style = attributes.get("style")
     if "hidden" not in attributes and not (style and _HIDING_STYLE.search(style)):

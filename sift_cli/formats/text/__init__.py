@@ -7,12 +7,12 @@ from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
 
-OVERSTRIKE = lazy(".\x08")  # how `man` writes bold and underlined letters
+_STYLING = lazy(r".\x08|\x1b\[[\d;]{0,20}m")
 
 _SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc")
 _NAMES = ("readme", "license", "licence", "copying", "changelog", "changes", "news", "contributing")
 _LOOKED_AT = 400
-_TECHNICAL = dict.fromkeys(map(ord, "0123456789/\\_=:[]{}<>|@$%+#^~\t\x1b"))
+_TECHNICAL = dict.fromkeys(map(ord, "0123456789/\\_=:[]{}<>|@$%+#^~\t"))
 _LINK_OR_CODE = lazy(r"\]\([^()\s]{1,300}\)|`[^`\n]{1,80}`|https?://\S+")
 _VERDICTS = ("error", "warn", "fatal", "fail", "info", "debug", "panic", "npm ", "e: ", "w: ")
 _SENTENCE_ENDS = (". ", ".\n", "? ", "?\n", "! ", "!\n", '." ', '."\n', ".”", "。", "？", "！", "।", "؟")
@@ -27,20 +27,32 @@ def recognise(sample: Sample) -> bool:
     lines = sample.lines
     if len(lines) > _LOOKED_AT:
         lines = lines[: _LOOKED_AT // 2] + lines[-_LOOKED_AT // 2 :]
-    if "\x08" in sample.text:
-        lines = [OVERSTRIKE.sub("", line) for line in lines]
-    return _is_manual(lines) or _is_help(lines) or _is_prose(lines)
+    plain = unstyled(lines, sample.text)
+    if _is_manual(plain):
+        return True
+    lower = [text for line in plain if (text := line.strip(" \t│").lower())]
+    if any(line.startswith("usage:") for line in lower[:4]) and any(map(_is_refusal, lower[:4] + lower[-4:])):
+        return False  # a program that refused its arguments
+    return _is_help(lower) or (plain is lines and _is_prose(lines))
+
+
+def unstyled(lines: list[str], text: str) -> list[str]:
+    """The lines of `text` without the bold and underlining of `man`; the same list if it has none."""
+    return [_STYLING.sub("", line) for line in lines] if "\x08" in text or "\x1b" in text else lines
 
 
 def _is_manual(lines: list[str]) -> bool:
     return "NAME" in lines[:8] and ("SYNOPSIS" in lines or "DESCRIPTION" in lines)
 
 
-def _is_help(lines: list[str]) -> bool:
-    lower = [text for line in lines if (text := line.strip(" \t│").lower())]
+def _is_refusal(line: str) -> bool:
+    return line.startswith(("error:", "fatal:")) or ": error:" in line
+
+
+def _is_help(lower: list[str]) -> bool:
     if not any(line.startswith("usage") or " usage:" in line for line in lower[:12]):
         return False
-    if any(line.startswith(("error:", "fatal:", "$ ")) or ": error:" in line for line in lower):
+    if any(line.startswith("$ ") for line in lower[:4]) or any(map(_is_refusal, lower)):
         return False
     entries = sum(line.startswith("-") or "  " in line for line in lower)
     return entries >= max(3, len(lower) // 8)
@@ -48,27 +60,28 @@ def _is_help(lines: list[str]) -> bool:
 
 def _is_prose(lines: list[str]) -> bool:
     """Most of it is sentences, which start in many ways. Markdown's own signs lower the bar."""
-    written, marks = _outside_fences(lines)
+    written, marks = _outside_markup(lines)
     distinct = list(dict.fromkeys(written))
-    worded = [line for line in distinct if _is_worded(line)]
+    comments = ("#", "//", ";", "/*", "* ") if "*/" in map(str.strip, lines) else ("#", "//", ";")
+    worded = [line for line in distinct if _is_worded(line) and not line.startswith(comments)]
     size = sum(map(len, worded))
     share = size / (sum(map(len, distinct)) or 1)
-    if marks >= 3 and share >= 0.3:
+    if marks >= 3 and share >= (0.3 if marks < len(written) / 10 else 0.12):
         return True
     if share < 0.65:
         return False
     text = "\n".join(worded) + "\n"
     sentences = sum(map(text.count, _SENTENCE_ENDS)) - text.count("...")
     if len(text.encode("utf-8", "replace")) > 2 * len(text):  # some scripts have no full stop
-        sentences = max(sentences, size // 200)
+        sentences = max(sentences, 1 + size // 200)
     if sentences < size / 450:
         return False
     openings = {line[:5] for line in worded}
     return sentences > 1.5 * len(worded) or len(openings) >= len(worded) ** 0.7
 
 
-def _outside_fences(lines: list[str]) -> tuple[list[str], int]:
-    """The lines that aren't code, tables or headings, and a count of those signs of Markdown."""
+def _outside_markup(lines: list[str]) -> tuple[list[str], int]:
+    """The lines that aren't code, tables or headings, and a count of the signs of Markdown or reST."""
     written = []
     marks = 0
     fenced = False
@@ -77,11 +90,14 @@ def _outside_fences(lines: list[str]) -> tuple[list[str], int]:
         if text.startswith("```"):
             fenced = not fenced
             marks += fenced
-        elif fenced or not text or (marks and text.startswith("|")):
+        elif fenced or not text or (marks and text.startswith(("|", "<"))):
             continue
         elif not previous and line.startswith(("# ", "## ", "### ", "#### ")):
-            marks += 1 if line.startswith("##") or not marks else 0
+            marks += line.startswith("##") or not marks  # "# " starts a comment too
+        elif len(line) == len(previous) > 3 and line[0] in "=-~" and not line.strip(line[0]):
+            marks += previous[0].isalnum()
         else:
+            marks += marks > 0 and ("](http" in text or "](#" in text)
             written.append(_LINK_OR_CODE.sub("", text[:2000]))
     return written, marks
 
@@ -99,5 +115,5 @@ def plan(source: Source, job: Job) -> list[Plan]:
     from sift_cli.formats.text.choice import choose_passages
 
     view = Plan(source)
-    choose_passages(view, job, job.tokens)
+    choose_passages(view, job)
     return [view]

@@ -11,7 +11,7 @@ WRAP_LIMIT = 200  # no one wraps text wider than this, so a longer line is a par
 
 _FENCE = lazy(r"(`{3,}+)[^`]*$|(~{3,}+)")
 _ATX = lazy(r"(#{1,6})[ \t]")
-_ITEM = lazy(r"[-*+•][ \t]|\d{1,3}[.)][ \t]|--?\w|\[[^\]]{1,80}\]: ")
+ITEM = lazy(r"[-*+•][ \t]|\d{1,3}[.)][ \t]|--?\w|\[[^\]]{1,80}\]: ")
 _UNDERLINES = "=-~^"
 
 
@@ -28,6 +28,11 @@ class Block:
         self.frame = frame  # the fences or the header, which any part of the block needs
         self.parent: Block | None = None
         self.section: Block | None = None
+
+    def twin(self) -> Block:
+        twin = Block(self.kind, self.start, self.end, self.level, self.frame)
+        twin.parent, twin.section = self.parent, self.section
+        return twin
 
     def context(self) -> list[int]:
         """The rows that say what this block is about."""
@@ -119,7 +124,7 @@ def _paragraph(rows: list[str], at: int) -> Block:
     while end < len(rows) and len(rows[at]) <= WRAP_LIMIT:
         row = rows[end]
         text = row.strip()
-        if not text or len(row) > WRAP_LIMIT or _ITEM.match(text) or _FENCE.match(text) or _ATX.match(row):
+        if not text or len(row) > WRAP_LIMIT or ITEM.match(text) or _FENCE.match(text) or _ATX.match(row):
             break
         if (indent and _indent(row) < indent) or _table(rows, end):
             break

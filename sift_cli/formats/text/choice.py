@@ -7,26 +7,27 @@ from collections import Counter
 
 from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
 from sift_cli.core.ranking import Query
-from sift_cli.formats.text import OVERSTRIKE, relevance, salience
+from sift_cli.core.tokens import rough
+from sift_cli.formats.text import relevance, salience, unstyled
 from sift_cli.formats.text.blocks import HEADING, Block, parse
 from sift_cli.formats.text.passages import Passage, split
 
 _MIN_COVERAGE = 0.4  # a text that holds less of the query was read for some other reason
 _FEW_HOLDERS = 8  # an id that more passages hold is a word like any other
-_MOST_HEADINGS = 40
+_MOST_HEADINGS = 50
 _SHORT_TOKENS = 500
 
 
-def choose_passages(view: Plan, job: Job, tokens: int) -> None:
-    """Set the units of a plan whose rows are prose of about `tokens` tokens."""
-    rows = view.rows
-    if "\x08" in view.source.text:
-        rows = [OVERSTRIKE.sub("", row) for row in rows]
+def choose_passages(view: Plan, job: Job) -> None:
+    """Set the units of a plan whose rows are prose."""
+    text = "\n".join(view.rows)
+    tokens = rough(text)
+    rows = unstyled(view.rows, text)
     blocks = parse(rows)
     passages = split(rows, blocks)
     if rows is not view.rows:
         for passage in passages:
-            passage.span = None  # its offsets are those of the row without overstrikes
+            passage.span = None  # its offsets are those of the row without its styling
     headings = [block for block in blocks if block.kind == HEADING]
     repeats = salience.repeats(passages)
     fresh = [index for index in range(len(passages)) if index not in repeats]
@@ -44,9 +45,10 @@ def choose_passages(view: Plan, job: Job, tokens: int) -> None:
         shown = set(answers)
         ranked = [index for index in answers if repeats.get(index) not in shown]
     elif fits:
-        blank = [row for row, text in enumerate(rows) if row not in view.routine and not text.strip()]
-        view.units = [passages[index].unit(BODY, "fits the budget") for index in fresh]
-        view.units.append(Unit(blank, BODY, "fits the budget", -1))
+        in_part = {row for index in repeats if passages[index].span for row in passages[index].rows}
+        whole = [row for row in range(len(rows)) if row not in view.routine and row not in in_part]
+        view.units = [Unit(whole, BODY, "fits the budget")]
+        view.units += [passages[index].unit(BODY, "fits the budget") for index in fresh]
         return
     else:
         matches = job.query.scores([passage.text for passage in passages])
@@ -61,7 +63,8 @@ def choose_passages(view: Plan, job: Job, tokens: int) -> None:
         room -= sizes[index]
         if room < 0 and rank > 200:
             break
-    for block in _outline(headings, job.budget):
+    most = min(_MOST_HEADINGS if answers else len(headings), job.budget / 40)
+    for block in _outline(headings, int(most)):
         view.units.append(Unit(range(block.start, block.end), NAME, "a heading", -block.level))
 
 
@@ -83,9 +86,8 @@ def _answers(passages: list[Passage], query: Query, structured: bool) -> list[in
     return sorted(answers, key=lambda index: (index not in named, -scores[index], index))
 
 
-def _outline(headings: list[Block], budget: float) -> list[Block]:
+def _outline(headings: list[Block], most: int) -> list[Block]:
     """As many whole levels of headings as stay few, else the first of the top level."""
-    most = int(min(_MOST_HEADINGS, budget / 100))
     total = 0
     for level, count in sorted(Counter(block.level for block in headings).items()):
         if total + count > most:

@@ -8,14 +8,16 @@ from itertools import accumulate, pairwise
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import Span, Unit
-from sift_cli.formats.text.blocks import CODE, PROSE, TABLE, WRAP_LIMIT, Block
+from sift_cli.formats.text.blocks import CODE, ITEM, PROSE, TABLE, WRAP_LIMIT, Block
 
 _SENTENCE_END = lazy(r"""[.!?…।؟]["')\]”’»*_]{0,4}\s++|[。！？][”’」』）]{0,3}\s*+""")
 _ABBREVIATIONS = frozenset("mr mrs ms dr prof st mt jr sr vs cf fig no inc co gen rev ca al approx".split())
+_HYPHENATION = "\u2010 "  # where `man` broke a word across lines
 _SHORTEST = 16
 _LONGEST = 700
 _WHOLE_PARAGRAPH = 400  # wrapped lines seldom end with a sentence, so a short paragraph isn't split
 _WHOLE_CODE = 40
+_LONGEST_BLOCK = 2400
 
 
 class Passage:
@@ -26,7 +28,7 @@ class Passage:
     def __init__(self, block: Block, rows: range, text: str, span: Span | None = None) -> None:
         self.block = block
         self.rows = rows
-        self.text = text
+        self.text = text.replace(_HYPHENATION, "")
         self.span = span
 
     def unit(self, tier: int, why: str, score: float = 0) -> Unit:
@@ -35,12 +37,31 @@ class Passage:
 
 
 def split(rows: list[str], blocks: list[Block]) -> list[Passage]:
-    return [passage for block in blocks for passage in _passages(rows, block)]
+    passages = []
+    for block in blocks:
+        found = list(_passages(rows, block))
+        if len(found) > 1 and sum([len(passage.text) for passage in found]) > _LONGEST_BLOCK:
+            _divide(block, found)
+        passages += found
+    return passages
+
+
+def _divide(block: Block, passages: list[Passage]) -> None:
+    """A wall of text or a long table is about many things, so each stretch becomes a block."""
+    size = 0
+    for passage in passages:
+        if size > (_LONGEST if block.kind == PROSE else 0):
+            block, size = block.twin(), 0
+        passage.block = block
+        size += len(passage.text)
 
 
 def _passages(rows: list[str], block: Block) -> Iterator[Passage]:
     start, end = block.start, block.end
-    if block.kind == PROSE and len(rows[start]) > WRAP_LIMIT:
+    if block.kind == PROSE and ITEM.match(rows[start].lstrip()) and sum(map(len, rows[start:end])) < _LONGEST:
+        # An item's first words name what the rest is about.
+        yield Passage(block, range(start, end), " ".join(map(str.strip, rows[start:end])))
+    elif block.kind == PROSE and len(rows[start]) > WRAP_LIMIT:
         yield from _within_row(rows, block, start)
     elif block.kind == PROSE:
         yield from _across_rows(rows, block)

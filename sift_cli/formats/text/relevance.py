@@ -20,9 +20,21 @@ _NEXT_PARAGRAPH = 0.4
 _FADING = 0.7  # with each paragraph further back
 _EXACT = 0.6
 
-_MIN_ODDS = 0.6
+_CAVEATS = (
+    "Note",
+    "NOTE",
+    "Warning",
+    "WARNING",
+    "Caution",
+    "However",
+    "But ",
+    "Otherwise",
+    "Unless",
+    "Except",
+)
+_MIN_ODDS = 0.75
 _GOOD_MATCH = 0.45
-_WEAK_MATCH = 0.15
+_WEAK_MATCH = 0.22
 _SHORT_VIEW = 5000  # characters
 _WHOLE_BLOCK = 1000
 _GAP_CHARS = 40
@@ -103,7 +115,9 @@ def on_topic(passages: list[Passage], scores: list[float]) -> list[int]:
 
 def with_companions(passages: list[Passage], scores: list[float], chosen: set[int]) -> set[int]:
     """Add the code after a sentence and the sentence before code, what a colon, a heading or a term
-    announces, and a short passage between two chosen ones. Each gets nearly its partner's score.
+    announces, a caveat, and a short passage between two chosen ones.
+
+    Each gets nearly its partner's score.
     """
     added = set()
     for index in sorted(chosen):
@@ -114,8 +128,9 @@ def with_companions(passages: list[Passage], scores: list[float], chosen: set[in
         if index + 1 < len(passages):
             following = passages[index + 1]
             announces = passage.text.rstrip().endswith((":", "：")) or following.block.parent is block
-            example = following.block.kind == CODE and following.block is not block
-            if announces or example or (index + 2 in chosen and len(following.text) < 3 * _GAP_CHARS):
+            example = following.block.kind == CODE and following.block.start != block.start
+            bridges = index + 2 in chosen and len(following.text) < 3 * _GAP_CHARS
+            if announces or example or bridges or following.text.startswith(_CAVEATS):
                 partners.append(index + 1)
         for partner in partners:
             scores[partner] = max(scores[partner], scores[index] * 0.9)

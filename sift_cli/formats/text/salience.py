@@ -17,6 +17,7 @@ _CAUTION = lazy(
     r"\b(?:must|never|warning|caution|important|deprecated|breaking|security|required|do not|don't"
     r"|cannot|error|failed|fatal)\b"
 )
+_DECORATION = lazy(r"\[?!\[|<(?:img|a|p align)\b|\[[^\]]{1,80}\]: http")  # badges, logos, link targets
 _SAMPLED = 4000
 
 
@@ -66,7 +67,12 @@ def weigh(passages: list[Passage]) -> list[float]:
         score = 3 / (1 + index / 20) + 1 / (len(passages) - index) + 1 - index / len(passages)
         score += 1 / (1 + in_block) + 1 / max(1, in_section)
         score += 0.5 * min(1, len(subject.intersection(words)) / 4) + 0.7 * bool(_CAUTION.search(lower))
-        score -= 0.3 * (passage.block.kind == TABLE) + log(1 + shapes[shape])
+        if _DECORATION.match(lower):
+            score, in_section = 0, in_section - (not in_block)
+        elif in_section == 1 and not in_block:
+            score += 1
+        else:
+            score -= 0.3 * (passage.block.kind == TABLE) + log(1 + shapes[shape])
         shapes[shape] += 1
         scores.append(score)
     return scores
