@@ -37,9 +37,17 @@ _TOOL_HINT = "Record the goal, decisions and finished milestones with the tool m
 
 def handle(host: str, event: Json) -> Json | None:
     name, session = event["hook_event_name"], event["session_id"]
+    # A subagent's work counts, but its prompts, size and compactions are not the conversation's.
+    subagent = bool(event.get("agent_id"))
+    if subagent and not name.startswith("PostToolUse"):
+        return None
     with store.Updating(session, event.get("cwd") or os.getcwd()) as recorder:
         work, module = recorder.work, host_module(host)
-        work.host, work.active, work.model = host, time.time(), event.get("model") or work.model
+        work.host, work.active = host, time.time()
+        if subagent:
+            module.on_event(recorder, event)
+            return None
+        work.model = event.get("model") or work.model
         if (path := event.get("transcript_path")) and path != work.transcript:
             work.transcript, work.offset = path, 0
         transcript.catch_up(recorder, module.read)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from sift_cli.core.patterns import lazy
 
@@ -39,7 +40,7 @@ class Command:
         self.then = ""
         self.opens = self.closes = 0
 
-    @property
+    @cached_property
     def argv(self) -> list[str]:
         """The words without leading assignments, keywords and wrappers such as `env`."""
         words, at = self.words, 0
@@ -57,7 +58,7 @@ class Command:
             at += 1
         return words[at:]
 
-    @property
+    @cached_property
     def program(self) -> str:
         return os.path.basename(self.argv[0]) if self.argv else ""
 

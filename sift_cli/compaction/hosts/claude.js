@@ -1,13 +1,13 @@
-// Written by `sift install claude-code --compact`. It passes events to sift and applies the answers.
+// Passes events to sift, and compacts when it says so.
 const SIFT = __SIFT__;
 const TOOL = __TOOL__;
 let turn = 0;
+let interactive;
 
 async function ask($, name, details) {
   try {
-    const event = { hook_event_name: name, session_id: await $.session.id(), ...details };
-    const done = await $.process.run([SIFT, "hook", "claude-code", "--events"], { stdin: JSON.stringify(event) });
-    return JSON.parse(done.stdout);
+    const stdin = JSON.stringify({ hook_event_name: name, session_id: await $.session.id(), ...details });
+    return JSON.parse((await $.process.run([SIFT, "hook", "claude-code", "--events"], { stdin })).stdout);
   } catch {
     return {};
   }
@@ -22,20 +22,23 @@ async function settle($, ended) {
 async function compact($, ended, siftTurn) {
   if (turn !== ended) return;
   const { tokens, breakdown } = (await $.session.usage({ breakdown: "summary" })).context;
-  const { instructions } = await ask($, "idle", { turn: siftTurn, tokens, host_line: breakdown?.autoCompactThreshold });
+  const details = { turn: siftTurn, tokens, host_line: breakdown?.autoCompactThreshold };
+  const { instructions } = await ask($, "idle", details);
   if (!instructions || turn !== ended) return;
   try {
     await $.session.compact({ instructions });
   } catch {
-    // Only the terminal UI has the first way.
-    if (turn === ended) await $.command.run({ command: "compact", args: instructions });
+    // Only the terminal UI has the first way. There it throws if the user cancels, which must be final.
+    if (!interactive) await $.command.run({ command: "compact", args: instructions });
   }
 }
 
 export function register(on) {
   on("session.start", async ($, e, next) => {
-    await $.command.register({ name: "sift", description: "Compaction: status, notes, report, pause or resume" });
-    await $.tool.register({ name: TOOL.name, description: TOOL.description, inputSchema: TOOL.parameters, isDeferred: false });
+    interactive = e.isInteractive;
+    const { parameters, ...tool } = TOOL;
+    await $.command.register({ name: "sift", description: "Compaction: status, notes, report, pause, resume" });
+    await $.tool.register({ ...tool, inputSchema: parameters, isDeferred: false });
     return next(e);
   });
   on("prompt.submit", ($, e, next) => (turn++, next(e)));

@@ -26,17 +26,20 @@ _NOTIFIED_EXIT = lazy(r"exit code (\d{1,3})\)?</summary>")
 def on_event(recorder: Recorder, event: Json) -> bool:
     """Record a hook's event. Returns whether its reply can carry the notes."""
     name, work = event["hook_event_name"], recorder.work
-    work.window = event.get("context_window", {}).get("context_window_size") or work.window
-    if name == "SessionStart" and event.get("source") == "compact" and not event.get("agent_id"):
+    subagent = event.get("agent_id")
+    if not subagent:
+        work.window = (event.get("context_window") or {}).get("context_window_size") or work.window
+    if name == "SessionStart" and event.get("source") == "compact":
         recorder.compacted()
     elif name == "UserPromptSubmit":
         _prompt(recorder, event["prompt"])
     elif name in ("PostToolUse", "PostToolUseFailure"):
         failed = name == "PostToolUseFailure"
-        if not event.get("agent_id"):
+        if not subagent:
             recorder.call_ended(event.get("tool_use_id", ""), failed)
-        # The event's own folder is where the command ended.
-        call = {"name": event["tool_name"], "input": event["tool_input"], "cwd": work.cwd}
+        # The event's own folder is where the command ended, but a subagent's shell stays put.
+        call = {"name": event["tool_name"], "input": event["tool_input"]}
+        call["cwd"] = event["cwd"] if subagent else work.cwd
         _tool_result(recorder, call, event.get("tool_response"), event.get("error", "") if failed else None)
     elif name == "Stop" and "background_tasks" in event:
         started = [task for task in event["background_tasks"] if task["id"] not in work.older_tasks]

@@ -1,61 +1,58 @@
-// Written by `sift install pi --compact`. It passes events to sift and applies the answers.
-import { execFile } from "node:child_process";
-
-const SIFT = __SIFT__;
+// Passes events to sift, and compacts when it says so.
+// __BRIDGE__
 const TOOL = __TOOL__;
 
-function ask(ctx, name, details) {
-  return new Promise((resolve) => {
-    const session = { session_id: ctx.sessionManager.getSessionId(), transcript_path: ctx.sessionManager.getSessionFile() };
-    const child = execFile(SIFT, ["hook", "pi", "--events"], { timeout: 30000 }, (_, stdout) => resolve(stdout));
-    child.stdin.on("error", () => {});
-    child.stdin.end(JSON.stringify({ ...details, ...session, hook_event_name: name, cwd: ctx.cwd, model: ctx.model?.id }));
-  }).then(JSON.parse).catch(() => ({}));
+async function tell(ctx, name, details) {
+  const session = ctx.sessionManager;
+  const place = { session_id: session.getSessionId(), transcript_path: session.getSessionFile(), cwd: ctx.cwd };
+  const event = { ...details, ...place, hook_event_name: name, model: ctx.model?.id };
+  return (await ask(["hook", "pi", "--events"], event)) ?? {};
+}
+
+async function notes(ctx) {
+  const content = (await tell(ctx, "notes")).hookSpecificOutput?.additionalContext;
+  return content && { customType: "sift-notes", content, display: false };
 }
 
 export default function (pi) {
-  let timer;
-  let midTurn = false;
-  const notes = async (ctx) => {
-    const content = (await ask(ctx, "notes")).hookSpecificOutput?.additionalContext;
-    return content && { customType: "sift-notes", content, display: false };
-  };
-  const compact = async (ctx, turn) => {
-    const mine = timer;
-    const { instructions } = await ask(ctx, "idle", { turn });
-    if (!instructions || timer !== mine || !ctx.isIdle() || ctx.hasPendingMessages()) return;
-    ctx.compact({ customInstructions: instructions, onError: (error) => ask(ctx, "refused", { reason: error.message }) });
-  };
+  let timer, midTurn;
   const cancel = () => void (timer = clearTimeout(timer));
-
-  pi.on("input", async (event, ctx) => void (cancel(), await ask(ctx, "input", { text: event.text, source: event.source })));
-  pi.on("tool_result", async (event, ctx) => void (await ask(ctx, "tool_result", event)));
+  const compact = async (ctx, turn, started) => {
+    const { instructions } = await tell(ctx, "idle", { turn });
+    if (!instructions || timer !== started || !ctx.isIdle()) return;
+    const onError = (error) => tell(ctx, "refused", { reason: error.message }).catch(() => {});
+    ctx.compact({ customInstructions: instructions, onError });
+  };
+  pi.on("input", async ({ text, source }, ctx) => void (cancel(), await tell(ctx, "input", { text, source })));
+  pi.on("tool_result", async (event, ctx) => void (await tell(ctx, "tool_result", event)));
   pi.on("turn_end", (event) => void (midTurn = event.toolResults.length > 0));
   pi.on("agent_settled", async (event, ctx) => {
     midTurn = false;
     const usage = ctx.getContextUsage();
-    const answer = await ask(ctx, "settled", { tokens: usage?.tokens, window: usage?.contextWindow });
-    if ("wait_ms" in answer && !event.aborted) timer = setTimeout(() => compact(ctx, answer.turn).catch(() => {}), answer.wait_ms).unref();
+    const answer = await tell(ctx, "settled", { tokens: usage?.tokens, window: usage?.contextWindow });
+    if (event.aborted || !("wait_ms" in answer)) return;
+    timer = setTimeout(() => compact(ctx, answer.turn, timer).catch(() => {}), answer.wait_ms).unref();
   });
   pi.on("session_before_compact", cancel);
   pi.on("session_shutdown", cancel);
   pi.on("session_compact", async (event, ctx) => {
-    await ask(ctx, "session_compact");
-    // Steering when no request is due would start one, so otherwise the notes wait for the next prompt.
+    await tell(ctx, "session_compact");
+    // Steering starts a request if none is due, so between turns the notes wait for the next prompt.
     const message = (midTurn || event.willRetry) && (await notes(ctx));
     if (message) pi.sendMessage(message, { deliverAs: "steer" });
   });
-  pi.on("before_agent_start", async (_, ctx) => ({ message: (await notes(ctx)) || undefined }));
+  pi.on("before_agent_start", async (_, ctx) => ({ message: await notes(ctx) }));
   pi.registerCommand("sift", {
-    description: "Compaction: status, notes, report, pause or resume",
-    handler: async (args, ctx) => ctx.ui.notify((await ask(ctx, "command", { args })).text ?? "sift did not answer; run `sift doctor`."),
+    description: "Compaction: status, notes, report, pause, resume",
+    handler: async (args, ctx) =>
+      ctx.ui.notify((await tell(ctx, "command", { args })).text ?? "sift did not answer; run `sift doctor`."),
   });
   pi.registerTool({
     ...TOOL,
-    label: "Checkpoint",
+    label: "sift checkpoint",
     async execute(_id, args, _signal, _update, ctx) {
-      const text = (await ask(ctx, "checkpoint", { arguments: args })).text ?? "Not saved: sift did not answer.";
-      return { content: [{ type: "text", text }], details: {} };
+      const { text } = await tell(ctx, "checkpoint", { arguments: args });
+      return { content: [{ type: "text", text: text ?? "Not saved: sift did not answer." }], details: {} };
     },
   });
 }
