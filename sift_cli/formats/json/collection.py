@@ -11,8 +11,9 @@ from sift_cli.formats.json.place import CHARS_PER_TOKEN, Place
 from sift_cli.formats.json.pointer import below
 from sift_cli.formats.json.sheet import Items
 from sift_cli.formats.json.values import Value, dump, searchable, size
-from sift_cli.formats.records.choose import PINNED, SMALL, TINY, WANTED, Reason, choose, matches
+from sift_cli.formats.records.choose import PINNED, SMALL, TINY, WANTED, Reason, choose
 from sift_cli.formats.records.column import Column
+from sift_cli.formats.records.matching import matches
 
 _MOST_NAME_TOKENS = 2500
 _EASY_TO_READ = 1200
@@ -32,10 +33,9 @@ class Collection:
     @property
     def matched(self) -> dict[int, float]:
         if self._matched is None:
-            texts = list(map(searchable, self.items)) if self.query else []
-            if self.keyed and texts:
-                texts = [f"{key} {text}" for key, text in zip(self.steps, texts, strict=True)]
-            self._matched = matches(texts, self.query) if texts else {}
+            named = self.keyed and self.query
+            items = list(zip(self.steps, self.items, strict=True)) if named else self.items
+            self._matched = matches(items, self.query, searchable)
         return self._matched
 
     def every(self, rows: Sequence[int]) -> dict[int, Place]:
@@ -43,8 +43,7 @@ class Collection:
         place = self.place
         level = place.room
         if level != float("inf"):
-            most = level * CHARS_PER_TOKEN
-            level = _water_level([size(self.items[row], most) / CHARS_PER_TOKEN for row in rows], level)
+            level = _water_level([_need(self.items[row], level) for row in rows], level)
         matched = self.matched if level < place.room else {}
         places = {}
         for row in rows:
@@ -100,6 +99,12 @@ class Collection:
                         Items(end - start, noun, pointer, names[start:end]),
                     )
             at = index + 1
+
+
+def _need(value: Value, room: float) -> float:
+    """A long array will be thinned, so it needs less than its size."""
+    most = min(room, SMALL * 2) if type(value) is list and len(value) > 20 else room * 1.01
+    return min(most, size(value, most * CHARS_PER_TOKEN) / CHARS_PER_TOKEN)
 
 
 def _water_level(sizes: list[float], room: float) -> float:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from json import JSONDecodeError
 
 from sift_cli.core.errors import MalformedError
@@ -37,14 +36,7 @@ class Document:
         self.texts: dict[int, str] = {}
         self._cut = cut
         self._strict = strict
-        # Collections would scan the growing tree again and again, and it has no cycles.
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            self._read()
-        finally:
-            if collecting:
-                gc.enable()
+        self._read()
 
     def _read(self) -> None:
         text, value_at, skip = self.text, self.parser.value_at, SPACE.match

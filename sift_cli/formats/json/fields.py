@@ -25,7 +25,10 @@ _PLAIN_NAME = lazy(r"[\w$@/:+-]+")
 
 
 class Field:
-    """The values at one path, one for each record. ABSENT marks the records that have none."""
+    """The values at one path, one for each record.
+
+    ABSENT marks the records that have none, and NESTED those whose value is spread over other fields.
+    """
 
     def __init__(self, path: Path, cells: Sequence[Value], kinds: set[type]) -> None:
         self.path = path
@@ -113,12 +116,12 @@ def _spread(path: Path, cells: Sequence[Value], parser: Parser) -> Iterator[Fiel
         return
     # What wasn't spread stays: null, an empty object, a string that holds no JSON.
     if kind is str:
-        rest = [cell if inner is ABSENT else ABSENT for cell, inner in zip(cells, parts[0][1], strict=True)]
+        rest = [cell if inner is ABSENT else NESTED for cell, inner in zip(cells, parts[0][1], strict=True)]
     elif len(kinds) > 1 or [] in cells or ((),) in cells:
-        rest = [ABSENT if type(cell) is kind and len(cell) > (kind is tuple) else cell for cell in cells]
+        rest = [NESTED if type(cell) is kind and _stand_in(cell) is NESTED else cell for cell in cells]
     else:
         rest = []
-    if rest.count(ABSENT) < len(rest):
+    if rest.count(ABSENT) + rest.count(NESTED) < len(rest):
         yield Field(path, rest, set(map(type, rest)))
     for step, inner in parts:
         yield from _spread((*path, step), inner, parser)

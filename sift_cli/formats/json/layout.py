@@ -11,13 +11,14 @@ from sift_cli.formats.json.place import CHARS_PER_TOKEN, Place
 from sift_cli.formats.json.sheet import Items, Sheet, note
 from sift_cli.formats.json.tables import Table, cell_text
 from sift_cli.formats.json.values import CONTAINERS, Parser, Value, children, dump, quoted, size
-from sift_cli.formats.records.choose import TINY
+from sift_cli.formats.records.choose import TINY, Reason
 from sift_cli.formats.records.summary import counted, summary
 
 ROW_CHARS = strings.LONG
 _DEEPEST = 24
 _LEAST_ROOM = 20
 _MOST_MEMBERS = 60
+_ENVELOPE = Reason(6, "a short top-level member")  # a status, a total, the next page
 
 
 class Layout:
@@ -121,7 +122,14 @@ class Layout:
                 shared[0].count += 1
                 shared[0].names = ()
             else:
-                sheet.add(before + text + after, items, place.reason)
+                brief = (
+                    place.depth == 1 and collection.keyed and len(rows) <= _MOST_MEMBERS and len(text) < 80
+                )
+                sheet.add(
+                    before + text + after,
+                    items,
+                    _ENVELOPE if brief and place.pinned is None else place.reason,
+                )
                 shared = items, place
         if about:
             sheet.frame(about)

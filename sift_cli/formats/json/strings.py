@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from array import array
 from collections.abc import Sequence
+from itertools import accumulate, chain
 
 from sift_cli.core import pins
 from sift_cli.core.patterns import lazy
@@ -11,11 +13,14 @@ from sift_cli.core.plan import Span
 from sift_cli.core.ranking import Query
 from sift_cli.formats.json.pointer import printable
 from sift_cli.formats.json.values import quoted
+from sift_cli.formats.log.evidence import error_rows
+from sift_cli.formats.records.column import BATCH
+from sift_cli.formats.records.matching import matches
 
 LONG = 256
 _OPAQUE_PREVIEW = 48
 _PINNED_HEAD = 450  # a value that only its key makes a credential is at most 400 long
-_PASSAGE = lazy(r"[^\n]{1,240}(?=\s|$)|[^\n]{1,240}")
+_PASSAGE = lazy(r"[^\n]{0,240}(?:\n+|$)|[^\n]{1,240} |[^\n]{1,240}")
 
 
 def is_opaque(text: str) -> bool:
@@ -59,18 +64,18 @@ def _readable(text: str, chars: int, query: Query) -> list[Span]:
     """The start; and with enough room, the end, the errors and what the query asks about."""
     if chars < 1000:
         return [(0, chars if len(text) < 3 * chars else min(chars, 160))]
-    from sift_cli.formats.log.evidence import error_rows
-    from sift_cli.formats.records.choose import matches
-
-    passages = [match.span() for match in _PASSAGE.finditer(text)]
-    lines = [text[start:end] for start, end in passages]
-    scores = matches(lines, query) if query else {}
+    lines = _PASSAGE.findall(text)  # they add up to the text
+    offsets = array("q", accumulate(map(len, lines), initial=0))
+    scores = matches(lines, query)
+    batches = range(0, len(lines), BATCH)
+    errors = (start + row for start in batches for row in error_rows(lines[start : start + BATCH]))
     spans = []
     left = chars // 2
-    for row in dict.fromkeys([*sorted(scores, key=lambda row: -scores[row]), *error_rows(lines)]):
-        span = passages[row][0], passages[min(row + 1, len(passages) - 1)][1]
-        if span[1] - span[0] <= left:
-            spans.append(span)
-            left -= span[1] - span[0] + 20
+    for row in chain(sorted(scores, key=lambda row: -scores[row]), errors):
+        span = offsets[row], offsets[min(row + 2, len(lines))]
+        left -= span[1] - span[0] + 20
+        if left < 0:
+            break
+        spans.append(span)
     ends = chars // 2 + max(0, left) if not scores else min(chars // 2, 900)
     return [(0, ends * 2 // 3), *spans, (len(text) - ends // 3, len(text))]

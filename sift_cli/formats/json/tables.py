@@ -12,7 +12,7 @@ from sift_cli.formats.json.fields import Field, Path, path_name, step_name
 from sift_cli.formats.json.place import Place
 from sift_cli.formats.json.sheet import Items
 from sift_cli.formats.json.values import Value, dump, quoted, size
-from sift_cli.formats.records.cells import ABSENT
+from sift_cli.formats.records.cells import ABSENT, NESTED
 from sift_cli.formats.records.summary import naming_column, summary
 
 TYPE_CHECKING = False
@@ -64,7 +64,9 @@ class Table:
             ("every row has", [(field.path, field.cells[0]) for field in self.constant]),
             ("unless a row says otherwise", [(field.path, value) for field, value in self.usual.items()]),
         ):
-            if shared := [(path, "=" + _text(value)) for path, value in pairs if value is not ABSENT]:
+            if shared := [
+                (path, "=" + _text(value)) for path, value in pairs if value not in (ABSENT, NESTED)
+            ]:
                 sheet.frame(f"{label}: {_braced(shared)}")
         header = ["(key)" if collection.keyed else "#"] * indexed
         header += [_braced([(field.path, "") for field in self.listed])] * bool(self.listed)
@@ -88,7 +90,11 @@ class Table:
         if len(places) == len(rows):
             return places, (), ""
         names = collection.key_names(rows, row_tokens)
-        if not collection.keyed and not collection.matched and (column := naming_column(columns, row_tokens)):
+        if (
+            not collection.keyed
+            and not collection.matched
+            and (column := naming_column(columns, row_tokens, collection.place.room))
+        ):
             cells = [field.cells for field in self.varying if path_name(field.path) == column.name]
             names = list(cells[0]) if cells else []
         return places, list(map(cell_text, names)), summary(columns, len(rows), cell_text, collection.query)
@@ -150,10 +156,12 @@ class Table:
 
 
 def _present(cells: Sequence[Value]) -> list[Value]:
-    return [b"" if cell is ABSENT else cell for cell in cells[:: len(cells) // 24 + 1]]
+    return [b"" if cell in (ABSENT, NESTED) else cell for cell in cells[:: len(cells) // 24 + 1]]
 
 
 def _text(value: Value) -> str:
+    if value is NESTED:
+        return "{..}"
     return cell_text(value) if type(value) is str else dump(value)
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 from itertools import pairwise
 
-from sift_cli.core import pins, tokens
+from sift_cli.core import tokens
 from sift_cli.core.errors import MalformedError
+from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
 from sift_cli.formats.json import pinned
@@ -16,6 +18,7 @@ from sift_cli.formats.json.place import Place
 from sift_cli.formats.json.sheet import Items, Sheet
 from sift_cli.formats.log.evidence import error_rows
 from sift_cli.formats.records.choose import PINNED, SMALL, WANTED, Reason
+from sift_cli.formats.sparse import pinned_lines
 
 _UNLIMITED = float("inf")
 _MOST_LOSSLESS_CHARS = 150_000
@@ -24,6 +27,17 @@ _TOP = Reason(2.5, "the outline")
 
 
 def plan(source: Source, job: Job) -> Plan:
+    # The collector would scan the parsed tree again and again, and it has no cycles.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _plan(source, job)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _plan(source: Source, job: Job) -> Plan:
     document = Document(source.text)
     if not document.is_mostly_json():
         raise MalformedError("more text than JSON")
@@ -32,7 +46,8 @@ def plan(source: Source, job: Job) -> Plan:
     if job.lossless or len(source.text) <= _MOST_LOSSLESS_CHARS:
         whole = _sheet(document, job, found, lossless=True)
         whole_tokens = _tokens(whole)
-    if whole and (job.lossless or whole_tokens <= min(job.budget * 0.9, SMALL / 2 if job.query else SMALL)):
+    small = SMALL / 2 if job.query and job.tokens >= SMALL_TOKENS else SMALL
+    if whole and (job.lossless or whole_tokens <= min(job.budget * 0.9, small)):
         return whole.plan(source)
     part = _sheet(document, job, found, lossless=False)
     # Leaving something out has to save enough to be worth the risk.
@@ -70,13 +85,9 @@ def _sheet(document: Document, job: Job, found: pinned.Pinned, *, lossless: bool
 def _text(layout: Layout, text: str, label: str) -> None:
     if not text:
         return
-    lines = text.split("\n")
+    source = Source.of(text)
+    lines, held = source.lines, pinned_lines(source, layout.job)
     errors = set(error_rows(lines))
-    held = {
-        row
-        for start, end, _ in pins.find(text, layout.job.keep)
-        for row in range(text.count("\n", 0, start), text.count("\n", 0, end) + 1)
-    }
     for row, line in enumerate(lines):
         items = Items(1, "line", None)
         if row in held:

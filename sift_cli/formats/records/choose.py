@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import log
 
 from sift_cli.core.plan import BODY, NAME, PIN
 from sift_cli.core.ranking import Query
@@ -28,23 +27,6 @@ class Reason:
 
 
 PINNED = Reason(9, "pinned", PIN)
-
-
-def matches(texts: Sequence[str], query: Query) -> dict[int, float]:
-    """The texts that answer the query, scored from 0 to 2. What most of them hold tells none apart."""
-    count = len(texts)
-    exact = [holders for holders in query.exact_holders(texts) if 0 < len(holders) <= max(1, count * 0.6)]
-    evidence = query.evidence(texts)
-    best = max(evidence, default=0)
-    # A question may name several things, so a word that few records hold counts whatever else matches.
-    rare = 0.8 * log((count + 1) / max(2, min(12, count / 25)))
-    enough = max(0.6, rare if exact else min(rare, best * 0.6))
-    if exact and sum(any(term in needle for needle in query.exact) for term in query.terms) > 1:
-        enough = max(enough, best * 0.8)  # the parts of an id or a date are not what was asked for
-    found = {row: score / best for row, score in enumerate(evidence) if score >= enough}
-    for holders in exact:
-        found.update({row: evidence[row] / (best or 1) / 2 + 1 + 0.5 / len(holders) for row in holders})
-    return found
 
 
 def choose(
@@ -100,7 +82,7 @@ def _is_inventory(columns: Sequence[Column], keyed: bool) -> bool:
     """Whether the rows are little but names, so that no sample or range can speak for the others."""
     measured = any(column.dates or (column.numeric and not is_id(column)) for column in columns)
     varied = any(column.kinds.overflowed or len(column.kinds.counts) > column.count / 2 for column in columns)
-    return not measured and len(columns) <= 4 and (keyed or varied)
+    return not measured and len(columns) <= 6 and (keyed or varied)
 
 
 def _matching(matched: dict[int, float]) -> dict[int, Reason]:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress, islice
 from operator import le
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.ranking import Query, terms
 from sift_cli.formats.records import failures
-from sift_cli.formats.records.cells import NUMBER, Cell, Mark, has_decimal_comma, number
+from sift_cli.formats.records.cells import NUMBER, Cell, has_decimal_comma, number
 
 BATCH = 8192
 MOST_RARE = 24  # a value that is more frequent is never rare
 EXTREMES = 12
+FEW_VALUES = 12
 _MOST_DISTINCT = 1000
 _DATE = lazy(r"\d{4}[-/]\d\d[-/]\d\d")
 _NO_DIGITS = dict.fromkeys(b"0123456789")
@@ -26,17 +27,19 @@ class Tally:
     """Each value's count and first rows, until there are too many values."""
 
     def __init__(self) -> None:
-        self.counts: Counter[Hashable] = Counter()
-        self.rows: dict[Hashable, list[int]] = {}
+        self.most = _MOST_DISTINCT
+        self.counts: Counter[Cell] = Counter()
+        self.rows: dict[Cell, list[int]] = {}
         self.overflowed = False
 
-    def add(self, values: Sequence[Hashable], rows: Sequence[int]) -> None:
+    def add(self, values: Sequence[Cell], rows: Sequence[int]) -> Collection[Cell]:
+        """Returns the distinct `values`, in order."""
         if self.overflowed:
-            return
+            return dict.fromkeys(values)
         batch = Counter(values)
-        if len(batch) > _MOST_DISTINCT or len(self.counts.keys() | batch.keys()) > _MOST_DISTINCT:
+        if len(batch) > self.most or len(self.counts.keys() | batch.keys()) > self.most:
             self.overflowed, self.counts, self.rows = True, Counter(), {}
-            return
+            return batch
         self.counts.update(batch)
         rare = {value for value in batch if self.counts[value] <= MOST_RARE}
         if rare:
@@ -45,6 +48,7 @@ class Tally:
         for value in batch:
             if value not in self.rows:
                 self.rows[value] = [rows[values.index(value)]]
+        return batch
 
 
 class Column:
@@ -76,12 +80,12 @@ class Column:
         if not self.count:
             self._classify(cells)
         self.count += len(cells)
-        self.values.add(cells, rows)
-        self.failures.add(cells, rows)
+        distinct = self.values.add(cells, rows)
+        self.failures.add(cells, distinct, rows)
         if self.numeric:
-            self._add_numbers(cells, rows)
+            self._add_numbers(cells, distinct, rows)
         else:
-            self._add_texts(cells, rows)
+            self._add_texts(cells, distinct, rows)
 
     def _classify(self, cells: Sequence[Cell]) -> None:
         filled = (cell for cell in cells if cell and isinstance(cell, str | bytes) and cell not in _BLANKS)
@@ -89,19 +93,22 @@ class Column:
         self._decimal_comma = has_decimal_comma(sample)
         numbers = sum([number(cell, self._decimal_comma) is not None for cell in sample[:60]])
         self.numeric = numbers > len(sample[:60]) * 0.8
+        if self.numeric:
+            self.values.most = FEW_VALUES  # more than that are measures, not codes
         if sample and all(isinstance(cell, str) and _DATE.match(cell) for cell in sample):
             self.dates = [str(sample[0])]
 
-    def _add_texts(self, cells: Sequence[Cell], rows: Sequence[int]) -> None:
+    def _add_texts(self, cells: Sequence[Cell], distinct: Collection[Cell], rows: Sequence[int]) -> None:
         if self.dates:
-            dates = [cell for cell in set(cells) if isinstance(cell, str) and cell[:1].isdigit()]
+            dates = [cell for cell in distinct if isinstance(cell, str) and cell[:1].isdigit()]
             self.dates = [min(dates + self.dates), max(dates + self.dates)]
         if not self.kinds.overflowed:
-            self.kinds.add(_without_digits(cells), rows)
+            self.kinds.add(_without_digits(cells, distinct), rows)
 
-    def _add_numbers(self, cells: Sequence[Cell], rows: Sequence[int]) -> None:
-        distinct = list(dict.fromkeys(cells))
-        sizes = None if self._decimal_comma else _plain_numbers(distinct)
+    def _add_numbers(self, cells: Sequence[Cell], values: Collection[Cell], rows: Sequence[int]) -> None:
+        distinct = list(values)
+        plain = not self._decimal_comma and True not in values and False not in values
+        sizes = _plain_numbers(distinct) if plain else None
         if sizes is None:
             found = {cell: number(cell, self._decimal_comma) for cell in distinct}
             distinct = [cell for cell, size in found.items() if size is not None]
@@ -113,8 +120,9 @@ class Column:
         if not sizes:
             return
         self.ascending = self.ascending and len(sizes) > len(cells) / 2 and all(map(le, sizes, sizes[1:]))
-        spread = [number(cell, self._decimal_comma) for cell in cells[:: len(cells) // 200 + 1]]
-        self.sample += [size for size in spread if size is not None]
+        spread = 200 if self.count == len(cells) else 30
+        sampled = [number(cell, self._decimal_comma) for cell in cells[:: len(cells) // spread + 1]]
+        self.sample += [size for size in sampled if size is not None]
         ordered = sorted(sizes)
 
         def extremes(old: list[Extreme], new: list[float], sign: int) -> list[Extreme]:
@@ -125,8 +133,9 @@ class Column:
                     old.append((size, rows[cells.index(cell)], cell))
             return sorted(old, key=lambda extreme: -sign * extreme[0])[:EXTREMES]
 
-        self.lowest = extremes(self.lowest, ordered[:EXTREMES], -1)
-        self.highest = extremes(self.highest, ordered[-EXTREMES:], 1)
+        most = 1 if self.ascending else EXTREMES
+        self.lowest = extremes(self.lowest, ordered[:most], -1)
+        self.highest = extremes(self.highest, ordered[-most:], 1)
 
 
 _BLANKS = frozenset(["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "-", "?", "<none>", "#N/A"])
@@ -138,21 +147,19 @@ def _plain_numbers(cells: list[Cell]) -> list[float] | None:
     except (TypeError, ValueError):
         return None
     total = sum(sizes)
-    return sizes if total - total == 0 and True not in cells and False not in cells else None
+    return sizes if total - total == 0 else None
 
 
-def _without_digits(cells: Sequence[Cell]) -> Sequence[Hashable]:
-    try:
+def _without_digits(cells: Sequence[Cell], distinct: Collection[Cell]) -> Sequence[Cell]:
+    if len(distinct) * 4 > len(cells) and set(map(type, distinct)) == {str}:
         kinds = "\0".join(cells).translate(_NO_DIGITS).split("\0")  # type: ignore[arg-type]
         if len(kinds) == len(cells):
             return kinds
-    except TypeError:
-        pass
-    kind_of = {cell: _kind(cell) for cell in set(cells)}
+    kind_of = {cell: _kind(cell) for cell in distinct}
     return list(map(kind_of.__getitem__, cells))
 
 
-def _kind(cell: Cell) -> str | bool | Mark | None:
+def _kind(cell: Cell) -> Cell:
     if isinstance(cell, bytes):
         return NUMBER
     return cell.translate(_NO_DIGITS) if isinstance(cell, str) else cell

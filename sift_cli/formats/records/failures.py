@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress
 
 from sift_cli.core.patterns import lazy
@@ -37,17 +37,19 @@ class Failures:
         self.rows: dict[str, list[int]] = {}
         self.counts: Counter[str] = Counter()
 
-    def add(self, cells: Sequence[Cell], rows: Sequence[int]) -> None:
+    def add(self, cells: Sequence[Cell], distinct: Collection[Cell], rows: Sequence[int]) -> None:
         if not (self._is_fault or self._is_success or self._has_words):
             return
-        distinct = list(dict.fromkeys(cells))
         failed = set(filter(self._fails, distinct)) if self._reads_values() else set()
         if self._has_words and not self._is_fault:
             from sift_cli.formats.log.evidence import error_rows
 
             texts = [cell for cell in distinct if isinstance(cell, str)]
-            lines = [text[:400].replace("\n", " ") for text in texts]
-            failed.update(texts[row] for row in error_rows(lines))
+            failed.update(texts[row] for row in error_rows([text[:400] for text in texts]))
+            if self._is_state:  # a bare word counts once it looks like a log's level or verdict
+                words = [text for text in texts if len(text) < 40]
+                lines = [word.upper() + ending for word in words for ending in ("", ": x")]
+                failed.update(words[row // 2] for row in error_rows(lines))
         if not failed:
             return
         found = compress(zip(cells, rows, strict=True), map(failed.__contains__, cells))

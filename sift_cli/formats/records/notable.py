@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from sift_cli.core.ranking import terms
 from sift_cli.formats.records.cells import NUMBER
-from sift_cli.formats.records.column import MOST_RARE, Column, Tally
+from sift_cli.formats.records.column import FEW_VALUES, MOST_RARE, Column, Tally
 
 Finding = tuple[int, float, str]  # row, score, why
 
-FEW_VALUES = 12
+CATEGORIES = 40
+_KINDS = frozenset(terms("code rule type kind category event reason msg message status state level action"))
 _IDS = frozenset(terms("id pid ppid uid gid port zip line column offset index idx seq number"))
 
 
@@ -22,8 +23,13 @@ def findings(column: Column) -> Iterator[Finding]:
         yield from _rare(column.kinds, column, 1 if column.numeric else 0.9)
     if column.sample and not column.ascending and not is_id(column):
         yield from _outliers(column)
-    if few and not column.numeric and len(column.values.counts) * 3 <= column.count:
-        yield from ((rows[0], 0.2, "the first of its kind") for rows in column.values.rows.values())
+    if not column.numeric and not column.dates:
+        kind = not _KINDS.isdisjoint(terms(column.name)[-2:])
+        tally = column.values if 0 < len(column.values.counts) <= CATEGORIES else column.kinds
+        if len(tally.counts) <= min(CATEGORIES if kind else FEW_VALUES, column.count / 3) and (kind or few):
+            yield from (
+                (rows[0], 0.8 if kind else 0.2, "the first of its kind") for rows in tally.rows.values()
+            )
 
 
 def is_id(column: Column) -> bool:
@@ -48,7 +54,7 @@ def _rare(tally: Tally, column: Column, weight: float) -> Iterator[Finding]:
             isinstance(value, str)
             and value
             and not column.numeric
-            and len(column.values.counts) not in range(1, 40)
+            and len(column.values.counts) not in range(1, CATEGORIES)
         )
         for rank, row in enumerate(tally.rows[value][: 2 if free_text else None]):
             yield row, weight * (0.7 + 0.3 / count) * (0.85 if rank else 1), f"a rare {column.name}"

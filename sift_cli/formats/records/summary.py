@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 
 from sift_cli.core.ranking import Query
-from sift_cli.formats.records.cells import NUMBER, Mark, orders_exactly
-from sift_cli.formats.records.column import Column
-from sift_cli.formats.records.notable import FEW_VALUES, is_id
+from sift_cli.formats.records.cells import NUMBER, Cell, Mark, orders_exactly
+from sift_cli.formats.records.column import FEW_VALUES, Column
+from sift_cli.formats.records.notable import CATEGORIES, is_id
 
 Show = Callable[[str], str]
 
-MOST_NAMES = 100
+_FEW_NAMES = 100
+_LONGEST_LIST = 400
 _LONGEST_VALUE = 70
 _LONGEST_SUMMARY = 1200
 _NAMING = "name names title label path filepath file filename key command package".split()
@@ -39,16 +40,14 @@ def summary(columns: Sequence[Column], count: int, show: Show, query: Query, nou
 
 
 def _describe(column: Column, show: Show) -> str:
-    def text(value: Hashable) -> str:
+    def text(value: Cell) -> str:
         if isinstance(value, str):
             return show(value) if value else '""'
         if isinstance(value, Mark):
             return f"({value.name})"
-        return (
-            value.decode() if isinstance(value, bytes) else {None: "null", True: "true"}.get(value, "false")
-        )
+        return value.decode() if isinstance(value, bytes) else "null" if value is None else str(value).lower()
 
-    def listed(counts: Sequence[tuple[Hashable, int]]) -> list[str]:
+    def listed(counts: Sequence[tuple[Cell, int]]) -> list[str]:
         return [f"{text(value)} ×{count}" for value, count in counts if len(text(value)) <= _LONGEST_VALUE]
 
     counts = column.values.counts.most_common()
@@ -69,26 +68,32 @@ def _describe(column: Column, show: Show) -> str:
     if column.dates:
         return " to ".join(map(text, column.dates))
     if counts and len(counts) * 2 <= column.count:
+        every = listed(counts) if len(counts) <= CATEGORIES else []
+        if len(every) == len(counts) and len(", ".join(every)) <= _LONGEST_LIST:
+            return ", ".join(every)
         return ", ".join(
             [f"{len(counts)} distinct", *listed([top for top in counts[:3] if top[1] * 10 > column.count])]
         )
     return ""
 
 
-def naming_column(columns: Sequence[Column], row_tokens: float) -> Column | None:
+def naming_column(columns: Sequence[Column], row_tokens: float, room: float) -> Column | None:
     """The column that names the rows, where a gap can list its names far more cheaply than its rows."""
 
     def rank(column: Column) -> tuple[int, int]:
         ending = column.name.rpartition(".")[2].lower()
-        size = sum([len(str(value)) for value in column.values.counts])
-        return _NAMING.index(ending) if ending in _NAMING else len(_NAMING), size
+        chars = sum([(len(str(value)) + 2) * count for value, count in column.values.counts.items()])
+        return _NAMING.index(ending) if ending in _NAMING else len(_NAMING), chars
 
     for column in sorted(columns, key=rank):
         counts = column.values.counts
-        if column.inner or column.numeric or column.dates or column.count > MOST_NAMES:
+        if column.inner or column.numeric or column.dates or len(counts) < column.count * 0.7:
             continue
-        if len(counts) >= column.count * 0.7 and all(isinstance(value, str) for value in counts):
-            size = sum([len(str(value)) + 2 for value in counts.elements()]) / 3.5
-            if size <= min(900, row_tokens * column.count * 0.4):
-                return column
+        place, chars = rank(column)
+        whole = row_tokens * column.count
+        most = min(900, whole * 0.4) if column.count <= _FEW_NAMES else 0
+        if place < len(_NAMING) and len(column.kinds.counts) * 2 > column.count:  # not just numbered
+            most = max(most, whole * 0.15)
+        if chars / 3.5 <= min(most, room / 2) and all(isinstance(value, str) for value in counts):
+            return column
     return None

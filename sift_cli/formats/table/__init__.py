@@ -5,11 +5,12 @@ from __future__ import annotations
 from sift_cli.core.detect import Sample
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
-from sift_cli.formats.table.shape import find_shape
+from sift_cli.formats.table.shape import ends_lines_with_cr, find_shape
 
 
 def recognise(sample: Sample) -> bool:
-    return find_shape(sample.lines, sample.suffix) is not None
+    lines = sample.text.split("\r")[:-1] if ends_lines_with_cr(sample.lines) else sample.lines
+    return find_shape(lines, sample.suffix) is not None
 
 
 def plan(source: Source, job: Job) -> list[Plan]:

@@ -6,9 +6,12 @@ import csv
 from array import array
 from collections.abc import Iterator, Sequence
 from itertools import repeat
+from operator import add
 
 from sift_cli.formats.records.column import BATCH, Column
 from sift_cli.formats.table.shape import Shape, is_ruler
+
+_BATCH_CELLS = 400_000
 
 
 class Records:
@@ -21,6 +24,7 @@ class Records:
         self.rows = array("q")
         self.strays: list[int] = []
         self.ends: dict[int, int] = {}  # the line after each record that has several
+        self._batch = max(100, min(BATCH, _BATCH_CELLS // len(self.columns)))
         at = shape.body
         while at < len(lines):
             at = self._read_plain(at) or self._read_any(at)
@@ -34,7 +38,7 @@ class Records:
     def _read_plain(self, start: int) -> int:
         """A batch without quotes or odd lines splits in one call. Returns its end, or 0 for any other."""
         delimiter, width = self.shape.delimiter, len(self.columns)
-        batch = self.lines[start : start + BATCH]
+        batch = self.lines[start : start + self._batch]
         text = delimiter.join(batch)
         if not delimiter or '"' in text or delimiter + " " in text or delimiter * (width - 1) in batch:
             return 0
@@ -61,7 +65,7 @@ class Records:
                 else:
                     self.strays.append(row)
             row = end
-            if row >= start + BATCH:
+            if row >= start + self._batch:
                 break
         if rows:
             self._add(list(zip(*records, strict=True)), rows)
@@ -80,7 +84,8 @@ class Records:
                 yield start + 1, [] if is_ruler(lines[start]) else self.shape.split(lines[start])
                 start += 1
                 continue
-            first, rest = start, map(lines.__getitem__, range(start, len(lines)))
+            first = start
+            rest = map(add, map(lines.__getitem__, range(start, len(lines))), repeat("\n"))
             reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
             try:
                 for cells in reader:

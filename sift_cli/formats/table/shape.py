@@ -42,9 +42,14 @@ def is_ruler(line: str) -> bool:
     return not line.strip(RULER_SIGNS)
 
 
+def ends_lines_with_cr(lines: Sequence[str]) -> bool:
+    """Spreadsheets on a Mac can still save this way. To sift, it is all one line."""
+    return len(lines) == 1 and lines[0].count("\r") > 2
+
+
 def find_shape(lines: Sequence[str], suffix: str) -> Shape | None:
     lines = lines[:_SAMPLE_LINES]
-    if len(lines) < 3 - (suffix in SUFFIXES):
+    if len(lines) < 3 - (suffix in SUFFIXES) or any("\x1b[" in line for line in lines[:20]):
         return None
     return _barred(lines) or _delimited(lines, suffix) or _aligned(lines)
 
@@ -142,6 +147,8 @@ def _looks_like_data(
     """Code, prose and messages have commas and tabs too."""
     if sum([bool(_NOT_A_NAME.search(name)) for name in names]) * 3 > len(names):
         return False
+    if sum(map(bool, names)) < max(2, len(names) * 0.6) and headed:
+        return False
     columns = list(zip(*[row for row in rows if len(row) == len(rows[len(rows) // 2])], strict=True))
     if sum([any(column) for column in columns]) < 2:
         return False
@@ -149,27 +156,37 @@ def _looks_like_data(
     spaced = delimiter != "\t" and sum([delimiter + " " in line for line in lines]) * 2 > len(lines)
     terse = all(name.count(" ") < 4 for name in names)
     if not headed:
-        return len(rows) >= 8 and figures > 0 and (not spaced or figures == len(columns))
+        padded = any(cell != cell.strip() or "  " in cell for cell in rows[len(rows) // 2])
+        regular = len(rows) >= 8 and len(columns[0]) >= len(rows) * 0.98 and all(columns[0]) and not padded
+        return regular and figures > 0 and (not spaced or figures == len(columns))
     return (terse and figures > 0) or (not spaced and (terse or len(columns) > 2))
 
 
 def _aligned(lines: Sequence[str]) -> Shape | None:
     """Columns of spaces under a header, as `ps`, `pip list` and `kubectl get` print them."""
     for header, line in enumerate(lines[: min(_LONGEST_TITLE, len(lines) - 2)]):
-        if "  " not in line.strip() and not (line.isupper() and " " in line.strip()):
+        if "usage:" in line.lower() or line.rstrip() in ("NAME", "SYNOPSIS"):
+            return None
+        if ("  " not in line.strip() and not (line.isupper() and " " in line.strip())) or is_ruler(line):
             continue
         words = line.split()
         ruled = bool(lines[header + 1].strip()) and is_ruler(lines[header + 1])
         named = sum([word.strip("%#()[]")[:1].isalpha() for word in words]) >= len(words) * 0.75
-        if not named or len(words) > 40 or any(map(_NOT_A_NAME.search, words[:-1])) or is_ruler(line):
+        if not named or len(words) > 40 or _is_figure(words[0]) or any(map(_NOT_A_NAME.search, words[:-1])):
             continue
         rows = [row for row in lines[header + 1 :] if not is_ruler(row)]
-        if len(rows) > max(1, header) and (found := _columns(line, rows, ruled)):
+        if len(rows) <= max(1, header) or lines[header:].count("") > 2 + len(rows) / 20:
+            continue
+        # Justified prose and lists of options line up too.
+        cells = " ".join(rows[:20]).split()
+        figures = sum(map(_is_figure, cells)) * 2 > len(cells)
+        titled = sum([not word[0].islower() for word in words]) >= len(words) * 0.6
+        if (ruled or line.isupper() or titled or figures) and (found := _columns(line, rows)):
             return Shape(header, header + 1 + ruled, found[0], split=found[1])
     return None
 
 
-def _columns(header: str, rows: list[str], ruled: bool) -> tuple[list[str], Split] | None:
+def _columns(header: str, rows: list[str]) -> tuple[list[str], Split] | None:
     def share(test: Callable[[str], bool]) -> float:
         return sum(map(test, rows)) / len(rows)
 
@@ -180,8 +197,7 @@ def _columns(header: str, rows: list[str], ruled: bool) -> tuple[list[str], Spli
     words = [match.span() for match in _WORD.finditer(header)]
     headings = [match.span() for match in _HEADING.finditer(header)]
     edges = [span for span in words if span[0] and lines_up(*span)]
-    capitals = sum([not header[start].islower() for start, _ in headings]) > len(headings) * 0.7
-    if len(edges) < max(1, (len(headings) - 1) * 0.5) or not (ruled or capitals or len(edges) > 1):
+    if len(edges) < max(1, (len(headings) - 1) * 0.5):
         return None
     names = [header[start:end] for start, end in headings]
     if len(names) > 1 and share(lambda row: len(_GUTTER.split(row.strip())) == len(names)) > 0.9:

@@ -4,32 +4,45 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left, bisect_right
-from itertools import accumulate
 
-from sift_cli.core import pins
 from sift_cli.core.errors import MalformedError
+from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import BODY, ENDING, Job, Plan, Unit
 from sift_cli.core.source import Source
-from sift_cli.formats.records.choose import PINNED, WANTED, Reason, choose, matches
+from sift_cli.formats.records.choose import WANTED, Reason, choose
+from sift_cli.formats.records.matching import matches
 from sift_cli.formats.records.summary import counted, naming_column, summary
+from sift_cli.formats.sparse import Place, Sparse, places
 from sift_cli.formats.table.reading import Records
-from sift_cli.formats.table.shape import find_shape
+from sift_cli.formats.table.shape import ends_lines_with_cr, find_shape
 
 _MOST_STRAYS = 30
 _LONGEST_ROW = 1000
-_SHORT_GAP = 3
 
 
 def plan(source: Source, job: Job) -> Plan:
+    if not ends_lines_with_cr(source.lines):
+        return _plan(source, job)
+    # The rows have no line numbers of their own, so gaps count them.
+    view = _plan(Source.of(source.text.replace("\r", "\n")), job)
+    if view.line_for_line:
+        return _whole(source)
+    starts, note = view.starts, view.describe
+    view.describe = lambda start, end: note(start, end) or counted(starts[end] - starts[start], "row")
+    view.source, view.free = source, True
+    return view
+
+
+def _plan(source: Source, job: Job) -> Plan:
     lines = source.lines
     shape = find_shape(lines, os.path.splitext(job.path or "")[1].lower()) or find_shape(lines, ".csv")
     if shape is None:
         raise MalformedError("no table found")
-    if job.lossless or job.tokens < min(1000, job.budget):
+    if job.lossless or job.tokens < min(SMALL_TOKENS, job.budget):
         return _whole(source)
     records = Records(lines, shape)
     rows = records.rows
-    if not rows or len(records.strays) > len(rows) / 2:
+    if not rows or len(records.strays) > max(_MOST_STRAYS, len(rows) / 20):
         raise MalformedError("the lines have no common shape")
     row_tokens = max(2, min(job.tokens / len(rows), _LONGEST_ROW / 3))
     matched = _matches(records, job)
@@ -38,9 +51,7 @@ def plan(source: Source, job: Job) -> Plan:
         return _whole(source)
     for row in records.strays[: _MOST_STRAYS // 2] + records.strays[-_MOST_STRAYS // 2 :]:
         chosen.setdefault(row, Reason(WANTED, "unlike the other rows"))
-    for row in _pinned(records, source, job):
-        chosen[row] = PINNED
-    return _layout(source, records, chosen, [] if matched else _names(records, row_tokens), job)
+    return _layout(source, records, chosen, [] if matched else _names(records, row_tokens, job.budget), job)
 
 
 def _whole(source: Source) -> Plan:
@@ -64,19 +75,8 @@ def _matches(records: Records, job: Job) -> dict[int, float]:
     return {_owner(records, body + line): score for line, score in found}
 
 
-def _pinned(records: Records, source: Source, job: Job) -> set[int]:
-    found = pins.find(source.text, job.keep)
-    offsets = list(accumulate([len(line) + 1 for line in source.lines])) if found else []
-    return {
-        _owner(records, line)
-        for start, end, _ in found
-        for line in range(bisect_right(offsets, start), bisect_left(offsets, max(end, start + 1)) + 1)
-        if line < len(source.lines)
-    }
-
-
-def _names(records: Records, row_tokens: float) -> list[str]:
-    column = naming_column(records.columns, row_tokens)
+def _names(records: Records, row_tokens: float, room: float) -> list[str]:
+    column = naming_column(records.columns, row_tokens, room)
     if column is None:
         return []
     at = records.columns.index(column)
@@ -88,56 +88,26 @@ def _show(text: str) -> str:
 
 
 def _layout(source: Source, records: Records, chosen: dict[int, Reason], names: list[str], job: Job) -> Plan:
-    """One row for each line that may be shown, and one hole for each run of the others."""
     lines, body = source.lines, records.shape.body
-    rows: list[str] = []
-    firsts: list[int] = []
-    holes = set()
-    units = []
+    layout = Sparse(source, job)
 
-    def add(start: int, end: int) -> range:
-        rows.extend(lines[start:end])
-        firsts.extend(range(start, end))
-        return range(len(rows) - (end - start), len(rows))
+    def whole_record(line: int) -> list[Place]:
+        row = _owner(records, line)
+        return places(range(row, records.end(row)))
 
-    units.append(Unit(add(0, body), ENDING, "the header", 1))
-    at = body
-    for row in [*sorted(chosen), len(lines)]:
-        if row - at > _SHORT_GAP:
-            holes.add(len(rows))
-            rows.append("")
-            firsts.append(at)
-        elif row > at:
-            add(at, row)  # the core shows these if that is cheaper than their marker
-        if row in chosen:
-            reason, at = chosen[row], max(at, records.end(row))
-            shown = add(max(row, body), records.end(row))
-            units.append(Unit(shown, reason.tier, reason.why, reason.score))
-            if reason.score >= WANTED:
-                units += _unclipped(rows, shown, reason)
-    if about := summary(records.columns, len(records.rows), _show, job.query):
-        units.append(Unit((len(rows),), ENDING, "the summary"))
-        rows.append(about)
-        firsts.append(len(lines))
-    firsts.append(len(lines))
-
-    def describe(start: int, end: int) -> str:
-        first, last = (bisect_left(records.rows, firsts[row]) for row in (start, end))
+    def describe(start: int, end: int, _: bool) -> str:
+        first, last = bisect_left(records.rows, start), bisect_left(records.rows, end)
         if names:
-            return ", ".join([_show(name) for name in names[first:last]])
-        return "" if last - first == firsts[end] - firsts[start] else counted(last - first, "row")
+            return ", ".join(map(_show, names[first:last]))
+        return "" if last - first in (0, end - start) else counted(last - first, "row")
 
-    view = Plan(source, rows, [source.starts[line] for line in firsts])
-    view.units, view.holes, view.describe = units, holes, describe
-    view.extracted = True  # every pinned line is among the rows
+    layout.want(places(range(body)), ENDING, "the header", 1)
+    for row, reason in sorted(chosen.items()):
+        layout.want(whole_record(row), reason.tier, reason.why, reason.score)
+        if reason.score >= WANTED and len(lines[row]) > _LONGEST_ROW:  # unclipped, if the budget allows
+            layout.want(places([row]), BODY, reason.why, reason.score, [(0, len(lines[row]))])
+    if about := summary(records.columns, len(records.rows), _show, job.query):
+        layout.want([layout.heading(len(lines), about)], ENDING, "the summary")
+    view = layout.plan(whole_record, describe, lines.__getitem__)
     view.width = max(_LONGEST_ROW, min(4000, 2 * max(map(len, lines[: body + 1]))), len(about))
     return view
-
-
-def _unclipped(rows: list[str], shown: range, reason: Reason) -> list[Unit]:
-    """A wanted row that is too long to show by default is shown whole, if the budget allows."""
-    return [
-        Unit((row,), BODY, reason.why, reason.score, [(0, len(rows[row]))])
-        for row in shown
-        if len(rows[row]) > _LONGEST_ROW
-    ]

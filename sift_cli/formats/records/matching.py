@@ -1,0 +1,84 @@
+"""The records that answer a query."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate, islice
+
+from sift_cli.core.patterns import lowered
+from sift_cli.core.ranking import Query, terms
+from sift_cli.formats.records.column import BATCH
+
+_MOST_HOLDERS = 1000
+_BYSTANDERS = 3000
+_LONG_TEXT = 4000
+_TELLING = 0.6  # the evidence of a word that about half of the records hold
+
+
+def matches(items: Sequence[object], query: Query, text: Callable[[object], str] = str) -> dict[int, float]:
+    """The items that answer the query, scored from 0 to 2. What most of them hold tells none apart."""
+    if not query or not items:
+        return {}
+    rows = range(len(items)) if len(items) <= BATCH else _shortlist(items, query, text)
+    found = _scores([_excerpt(text(items[row]), query) for row in rows], query) if rows else {}
+    return {rows[index]: score for index, score in found.items()}
+
+
+def _shortlist(items: Sequence[object], query: Query, text: Callable[[object], str]) -> list[int]:
+    """The first holders of each word, and a sample of the rest to show how rare the words are."""
+    needles = _patterns(query)
+    left = dict.fromkeys(needles, _MOST_HOLDERS)
+    rows: set[int] = set()
+    for start in range(0, len(items), BATCH):
+        texts = list(map(text, items[start : start + BATCH]))
+        lower = lowered("\n".join(texts))
+        ends: list[int] = []
+        for needle, pattern in needles.items():
+            if hits := [hit.start() for hit in islice(pattern.finditer(lower), left[needle])]:
+                ends = ends or list(accumulate([len(text) + 1 for text in texts]))
+                rows.update([start + bisect_right(ends, hit) for hit in hits])
+                left[needle] -= len(hits)
+    return sorted(rows.union(range(0, len(items), len(items) // _BYSTANDERS))) if rows else []
+
+
+def _excerpt(text: str, query: Query) -> str:
+    """Ranking is slow on megabytes, and only reads what is near the query's words."""
+    if len(text) <= _LONG_TEXT:
+        return text
+    lower = lowered(text)
+    hits = [hit for pattern in _patterns(query).values() for hit in islice(pattern.finditer(lower), 10)]
+    return " ".join([text[:200], *[text[max(0, hit.start() - 40) : hit.end() + 40] for hit in hits]])
+
+
+def _patterns(query: Query) -> dict[str, re.Pattern[str]]:
+    """A short word must start a word; a longer one may also be the second half of an identifier."""
+    patterns = {}
+    for needle in [*query.terms, *query.exact]:
+        short = len(needle) < 4 and needle.isascii()
+        patterns[needle] = re.compile(re.escape(needle) + rf"(?<![a-z0-9].{{{len(needle)}}})" * short)
+    return patterns
+
+
+def _scores(texts: Sequence[str], query: Query) -> dict[int, float]:
+    evidence = query.evidence(texts)
+    best = max(evidence) or 1.0
+    holders = dict(zip(query.exact, query.exact_holders(texts), strict=True))
+    exact = [rows for rows in holders.values() if 0 < len(rows) <= max(1, len(texts) * 0.6)]
+    enough = max(_TELLING, best * (0.9 if exact else 0.6))
+    wanted = {row for row, score in enumerate(evidence) if score >= enough}
+    # A question may name several things, so a word that few records hold counts whatever else
+    # matches, unless it is only a part of an id that was found whole.
+    parts = {term for needle, rows in holders.items() if rows for term in terms(needle)}
+    lower = {row: texts[row].lower() for row, score in enumerate(evidence) if score}
+    few = max(3, min(25, len(texts) / 12))
+    for term in set(query.terms) - parts:
+        rows = [row for row, text in lower.items() if term in text]
+        if len(rows) <= few * 8:
+            rows = [row for row in rows if term in terms(texts[row])]
+            wanted.update(rows if len(rows) <= min(few, len(texts) / 2) else ())
+    found = {row: evidence[row] / best for row in sorted(wanted)}
+    for rows in exact:
+        found.update({row: evidence[row] / best / 2 + 1 + 0.5 / len(rows) for row in rows})
+    return found
