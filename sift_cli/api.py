@@ -181,7 +181,7 @@ class Sift:
         if start_line < 1 or line_count < 1:
             raise UsageError("start_line and line_count must be 1 or more")
         try:
-            chunks = _LineCounter(reading.as_utf8(recover.retrieve(self._stash, key)))
+            chunks = _LineCounter(reading.as_utf8(recover.retrieve(self._stash, key, counted=False)))
         except NotFoundError:
             return None
         last = start_line + min(line_count, MAX_LINES) - 1
@@ -192,6 +192,7 @@ class Sift:
         except SiftError:  # past the end
             text = ""
         total = chunks.total()
+        recover.count(self._stash, key, text)
         return Lines(text, start_line, max(0, min(last, total) - start_line + 1), total, last < total)
 
     def answer_retrieve(self, arguments: Mapping[str, object] | str) -> str:

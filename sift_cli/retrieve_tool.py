@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
+from sift_cli import recover
 from sift_cli.core.errors import NotFoundError, SiftError
 from sift_cli.core.source import decoded
 from sift_cli.core.storage import Stash
-from sift_cli.recover import retrieve
 from sift_cli.stash import reading
 from sift_cli.stash.local import is_key
 
@@ -58,13 +58,16 @@ def page(stash: Stash, arguments: Mapping[str, object]) -> str:
     lines, pattern, pointer = (_text(arguments, name) for name in ("lines", "grep", "pointer"))
     offset, context = _count(arguments, "offset"), _count(arguments, "context")
     try:
-        chunks = retrieve(stash, key, lines=lines, pattern=pattern, context=context, pointer=pointer)
+        chunks = recover.retrieve(
+            stash, key, lines=lines, pattern=pattern, context=context, pointer=pointer, counted=False
+        )
         rest, lines_before = _window(decoded(chunks), offset)
     except (OSError, UnicodeError) as error:
         raise SiftError(f"can't read {key}: {error}") from None
     if offset and not rest:
         raise SiftError(f"offset {offset} is past the end")
     text = _first_page(rest)
+    recover.count(stash, key, text)
     if len(text) == len(rest):
         return text
     shown = "more follows"

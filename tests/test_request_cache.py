@@ -149,7 +149,11 @@ def test_first_views_are_private_unlisted_and_pruned(home):
     assert {(path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) for path in files} == {
         (0o600, 0o700)
     }
-    assert len(files) == 2 and sift("stash", "list").stdout.count(b"\n") == 1
+    listed = sift("stash", "list").stdout.decode()
+    assert {path.parent.name: path.name[:12] in listed for path in files} == {
+        "stash": True,
+        ".first-views-v1": False,
+    }
     age(files, 31)
     sift("stash", "prune")
     assert not stored_files(home)

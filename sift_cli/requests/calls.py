@@ -34,7 +34,10 @@ def options_for(result: Result, options: Options, excluded: Sequence[str]) -> Op
     arguments = _parsed(call)
     if isinstance(arguments, str) and retrieve_tool.NAME in arguments:
         return None  # a script that calls the tool
-    return cautious(_commands(arguments), options, excluded)
+    commands = _commands(arguments)
+    if not (commands and isinstance(arguments, dict)):
+        options = options.replace(command=call.name or None)  # what `sift stats` lists it under
+    return cautious(commands, options, excluded)
 
 
 def query_for(call: Call) -> str:
