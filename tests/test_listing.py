@@ -108,7 +108,16 @@ def test_bare_names_are_a_listing_and_none_is_lost():
 
 @pytest.mark.parametrize(
     "line",
-    ["├── left-pad@1.{0}.0", "├── serde v1.0.{0}", "https://example.org/{0}.html", "lib{0}==1.0", "{0}"],
+    [
+        "├── left-pad@1.{0}.0",
+        "├── serde v1.0.{0}",
+        "https://example.org/{0}.html",
+        "lib{0}==1.0",
+        "MIIF/{0:059}",
+        "// see a/{0}.go",
+        "{0},2024/01/02,a.png",
+        "{0}",
+    ],
 )
 def test_other_lists_are_not_listings(line):
     assert view("app\n" + lines(line.format(n) for n in range(60)), "detect") != "listing\n"

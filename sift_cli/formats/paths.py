@@ -33,7 +33,7 @@ def suffix(path: str) -> str:
 
 def looks_like_path(text: str) -> bool:
     """Whether `text` could hardly be anything but the name of a file."""
-    if len(text) > 400 or not _PATH.fullmatch(text):
+    if len(text) > 400 or text.startswith("//") or not _PATH.fullmatch(text):
         return False
     _, dot, ending = text.rpartition(".")
     has_suffix = bool(dot) and len(ending) <= 12 and ending.isalnum() and not ending.isdigit()

@@ -132,6 +132,9 @@ class Diff:
         lines, at = self.lines, file.start
         first = lines[at]
         from_git = first.startswith(GIT_HEADERS)
+        if from_git and self._firsts.startswith("i-+@", at + 1) and (path := _git_path(first)):
+            file.path = path  # the usual header, which says nothing more
+            return at + 4
         at += first.startswith("diff ") + 2 * first.startswith("Index: ")
         facts = {}
         while from_git and at < len(lines) and lines[at].startswith(_FACT_STARTS):

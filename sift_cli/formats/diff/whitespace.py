@@ -11,6 +11,8 @@ _FREE_FORM = frozenset(
     .tsx .mts .cts .vue .svelte .php .rb .pl .lua .sql .css .scss .less .json .xml .html .htm .svg .proto .tf
     .gradle .groovy""".split()
 )
+_QUOTES = frozenset("\"'`/")
+_MOST_EXAMINED = 30_000
 _MOST_ALIGNED = 1500
 _FEWEST_IN_A_REAL_HUNK = 6
 
@@ -19,7 +21,7 @@ def respaced(lines: list[str], signs: str, hunk: Hunk, path: str) -> set[int]:
     """The lines that a diff blind to white space would not show as changed."""
     body = range(hunk.start + 1, hunk.end)
     own = signs[body.start : body.stop]
-    if not hunk.intact or "\\" in own or lines[hunk.start].startswith("@@@"):
+    if not hunk.intact or len(own) > _MOST_EXAMINED or lines[hunk.start].startswith("@@@"):
         return set()
     free_form = suffix(path) in _FREE_FORM
     # Blank lines that merely come or go are noise in code, and structure in prose.
@@ -27,9 +29,9 @@ def respaced(lines: list[str], signs: str, hunk: Hunk, path: str) -> set[int]:
         return set()
     plain = _without_spacing if free_form else str.rstrip
     texts = {at: plain(lines[at][1:]) for at in body}
-    old = [at for at in body if signs[at] != "+" and (texts[at] or not free_form)]
-    new = [at for at in body if signs[at] != "-" and (texts[at] or not free_form)]
-    changed = {at for at in body if signs[at] != " "}
+    old = [at for at in body if signs[at] in " -" and (texts[at] or not free_form)]
+    new = [at for at in body if signs[at] in " +" and (texts[at] or not free_form)]
+    changed = {at for at in body if signs[at] in "+-"}
     before, after = [texts[at] for at in old], [texts[at] for at in new]
     if before == after:
         return changed
@@ -45,7 +47,7 @@ def respaced(lines: list[str], signs: str, hunk: Hunk, path: str) -> set[int]:
 
 def _without_spacing(text: str) -> str:
     """Spaces within a line may be part of a string or a pattern."""
-    return text.strip() if any(sign in text for sign in "\"'`/") else " ".join(text.split())
+    return " ".join(text.split()) if _QUOTES.isdisjoint(text) else text.strip()
 
 
 def _differences(before: list[str], after: list[str]) -> list[tuple[slice, slice]]:

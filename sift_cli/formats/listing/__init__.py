@@ -18,7 +18,7 @@ def recognise(sample: Sample) -> bool:
         or "/" in line.split(" ")[0]
         for line in start
     ]
-    if sum(likely) * 2 <= len(start):
+    if sum(likely) * 2 <= len(start) or sample.suffix in (".csv", ".tsv"):
         return False
     from sift_cli.formats.listing.parse import is_listing
 

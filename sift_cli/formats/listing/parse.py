@@ -137,6 +137,10 @@ def is_listing(lines: list[str]) -> bool:
             lines[0].startswith((".", "/")) or sum(map(looks_like_path, names)) * 2 > len(names)
         )
     named = [lines[entry.index] for entry in files]
+    if sum(["," in line for line in named]) * 2 > len(named):
+        return False  # a table
+    if sum([len(line) in (64, 76) and "." not in line for line in named]) * 2 > len(named):
+        return False  # Base64
     paths = sum(map(looks_like_path, named))
     if paths > len(named) * 0.9:
         return True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable
 from itertools import compress, islice
 
@@ -46,10 +47,13 @@ class _Layout:
         self.headings: dict[File, list[Place]] = {}
         repeated = sum([len(f.path) * (f.end - f.start - 1) for f in self.files if not f.headed])
         self.crowded = job.tokens * (1 - repeated / len(source.text)) > job.budget
-        roles = paths.roles([file.path for file in self.files])
+        self.hits_by_path = dict.fromkeys([file.path for file in self.files], 0)
+        for file in self.files:
+            self.hits_by_path[file.path] += file.hits
+        roles = paths.roles(list(self.hits_by_path))
         if all(role in _GENERATED for role in roles):
             roles = [paths.SOURCE] * len(roles)  # the reader chose to search there
-        self.roles = dict(zip(self.files, roles, strict=True))
+        self.roles = dict(zip(self.hits_by_path, roles, strict=True))
 
     def plan(self) -> Plan:
         if self.job.lossless:
@@ -77,15 +81,14 @@ class _Layout:
             for file in files:
                 self.sparse.want(self._heading(file), NAME, "a file")
             return
-        by_path: dict[str, int] = {}
-        for file in files:
-            by_path[file.path] = by_path.get(file.path, 0) + file.hits
-        hits = list(by_path.values())
+        hits = list(self.hits_by_path.values())
 
         def total(indexes: list[int]) -> str:
             return _hits_in(sum([hits[index] for index in indexes]), len(indexes))
 
-        rows = folders.census(list(by_path), [f"({count})" for count in hits], total, self.job.budget)
+        rows = folders.census(
+            list(self.hits_by_path), [f"({count})" for count in hits], total, self.job.budget
+        )
         self.sparse.census(f"{_hits_in(sum(hits), len(hits))}, by folder:", rows)
 
     def _stands_alone(self, file: File) -> bool:
@@ -129,11 +132,11 @@ class _Layout:
         narrowed = self._narrowed(owners, relevance)
         asked = [*self.job.query.exact, *words, *(() if words else self.job.query.terms)]
         chars = self.job.budget * 10 + 2000  # several budgets' worth: the core makes the final choice
-        taken = dict.fromkeys(self.files, 0)
+        taken: Counter[File] = Counter()
         for index in sorted(range(len(hits)), key=scores.__getitem__, reverse=True):
             file, at, tier = owners[index], hits[index], BODY
             taken[file] += 1
-            if self.roles[file] in _GENERATED and relevance[index] < 0.8:
+            if self.roles[file.path] in _GENERATED and relevance[index] < 0.8:
                 if taken[file] > _HITS_OF_A_GENERATED_FILE:
                     continue
                 tier = EXTRA
@@ -178,10 +181,12 @@ class _Layout:
         self, hits: list[int], owners: list[File], words: list[str], relevance: list[float]
     ) -> list[float]:
         """Query matches, definitions, and then each file's first hit before any file's second."""
-        scores: list[float] = []
-        for file in self.files:
-            weight = _WEIGHTS[self.roles[file]]
-            scores += [weight - (rank / 2 if rank < 10 else 5 + rank / 1e4) for rank in range(file.hits)]
+        ranks = [rank for file in self.files for rank in range(file.hits)]
+        weights = {path: _WEIGHTS[role] for path, role in self.roles.items()}
+        scores = [
+            weights[file.path] - (rank / 2 if rank < 10 else 5 + rank / 1e4)
+            for file, rank in zip(owners, ranks, strict=True)
+        ]
         candidates: Iterable[int] = range(len(hits))
         if len(hits) > _MOST_EXAMINED:
             texts = map(self.lines.__getitem__, hits)
@@ -191,7 +196,9 @@ class _Layout:
             )
         for index in candidates:
             if matches.defines(self.results.text(owners[index], hits[index]), words):
-                scores[index] = _WEIGHTS[self.roles[owners[index]]] + 8
+                scores[index] = weights[owners[index].path] + 8
+        if not any(relevance):
+            return scores
         return [score + 20 * match for score, match in zip(scores, relevance, strict=True)]
 
     def _narrowed(self, owners: list[File], relevance: list[float]) -> set[File]:
@@ -201,9 +208,9 @@ class _Layout:
             return set()
         best = max(relevance)
         leaders = {file for file, score in zip(owners, relevance, strict=True) if score >= best * 0.9}
-        if not any(self.roles[file] == paths.SOURCE for file in leaders):
+        if not any(self.roles[file.path] == paths.SOURCE for file in leaders):
             return set()
-        return {file for file in self.files if self.roles[file] != paths.SOURCE} - leaders
+        return {file for file in self.files if self.roles[file.path] != paths.SOURCE} - leaders
 
     def _describe(self, start: int, end: int, headed: bool) -> str:
         kinds = self.results.kinds

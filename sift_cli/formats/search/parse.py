@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from sift_cli.core.patterns import ANSI, lazy
+from itertools import compress, pairwise
+
+from sift_cli.core.patterns import ANSI, lazy, positions
 from sift_cli.formats.paths import looks_like_path
 
 # git grep may put a revision before the path.
 _NUMBERED_HIT = lazy(
     r"((?:[A-Za-z]:(?=[\\/])|[\w./^~@-]{1,80}:(?=[\w.]*[A-Za-z]))??[^:\t]{1,400}):(\d{1,9}):"
 )
+_SIMPLE_HIT = lazy(r"([^:\t]{1,400}+):\d{1,9}+:")
 _PLAIN_HIT = lazy(r"((?:[A-Za-z]:(?=[\\/]))?[^:\t]{1,400}):(?!:|//[^ /])")
 _NUMBER = lazy(r"([1-9]\d{0,8})([-:=])")
 _CONTEXT_NUMBER = lazy(r"[-=](?=\d{1,9}[-=])")
@@ -16,7 +19,6 @@ _DASH = lazy("-")
 # Compilers and linters leave one space after the place. A file's own lines hardly ever start so.
 _MESSAGE = lazy(r"(?:\d+:)? [^\s*]")
 _NOTICE = ("grep: ", "rg: ", "Binary file ")
-_MOST_CONTEXT = 200
 
 HIT, CONTEXT, OTHER = ":", "-", "."
 
@@ -26,11 +28,12 @@ class File:
 
     __slots__ = ("end", "headed", "hits", "path", "start")
 
-    def __init__(self, path: str, start: int, headed: bool) -> None:
+    def __init__(self, path: str, start: int, headed: bool, end: int = 0, hits: int = 0) -> None:
         self.path = path
-        self.start = self.end = start
+        self.start = start
+        self.end = end
         self.headed = headed
-        self.hits = 0
+        self.hits = hits
 
 
 class Results:
@@ -47,6 +50,26 @@ class Results:
             numbered = [_NUMBERED_HIT.match(line) or _CONTEXT_NUMBER.search(line) for line in sample]
             self.numbered = sum(map(bool, numbered)) * 3 > len(sample) * 2
         self._has_context = self.numbered or "--" in lines or not all(":" in line for line in sample)
+        self._searched = 0  # up to this line, a look ahead has found no hit
+        self.kinds = (self.numbered and not self.headed and self._read_hits()) or self._read()
+
+    def _read_hits(self) -> str:
+        """The quick way, for the usual results: nothing but numbered hits, and perhaps a complaint."""
+        lines = self.lines
+        paths = [hit[1] if hit else "" for hit in map(_SIMPLE_HIT.match, lines)]
+        kinds = "".join([HIT if path else OTHER for path in paths])
+        others = positions(kinds, OTHER)
+        if not all(lines[at].startswith(_NOTICE) for at in others) or _CONTEXT_NUMBER.search(
+            "\n".join(set(paths))
+        ):
+            return ""
+        starts = [0, *compress(range(1, len(paths)), map(str.__ne__, paths, paths[1:])), len(paths)]
+        self.files = [File(paths[a], a, False, b, b - a) for a, b in pairwise(starts) if paths[a]]
+        self.others = others
+        return kinds
+
+    def _read(self) -> str:
+        lines = self.lines
         kinds = []
         at = 0
         while at < len(lines):
@@ -62,7 +85,7 @@ class Results:
                     self.others.append(at)
                 at += 1
             kinds.append(own)
-        self.kinds = "".join(kinds)
+        return "".join(kinds)
 
     def tail(self, file: File, at: int) -> str:
         """A line without its path."""
@@ -95,13 +118,16 @@ class Results:
 
     def _context_path(self, start: int) -> str | None:
         """A dash may be part of a name, so only a hit further on tells where a context line's path ends."""
+        if start < self._searched:
+            return None
+        searched = 0
         line = self.lines[start]
         hit = (_NUMBERED_HIT if self.numbered else _PLAIN_HIT).match(line)
         for mark in (_CONTEXT_NUMBER if self.numbered else _DASH).finditer(
             line, 1, hit.end() if hit else 400
         ):
             path = line[: mark.start()]
-            for at in range(start + 1, min(start + _MOST_CONTEXT, len(self.lines))):
+            for at in range(start + 1, len(self.lines)):
                 later = self.lines[at]
                 if later.startswith(path + ":") and (
                     not self.numbered or _NUMBER.match(later, len(path) + 1)
@@ -111,6 +137,8 @@ class Results:
                     at == start + 1 and not _may_be_path(path)
                 ):
                     break
+                searched = max(searched, at)
+        self._searched = searched
         return None
 
     def _kinds(self, file: File) -> str:
@@ -149,7 +177,7 @@ def _has_bare_headings(lines: list[str]) -> bool:
     """Without line numbers, a heading is known by its place: first, or after an empty line."""
     if " " in lines[0] or "--" in lines or not looks_like_path(lines[0]):
         return False
-    later = [line for above, line in zip(lines, lines[1:], strict=False) if not above]
+    later = [line for above, line in pairwise(lines) if not above]
     return bool(later) and all(map(looks_like_path, later))
 
 
