@@ -1,8 +1,10 @@
 """The Python API for text."""
 
 import json
+import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
@@ -57,6 +59,13 @@ def test_only_a_full_key_retrieves():
     key = sift_text(log()).stash_key
     for other in (key[:8], "last", "", "0" * 12, f"../stash/{key}"):
         assert retrieve(other) is None and retrieve_lines(other, 1, 1) is None
+
+
+def test_retrieving_does_not_make_a_recent_entry_the_last(home):
+    first = sift_text(log()).stash_key
+    os.utime(home / ".sift" / "stash" / first, (time.time() - 60,) * 2)
+    sift_text(log(1))
+    assert retrieve(first) == log() and sift("retrieve", "last").stdout.decode() == log(1)
 
 
 def test_retrieve_lines():

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 DAY = 86400
+# Seconds before use renews a file, so that reading an entry doesn't at once make it the newest.
+RENEW_AFTER = 3600
 _PRUNE_AFTER_BYTES = 256 << 20
 
 
@@ -142,9 +144,10 @@ class LocalStash(Stash):
 
 
 def _touch(path: str) -> bool:
-    """Mark a file as used now. False if there is none."""
+    """Mark a file as used. False if there is none."""
     try:
-        os.utime(path)
+        if time.time() - os.stat(path).st_mtime > RENEW_AFTER:
+            os.utime(path)
     except OSError:
         return os.path.isfile(path)  # a read-only stash is still readable
     return True

@@ -8,7 +8,7 @@ import time
 
 from sift_cli.core.storage import RECORDS
 from sift_cli.stash import files
-from sift_cli.stash.local import DAY, digest_of, is_key, regular_files
+from sift_cli.stash.local import DAY, RENEW_AFTER, digest_of, is_key, regular_files
 
 MAX_AGE = 30 * DAY
 MAX_BYTES = 5 << 30
@@ -28,7 +28,7 @@ def prune(folder: str) -> tuple[int, int]:
     total = sum(size for _, size, _, _ in stored)
     count = freed = 0
     for used, size, path, is_entry in sorted(stored):
-        age = now - used
+        age = now - used - RENEW_AFTER  # since the latest use that may have left no mark
         if age <= DAY or (age <= MAX_AGE and total - freed <= MAX_BYTES):
             break
         if _remove(path, used, is_entry):

@@ -11,7 +11,7 @@ from sift_cli.core.intake import KEY_LENGTH, MEMORY_LIMIT, Intake
 from sift_cli.core.source import BLOCK
 from sift_cli.core.storage import RECORDS, Stash
 from sift_cli.stash.files import TEMP_PREFIX
-from sift_cli.stash.local import is_key
+from sift_cli.stash.local import RENEW_AFTER, is_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     Reply = dict[str, Any]
 
 TIMEOUT = 4.0  # seconds for a call, and one more for each MiB that it sends
-RENEW_AFTER = 3600  # a lifecycle rule counts from the last write, so an object in use is rewritten
 _DIGEST = "xxh3-128"
 _MISSING = ("404", "NoSuchKey")
 _TAKEN = ("PreconditionFailed", "ConditionalRequestConflict")
@@ -215,4 +214,5 @@ def _metadata(found: Reply) -> dict[str, str]:
 
 
 def _is_stale(found: Reply) -> bool:
+    """A lifecycle rule counts from the last write, so an object in use is rewritten."""
     return bool(time.time() - found["LastModified"].timestamp() > RENEW_AFTER)
