@@ -108,6 +108,12 @@ def test_code_after_a_comment_on_its_line_stays():
     assert " */ wipe();" in view(text + padded(FIXTURES / "code" / "stock.js"), "--path", "a.js")
 
 
+def test_code_before_a_comment_on_its_line_stays():
+    constants = "".join(f"#define ERROR_{n} {n} /* what went wrong in case {n} */\n" for n in range(40))
+    shown = view(constants + padded(FIXTURES / "code" / "stock.c"), "--path", "a.c")
+    assert shown.startswith(constants) and gaps(shown)
+
+
 def test_functions_inside_a_wrapper_are_listed():
     inner = functions(30, "  it('handles case {n}', () => {{\n{body}  }});\n")
     shown = view(f"describe('orders', () => {{\n  const shop = open();\n{inner}}});\n", "--path", "a.test.js")

@@ -62,6 +62,14 @@ def test_a_commented_out_setting_comes_with_its_commented_out_section():
     assert ";[cache]\n" in shown and ";evict = oldest" in shown and "size_9" not in shown
 
 
+@each_dialect
+def test_bare_carriage_returns_and_a_fence_lose_no_setting(path):
+    text = padded(path)
+    for variant in (text.replace("\n", "\r"), f"```\n{text}```\n"):
+        assert sift("detect", stdin=variant).stdout == b"config\n"
+        assert "8080" in view(variant).partition("«stash:")[0]
+
+
 def test_comments_that_a_program_reads_stay():
     shown = view("#cloud-config\n" + padded(CONFIGS / "compose.yaml"))
     assert shown.startswith("#cloud-config\n") and gaps(shown)

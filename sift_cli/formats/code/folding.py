@@ -12,17 +12,9 @@ _SHORT = 85  # characters; a gap would save little
 _SHORT_LINE = 120
 _LONG_DATA = 1200
 _LONG_FUNCTION = 40  # rows; it lists the functions inside it
-_COMMENT_STARTS = ("#", "//", "/*", '"', "'", 'r"', "r'", 'u"', "=begin")
 _DECORATION = " \t#/*!\"'=-_~+<>|"
 _CLOSERS = ("}", ")", "]", "`", '"""', "'''")
-_LEGAL = (
-    "copyright",
-    "spdx-license",
-    "licensed under",
-    "licensed to",
-    "permission is hereby",
-    "free software",
-)
+_LEGAL = ("copyright", "spdx-license", "licensed under", "licensed to", "is hereby granted", "free software")
 
 
 class Folding:
@@ -122,24 +114,16 @@ class Folding:
             self.data.append(part)
 
     def _comment_blocks(self, comments: list[Part]) -> list[Part]:
-        """Runs of comments that have their lines to themselves."""
+        """Join runs of one-line comments."""
         blocks: list[Part] = []
+        open_sign = ""
         for part in comments:
-            opening = self.lines[part.first].lstrip()
-            closing = self.lines[part.last].rstrip()
-            code_follows = opening.startswith("/*") and (
-                not closing.endswith("*/") or closing.count("*/") > 1
-            )
-            if code_follows or not opening.startswith(_COMMENT_STARTS):
-                continue
-            previous = blocks[-1] if blocks else None
-            if previous and previous.last >= part.first:
-                continue
-            joins = len(part) == 1 and previous and self.lines[previous.first].lstrip()[:1] == opening[0]
-            if previous and joins and previous.last + 1 == part.first:
-                previous.last = part.last
+            sign = self.lines[part.first].lstrip()[:1] if len(part) == 1 else ""
+            if sign and sign == open_sign and blocks[-1].last + 1 == part.first:
+                blocks[-1].last = part.last
             else:
                 blocks.append(part)
+            open_sign = sign
         return blocks
 
     def _fold_comment(self, block: Part) -> None:

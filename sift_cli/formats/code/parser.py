@@ -46,8 +46,8 @@ _DEEPEST = 200
 Part = tuple[str, str, int, int, int, bool]  # the arguments of `outline.Part`
 
 
-def parts(root: Node, docstrings: bool) -> list[Part]:
-    """Every function, type, literal and comment, outer ones first."""
+def parts(root: Node, code: bytes, docstrings: bool) -> list[Part]:
+    """Every function, type and literal, and each comment that shares no line with code. Outer ones first."""
     found: list[Part] = []
     stack = [(node, root, 0) for node in reversed(root.named_children)]
     while stack:
@@ -61,7 +61,8 @@ def parts(root: Node, docstrings: bool) -> list[Part]:
         ):
             role = "comment"
         if role == "comment":
-            found.append((role, "", first, first, last, True))
+            if _has_own_lines(node, code):
+                found.append((role, "", first, first, last, True))
             continue
         if role == "function" or (role and last > first):
             head = first if role == "data" else _head_row(node)
@@ -69,6 +70,14 @@ def parts(root: Node, docstrings: bool) -> list[Part]:
         if depth < _DEEPEST and (last > first or node.type == "expression_statement" or node.type == "block"):
             stack += [(child, node, depth + 1) for child in reversed(node.named_children)]
     return found
+
+
+def _has_own_lines(node: Node, code: bytes) -> bool:
+    column = node.start_point[1]
+    if column > 200 or code[node.start_byte - column : node.start_byte].strip():
+        return False
+    after = code[node.end_byte : node.end_byte + 200].partition(b"\n")[0]
+    return node.end_point[1] == 0 or not after.strip()
 
 
 def _last_row(node: Node) -> int:
@@ -131,7 +140,7 @@ def main(seconds: str, *grammars: str) -> None:
         roots.append(get_parser(grammar).parse(code).root_node)  # type: ignore[arg-type]
         if not roots[-1].has_error:
             break
-    json.dump(parts(min(roots, key=_errors), grammars[0] == "python"), sys.stdout)
+    json.dump(parts(min(roots, key=_errors), code, grammars[0] == "python"), sys.stdout)
 
 
 if __name__ == "__main__":

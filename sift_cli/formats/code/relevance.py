@@ -16,7 +16,7 @@ _FIELD_SET = lazy(r"(?:\.|->|@)(\w{3,80}) = ")
 _ATTRIBUTES = ("@", "#[", "[", "template")
 _LEADERS = 3
 _STRETCH = 600  # characters
-_LONGEST_UNNAMED = 200  # rows; of a longer part only the matching blocks stay, unless the query names it
+_LONGEST_UNNAMED = 300  # rows; of a longer part only the matching blocks stay, unless the query names it
 _MOST_USES = 8
 
 

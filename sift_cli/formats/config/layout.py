@@ -42,7 +42,7 @@ def lay_out(source: Source, job: Job) -> Plan:
         count = bisect_left(data, end) - bisect_left(data, start)
         if count:
             return f"{count} line{'s' * (count > 1)} of settings"
-        return "comments" if scan.COMMENT in kinds[start:end] else ""
+        return "comments" if end - start > 3 and scan.COMMENT in kinds[start:end] else ""
 
     plan.describe = describe
     return plan

@@ -41,7 +41,11 @@ def kinds(lines: list[str], semicolons: bool) -> Iterator[int]:
             yield CONTINUED
         elif not text:
             yield BLANK
-        elif text[0] in signs and not text.startswith(_DIRECTIVES):
+        elif line.startswith("```"):
+            yield SETTING
+            continue
+        # After a bare carriage return, settings may follow a comment on what counts as one line.
+        elif text[0] in signs and not text.startswith(_DIRECTIVES) and "\r" not in text.rstrip():
             yield COMMENT
             continue
         else:

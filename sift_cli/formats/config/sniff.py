@@ -11,15 +11,25 @@ _DIRECTIVE = lazy(r"[A-Za-z][\w.-]*(?:[ \t]+\S+){1,7}(?<![.,:!?])$|\}$")
 
 
 def is_config(lines: list[str]) -> bool:
+    if len(lines) == 1:
+        lines = lines[0].split("\r")[:1500]
+    if lines[0].startswith("```") and lines[-1] == "```":  # as pasted from a chat
+        lines = lines[1:-1]
     first = next((text for line in lines if (text := line.strip()) and text[0] not in "#;"), "")
     commented = sum([line.lstrip()[:1] in ("#", ";") for line in lines[:200] if line.strip()])
     if commented < 10 and not ("=" in first or ":" in first or first.startswith(("[", "-", "%YAML", "{{"))):
         return False
-    if first.startswith("<") or first.endswith(";"):
+    if (
+        first.startswith(("<", "error: ", "warning: ", "fatal: "))
+        or first.endswith(";")
+        or first in ("[", "{")
+    ):
         return False
     rows = list(zip(lines, scan.kinds(lines, scan.semicolons_comment(lines)), strict=True))
     settings = [(line[:400].rstrip(), kind) for line, kind in rows if kind in (scan.SETTING, scan.SECTION)]
     comments = [line for line, kind in rows if kind == scan.COMMENT]
+    if any(line.startswith("```") for line, _ in settings):
+        return False
     return _has_keys(settings[:300], len(comments)) or _has_directives(settings, comments)
 
 
