@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 
 from sift_cli.core.errors import SiftError
-from sift_cli.core.options import Options
 from sift_cli.core.source import BLOCK, encode
 from sift_cli.settings import Settings, switched_off
-from sift_cli.shell.output import Output, Prepare, emit, warn
+from sift_cli.shell.output import Output, emit, warn
+from sift_cli.shell.progress import Progress, byte_size
 from sift_cli.stash import open_stash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from sift_cli.cli.explain import Explanation
+    from sift_cli.core.options import Options
     from sift_cli.core.pipeline import Outcome
+    from sift_cli.shell.output import Prepare
+
+# A variable that a host sets for its shell commands, and the bytes it shows of a success and of a failure.
+HOST_CAPS = {
+    "CLAUDECODE": (30_000, 10_000),
+    "CODEX_THREAD_ID": (40_000, 40_000),
+    "DSH_SHELL": (50_000, 50_000),
+    "OPENCODE": (51_200, 51_200),
+    "PI_CODING_AGENT": (51_200, 51_200),
+}
 
 
 class Filter:
@@ -26,39 +39,56 @@ class Filter:
         follow: bool = False,
         stats: bool = False,
         as_json: bool = False,
+        explain: bool = False,
     ) -> None:
-        self.options = options or Options()
-        self.stash = open_stash(stash_dir)
-        self.follow = follow
-        self.stats = stats
-        self.as_json = as_json
+        self._options = options
+        self._stash = open_stash(stash_dir)
+        self._follow = follow
+        self._stats = stats
+        self._as_json = as_json
+        self._explanation: Explanation | None = None
+        if explain:
+            from sift_cli.cli import explain as module
+
+            self._explanation = module.Explanation(paged=not follow)
+        self._prints_views = not (as_json or explain)
 
     def files(self, names: list[str]) -> int:
         """Like `head`, go on after a file that can't be read."""
         status = 0
-        for index, name in enumerate(names or ["-"]):
-            try:
-                with open(0 if name == "-" else name, "rb", buffering=0, closefd=name != "-") as file:
-                    if len(names) > 1 and not self.as_json:
-                        emit(encode("\n" * bool(index) + f"==> {name} <==\n"))
-                    status = max(status, self._stream(file.fileno(), None if name == "-" else name))
-            except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-                warn(f"{name}: {error.strerror}")
-                status = 2
-            if status > 128:
-                break
+        try:
+            for index, name in enumerate(names or ["-"]):
+                head = "\n" * bool(index) + f"==> {name} <==\n" if len(names) > 1 else ""
+                status = max(status, self._file(name, head))
+                if status > 128:
+                    break
+        finally:
+            self._finish()
         return status
+
+    def _file(self, name: str, head: str) -> int:
+        try:
+            with open(0 if name == "-" else name, "rb", buffering=0, closefd=name != "-") as file:
+                if head and self._explanation:
+                    self._explanation.head(head)
+                elif head and not self._as_json:
+                    emit(encode(head))
+                return self._stream(file.fileno(), None if name == "-" else name)
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+            warn(f"{name}: {error.strerror}")
+            return 2
 
     def _stream(self, descriptor: int, name: str | None) -> int:
         from sift_cli.shell.stream import read_to_end
 
-        if switched_off() and not self.as_json:
+        if switched_off() and self._prints_views:
             while chunk := os.read(descriptor, BLOCK):
                 emit(chunk)
             return 0
-        options = self._with_settings(self.options.replace(path=self.options.path or name))[0]
-        with self._output(lambda: None if switched_off() else options) as output:
-            stopped_by = read_to_end(descriptor, output, live=self.follow or not self.as_json)
+        output = self._output(lambda: None if switched_off() else self._configured(name)[0])
+        # Someone who is typing the input needs no report on it.
+        with output, Progress(lambda: _activity(output, "reading"), wanted=not os.isatty(descriptor)):
+            stopped_by = read_to_end(descriptor, output, live=self._follow or self._prints_views)
             over_limit, output.overflow = output.overflow, 0
             output.flush(final=True)
         if over_limit:
@@ -70,26 +100,37 @@ class Filter:
             raise SiftError("run needs Linux or macOS; pipe the command's output into sift instead")
         from sift_cli.shell import child
 
-        if switched_off() and not self.as_json:
+        if switched_off() and self._prints_views:
             child.replace_process(argv)
+
+        status = 0
 
         def prepare() -> Options | None:
             from sift_cli.shell.line import from_argv
             from sift_cli.shell.policy import cautious
 
-            options, excluded = self._with_settings(self.options)
+            options, excluded = self._configured(failed=status != 0)
             return None if switched_off() else cautious(from_argv(argv), options, excluded)
 
-        with self._output(prepare) as output:
-            status = child.run(argv, output, live=self.follow or not self.as_json)
+        with self._output(prepare) as output, Progress(lambda: _activity(output, "running")):
+            status = child.run(argv, output, live=self._follow or self._prints_views)
             try:
                 output.flush(status, final=True)
             except BrokenPipeError:
                 pass  # the child's status still counts
+            finally:
+                self._finish()
         return status
 
-    def _with_settings(self, options: Options) -> tuple[Options, list[str]]:
+    def _configured(self, name: str | None = None, failed: bool = False) -> tuple[Options, list[str]]:
         """The options with the configured budget, and the excluded commands."""
+        from sift_cli.core.options import Options
+
+        # Ranking needs no threads, and numpy then starts sooner. `run` has started its child by now.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        options = self._options or Options()
+        cap = next((caps[failed] for variable, caps in HOST_CAPS.items() if os.environ.get(variable)), None)
+        options = options.replace(path=options.path or name, host_keeps=cap)
         try:
             settings = Settings()
             return options.replace(budget=settings.budget(options.budget)), settings.words("exclude.commands")
@@ -98,9 +139,24 @@ class Filter:
             return options, []
 
     def _output(self, prepare: Prepare) -> Output:
-        present = _print_json if self.as_json else None
-        observe = _print_savings if self.stats else None
-        return Output(prepare, self.stash, observe, present, bursts=self.follow, observe_small=self.stats)
+        return Output(
+            prepare,
+            self._stash,
+            observe=_print_savings if self._stats else None,
+            present=self._explanation.show if self._explanation else _print_json if self._as_json else None,
+            bursts=self._follow,
+            observe_small=self._stats,
+            counted=not self._explanation,
+        )
+
+    def _finish(self) -> None:
+        if self._explanation:
+            self._explanation.close()
+
+
+def _activity(output: Output, doing: str) -> str:
+    size = byte_size(output.intake.size + output.overflow)
+    return f"shortening {size}" if output.intake.finished else f"{doing}, {size} so far"
 
 
 def _print_savings(outcome: Outcome) -> None:

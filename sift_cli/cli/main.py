@@ -14,6 +14,7 @@ COMMANDS = frozenset(
 
 def main() -> None:
     try:
+        _fill_closed_descriptors()
         status = _dispatch(sys.argv[1:])
         if sys.stdout:
             sys.stdout.flush()
@@ -25,6 +26,13 @@ def main() -> None:
         status = _report(error)
     # Tearing the interpreter down would add a tenth to a short run.
     os._exit(status)
+
+
+def _fill_closed_descriptors() -> None:
+    """After `>&-`, the next file that is opened would become stdout, and get the view written into it."""
+    if None in (sys.stdin, sys.stdout, sys.stderr):
+        while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+            os.set_inheritable(descriptor, True)
 
 
 def _dispatch(args: list[str]) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sift_cli.recover import retrieve
 from sift_cli.shell.output import emit
+from sift_cli.shell.progress import Progress
 from sift_cli.stash import open_stash, reading
 
 
@@ -18,6 +19,8 @@ def print_original(
 ) -> int:
     stash = open_stash(stash_dir)
     key = reading.complete_key(stash, key)
-    for chunk in retrieve(stash, key, lines=lines, pattern=pattern, context=context, pointer=pointer):
-        emit(chunk)
+    with Progress(lambda: f"reading {key}"):
+        for chunk in retrieve(stash, key, lines=lines, pattern=pattern, context=context, pointer=pointer):
+            if chunk:
+                emit(chunk)
     return 0

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
 
 from sift_cli.core.errors import StashError
 from sift_cli.core.intake import INPUT_LIMIT, MIN_BYTES, Intake, write_all
-from sift_cli.core.options import Options
 from sift_cli.core.source import encode
 from sift_cli.core.storage import Stash
+from sift_cli.shell.progress import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from sift_cli.core.options import Options
     from sift_cli.core.pipeline import Outcome
 
-Prepare = Callable[[], Options | None]
+    Prepare = Callable[[], Options | None]
 
 PROMPT_BYTES = 2048
 VIEW_QUIET = 10.0
@@ -24,6 +26,7 @@ _ENDING_BYTES = 1 << 16
 
 def emit(data: bytes) -> None:
     """Write to stdout, unbuffered, even if a child has made it non-blocking."""
+    Progress.erase()
     view = memoryview(data)
     while view:
         try:
@@ -35,8 +38,11 @@ def emit(data: bytes) -> None:
 
 
 def warn(message: str) -> None:
+    """One line on stderr. A name in it may hold anything, so control characters become spaces."""
+    Progress.erase()
+    line = "".join([sign if sign.isprintable() else " " for sign in message])
     try:
-        write_all(2, encode(f"sift: {' '.join(message.splitlines())}\n"))
+        write_all(2, encode(f"sift: {line}\n"))
     except OSError:
         pass  # there is nowhere left to say it
 
@@ -47,7 +53,7 @@ class Output:
     `prepare` gives the options when there is something to shorten, or None to pass it through.
     `observe` is told of each outcome; of those under 512 bytes only with `observe_small`.
     `present` prints in the view's place, given the outcome and the bytes that it covers.
-    With `bursts`, each flush starts a new input.
+    With `bursts`, each flush starts a new input. Unless `counted`, it stays out of `sift stats`.
     """
 
     def __init__(
@@ -59,12 +65,14 @@ class Output:
         *,
         bursts: bool = False,
         observe_small: bool = False,
+        counted: bool = True,
     ) -> None:
         self._prepare = prepare
         self._stash = stash
         self._observe = observe
         self._present = present
         self._observe_small = observe_small
+        self._counted = counted
         self.bursts = bursts
         self.intake = Intake(spooler=stash.spool)
         self.printed = 0  # bytes that are printed, or covered by a view
@@ -143,10 +151,12 @@ class Output:
         options = self._prepare() if wanted else None
         if options is None and not self._present:
             return self.print_as_is()
+        from sift_cli.core.options import Options
         from sift_cli.engine import shorten
 
+        counted = self._counted and options is not None
         options = options.replace(status=status) if options else Options(whole_if_fits=True, budget=0)
-        outcome = shorten(self.intake, options, self._stash, self._settled)
+        outcome = shorten(self.intake, options, self._stash, self._settled, counted)
         if outcome.problem:
             warn(f"{outcome.problem}; passing the input through")
         if self._present:

@@ -1,22 +1,24 @@
 """The commands that read input: the filter itself, `run` and `detect`."""
 
+import inspect
 import json
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
 from sift_cli.cli.commands import options as opt
 from sift_cli.cli.filtering import Filter
 from sift_cli.core import tokens
+from sift_cli.core.errors import SiftError
 from sift_cli.core.options import Options
-from sift_cli.core.source import BLOCK, decoded, encode
-from sift_cli.formats import FORMATS
-from sift_cli.shell.output import emit
+from sift_cli.core.source import BLOCK, encode
+from sift_cli.shell.output import emit, warn
+
+NAME = "filter"  # of the hidden command that plain `sift` stands for
 
 
-def shorten(
-    context: typer.Context,
-    args: opt.Files = None,
+def _filter(
     query: opt.Query = None,
     type: opt.Type = None,
     path: opt.Path = None,
@@ -29,51 +31,83 @@ def shorten(
     stats: opt.Stats = False,
     tokenizer: opt.Tokenizer = None,
     as_json: opt.Json = False,
+    explain: opt.Explain = False,
+) -> Filter:
+    """Every mistake is found here, before any input is consumed or a command has run."""
+    if type is not None and type not in opt.TYPES:
+        raise SiftError(f"unknown type {type!r}; choose from {', '.join(opt.TYPES)}")
+    if explain and as_json:
+        raise SiftError("--explain is for people and --json for programs; choose one")
+    if tokenizer:
+        tokens.exact(tokenizer)
+    options = Options(
+        query=query,
+        type=type,
+        path=path,
+        budget=budget,
+        keep=keep or (),
+        lossless=lossless,
+        file_hints=file_hints,
+        tokenizer=tokenizer,
+    )
+    return Filter(options, stash_dir=stash_dir, follow=follow, stats=stats, as_json=as_json, explain=explain)
+
+
+def _with_filter_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Show typer the parameters of `_filter` in the place of the command's `**options`."""
+    operand, *own, _ = inspect.signature(command).parameters.values()
+    shared = inspect.signature(_filter).parameters.values()
+    vars(command)["__signature__"] = inspect.Signature([operand, *shared, *own])
+    return command
+
+
+@_with_filter_options
+def shorten(
+    files: opt.Files = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
+    **options: Any,
 ) -> int:
-    """Shorten stdin or files. This is what plain `sift` does."""
-    return _filter(context).files(args or [])
+    """Shorten tool output before an LLM reads it. Nothing is lost.
+
+    sift reads stdin or files, and prints a view that keeps what a reader needs. Each omission is marked
+    where it happens, as in [... 2:214 omitted: 208 passed]. The original is stored first, and the view's
+    last line gives the command that gets any of it back. A file named like a command is ./run.
+    """
+    if version:
+        from importlib import metadata
+
+        emit(f"sift {metadata.version('sift-cli')}\n".encode())
+        return 0
+    return _filter(**options).files(files or [])
 
 
+@_with_filter_options
 def run(
-    context: typer.Context,
     command: Annotated[
         list[str], typer.Argument(metavar="-- CMD [ARG...]", help="The command, run exactly as given.")
     ],
-    query: opt.Query = None,
-    type: opt.Type = None,
-    path: opt.Path = None,
-    budget: opt.Budget = None,
-    keep: opt.Keep = None,
-    lossless: opt.Lossless = False,
-    file_hints: opt.FileHints = False,
-    follow: opt.Follow = False,
-    stash_dir: opt.StashDir = None,
-    stats: opt.Stats = False,
-    tokenizer: opt.Tokenizer = None,
-    as_json: opt.Json = False,
+    **options: Any,
 ) -> int:
-    """Run a command, shorten its stdout and stderr, and exit with its status."""
-    return _filter(context).run(command)
+    """Run a command, shorten its stdout and stderr, and exit with its status.
+
+    A deliberate read of a file, such as cat or sed -n, passes whole while it fits the budget.
+    """
+    return _filter(**options).run(list(command))
 
 
-def _filter(context: typer.Context) -> Filter:
-    given = context.params
-    if given["tokenizer"]:
-        tokens.exact(given["tokenizer"])  # fail before any input is consumed
-    names = ("query", "type", "path", "budget", "lossless", "file_hints", "tokenizer")
-    options = Options(keep=given["keep"] or (), **{name: given[name] for name in names})
-    return Filter(options, **{name: given[name] for name in ("stash_dir", "follow", "stats", "as_json")})
-
-
-def detect(files: opt.Files = None, path: opt.Path = None, as_json: opt.Json = False) -> None:
+def detect(files: opt.Files = None, path: opt.Path = None, as_json: opt.Json = False) -> int:
     """Print the content type of stdin or of each file."""
-    names = files or ["-"]
+    from sift_cli.cli.inventory import type_and_text
+
+    names, status = files or ["-"], 0
     for name in names:
-        with open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
-            head = file.read(BLOCK)
         try:
-            found = FORMATS.detect(next(decoded([head]), ""), path or name)
-        except UnicodeDecodeError:
-            found = "binary"
+            with open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
+                found = type_and_text(file.read(BLOCK), path or name)[0]
+        except OSError as error:
+            warn(f"{name}: {error.strerror}")
+            status = 2
+            continue
         line = f"{name}: {found}" if len(names) > 1 else found
         emit(encode((json.dumps({"name": name, "type": found}) if as_json else line) + "\n"))
+    return status

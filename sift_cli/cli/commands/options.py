@@ -9,13 +9,6 @@ from sift_cli.formats import FORMATS
 
 TYPES = [*FORMATS.by_name, "binary"]
 
-
-def _known_type(name: str | None) -> str | None:
-    if name is not None and name not in TYPES:
-        raise typer.BadParameter(f"choose from {', '.join(TYPES)}")
-    return name
-
-
 Query = Annotated[
     str | None,
     typer.Option(
@@ -24,9 +17,7 @@ Query = Annotated[
 ]
 Type = Annotated[
     str | None,
-    typer.Option(
-        "--type", "-t", metavar="TYPE", callback=_known_type, help=f"Skip detection: {', '.join(TYPES)}."
-    ),
+    typer.Option("--type", "-t", metavar="TYPE", help=f"Skip detection: {', '.join(TYPES)}."),
 ]
 Path = Annotated[
     str | None,
@@ -57,7 +48,9 @@ Follow = Annotated[
 StashDir = Annotated[
     str | None,
     typer.Option(
-        "--stash-dir", metavar="DIR", help="Where originals go. Default SIFT_STASH_DIR, else ~/.sift/stash."
+        "--stash-dir",
+        metavar="DIR",
+        help="A folder or s3://bucket/prefix for originals. Default SIFT_STASH_DIR, else ~/.sift/stash.",
     ),
 ]
 Stats = Annotated[bool, typer.Option("--stats", help="Print one line of savings on stderr.")]
@@ -68,6 +61,10 @@ Tokenizer = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Explain = Annotated[
+    bool, typer.Option("--explain", help="Show the whole input, with what is kept, what is dropped and why.")
+]
 Files = Annotated[
     list[str] | None, typer.Argument(metavar="[FILE...]", help="Files to read; none, or -, is stdin.")
 ]
+Key = Annotated[str, typer.Argument(metavar="KEY", help="A key, its start, the whole marker, or `last`.")]

@@ -6,10 +6,11 @@ import typer
 
 from sift_cli.cli.commands import options as opt
 from sift_cli.cli.recovery import print_original
+from sift_cli.core.errors import SiftError
 
 
 def retrieve(
-    key: Annotated[str, typer.Argument(metavar="KEY", help="A key, its start, the whole marker, or `last`.")],
+    key: opt.Key,
     lines: Annotated[
         str | None, typer.Option("--lines", metavar="A:B", help="Only these lines: A:B, A:, :B or A.")
     ] = None,
@@ -24,7 +25,12 @@ def retrieve(
     ] = None,
     stash_dir: opt.StashDir = None,
 ) -> int:
-    """Print an original, or part of it."""
+    """Print an original, or part of it.
+
+    Lines are counted as in a view's gaps. The status is 1 for an unknown key, or when nothing matches.
+    """
+    if context and grep is None:
+        raise SiftError("--context needs --grep")
     return print_original(
         key, lines=lines, pattern=grep, context=context, pointer=pointer, stash_dir=stash_dir
     )

@@ -6,32 +6,51 @@ import typer
 
 from sift_cli.cli.commands import options as opt
 from sift_cli.core.errors import SiftError
-from sift_cli.stash import open_stash, reading
+from sift_cli.core.source import encode
+from sift_cli.shell.output import emit
+from sift_cli.shell.progress import Progress, byte_size
+from sift_cli.stash import open_stash
 from sift_cli.stash.local import LocalStash
-from sift_cli.stash.prune import prune as prune_folder
 
-app = typer.Typer(help="Look after the stored originals.", no_args_is_help=True)
+app = typer.Typer(help="Look after the stored originals.")
 
 
 @app.command("list")
-def list_entries(stash_dir: opt.StashDir = None) -> None:
-    """List the entries, newest first."""
-    for key, _, size in open_stash(stash_dir).entries():
-        print(key, size)
+def list_entries(
+    keys: Annotated[bool, typer.Option("--keys", help="Print only the keys.")] = False,
+    stash_dir: opt.StashDir = None,
+    as_json: opt.Json = False,
+) -> None:
+    """List each entry's key, age, size, type and first line.
+
+    The age is the time since the entry was stored or last retrieved, and the youngest comes first.
+    """
+    stash = open_stash(stash_dir)
+    if keys:
+        return emit("".join(f"{key}\n" for key, _, _ in stash.entries()).encode())
+    from sift_cli.cli import inventory
+
+    return inventory.print_json(stash) if as_json else inventory.print_table(stash)
 
 
 @app.command()
-def path(key: Annotated[str, typer.Argument(metavar="KEY")], stash_dir: opt.StashDir = None) -> None:
+def path(key: opt.Key, stash_dir: opt.StashDir = None) -> None:
     """Print where an entry is stored."""
+    from sift_cli.stash.reading import complete_key
+
     stash = open_stash(stash_dir)
-    print(stash.location(reading.complete_key(stash, key)))
+    emit(encode(stash.location(complete_key(stash, key)) + "\n"))
 
 
 @app.command()
 def prune(stash_dir: opt.StashDir = None) -> None:
     """Remove entries unused for 30 days, and the oldest past 5 GiB."""
+    from sift_cli.stash.prune import prune as prune_folder
+
     stash = open_stash(stash_dir)
     if not isinstance(stash, LocalStash):
         raise SiftError("a bucket is pruned by its own lifecycle rule")
-    results = [prune_folder(folder) for folder in stash.folders()]
-    print(f"removed {sum(count for count, _ in results)} entries, {sum(size for _, size in results)} bytes")
+    with Progress(lambda: "pruning"):
+        results = [prune_folder(folder) for folder in stash.folders()]
+    count, size = sum(count for count, _ in results), sum(size for _, size in results)
+    emit(f"removed {count} {'entry' if count == 1 else 'entries'}, {byte_size(size)}\n".encode())

@@ -1,0 +1,1 @@
+"""Help, the man page and shell completions, all made from the command definitions."""

@@ -1,0 +1,42 @@
+"""The examples that each command's help starts with, by command. A test parses every one."""
+
+EXAMPLES: dict[str, list[tuple[str, str]]] = {
+    "": [
+        ("pytest -v 2>&1 | sift", "keep the failures and the summary"),
+        ("sift run -- make", "the same, with make's exit status"),
+        ("sift -q 'refund rules' terms.html", "keep what answers a question"),
+        ("sift retrieve last --lines 40:60", "get a gap back"),
+        ("sift --explain build.log", "see what is dropped, and why"),
+        ("sift install claude-code", "let an agent use sift by itself"),
+    ],
+    "run": [
+        ("sift run -- make", "shorten a build's output"),
+        ("sift run -b 2000 -- cargo test", "in at most 2,000 tokens"),
+        ("sift run -- sh -c 'make && make test'", "a shell line needs a shell"),
+    ],
+    "retrieve": [
+        ("sift retrieve 8f1c2e9ab07d --lines 2:214", "one gap"),
+        ("sift retrieve last --grep timeout -C 3", "search the newest original"),
+        ("sift retrieve 8f1c --pointer /items/3", "one value of JSON"),
+    ],
+    "detect": [("git diff | sift detect", "prints diff")],
+    "request": [("sift request body.json", "print the body, with its tool results shortened")],
+    "stash list": [("sift stash list", "what is stored")],
+    "stash path": [("sift stash path last", "the newest original's file")],
+    "stash prune": [("sift stash prune", "remove expired entries now")],
+    "stats": [("sift stats", "all that is recorded"), ("sift stats --days 7 --json", "one week, as JSON")],
+    "install": [
+        ("sift install claude-code", "for all of your projects"),
+        ("sift install codex --project --dry-run", "see what would change in this one"),
+    ],
+    "uninstall": [("sift uninstall pi", "take sift out again")],
+    "doctor": [("sift doctor", "check each installed adapter")],
+    "hook": [("cat event.json | sift hook codex", "see the reply to a saved event")],
+    "mcp": [("sift mcp", "the command to give an MCP client")],
+    "compact status": [("sift compact status", "would sift compact now, and why?")],
+    "compact checkpoint": [("sift compact checkpoint --decision 'Keep the v1 API'", "note a decision")],
+    "compact notes": [("sift compact notes", "what the model would be told")],
+    "compact report": [("sift compact report --replay saved.jsonl", "what it would have saved")],
+    "compact pause": [("sift compact pause", "leave this conversation alone")],
+    "compact resume": [("sift compact resume", "undo a pause")],
+}

@@ -1,0 +1,1 @@
+"""What sift has saved: `record` writes it down, and `summary` adds it up."""
