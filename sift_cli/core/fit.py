@@ -5,7 +5,7 @@ from __future__ import annotations
 from sift_cli.core import render
 from sift_cli.core.options import Options
 from sift_cli.core.plan import PIN, Plan
-from sift_cli.core.select import Choice, choose
+from sift_cli.core.select import GAP_TOKENS, Choice, choose
 from sift_cli.core.source import encode
 from sift_cli.core.tokens import Counter
 
@@ -54,6 +54,16 @@ def fit(
             break
         room = min(room, view.tokens * 1.1) / fullness * (0.99 - 0.02 * number) - 2
         view, fullness = attempt(room)
+    if fullness > 1 and room <= 0:
+        # With nothing else left, even the gaps' notes are too long.
+        for plan in plans:
+            plan.breaks, plan.describe = (), lambda a, b: ""
+        view = attempt(max(0, ceiling - count(footer) - 3 * GAP_TOKENS))[0]
+        view = (
+            view
+            if view.tokens <= ceiling and len(encode(view.text)) <= (options.max_bytes or _UNLIMITED)
+            else attempt(0)[0]
+        )
     return view
 
 

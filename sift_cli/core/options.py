@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 from sift_cli.core.errors import SiftError
 
 TYPE_CHECKING = False

@@ -34,9 +34,22 @@ def lowered(text: str) -> str:
 
 def positions(text: str, needle: str) -> list[int]:
     """Every offset of `needle`: much faster than a pattern with alternatives."""
-    found = []
+    found: list[int] = []
+    # Looking for one character is thirty times as fast, and large logs often lack some.
+    if len(text) > 100_000 and not all(map(text.__contains__, needle)):
+        return found
     at = text.find(needle)
     while at >= 0:
         found.append(at)
         at = text.find(needle, at + len(needle))
+    return found
+
+
+def with_line_numbers(text: str, offsets: list[int]) -> list[tuple[int, int]]:
+    """The 0-based line of each of these ascending offsets, and the offset."""
+    found = []
+    line = last = 0
+    for at in offsets:
+        line, last = line + text.count("\n", last, at), at
+        found.append((line, at))
     return found

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from sift_cli.core.errors import MalformedError
-from sift_cli.core.patterns import lazy, lowered, positions
+from sift_cli.core.patterns import lazy, positions
 from sift_cli.core.plan import PIN, Plan, Span, Unit
 
 Pin = tuple[int, int, str]  # start, end, and why
@@ -40,7 +40,7 @@ _KEY_SHAPES = {
         r"-----BEGIN[A-Z ]{1,20}PRIVATE KEY[A-Z ]{0,8}-----(?s:.{0,8000}?-----END[A-Z ]+-----)?"
     ),
 }
-_SECRET_NAMES = ("secret", "token", "passw", "passphrase", "pwd", "key", "credential", "auth", "bearer")
+SECRET_NAMES = ("secret", "token", "passw", "passphrase", "pwd", "key", "credential", "auth", "bearer")
 _KEY_KINDS = ("api", "access", "private", "signing", "encryption", "license", "master", "account", "app")
 _ASSIGNED = lazy(
     r"""(?:(?:[a-z]{0,7}(?:[_-][\w-]{0,24})?)\\?["']?[ \t]{0,24}(?:=>|:=|[:=])[ \t]{0,24}|(?:ord)? )"""
@@ -53,7 +53,8 @@ _RUNS = lazy(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 def find(text: str, keep: Sequence[re.Pattern[str]] = ()) -> list[Pin]:
     """Every pin in `text`, in order. A format that leaves input out of its rows must spare these."""
-    lower = lowered(text)
+    # Every needle is ASCII. This keeps the offsets, and takes one byte a character.
+    lower = (text if text.isascii() else text.encode("ascii", "replace").decode()).lower()
     pins = [(*match.span(), "--keep") for pattern in keep for match in pattern.finditer(text)]
     pins += [(start, end, "instruction") for start, end in _instructions(lower)]
     pins += [(start, end, "credential") for start, end in _credentials(text, lower)]
@@ -81,7 +82,7 @@ def _credentials(text: str, lower: str) -> Iterator[Span]:
         for at in positions(text, prefix):
             if not text[at - 1 : at].isalnum() and (match := shape.match(text, at)):
                 yield match.span()
-    for name in _SECRET_NAMES:
+    for name in SECRET_NAMES:
         for at in positions(lower, name):
             if name == "key" and not lower[max(0, at - 12) : at].rstrip("_-. ").endswith(_KEY_KINDS):
                 continue

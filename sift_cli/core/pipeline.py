@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from sift_cli.core import pins, render, tokens
 from sift_cli.core.detect import SAMPLE, Format, Formats, tolerate
 from sift_cli.core.errors import MalformedError, SiftError, StashError
@@ -9,16 +11,19 @@ from sift_cli.core.fit import View, fit
 from sift_cli.core.intake import KEY_LENGTH, MIN_BYTES, Intake
 from sift_cli.core.options import Options
 from sift_cli.core.plan import BODY, ENDING, Job, Plan, Unit
-from sift_cli.core.source import Source, decoded, whole_lines
+from sift_cli.core.source import Source, decoded, is_binary, whole_lines
 from sift_cli.core.storage import Stash
 
 SMALL_TOKENS = 1000
 MIN_SAVED_TOKENS = 100
 MIN_SAVED_SHARE = 0.15
+OWN_OUTPUT = "it is sift's own output"
+_BINARY = "it is binary"
+_NOTHING_LOSSLESS = "no rewrite without loss is shorter"
 
 
 class Outcome:
-    """Without a `view` the input passes through. `problem` then says why, if the stash failed."""
+    """Without a `view` the input passes through, for `reason`. If the stash failed, that is a `problem`."""
 
     def __init__(self, type: str, tokens_in: int, view: View | None = None, key: str | None = None) -> None:
         self.type = type
@@ -29,7 +34,12 @@ class Outcome:
         self.tokens_in = tokens_in
         self.tokens_out = view.tokens if view else tokens_in
         self.tokens_saved = self.tokens_in - self.tokens_out
+        self.reason = ""
         self.problem: str | None = None
+
+
+class _PassThroughError(Exception):
+    """Its text is the reason."""
 
 
 class Pipeline:
@@ -50,36 +60,40 @@ class Pipeline:
 
     def run(self) -> Outcome:
         try:
-            source = self._load()
+            return self._shorten(self._load())
         except UnicodeDecodeError:  # a UTF-16 mark, and then something else
-            self.type, source = "binary", None
-        try:
-            shortened = self._shorten(source) if source else None
-        except StashError as error:
-            outcome = Outcome(self.type, self.tokens_in)
-            outcome.problem = str(error)
-            return outcome
-        return shortened or Outcome(self.type, self.tokens_in)
+            self.type, reason, problem = "binary", _BINARY, None
+        except (_PassThroughError, StashError) as error:
+            reason, problem = str(error), str(error) if isinstance(error, StashError) else None
+        outcome = Outcome(self.type, self.tokens_in)
+        outcome.reason, outcome.problem = reason, problem
+        return outcome
 
-    def _load(self) -> Source | None:
-        """The input's lines, unless it passes through whatever they hold."""
+    def _load(self) -> Source:
         options = self.options
-        head = next(decoded(self.intake.chunks(self.skip)), "")
-        self.type = options.type or self.formats.detect(head[: SAMPLE + 1], options.path)
-        if self.type == "binary":
-            return None
-        first_line = self._skipped_lines()
         texts = decoded(self.intake.chunks(self.skip))
+        head = next(texts, "")
+        texts = chain([head], texts)
+        self.type = options.type or self.formats.detect(head[: SAMPLE + 1], options.path)
+        if self.type == "binary" or (options.type and is_binary(head)):
+            raise _PassThroughError(_BINARY)
+        source = None
         if self.size > self.formats.by_name[self.type].limit:
             self.tokens_in = self._measure(head) * self.size // len(head.encode("utf-8", "replace"))
-            if options.lossless or (options.whole_if_fits and self._fits()):
-                return None
-            return self.formats.skim(whole_lines(texts), Job(options, self.tokens_in), first_line)
-        source = Source.of("".join(texts), first_line)
-        self.tokens_in = self._measure(source.text)
-        if self.size < MIN_BYTES or (options.whole_if_fits and self._fits()):
-            return None
-        return None if self._under_cap() and render.is_own_output(source.text) else source
+        else:
+            source = Source.of("".join(texts), self._skipped_lines())
+            self.tokens_in = self._measure(source.text)
+        if self.size < MIN_BYTES:
+            raise _PassThroughError(f"it is under {MIN_BYTES} bytes")
+        if options.whole_if_fits and self._fits():
+            raise _PassThroughError("it is a deliberate read, and fits the budget")
+        if source and self._under_cap() and render.is_own_output(source.text):
+            raise _PassThroughError(OWN_OUTPUT)
+        if options.lossless and not source:
+            raise _PassThroughError(_NOTHING_LOSSLESS)
+        return source or self.formats.skim(
+            whole_lines(texts), Job(options, self.tokens_in), self._skipped_lines()
+        )
 
     def _skipped_lines(self) -> int:
         lines, left = 0, self.skip
@@ -99,7 +113,7 @@ class Pipeline:
     def _fits(self) -> bool:
         return self.tokens_in <= self.options.ceiling and self._under_cap()
 
-    def _shorten(self, source: Source) -> Outcome | None:
+    def _shorten(self, source: Source) -> Outcome:
         format = self.formats.by_name[self.type]
         # Of the formats, only logs can be read from a skim.
         if self.size > format.limit and self.type != self.formats.default:
@@ -116,7 +130,11 @@ class Pipeline:
             plans = self._plans(self.formats.fallback, source)
             view = self._view(plans, source, key)
         if not self._worth_it(view):
-            return None
+            raise _PassThroughError(
+                _NOTHING_LOSSLESS
+                if self.options.lossless
+                else "a view would save under 15% or under 100 tokens"
+            )
         if not view.lossy:
             return Outcome(self.type, self.tokens_in, view)
         stored = self.stash.put(self.intake)
@@ -145,7 +163,8 @@ class Pipeline:
             plan.units += pins.units(plan, options.keep)
         if options.status and not job.lossless:
             last = plans[-1]
-            last.units += [Unit((row,), ENDING, "the ending", row) for row in range(len(last.rows))[-3:]]
+            ending = [row for row in range(len(last.rows))[-3:] if last.rows[row].strip()]
+            last.units += [Unit((row,), ENDING, "the ending", row - len(last.rows)) for row in ending]
         return plans
 
     def _view(self, plans: list[Plan], source: Source, key: str) -> View:
@@ -155,9 +174,10 @@ class Pipeline:
         return fit(plans, self.options, self._tokens_per_char(plans), footer, hint_file, self.count)
 
     def _tokens_per_char(self, plans: list[Plan]) -> float:
-        rows = [row[:400] for plan in plans for row in plan.rows[:: len(plan.rows) // 40 + 1]]
+        # An odd step, since in prose every other row is blank.
+        rows = [row[:400] for plan in plans for row in plan.rows[:: len(plan.rows) // 100 | 1]]
         sample = "\n".join(rows) + "\n"
-        return min(1.0, max(0.2, tokens.estimate(sample) / len(sample)))
+        return min(1.0, max(0.15, tokens.estimate(sample, 2048) / len(sample)))
 
     def _worth_it(self, view: View) -> bool:
         saved = self.tokens_in - view.tokens

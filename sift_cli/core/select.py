@@ -44,7 +44,10 @@ class Choice:
             else:
                 chars += size + 1 - _length(self.spans.get(row, ()))
             if row not in shown:
-                neighbours = (row - 1 in shown or row - 1 in added) + (row + 1 in shown)
+                # A single blank line between two shown ones needs no marker.
+                before = row - 2 if row and not rows[row - 1] else row - 1
+                after = row + 2 if row + 1 < len(rows) and not rows[row + 1] else row + 1
+                neighbours = (before in shown or before in added or row - 1 in added) + (after in shown)
                 markers += GAP_TOKENS * (1 - neighbours)
             added[row] = spans
         cost = chars * self.tokens_per_char + markers

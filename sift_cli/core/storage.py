@@ -28,6 +28,10 @@ class Stash(ABC):
         """The bytes under a full key, in chunks. Reading counts as use."""
 
     @abstractmethod
+    def peek(self, key: str) -> bytes:
+        """The start of an entry, or nothing if it is gone. This doesn't count as use."""
+
+    @abstractmethod
     def location(self, key: str) -> str:
         """Where the entry is, or would be written."""
 

@@ -51,9 +51,9 @@ def run(argv: list[str], output: Output, live: bool = True) -> int:
 def environment() -> dict[str, str]:
     """The environment as sift got it: in the C locale, Python sets LC_CTYPE for itself."""
     variables = dict(os.environ)
-    if sys.flags.utf8_mode and variables.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8"):
-        if not variables.get("PYTHONUTF8") and not variables.get("LC_ALL"):
-            del variables["LC_CTYPE"]
+    in_c_locale = sys.flags.utf8_mode and not variables.get("PYTHONUTF8") and not variables.get("LC_ALL")
+    if in_c_locale and variables.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8"):
+        del variables["LC_CTYPE"]
     return variables
 
 

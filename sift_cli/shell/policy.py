@@ -20,6 +20,8 @@ def cautious(commands: list[Command], options: Options, excluded: Sequence[str] 
     commands = expanded(commands)
     if any(_retrieves(command) or _is_excluded(command, excluded) for command in commands):
         return None
+    if any("SIFT_OFF=1" in command.words for command in commands) or _ends_in_sift(commands):
+        return None
     programs = [command.program for command in commands if command.program not in ("cd", "export", "")]
     options = options.replace(command=options.command or next(iter(programs), None))
     reads = []
@@ -44,6 +46,12 @@ def _retrieves(command: Command) -> bool:
         name in ("sift", "sift_cli") and names[at + 1 : at + 2] == ["retrieve"]
         for at, name in enumerate(names)
     )
+
+
+def _ends_in_sift(commands: list[Command]) -> bool:
+    """Whether sift has already judged everything that these commands print."""
+    printing = [each for at, each in enumerate(commands) if not _pipes(commands, at) and each.program != "cd"]
+    return bool(printing) and all(command.program == "sift" for command in printing)
 
 
 def _is_excluded(command: Command, excluded: Sequence[str]) -> bool:

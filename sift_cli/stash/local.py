@@ -83,8 +83,9 @@ class LocalStash(Stash):
         path = os.path.join(folder, key)
         last_change = os.stat(folder).st_mtime
         try:
-            os.utime(path)
-            return key
+            if not os.path.islink(path):
+                os.utime(path)
+                return key
         except FileNotFoundError:
             pass
         if not intake.move_spool(path):
@@ -104,11 +105,16 @@ class LocalStash(Stash):
 
     def path(self, key: str) -> str | None:
         paths = [os.path.join(folder, key) for folder in self.folders()] if is_key(key) else []
-        return next(filter(os.path.isfile, paths), None)
+        # A sandboxed command can write here, so a link might lead to a file that it may not read.
+        return next((path for path in paths if os.path.isfile(path) and not os.path.islink(path)), None)
 
     def read(self, key: str) -> Iterator[bytes] | None:
         path = self.path(key)
         return file_chunks(path) if path and _touch(path) else None
+
+    def peek(self, key: str) -> bytes:
+        path = self.path(key)
+        return next(file_chunks(path), b"") if path else b""
 
     def renew(self, key: str) -> bool:
         return is_key(key) and any(_touch(os.path.join(folder, key)) for folder in self.folders())

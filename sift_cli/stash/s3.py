@@ -73,6 +73,10 @@ class S3Stash(Stash):
     def read(self, key: str) -> Iterator[bytes] | None:
         return self._download(key) if self.renew(key) else None
 
+    def peek(self, key: str) -> bytes:
+        found = self._find("get_object", key)
+        return next(self._chunks(found), b"") if found else b""
+
     def _download(self, key: str) -> Iterator[bytes]:
         yield from self._chunks(self._call("get_object", key))
 

@@ -11,7 +11,9 @@ from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.reading import Reading
 
 # What differs between two reports of one cause. Any other value makes it another error.
-_INCIDENTAL = lazy(r"0x[0-9a-f]+|\d\d:\d\d:\d\d[.,\d]*|\([\d.]+ ?m?s\)|^\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+")
+_INCIDENTAL = lazy(
+    r"0x[0-9a-f]+|\d\d:\d\d:\d\d[.,\d]*|\([\d.]+ ?m?s\)|^\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"
+)
 _MESSAGE_ROWS = 30
 _PROJECT_FRAMES = 12
 
@@ -72,7 +74,7 @@ class Anatomy:
     def _read(self, rows: list[int]) -> None:
         log = self._log
         kinds, bodies = log.kinds, log.bodies
-        notes = 0
+        notes, shown = 0, True
         for row in rows:
             kind, text, frames = kinds[row], bodies[row].lstrip(), self._traces[-1]
             if kind == k.FRAME and text.startswith("File "):
@@ -84,13 +86,13 @@ class Anatomy:
             elif frames and self._quotes_source(frames[0], row):
                 frames[0] += [row] * (kind != k.EXCERPT)
             elif kind == k.EXCERPT:
-                self._excerpt += [row] * (notes <= 2)
+                self._excerpt += [row] * (notes <= 2 and shown)
             elif kind in (k.NOTE, k.LEAD_IN):
                 notes += not text.startswith("-->")
-                own = not is_library(text[:120])
-                if own or (notes <= 2 and not text.startswith("-->")):
+                shown = not is_library(text[:120])
+                if shown or (notes <= 1 and not text.startswith("-->")):
                     (self._details if notes <= 6 else self.helpful).append(row)
-            elif kind != k.ADVICE:
+            elif kind != k.BOILERPLATE:
                 self._traces += [[]] * bool(frames)
                 self.message.append(row)
 
@@ -109,7 +111,9 @@ class Anatomy:
     def essential(self) -> list[int]:
         if not self._block.rows:
             return []
-        return sorted(self._details + self._needed_message() + self._needed_excerpt() + self._needed_frames())
+        return sorted(
+            {*self._details, *self._needed_message(), *self._needed_excerpt(), *self._needed_frames()}
+        )
 
     def _needed_message(self) -> list[int]:
         """A long message keeps its start, its end, its errors and what a diff in it changes."""
@@ -129,7 +133,8 @@ class Anatomy:
         telling = [
             row
             for row in middle
-            if _is_change(log.bodies[row]) or (log.kinds[row] in (k.ERROR, k.TROUBLE) and log.bodies[row][0] != "E")
+            if _is_change(log.bodies[row])
+            or (log.kinds[row] in (k.ERROR, k.TROUBLE) and log.bodies[row][0] != "E")
         ]
         return fresh[: _MESSAGE_ROWS // 2] + telling[:_MESSAGE_ROWS] + fresh[-4:]
 
@@ -141,7 +146,9 @@ class Anatomy:
         pointed = [
             row
             for row in quoted
-            if bodies[row].lstrip()[0] in ">❯" or row + 1 in marks or bodies[row].partition("| ")[2].startswith("/ ")
+            if bodies[row].lstrip()[0] in ">❯"
+            or row + 1 in marks
+            or bodies[row].partition("| ")[2].startswith("/ ")
         ]
         return (pointed or quoted[:4])[:6] + [row for row in marks if any(map(str.isalpha, bodies[row]))][:8]
 
@@ -151,13 +158,15 @@ class Anatomy:
         needed: list[int] = []
         seen = set()
         for number, frames in enumerate(self._traces):
-            own = []
+            own: list[list[int]] = []
             for depth, frame in enumerate(frames):
                 text = bodies[frame[0]]
                 innermost = depth == 0 or (depth == 1 and len(frame) == len(frames[0]) == 1 and not own)
                 if innermost and (number < 4 or text not in seen):
                     needed += frame
                 elif text not in seen and not is_library(text):
+                    # The library call that the project made says more than what went on inside it.
+                    needed += frames[depth - 1] if not own and 1 < depth < 4 else []
                     own.append(frame)
                 seen.add(text)
             if len(own) > _PROJECT_FRAMES:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import vocabulary as v
@@ -50,13 +51,20 @@ def blocks(log: Reading) -> Iterator[Block]:
 def _use_neighbours(log: Reading) -> None:
     """Correct the kinds that a line's neighbours give away."""
     kinds, bodies = log.kinds, log.bodies
+    for row in log.rows_of(k.BOILERPLATE):
+        if bodies[row].startswith("Shadow byte"):  # the address sanitizer's memory map and its legend
+            for below in takewhile(
+                lambda at: bodies[at].startswith(("  ", "=>")), range(row + 1, len(kinds))
+            ):
+                kinds[below] = k.BOILERPLATE
     for row in log.rows_of(k.NOTE, k.FRAME):
         above = row - 1
+        while kinds[row] == k.NOTE and above >= 0 and _leads_in(log, above):
+            kinds[above] = k.NOTE
+            above -= 1
         if above < 0 or kinds[above] in (k.BLANK, k.FRAME, k.COMMAND):
             continue
-        if kinds[row] == k.FRAME and ".go:" in bodies[row] and bodies[above].rstrip().endswith(")"):
-            kinds[above] = k.CALL
-        elif kinds[row] == k.FRAME and bodies[above].startswith("created by "):
+        if ".go:" in bodies[row] and (bodies[above].endswith(")") or bodies[above].startswith("created by ")):
             kinds[above] = k.CALL
         elif kinds[above] in (k.PLAIN, k.TROUBLE) and log.indent(row) >= log.indent(above):
             # Whatever stands above a trace, or an arrow to a source line, is a diagnostic.
@@ -65,7 +73,11 @@ def _use_neighbours(log: Reading) -> None:
                 kinds[above] = k.ERROR
     for row in reversed(log.rows_of(k.ERROR)):
         # Go prints a test's own log like diagnostics, whether or not it passes.
-        if row + 1 < len(kinds) and kinds[row + 1] in (k.PASSED, k.SKIPPED, k.PROGRESS) and "_test.go:" in bodies[row]:
+        if (
+            row + 1 < len(kinds)
+            and kinds[row + 1] in (k.PASSED, k.SKIPPED, k.PROGRESS)
+            and "_test.go:" in bodies[row]
+        ):
             kinds[row] = k.PROGRESS
 
 
@@ -103,6 +115,9 @@ def _report_end(log: Reading, head: int) -> int:
 def _block_end(log: Reading, head: int) -> int:
     kinds, bodies = log.kinds, log.bodies
     indent = log.indent(head)
+    if bodies[head].startswith(v.DIFF_STARTS):
+        rows = range(head + 1, min(len(kinds), head + _LONGEST_BLOCK))
+        return next((row for row in rows if not bodies[row].startswith(v.DIFF_LINES)), rows.stop)
     is_error = kinds[head] in (k.ERROR, k.TITLE)
     in_python_trace = "Traceback" in bodies[head]
     loose = 3 if is_error else int(kinds[head] == k.TROUBLE)  # unindented lines that may still be the message
@@ -147,7 +162,9 @@ def _stands_alone(log: Reading, head: int, row: int, after_blank: bool) -> bool:
         # Right-aligned line numbers indent diagnostics of the same rank differently.
         return log.bodies[row].lstrip()[0].isdigit() or (log.kinds[head] != k.ERROR and not log.indent(head))
     names_test = not v.FAILED_MARKS.isdisjoint(log.words[log.shapes[head]])
-    return (kind == k.SUMMARY and after_blank) or (names_test and row == head + 1 and log.crowd[row] > _BACKGROUND)
+    return (kind == k.SUMMARY and after_blank) or (
+        names_test and log.crowd[row] > _BACKGROUND and kind == k.PLAIN and row <= head + 3
+    )
 
 
 def _introduces_trace(log: Reading, row: int) -> bool:
@@ -155,11 +172,15 @@ def _introduces_trace(log: Reading, row: int) -> bool:
     return k.FRAME in below[:1] or below == [k.CALL, k.FRAME]
 
 
+def _leads_in(log: Reading, row: int) -> bool:
+    return log.kinds[row] == k.LEAD_IN or log.bodies[row].startswith("                 from ")
+
+
 def _lead(log: Reading, head: int, covered: int) -> list[int]:
-    kinds, bodies = log.kinds, log.bodies
+    kinds = log.kinds
     lead = []
     row = head - 1
-    while row >= covered and (kinds[row] == k.LEAD_IN or bodies[row].lstrip().startswith("from ")):
+    while row >= covered and _leads_in(log, row):
         lead.append(row)
         row -= 1
     if lead:

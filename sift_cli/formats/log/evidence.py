@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from sift_cli.core.patterns import lowered
+from sift_cli.core.patterns import lowered, positions, with_line_numbers
 from sift_cli.core.pins import around
 from sift_cli.core.plan import BODY, NAME, Span, Unit
-from sift_cli.core.ranking import Query
+from sift_cli.core.ranking import Query, terms
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.reading import Reading
 
@@ -34,28 +34,35 @@ def query_units(lines: list[str], query: Query) -> list[Unit]:
     """Exact matches, and the lines with the query's rarest words. BM25's import would triple a run."""
     if not query:
         return []
-    lower = list(map(lowered, lines))
-    units = []
+    text = "\n".join(lines)
+    lower = lowered(text)
+    units: list[Unit] = []
+
+    def matches(needle: str, most: int) -> dict[int, int]:
+        """Each matching row and an offset in it. A word that is on most lines selects nothing."""
+        offsets = positions(lower, needle) if lower.count(needle) <= 3 * most else []
+        if len(needle) <= 4 and needle.isascii():
+            offsets = [at for at in offsets if not lower[at - 1 : at].isalnum() or text[at].isupper()]
+        found = {row: at - lower.rfind("\n", 0, at) - 1 for row, at in with_line_numbers(lower, offsets)}
+        return found if len(found) <= most else {}
+
     for needle in query.exact:
-        rows = [row for row, line in enumerate(lower) if needle in line and needle in query.exact_matches(line)]
-        # A name that is on most lines, as the tool's own often is, selects nothing.
-        for row in rows[:_MOST_EXACT] if len(rows) <= max(_MOST_LOOSE, len(lines) // 5) else rows[:3]:
-            units.append(Unit((row,), NAME, "matches the query", 1, focus(lines[row], at=lower[row].find(needle))))
+        for row, at in matches(needle, max(_MOST_EXACT, len(lines) // 5)).items():
+            if needle in query.exact_matches(lines[row]) and len(units) < _MOST_EXACT:
+                units.append(Unit((row,), NAME, "matches the query", 1, focus(lines[row], at=at)))
+    if len(units) > max(_MOST_LOOSE, len(lines) // 5):
+        del units[3:]
     weights: dict[int, float] = {}
     offsets: dict[int, int] = {}
-    for term in query.terms:
-        rows = [row for row, line in enumerate(lower) if term in line and _starts_word(term, line, lines[row])]
-        if len(term) > 1 and len(rows) <= max(_MOST_LOOSE, len(lines) // 10):
-            for row in rows:
-                weights[row] = weights.get(row, 0) + 1 + 1 / len(rows)
-                offsets.setdefault(row, lower[row].find(term))
+    # The parts of an id that was found would only pull in its neighbours.
+    found_whole = set(terms(" ".join(query.exact))) if units else set()
+    for term in [term for term in query.terms if term not in found_whole]:
+        found = matches(term, max(_MOST_LOOSE, len(lines) // 10)) if len(term) > 1 else {}
+        offsets = found | offsets
+        for row in found:
+            weights[row] = weights.get(row, 0) + 1 + 1 / len(found)
     best = sorted(weights, key=lambda row: -weights[row])[:_MOST_LOOSE]
     for row in best:
         if weights[row] * 2 > weights[best[0]]:
             units.append(Unit((row,), BODY, "matches the query", 1, focus(lines[row], at=offsets[row])))
     return units
-
-
-def _starts_word(term: str, lower: str, line: str) -> bool:
-    at = lower.find(term)
-    return len(term) > 4 or not term.isascii() or not lower[at - 1 : at].isalnum() or line[at].isupper()

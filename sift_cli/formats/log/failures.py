@@ -10,11 +10,13 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import Anatomy, place_and_message
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.picker import P, Picker
+from sift_cli.formats.log.picker import RED, Picker
 
 _PARTICULARS = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
-_MOST_ALIKE = P["alike"]  # errors that differ only in names and numbers; the rest are counted
-_FULL_ALIKE = 6  # and those of them that keep their source lines
+_MOST_ALIKE = 30  # errors that differ only in names and numbers; the rest are counted
+_FULL_ALIKE = 6  # those of them that rank with the names of failing tests
+# Scores of EXTRA units, which fall with each look-alike.
+_TROUBLE, _REPEAT, _WARNING, _CONTEXT, _IN_PASSED_STEP = 1.0, 0.8, 0.5, 0.5, 0.5
 
 
 class Failures:
@@ -53,10 +55,14 @@ class Failures:
         rows, bare = {}, set()
         for block in blocks:
             body, words = log.bodies[block.head], log.words[log.shapes[block.head]]
-            marked = not v.FAILED_MARKS.isdisjoint(words) or ("ERROR" in words[:1] + words[-2:] and ".py" in body)
+            marked = not v.FAILED_MARKS.isdisjoint(words) or (
+                "ERROR" in words[:1] + words[-2:] and ".py" in body
+            )
             if block.kind == k.ERROR and picker.in_focus[block.head] and marked and len(words) > 1:
                 name = next((word for word in body.split() if "::" in word), "")
-                rows[body[body.find(name) :].partition(" - ")[0].partition(" FAILED")[0] if name else body] = block.head
+                rows[
+                    body[body.find(name) :].partition(" - ")[0].partition(" FAILED")[0] if name else body
+                ] = block.head
                 bare.update([block.head] * (not block.rows))
                 picker.notes.failing[block.head] = name.partition("::")[0] if ".py::" in name else ""
         for row in rows.values():
@@ -73,8 +79,10 @@ class Failures:
 
     def _in_passed_step(self, block: Block, anatomy: Anatomy, repeats: int) -> None:
         if not repeats:
-            score = P["out"] / (1 + self._count_alike(block.head))
-            self.picker.add([block.head, *anatomy.essential[:3]], EXTRA, "an error in a passed step", score, 240)
+            score = _IN_PASSED_STEP / (1 + self._count_alike(block.head))
+            self.picker.add(
+                [block.head, *anatomy.essential[:3]], EXTRA, "an error in a passed step", score, 240
+            )
 
     def _first(self, block: Block, anatomy: Anatomy) -> None:
         picker, head = self.picker, block.head
@@ -89,16 +97,35 @@ class Failures:
         if alike >= _MOST_ALIKE and not is_test:
             return
         rank = -alike / 4 - len(self._causes) / 1000
-        picker.add((head,), NAME if is_test or alike < _FULL_ALIKE else BODY, "an error", -0.1 if is_test else rank)
+        picker.add(
+            (head,), NAME if is_test or alike < _FULL_ALIKE else BODY, "an error", -0.1 if is_test else rank
+        )
         if not block.rows and not block.lead:
             picker.attract_around(head, head + 1) if alike < 3 else None
             return
         essential = anatomy.essential
         gist = anatomy.message[:2] + ([] if anatomy.place else anatomy.message[-1:])
-        picker.add(anatomy.lead + [row for row in essential if row in gist], BODY, "part of an error", rank + 2, 400)
+        picker.add(
+            anatomy.lead + [row for row in essential if row in gist], BODY, "part of an error", rank + 2, 400
+        )
         picker.add(essential, BODY, "part of an error", rank, 400)
         for index, row in enumerate(anatomy.helpful):
-            picker.add((row,), EXTRA, "context of an error", P["helpful"] / (1 + index / 10 + alike), 240)
+            picker.add((row,), EXTRA, "context of an error", _CONTEXT / (1 + index / 10 + alike), 240)
+        kinds = self.log.kinds
+        if (
+            not alike
+            and head
+            and not is_test
+            and k.FRAME in kinds[head : block.rows.stop]
+            and kinds[head - 1] in (k.PLAIN, k.BLANK)
+        ):
+            picker.add(
+                (head - 1 - (head > 1 and kinds[head - 1] == k.BLANK),),
+                BODY,
+                "the last line before a crash",
+                rank,
+                240,
+            )
         if alike < 3:
             picker.attract_around(min([head, *block.lead]), block.rows.stop)
 
@@ -108,14 +135,14 @@ class Failures:
         if block.kind == k.TITLE:
             if not self._is_named(self.log.bodies[head]):
                 picker.add((head,), NAME, "a failing test")
-            # The cause is the same, but the way to it is this test's own.
-            own = [row for row in anatomy.essential if self.log.kinds[row] == k.FRAME and self.log.bodies[row]]
-            picker.add([head, *own[-1:]], EXTRA, "the same error elsewhere", P["rep"] / repeats / 2, 240)
+                # The cause is the same, but the way to it is this test's own.
+                frames = [row for row in anatomy.essential if self.log.kinds[row] == k.FRAME]
+                picker.add(frames[-1:], EXTRA, "the same error elsewhere", _REPEAT / repeats, 240)
         elif elsewhere and block.lead and anatomy.place[0].isdigit() and repeats < _MOST_ALIKE:
             # Its place means nothing without the file name above it.
             picker.add([*anatomy.lead, head], BODY, "the same error elsewhere", -repeats)
         elif picker.in_ci:
-            picker.add((head,), EXTRA, "the same error elsewhere", P["rep"] / repeats, 240)
+            picker.add((head,), EXTRA, "the same error elsewhere", _REPEAT / repeats, 240)
             picker.attract_around(head, block.rows.stop) if repeats < 3 and not anatomy.place else None
 
     def _is_named(self, title: str) -> bool:
@@ -141,7 +168,9 @@ def pick_lesser(picker: Picker, blocks: list[Block], failed: bool) -> None:
             continue
         anatomy = Anatomy(log, block)
         near = max(picker.pull[head], picker.pull[block.rows.stop - 1])
-        score = P["warn" if is_warning else "trouble"] / (1 + repeats) + P["red"] * (head in picker.red) + P["lp"] * near
+        score = (
+            (_WARNING if is_warning else _TROUBLE) / (1 + repeats) + RED * (head in picker.red) + 0.7 * near
+        )
         score = score if picker.in_focus[head] else score / 8
         matters = not picker.in_ci and not (failed and is_warning) and not repeats
         why = "a warning" if is_warning else "may be an error"

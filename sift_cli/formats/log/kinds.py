@@ -2,37 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from sift_cli.core.patterns import lazy, lowered
 from sift_cli.formats.log import vocabulary as v
 
 # Routine kinds are named as a gap counts them.
 PASSED, SKIPPED, STARTED, REQUEST, PROGRESS = "passed", "skipped", "started", "requests", "progress lines"
 ROUTINE = frozenset({PASSED, SKIPPED, STARTED, REQUEST, PROGRESS, *v.ACTIVITY_OF.values()})
-BLANK, PLAIN, COMMAND, SUMMARY, ADVICE = "blank", "plain", "command", "summary", "advice"
+BLANK, PLAIN, COMMAND, SUMMARY = "blank", "plain", "command", "summary"
+BOILERPLATE = "boilerplate"  # what a tool prints with every run or every failure
 TITLE = "title"  # heads one test's failure report
-ERROR = "error"
+ERROR, WARNING = "error", "warning"
 TROUBLE = "trouble"  # has a word that may or may not mean a failure
-WARNING = "warning"
-CALL = "call"  # names the function of the frame below it
 FRAME, EXCERPT, NOTE, LEAD_IN = "frame", "excerpt", "note", "lead-in"
+CALL = "call"  # names the function of the frame below it
 
-_EXCERPT = lazy(r"\s*(?:[>❯] *)?\d* *[|│](?: |$)|\s*[\^~]+[\^~\s-]*$")
-_TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
 TROUBLE_STEMS = ("error", "fatal", "fail", "panic", "exception", "traceback", "crit", "emerg", "err!")
+_EXCERPT = lazy(r"[>❯ ]*\d* *[|│](?: |$)|[\^~][\^~\s-]*$")
+_TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
+_KNOWN_STARTS = v.RUNNER_CHATTER + v.PREAMBLE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS
 
 
 def trouble_at(line: str) -> int:
     """Where in a long line the first error word is, or -1."""
     lower = lowered(line)
-    return next((at for stem in (*TROUBLE_STEMS, "denied", "cannot", "warn") if (at := lower.find(stem)) >= 0), -1)
+    return next(
+        (at for stem in (*TROUBLE_STEMS, "denied", "cannot", "warn") if (at := lower.find(stem)) >= 0), -1
+    )
 
 
 def reports_failure(tally: str) -> bool:
     """`2 failed` does, but `0 failed` and `1 xfailed` don't."""
-    lower = v.NOTHING_WRONG.sub("", tally.partition("\t")[0]).lower().replace("xfail", "")
+    lower = _without_zero_counts(tally.partition("\t")[0].lower()).replace("xfail", "")
     return "fail" in lower or "error" in lower or "***" in lower or "stopped" in lower
+
+
+def _without_zero_counts(lower: str) -> str:
+    return v.NOTHING_WRONG.sub(" ", lower) if any(map(lower.__contains__, v.NOTHING_HINTS)) else lower
 
 
 def abridged(line: str, size: int) -> str:
@@ -43,49 +48,42 @@ def abridged(line: str, size: int) -> str:
     return line[: size // 2] + line[at : at + size // 2]
 
 
-class Vocabulary:
-    """The telling words among those of one log. Most lines are settled by set operations alone."""
+class Classifier:
+    """Knows the telling words of one log, so that most lines are settled by set operations alone."""
 
-    def __init__(self, counts: Mapping[str, int], repeated: set[str]) -> None:
-        known = counts.keys()
+    def __init__(self, words: set[str], frequent: set[str]) -> None:
+        named = {word for word in words if word.endswith(v.CLASS_ENDINGS)}
+        self.warnings = (words & v.WARNING_WORDS) | {word for word in named if word.endswith("Warning")}
+        self.errors = (words & v.ERROR_WORDS) | (named - self.warnings)
+        self.alarms = self.errors | self.warnings | (words & v.TROUBLE_WORDS) | (words & v.NEGATIONS)
         # A verb makes a line routine only if the log uses it routinely.
-        self.activities = {word: v.ACTIVITY_OF[word] for word in known & v.ACTIVITY_OF.keys() if counts[word] > 2 or word in repeated}
-        self.errors = (known & v.ERROR_WORDS) | {word for word in known if word.endswith(v.ERROR_ENDINGS)}
-        self.warnings = (known & v.WARNING_WORDS) | {word for word in known if word.endswith("Warning")}
-        self.alarms = self.errors | self.warnings | (known & (v.TROUBLE_WORDS | v.NEGATIONS))
+        self.activities = {word: v.ACTIVITY_OF[word] for word in frequent.intersection(v.ACTIVITY_OF)}
+        self.cues = self.alarms | words & v.CUE_WORDS
 
     def classify(self, body: str, words: list[str]) -> tuple[str, bool]:
         """The kind, and whether a line with the same words and other digits could have another."""
-        if not words:
-            return (PLAIN if body.strip(" \t:[](),=\"*;`{}\r") or "{" in body or "}" in body else BLANK), True
         text = body.strip()
+        if not words:
+            return (PLAIN if text.strip(' :[](),="*;`.') else BLANK), True
         first = words[0]
-        if len(words) < 3 and text[-1] in "]!" and v.LEVELS.issuperset(word.rstrip("!") for word in words):
-            return BLANK, True
-        if text.startswith(v.RUNNER_CHATTER + v.PREAMBLE):
-            return PROGRESS, False
-        if not text[0].isalpha():
-            if kind := _by_layout(body, text):
-                return kind, text[0].isdigit()
-            first = next((word for word in words if word not in v.TAGS and word.strip("-%/.+#")), first)
-        elif first in v.TAGS:
-            first = next((word for word in words if word not in v.TAGS), first)
-        if words[0] in v.FRAME_FIRST and v.FRAME.match(body):
+        if not text[0].isalpha() and (kind := _by_layout(body, text)):
+            return kind, text[0].isdigit()
+        if text.startswith(_KNOWN_STARTS) and (kind := _by_start(body, text)):
+            return kind, False
+        if first in v.FRAME_FIRST and v.FRAME.match(text):
             return FRAME, False
+        if first in v.TAGS or not first[0].isalpha():
+            first = next((word for word in words if word not in v.TAGS and word.strip("-%/.+#")), first)
+        if self.cues.isdisjoint(words):
+            return self.activities.get(first) or _by_place(body, text, words) or PLAIN, False
         alarmed = not self.alarms.isdisjoint(words)
-        if body[0] in " \t" and not alarmed and (text[-1] in "0123456789)" or " +0x" in text) and ("." in text or "node:" in text) and v.BARE_FRAME.match(body[:400]) and "/" in text:
-            return FRAME, True
-        if not v.METHODS.isdisjoint(words) and (status := v.STATUS.search(body)):
-            if status[1] >= "400":
-                return (ERROR if status[1] >= "500" else WARNING), True
-            if not alarmed:
-                return REQUEST, True
-        if text.startswith(v.CONCLUSIONS) or (first == "BUILD" and len(words) < 6):
-            return SUMMARY, False
+        status = None if v.METHODS.isdisjoint(words) else v.STATUS.search(text)
+        if status and (status[1] >= "400" or not alarmed):
+            return (ERROR if status[1] >= "500" else WARNING if status[1] >= "400" else REQUEST), True
         routine = _routine(text, words, first, alarmed) or self.activities.get(first)
         if routine and not (alarmed and self._overrules(routine, text, words)):
             return routine, alarmed
-        return self._telling(body, text, words, alarmed)
+        return self._by_words(body, text, words, alarmed)
 
     def _overrules(self, routine: str, text: str, words: list[str]) -> bool:
         """A passing test may be about errors, and a probe may fail, but a download may not."""
@@ -95,78 +93,107 @@ class Vocabulary:
             return False
         return not (self.errors.isdisjoint(words) and self.warnings.isdisjoint(words))
 
-    def _telling(self, body: str, text: str, words: list[str], alarmed: bool) -> tuple[str, bool]:
-        if text.startswith(("FAIL", "ERROR", "not ok", "Failure", "Error")) and v.TITLE.match(body):
+    def _by_words(self, body: str, text: str, words: list[str], alarmed: bool) -> tuple[str, bool]:
+        if len(words) < 3 and text[-1] in "]!" and v.LEVELS.issuperset(words):
+            return BLANK, True
+        if text.startswith(("FAIL", "ERROR:", "not ok", "Failure:", "Error:")) and v.TITLE.match(body):
             return TITLE, False
-        if alarmed and any(map(text.__contains__, v.BOILERPLATE)):
-            return ADVICE, False
-        place = v.LOCATION.match(body) if ":" in text or "): " in text else None
-        message = body[place.end() :] if place else text
-        if place and message.startswith(v.QUIET_LEVELS):
-            return PLAIN, False
-        if place and message.startswith(("note", "Note", "help", "info")):
-            return (LEAD_IN if message.startswith("note: In ") else NOTE), False
-        if ("In" in words or "in" in words or "required" in words) and any(map(text.__contains__, v.LEAD_INS)):
+        if alarmed and any(map(text.__contains__, v.ADVICE)):
+            return BOILERPLATE, False
+        if not v.LEAD_IN_WORDS.isdisjoint(words) and any(map(text.__contains__, v.LEAD_INS)):
             return LEAD_IN, False
-        if place and (not message or message.startswith("in ")):
-            return FRAME, False
-        counted = not place and not v.TALLY_WORDS.isdisjoint(words) and len(words) < 24
-        if counted and v.TALLY.search(text) and ": error" not in text and not text.startswith("E "):
+        placed = _by_place(body, text, words, alarmed)
+        if placed and placed != ERROR:
+            return placed, False
+        counted = not placed and len(words) < 24 and not v.TALLY_WORDS.isdisjoint(words)
+        if counted and ": error" not in text and v.TALLY.search(text.lower()):
             return SUMMARY, True
-        if text.startswith(v.ERROR_STARTS):
-            return ERROR, False
-        if body.startswith("diff --git "):
-            return TROUBLE, False
-        kind = self._alarm(message if place else text, words) if alarmed else None
-        if place and kind in (None, TROUBLE):
-            return ERROR, alarmed
-        return kind or (NOTE if words[0] in ("note", "help", "hint", "Hint", "Note") else PLAIN), alarmed or counted
+        kind = self._alarm(text, words) if alarmed else None
+        if placed:
+            return (WARNING if kind == WARNING else ERROR), False
+        if kind is None and words[0] in v.NOTE_WORDS:
+            return NOTE, False
+        return kind or PLAIN, counted or (alarmed and kind != WARNING)
 
     def _alarm(self, text: str, words: list[str]) -> str | None:
-        errors, warnings = not self.errors.isdisjoint(words), not self.warnings.isdisjoint(words)
-        if (errors or warnings) and (clean := v.NOTHING_WRONG.sub(" ", text)) != text:
-            lower = clean.lower()
-            errors = errors and any(word.lower() in lower for word in self.errors.intersection(words))
-            warnings = warnings and "warn" in lower
-            text = clean
-        if warnings and "RACE" not in words and next(word for word in words if word in self.warnings or word in self.errors) in self.warnings:
+        telling = [word for word in words if word in self.errors or word in self.warnings]
+        if telling:
+            rest = _without_zero_counts(text.lower())
+            telling = [word for word in telling if word.lower() in rest]
+        if telling and telling[0] in self.warnings and "RACE" not in telling:
             return WARNING
-        if (errors and v.DECLARED_ERROR.search(text)) or any(map(text.__contains__, v.SILENT_ERRORS)):
+        if (telling and v.DECLARED_ERROR.search(text)) or any(map(text.__contains__, v.SILENT_ERRORS)):
             return ERROR
-        if errors or not v.TROUBLE_WORDS.isdisjoint(words):
+        if telling or not v.TROUBLE_WORDS.isdisjoint(words):
             return TROUBLE
-        return TROUBLE if not v.NEGATIONS.isdisjoint(words) and v.NEGATED.search(text) else None
+        lower = text.lower()
+        return TROUBLE if any(map(lower.__contains__, v.NEGATED)) else None
 
 
 def _by_layout(body: str, text: str) -> str | None:
     """Kinds that a line's punctuation gives away."""
     sign = text[0]
-    if (sign in "^~" or "|" in text[:10] or "│" in text[:10]) and _EXCERPT.match(body):
+    if (sign in "^~" or "|" in text[:10] or "│" in text[:10]) and _EXCERPT.match(text):
         return EXCERPT
+    if sign.isdigit():
+        if ") " in text[:5] and v.TITLE.match(body):
+            return TITLE
+        return CALL if body[0] == " " and "::" in text and text.partition(": ")[0].isdigit() else None
     if text.startswith(("--> ", "::: ", "= note", "= help", "┌─")):
         return NOTE
     if not text.strip("-=_*~#+─━═⎯ "):
         return BLANK
-    if (sign in "_●" or text.startswith("---") or ") " in text[:5]) and v.TITLE.match(body):
+    if (sign in "_●" or text.startswith("---")) and v.TITLE.match(body):
         return TITLE
-    if sign in "━█" or (sign == "." and _TEST_DOTS.match(text)):
+    return PROGRESS if sign in "━█" or (sign == "." and _TEST_DOTS.match(text)) else None
+
+
+def _by_start(body: str, text: str) -> str | None:
+    if text.startswith(v.RUNNER_CHATTER):
         return PROGRESS
-    if body[0] == " " and sign.isdigit() and "::" in text and text.partition(": ")[0].isdigit():
-        return CALL
-    return None
+    if text.startswith(v.PREAMBLE):
+        return BOILERPLATE
+    if text.startswith(v.CONCLUSIONS):
+        return SUMMARY
+    return ERROR if text.startswith(v.ERROR_STARTS) or body.startswith(v.DIFF_STARTS) else None
+
+
+def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> str | None:
+    """A line that starts or ends with a place in a file is a diagnostic or a frame."""
+    if ":" not in text:
+        return None
+    ends_in_number = text[-1] in "0123456789)" or " +0x" in text
+    may_be_frame = ends_in_number and not alarmed and body[0] in " \t" and len(words) < 9
+    if may_be_frame and ("/" in text or "node:" in text) and v.BARE_FRAME.match(text[:400]):
+        return FRAME
+    place = v.LOCATION.match(body) if "." in text or "file:" in text or body[0] == " " else None
+    if not place:
+        return None
+    message = body[place.end() :]
+    if not message or message.startswith("in "):
+        return FRAME
+    if message.startswith(v.QUIET_LEVELS):
+        return PLAIN
+    return NOTE if message.startswith(("note", "Note", "help", "info")) else ERROR
 
 
 def _routine(text: str, words: list[str], first: str, alarmed: bool) -> str | None:
-    if first in v.PASS_FIRST and len(words) > 1 and (first != "Start" or len(words) == 2):
+    if len(words) < 2:
+        return PROGRESS if words == ["%"] else None
+    if first in v.PASS_FIRST and (first != "Start" or len(words) == 2):
         return STARTED if first in v.STARTED else PASSED
-    if not v.PASS_ANYWHERE.isdisjoint(words) and "Failed" not in words and len(words) > 1:
+    if not v.PASS_ANYWHERE.isdisjoint(words) and "Failed" not in words:
         return PASSED
-    if not v.SKIP_WORDS.isdisjoint(words) and ("ignored" not in words or "..." in text) and "Failures" not in words:
+    if (
+        not v.SKIP_WORDS.isdisjoint(words)
+        and ("ignored" not in words or "..." in text)
+        and "Failures" not in words
+    ):
         return SKIPPED
-    if words[-1] in v.PASS_LAST and len(words) > 2 and (not alarmed or "..." in text) and not v.TALLY.search(text):
-        return PASSED
+    if words[-1] in v.PASS_LAST and (not alarmed or "..." in text) and (len(words) > 2 or "..." in text):
+        return None if words[-1] == "passed" and v.TALLY.search(text.lower()) else PASSED
     if "directory" in words and any(map(text.__contains__, v.MAKE_CHATTER)):
         return PROGRESS
-    if "%" in words and not alarmed and (_TEST_DOTS.match(text) or "/s" in text or "ETA" in words or "eta" in words):
+    if "%" in words and not alarmed and ("/s" in text or "ETA" in words or _TEST_DOTS.match(text)):
         return PROGRESS
     return None

@@ -35,10 +35,10 @@ class Notes:
         if warnings := len(self.warnings.intersection(rows)):
             parts.append(least + _counted(warnings, "warning"))
         if not least and not parts[1:] and not repeats and (end - start > 30 or self._in_focus[start]):
-            parts += self._routine(rows)
+            parts += self._routine(rows, may_quote=not parts)
         return ", ".join(parts)
 
-    def _routine(self, rows: range) -> list[str]:
+    def _routine(self, rows: range, may_quote: bool) -> list[str]:
         log = self._log
         counts = Counter(log.kinds[rows.start : rows.stop])
         size = len(rows) - counts[k.BLANK] - counts[k.STARTED]
@@ -49,7 +49,7 @@ class Notes:
         ]
         if counts[k.FRAME] >= max(2, size / 3):
             return [f"{counts[k.FRAME]} frames"]
-        if named or size < 10 or counts[k.WARNING] * 4 > size:
+        if named or size < 10 or not may_quote:
             return named[:2]
         template, count = Counter(log.templates[rows.start : rows.stop]).most_common(1)[0]
         words = [word for word in template[1:] if word[0].isalpha()] if isinstance(template, tuple) else []

@@ -9,11 +9,9 @@ from sift_cli.formats.log import evidence
 from sift_cli.formats.log.notes import Notes
 from sift_cli.formats.log.reading import Reading
 
-import os, json
-P = dict(share=0.02, floor=250, ceil=1500, nshare=0.04, nfloor=120, out=0.5, tail=14, near=3, trouble=1.0, warn=0.5, helpful=0.5, lone=0.6, red=0.8, base=0.15, first=0.3, lp=0.7, start=0.5, min=0.1, rt=0.4, rep=0.8, alike=30, rare=0.12)
-P.update(json.loads(os.environ.get("LP", "{}")))
-
-_WORTHLESS = P["min"]  # an EXTRA unit with a lower score isn't worth the gap that it splits
+# EXTRA units are scored by adding up evidence. Nearness to an error or an ending adds up to about 1.
+RED = 0.8  # the tool printed the line in red
+_WORTHLESS = 0.1  # an EXTRA unit with a lower score isn't worth the gap that it splits
 
 
 class Picker:
@@ -54,5 +52,5 @@ class Picker:
             strength *= fading
 
     def attract_around(self, start: int, end: int) -> None:
-        self.attract(range(start - 1, max(-1, start - 9), -1), 1, P["near"])
-        self.attract(range(end, min(len(self.pull), end + 8)), 1, P["near"])
+        self.attract(range(start - 1, max(-1, start - 9), -1), 1, 3)
+        self.attract(range(end, min(len(self.pull), end + 8)), 1, 3)

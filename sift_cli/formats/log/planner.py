@@ -12,10 +12,15 @@ from sift_cli.formats.log.blocks import blocks
 from sift_cli.formats.log.clean import Cleaned
 from sift_cli.formats.log.failures import Failures, pick_lesser
 from sift_cli.formats.log.outliers import outliers
-from sift_cli.formats.log.picker import P, Picker
+from sift_cli.formats.log.picker import Picker
+from sift_cli.formats.log.rarity import CROWD, pick_rare
 from sift_cli.formats.log.reading import Reading
 
-_CROWD = 6  # this many look-alikes make a line routine
+# Tokens for doubtful lines: a share of the input, with a floor. A CI log needs more, since there
+# nothing else keeps a failure that has no error word.
+_ALLOWANCE, _CI_ALLOWANCE, _MOST_ALLOWED = (0.04, 120), (0.04, 400), 2200
+# In one command's output, rare lines may take this share even after a failure or a summary is found.
+_RARE_IF_FAILED, _RARE_IF_GREEN = 0.12, 0.03
 
 
 def plan_log(source: Source, job: Job) -> Plan:
@@ -44,17 +49,21 @@ def plan_log(source: Source, job: Job) -> Plan:
     concluded = _pick_summaries(picker)
     pick_lesser(picker, [block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
     _pick_commits(picker)
-    # Without a failure or a green summary, nothing says which rare lines the reader is after.
-    _pick_rare(picker, job, explained=picker.in_ci or failed or (concluded and not job.status), failed=failed or bool(job.status))
+    if picker.in_ci:
+        pick_rare(picker, 0)
+    elif failed or concluded:
+        pick_rare(picker, job.tokens * (_RARE_IF_FAILED if failed or job.status else _RARE_IF_GREEN))
+    else:
+        pick_rare(picker, None)
     for row in outliers(log):
         picker.add((row,), BODY if picker.in_focus[row] else EXTRA, "an unusual number")
     plan.units += evidence.query_units(log.rows, job.query)
 
-    share, least = (P["share"], P["floor"]) if picker.in_ci else (P["nshare"], P["nfloor"])
-    plan.allowance = min(P["ceil"], max(least, job.tokens * share))
+    share, least = _CI_ALLOWANCE if picker.in_ci else _ALLOWANCE
+    plan.allowance = min(_MOST_ALLOWED, max(least, job.tokens * share))
     if job.tokens < 1000:
-        crowded = {row for row in log.rows_of(k.PLAIN) if log.crowd[row] >= 2 * _CROWD} - picker.settled
-        plan.routine = crowded.union(log.rows_of(k.BLANK, *k.ROUTINE))
+        crowded = {row for row in log.rows_of(k.PLAIN) if log.crowd[row] >= 2 * CROWD} - picker.settled
+        plan.routine = crowded.union(log.rows_of(k.BLANK, k.BOILERPLATE, *k.ROUTINE))
     return plan
 
 
@@ -81,12 +90,12 @@ def _pick_endings(picker: Picker) -> None:
     for region in picker.regions:
         rows = [row for row in reversed(region[-400:]) if kinds[row] != k.BLANK]
         picker.add(rows[:1], ENDING, "the ending", 0, 600)
-        telling = [row for row in rows if kinds[row] not in k.ROUTINE and kinds[row] != k.ADVICE]
-        last = [row for row in rows[1:3] if row in telling[:3] and log.crowd[row] < _CROWD]
+        telling = [row for row in rows if kinds[row] not in k.ROUTINE and kinds[row] != k.BOILERPLATE]
+        last = [row for row in rows[1:3] if row in telling[:3] and log.crowd[row] < CROWD]
         picker.add(last, ENDING, "the ending", -1, 600)
-        picker.attract(telling[:80], 1.3, P["tail"])
+        picker.attract(telling[:80], 1.3, 14)
         if picker.in_ci:
-            picker.attract(region[:12], P["start"], 6)
+            picker.attract(region[:12], 0.5, 6)
     last = [row for row in range(len(kinds))[-50:] if kinds[row] != k.BLANK][-1:]
     picker.add(last, ENDING, "the ending", -1, 160)
 
@@ -116,35 +125,3 @@ def _pick_commits(picker: Picker) -> None:
             header = range(row, min(row + 8, len(bodies)))
             subject = next((at for at in header if bodies[at].startswith("    ")), row)
             picker.add(range(row, subject + 1) if rank < 10 else (row, subject), NAME, "a commit", -rank)
-
-
-def _pick_rare(picker: Picker, job: Job, explained: bool, failed: bool) -> None:
-    """Every other line, scored by its rarity and by what it stands near."""
-    log, pull, settled, in_focus = picker.log, picker.pull, picker.settled, picker.in_focus
-    kinds, crowd = log.kinds, log.crowd
-    background = [kind in k.ROUTINE or size >= _CROWD or kind == k.BLANK for kind, size in zip(kinds, crowd, strict=True)]
-    seen = set()
-    rare_rows = []
-    for row, kind in enumerate(kinds):
-        if not in_focus[row] or row in settled or kind in (k.BLANK, k.COMMAND, k.SUMMARY, k.ADVICE):
-            continue
-        score = P["base"] + pull[row] + P["red"] * (row in picker.red)
-        if kind in k.ROUTINE:
-            if crowd[row] <= 2 and pull[row] >= 0.5 and kind not in (k.PASSED, k.STARTED, k.PROGRESS):
-                picker.add((row,), EXTRA, "near an error or the ending", score * P["rt"], 240)
-        elif crowd[row] < _CROWD:
-            alone = all(background[max(0, row - 3) : row]) and all(background[row + 1 : row + 4])
-            rare_rows.append((score + P["lone"] * alone, row))
-        elif log.templates[row] not in seen:
-            seen.add(log.templates[row])
-            picker.add((row,), EXTRA if explained else BODY, "the first of its kind", score * P["first"] if explained else -5, 240)
-        elif pull[row] >= (0.3 if crowd[row] <= 20 else 1) and (crowd[row] <= 20 or pull[row] == 1):
-            picker.add((row,), EXTRA, "near an error or the ending", score * 0.7, 240)
-    # In one command's output a rare line is evidence by itself, up to a share of the whole.
-    chars = 0 if picker.in_ci else float("inf") if not explained else job.tokens * 4 * P["rare"] * (1 if failed else 0.25)
-    for score, row in sorted(rare_rows, reverse=True):
-        chars -= len(log.rows[row])
-        if chars > 0:
-            picker.add((row,), BODY, "a rare line", score - 5, 500 if not explained else 240)
-        else:
-            picker.add((row,), EXTRA, "a rare line", score, 240)

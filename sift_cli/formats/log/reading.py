@@ -7,8 +7,9 @@ from itertools import chain
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.log import kinds
+from sift_cli.formats.log import vocabulary as v
 
-_SEPARATORS = b":[](),=\"*;`{}\r\x0b\x0c"
+_SEPARATORS = b':[](),="*;`{}\r\x0b\x0c'
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 # What Compose, BuildKit, `gh run view` and task runners put before each line of another tool.
 _PREFIX = lazy(
@@ -55,7 +56,10 @@ class Reading:
         for shape, count in self.shape_counts.items():
             if count >= _FREQUENT:
                 frequent.update(self.words[shape])
-        self.vocabulary = kinds.Vocabulary(counts, frequent)
+        self._classifier = kinds.Classifier(
+            set(counts),
+            frequent.union([word for word in v.ACTIVITY_OF.keys() & counts.keys() if counts[word] > 2]),
+        )
         # What is left of a hash or an id counts neither as a constant word nor as a variable one.
         remnants = {word for word in counts if not word.strip("abcdef-")}
         frequent -= remnants
@@ -71,16 +75,19 @@ class Reading:
         self.crowd = list(map(Counter(self.templates).__getitem__, self.templates))
 
     def _classify(self) -> None:
-        classify, words = self.vocabulary.classify, self.words
-        self.kinds = found = []
+        classify, words = self._classifier.classify, self.words
+        self.kinds: list[str] = []
         settled: dict[str, str] = {}
+        exact: dict[str, str] = {}
         for body, shape in zip(self.bodies, self.shapes, strict=True):
-            kind = settled.get(shape)
+            kind = settled.get(shape) or exact.get(body)
             if kind is None:
                 kind, digits_matter = classify(body, words[shape])
-                if not digits_matter:
+                if digits_matter:
+                    exact[body] = kind
+                else:
                     settled[shape] = kind
-            found.append(kind)
+            self.kinds.append(kind)
 
     def rows_of(self, *wanted: str) -> list[int]:
         return [row for row, kind in enumerate(self.kinds) if kind in wanted]
@@ -94,5 +101,16 @@ def _has_prefixes(rows: list[str], text: str) -> bool:
     if "\n==" in text and "==    at 0x" in text:  # Valgrind's, among the program's own lines
         return True
     sample = rows[:: len(rows) // 30 + 1]
-    likely = [row for row in sample if "| " in row[:48] or row[:1] in ("#", "=") or "\t" in row[1:] or ":build" in row or ":test" in row or ":lint" in row]
-    return len(likely) * 3 > len(sample) and sum([bool(_PREFIX.match(row)) for row in likely]) * 3 > len(sample)
+    likely = [
+        row
+        for row in sample
+        if "| " in row[:48]
+        or row[:1] in ("#", "=")
+        or "\t" in row[1:]
+        or ":build" in row
+        or ":test" in row
+        or ":lint" in row
+    ]
+    return len(likely) * 3 > len(sample) and sum([bool(_PREFIX.match(row)) for row in likely]) * 3 > len(
+        sample
+    )

@@ -17,14 +17,16 @@ _NPM_SCRIPT = lazy(r"> \S+@\S*")
 
 def echoes(bodies: list[str]) -> list[range]:
     """The rows of each command echo, with its continuation lines."""
-    found = []
+    found: list[range] = []
     for row in [row for row, body in enumerate(bodies) if body.startswith(("$ ", "+ ", "++", "PS ", "> "))]:
         body, start = bodies[row], row
         if body[0] == ">":
             if not (row and bodies[row - 1].startswith("> ") and _NPM_SCRIPT.match(bodies[row - 1])):
                 continue
             start -= 1
-        elif (body[0] == "P" and not _POWERSHELL.match(body)) or (body[0] == "+" and not _is_trace(bodies, row)):
+        elif (body[0] == "P" and not _POWERSHELL.match(body)) or (
+            body[0] == "+" and not _is_trace(bodies, row)
+        ):
             continue
         end = row + 1
         while end < len(bodies) and bodies[end - 1].rstrip().endswith(" `" if body[0] == "P" else "\\"):
@@ -50,16 +52,17 @@ def failed_steps(source: Source, log: Reading) -> list[range] | None:
     _mark_quoted_scripts(log)
     ends = {}
     for row, body in enumerate(log.bodies):
-        if body.startswith(v.STEP_FAILED_STARTS) or '" exited with ' in body:
-            if v.STEP_FAILED.match(body):
-                ends[starts[bisect_right(starts, row) - 1]] = row + 1
+        if (body.startswith(v.STEP_FAILED_STARTS) or '" exited with ' in body) and v.STEP_FAILED.match(body):
+            ends[starts[bisect_right(starts, row) - 1]] = row + 1
     return [range(start, end) for start, end in ends.items()]
 
 
 def _mark_quoted_scripts(log: Reading) -> None:
     """Runners quote a step's script and settings, and error words in there are not errors."""
     bodies = log.bodies
-    for row in [row for row, body in enumerate(bodies) if body.startswith(("##[group]Run ", 'The command "'))]:
+    for row in [
+        row for row, body in enumerate(bodies) if body.startswith(("##[group]Run ", 'The command "'))
+    ]:
         closing = "##[endgroup]" if bodies[row][0] == "#" else " exited with "
         end = next((at for at in range(row, min(row + 400, len(bodies))) if closing in bodies[at]), row)
         if "failed" not in bodies[row]:

@@ -8,18 +8,33 @@ from sift_cli.core.source import Source
 from sift_cli.formats.log.clean import Cleaned
 from sift_cli.formats.log.kinds import reports_failure
 
-_RESULT = lazy(
-    r"(?m)^[\s=ℹ#✖!]*(?:\[\w+\] )?(?:"
-    r"(?:(?:Tests?|Test (?:Suites|Files)):? +|Found |Summary \[.*\] \d+ tests? run: )?\d+ (?:passed|failed|passing|failing|errors?|problems?|examples?|runs|tests?)\b"
-    r"|(?:pass|fail) \d+$|test result: |Tests(?: run)?: \d|\d+% tests passed|OK(?: \(|$)|FAILED(?: \(|$)|ok  ?\t|FAIL(?:\t|$)|PASS$"
-    r"|BUILD (?:SUCCESS|FAIL)|Result: (?:PASS|FAIL)|(?:Passed|Failed)! |g?make(?:\[\d+\])?: \*\*\* |error: could not compile"
-    r"|ninja: build stopped|Success: no issues|congratulations :\)|evaluation failed :\().*"
+# The starts of lines in which runners and builds give their result.
+_RESULTS = (
+    r"(?:Tests?|Test Suites|Test Files):? +\d",
+    r"(?:Found |Summary \[.*\] )?\d+ (?:(?:pass|fail)(?:ed|ing)|(?:error|problem|example|run|test)s?)\b",
+    r"(?:pass|fail) \d+$",
+    r"test result: |Tests run: \d|\d+% tests passed|Result: (?:PASS|FAIL)|(?:Passed|Failed)! ",
+    r"(?:OK|FAILED)(?: \(|$)|ok  ?\t|FAIL(?:\t|$)|PASS$",
+    r"BUILD FAIL|g?make(?:\[\d+\])?: \*\*\* |error: could not compile|ninja: build stopped",
 )
-_FAILING = lazy(
-    r"(?m)^\s*(?:(?:FAILED|ERROR) (\S+\.py(?:::\S.*?)?)(?: - .*)?|(\S+::\S+) (?:FAILED|ERROR)\b.*|--- FAIL: (\S+).*"
-    r"|(?:FAIL|ERROR): (\S+ \(\S+\)).*|test (.+) \.\.\. FAILED|● (?!Console)(.+)|not ok \d+ -? ?(.+)|FAIL  (\S+ > .+)"
-    r"|\d+ - (\S+) \((?:Failed|SEGFAULT|Timeout)\)|(\S+ > .+) FAILED|\[ERROR\] +(\S+) .*<<< \w+!|rspec (\S+) #.*)$"
+_RESULT = lazy(rf"(?m)^[ \t=ℹ#✖!]*(?:\[\w+\] )?(?:{'|'.join(_RESULTS)}).*")
+_NOTHING_RAN = ("Ran 0 tests", "no tests ran", "[no tests to run]")
+# Lines that name a failing test.
+_FAILURES = (
+    r"(?:FAILED|ERROR) (\S+\.py(?:::\S.*?)?)(?: - .*)?",
+    r"(\S+::\S+) (?:FAILED|ERROR)\b.*",
+    r"(?:FAIL|ERROR): (\S+ \(\S+\)).*",
+    r"--- FAIL: (\S+).*",
+    r"test (.+) \.\.\. FAILED",
+    r"● (?!Console)(.+)",
+    r"FAIL  (\S+ > .+)",
+    r"not ok \d+ -? ?(.+)",
+    r"\d+ - (\S+) \((?:Failed|SEGFAULT|Timeout)\)",
+    r"(\S+ > .+) FAILED",
+    r"\[ERROR\] +(\S+) .*<<< (?:FAILURE|ERROR)!",
+    r"rspec (\S+) #.*",
 )
+_FAILING = lazy(rf"(?m)^[ \t]*(?:{'|'.join(_FAILURES)})$")
 _TAIL = 1 << 18
 
 
@@ -31,13 +46,13 @@ class Summary:
 
 
 def summarise(text: str) -> Summary | None:
-    """From raw output or a view of it. If several runs or suites report, one failure makes it failed."""
+    """From raw output or a view of it. One failed suite makes it failed, and no tests is no result."""
     rows = Cleaned(Source.of(text[-_TAIL:])).rows
     clean = "\n".join([row[:500] for row in rows if row.strip() and not row.startswith(FOOTER_START)])
     results = [line.strip("= \n") for line in _RESULT.findall(clean)]
-    if not results:
-        return None
     red = [line for line in results if reports_failure(line)]
+    if not results or (not red and any(map(clean.__contains__, _NOTHING_RAN))):
+        return None
     counted = [line for line in red or results if any(map(str.isdigit, line)) and "***" not in line]
     failing = dict.fromkeys("".join(groups) for groups in _FAILING.findall(clean)) if red else {}
     return Summary(bool(red), (counted or red or results)[-1], list(failing))

@@ -20,34 +20,54 @@ TROUBLE_WORDS = _spellings(
     """cannot can't couldn't unable denied refused rejected invalid illegal missing unexpected
     unexpectedly undefined unresolved unknown unsupported unrecognized unreachable unauthorized forbidden
     mismatch mismatched conflict conflicts conflicting timeout timed exceeded exceeds corrupt corrupted
-    broken expected assertion violation violations leak leaked overflow terminated incorrect wrong
+    broken expected assertion violation violations leak leaked overflow lost terminated incorrect wrong
     incompatible insufficient exhausted vulnerabilities vulnerability disconnected differ differs"""
 )
 NEGATIONS = _spellings("not no never doesn't didn't isn't")
-NEGATED = lazy(
-    r"(?i)not (?:found|ok\b|exist|be |a valid|allowed|permitted|defined|installed|match|support|recogni)"
-    r"|(?:could|can|did) not|no (?:such|space|rule|match|module|\w+ found)|n't (?:exist|match)|never "
-)
-WARNING_WORDS = _spellings("warning warnings warn deprecated deprecation") | {"⚠", "⚠️", "console.warn", "console.error"}
-ERROR_ENDINGS = ("Error", "Exception", "Failure", "Sanitizer", "Fault", "Interrupt")
+NEGATED = (
+    "not found", "not exist", "not be ", "not a valid", "not allowed", "not permitted", "not defined",
+    "not installed", "not match", "not support", "not recogni", "could not", "can not", "did not", "no such",
+    "no space", "no rule", "no match", "no module", " found for", "n't exist", "n't match", "never ",
+)  # fmt: skip
+WARNING_WORDS = _spellings("warning warnings warn deprecated deprecation") | {
+    "⚠",
+    "⚠️",
+    "console.warn",
+    "console.error",
+}
+CLASS_ENDINGS = ("Warning", "Error", "Exception", "Failure", "Sanitizer", "Fault", "Interrupt")
 
 # An error word in the position where tools put their verdicts, not in passing.
 DECLARED_ERROR = lazy(
     r"(?:[Ee]rror|[Ff]atal|panic|[Ff]ail(?:ure|ed)|Exception|Sanitizer)(?: ?\[[\w-]+\]| [A-Z]*\d+)?[:!\]]"
     r"|\b(?:ERR|FAIL|FATAL|CRIT|EMERG|SEVERE|PANIC|RACE|SIG[A-Z]{3})|\w(?:Error|Exception)\b|[✗✘✖✕×❌⨯●]"
-    r"|^\W*(?:[Ee]rror|Fail|Traceback|Exception|Segm|Abort|Killed|Fatal)|\d +error  |\*\*\*|\.Failed|panicked|aborted!"
-    r"|=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d)"
+    r"|^\W*(?:[Ee]rror|Fail|Traceback|Exception|Segm|Abort|Killed|Fatal)|\d +error  |\*\*\*|\.Failed"
+    r"|panicked|aborted!|=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d)"
 )
 NOTHING_WRONG = lazy(
-    r"(?i)(?<![\w.:#/-])(?:0|no|without|zero) (?:\w+ )?(?:error|fail|warn|vuln|unexpected|conflict|leak)\w*"
+    r"(?<![\w.:#/-])(?:0|no|without|zero) (?:\w+ )?(?:error|fail|warn)\w*"
     r"|(?:err|fail|warn)\w*\"? ?[:=]? *(?:0(?![\w.])|null|nil|none|false)|expected fail\w*"
+)
+NOTHING_HINTS = (
+    " 0",
+    "=0",
+    ":0",
+    "0 ",
+    "no ",
+    "without",
+    "zero",
+    "null",
+    "nil",
+    "none",
+    "false",
+    "expected f",
 )
 # Failures that have no error word.
 SILENT_ERRORS = (
     "undefined reference", "multiple definition", "command not found", "Undefined symbols",
     "definitely lost", "Invalid read", "Invalid write", "Permission denied", "No space left",
 )  # fmt: skip
-ERROR_STARTS = ("E  ", "E: ", "not ok ", "** (", "e: ", "! ", "Caused by")
+ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by")
 
 LEVELS = _spellings("info error err warn warning npm debug")
 QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS")
@@ -70,7 +90,16 @@ _ACTIVITIES = {
         Counting Compressing Enumerating Progress webpack.Progress Configuring Registering CACHED DONE""",
 }
 ACTIVITY_OF = {word: label for label, words in _ACTIVITIES.items() for word in words.split()}
-PREAMBLE = ("platform ", "rootdir: ", "configfile: ", "testpaths: ", "plugins: ", "cachedir: ", "● Console")
+PREAMBLE = (
+    "platform ",
+    "rootdir: ",
+    "configfile: ",
+    "testpaths: ",
+    "plugins: ",
+    "cachedir: ",
+    "● Console",
+    "Shadow byte",
+)
 MAKE_CHATTER = ("Entering directory", "Leaving directory")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
 STATUS = lazy(r"""(?:" |(?i:status\w*|code)"?[=: ]+|-> |\| |[A-Z] |/\S* )([1-5]\d\d)(?![\w.:/]| ?ms)""")
@@ -82,28 +111,40 @@ LOCATION = lazy(
 )
 FRAME_FIRST = frozenset("at File from # ❯ by".split())
 FRAME = lazy(
-    r"""\s*(?:at \S.*(?:[:\d)\]>{]|\.\w+)$|File "[^"]+", line \d|(?:from|#|❯|by) .*\.\w+:\d|#\d+ +\S)"""
+    r"""(?:at \S.*(?:[:\d)\]>{]|\.\w+)$|File "[^"]+", line \d|(?:from|#|❯|by) .*\.\w+:\d|#\d+ +\S)"""
 )
 # Any other frame: an indented place, after at most a few words that name the function.
-BARE_FRAME = lazy(r"\s+(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x\w+)?$")
+BARE_FRAME = lazy(r"(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x\w+)?$")
 # Lines that go on with an error, whatever their indent.
 CONTINUATIONS = (
     "Caused by", "During handling", "The above exception", "...", "goroutine ", "stack backtrace", "Stack",
     "- Expected", "+ Received", "Expected", "Received", "Actual", "Reason", "Call Stack",
 )  # fmt: skip
+# A diff in a log is what a check found wrong.
+DIFF_STARTS = ("diff --git ", "diff -", "--- a/", "Diff in ")
+DIFF_LINES = ("index ", "@@ ", "+", "-", " ", "new file", "deleted file", "\\ No")
 REPORT_ENDS = ("====", "failures:", "##[", "The command")
 LIBRARY_PATHS = (
     "site-packages", "dist-packages", "/lib/python", "<frozen ", "node_modules", "node:", "(internal/",
     "/usr/lib", "/usr/include", "/usr/local/", "/rustc/", "/.cargo/", "/gems/", "/vendor/", "/pkg/mod/",
-    "/src/runtime/", "/src/testing/", "/lib/x86_64", "/lib/aarch64", "libsanitizer", "sysdeps/", "<anonymous>)",
+    "/src/runtime/", "/src/testing/", "/lib/x86_64", "/lib/aarch64", "libsanitizer", "sysdeps/",
     "at java.", "at javax.", "at jdk.", "at sun.", "at com.sun.", "at scala.", "at kotlin.", "at System.",
     "at org.junit.", "at junit.", "at org.apache.", "at org.gradle.", "at org.springframework.", "(native)",
-    "at org.codehaus.", "at org.mockito.", "at Microsoft.", " std::", " core::", "/library/",
+    "at org.codehaus.", "at org.mockito.", "at Microsoft.", " std::", " core::", "/library/", "<anonymous>)",
 )  # fmt: skip
 # Lines that introduce the diagnostic after them.
-LEAD_INS = ("In function", "in function", "In member", "In file included", "In instantiation", "required from")
+LEAD_INS = (
+    "In function",
+    "in function",
+    "In member",
+    "In file included",
+    "In instantiation",
+    "required from",
+)
+LEAD_IN_WORDS = frozenset("function member included instantiation required".split())
+NOTE_WORDS = frozenset("note help hint Hint Note HINT".split())
 # Advice that a tool prints with every failure.
-BOILERPLATE = (
+ADVICE = (
     "not remade because of errors", "Waiting for unfinished jobs", "A complete log of this run",
     "This is probably not a problem with npm", "To see the full stack trace", "Re-run Maven using",
     "For more information about", "[Help 1] http", "Run with --", "Get more help at", "RUST_BACKTRACE=",
@@ -112,7 +153,8 @@ BOILERPLATE = (
 
 # The heading of one test's failure report.
 TITLE = lazy(
-    r"_{2,} .*\S _{2,}$|_ \S.{50,} _$|-{3,} \S+ stdout -{3,}$|\s*(?:● (?!Console)|\d{1,3}\) \S|--- FAIL|not ok )"
+    r"_{2,} (?!coverage: ).*\S _{2,}$|_ \S.{50,} _$|-{3,} \S+ stdout -{3,}$"
+    r"|\s*(?:● (?!Console)|\d{1,3}\) \S|--- FAIL|not ok )"
     r"|(?:FAIL|ERROR): \S+ \(| FAIL  \S+ > |\s*(?:Failure|Error):$"
 )
 # Words with which a line names a failing test.
@@ -124,18 +166,29 @@ TALLY_WORDS = _spellings(
     pass fail skipped coverage total"""
 )
 TALLY = lazy(
-    r"(?i)(?<![\w.:#/-])\d+%? (?:\w+ )?(?:pass|fail|error|warning|test|problem|example|spec|package|install"
+    r"(?<![\w.:#/-])\d+%? (?:\w+ )?(?:pass|fail|error|warning|test|problem|example|spec|package|install"
     r"|vuln|assertion|offense|issue|total|(?:source )?files? (?:ch|in|wo|re))"
     r"|(?:tests?(?: run)?|pass(?:ed)?|fail(?:ed|ures)?|errors|coverage|suites|total)[:= ] *\d+(?![\w/:-])"
 )
 CONCLUSIONS = (
     "Successfully installed", "Successfully built", "Successfully tagged", "BUILD ", "Finished ", "All files",
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "Result:", "SUMMARY:",
-    "Receiving objects: 100%", "ok  \t",
+    "Receiving objects: 100%", "ok  \t", "[INFO] BUILD ",
 )  # fmt: skip
 
+# A line with none of these words, and no alarming one, is plain unless its layout says otherwise.
+CUE_WORDS = frozenset({"%", "directory"}).union(
+    PASS_FIRST, PASS_ANYWHERE, PASS_LAST, SKIP_WORDS, METHODS, LEVELS, LEAD_IN_WORDS, NOTE_WORDS, TALLY_WORDS
+)
+
 # CI runners: where a step starts, in the raw line, and how its failure is reported.
-STEP_STARTS = ("travis_time:start", "##[group]Run ", "section_start:", "##[section]Starting", "[Pipeline] { (")
+STEP_STARTS = (
+    "travis_time:start",
+    "##[group]Run ",
+    "section_start:",
+    "##[section]Starting",
+    "[Pipeline] { (",
+)
 STEP_FAILED = lazy(
     r"##\[error\]|The command .*(?:exited with [1-9]|failed)|.*\" (?:failed and )?exited with [1-9]"
     r"|ERROR: (?:Job failed|script returned)|No output has been received|The job exceeded"

@@ -1,0 +1,51 @@
+"""Pick among the lines that no word marks: by their rarity, and by what they stand near."""
+
+from __future__ import annotations
+
+from sift_cli.core.plan import BODY, EXTRA
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log.picker import RED, Picker
+
+CROWD = 6  # this many look-alikes make a line routine
+_SMALL_CROWD = 20  # up to this many may be a list that the reader wants
+_BASE, _ALONE = 0.15, 0.6
+_NEAR = 0.3
+_JUDGED = frozenset({k.BLANK, k.COMMAND, k.SUMMARY, k.BOILERPLATE, k.PASSED, k.STARTED, k.PROGRESS})
+
+
+def pick_rare(picker: Picker, tokens: float | None) -> None:
+    """The best rare lines stay, up to `tokens`, and the others if the allowance has room.
+
+    With None, nothing says what the reader is after, so they all stay, and one of each other kind.
+    """
+    log, pull, settled, in_focus = picker.log, picker.pull, picker.settled, picker.in_focus
+    kinds, crowd = log.kinds, log.crowd
+    background = [
+        size >= CROWD or kind in k.ROUTINE or kind == k.BLANK for kind, size in zip(kinds, crowd, strict=True)
+    ]
+    seen = set()
+    rare = []
+    for row in [
+        row for row, kind in enumerate(kinds) if kind not in _JUDGED and in_focus[row] and row not in settled
+    ]:
+        score = _BASE + pull[row] + RED * (row in picker.red)
+        if kinds[row] in k.ROUTINE:
+            if crowd[row] <= 2 and pull[row] >= 0.5:
+                picker.add((row,), EXTRA, "near an error or the ending", score * 0.4, 240)
+        elif crowd[row] < CROWD:
+            alone = all(background[max(0, row - 3) : row]) and all(background[row + 1 : row + 4])
+            rare.append((score + _ALONE * alone, row))
+        elif tokens is None and log.templates[row] not in seen:
+            seen.add(log.templates[row])
+            picker.add((row,), BODY, "the first of its kind", -5, 240)
+        elif pull[row] >= _NEAR and not background[row - 1]:
+            picker.add((row,), EXTRA, "near an error or the ending", score, 240)
+        elif pull[row] == 1 or (pull[row] >= _NEAR and crowd[row] <= _SMALL_CROWD):
+            picker.add((row,), EXTRA, "near an error or the ending", score * 0.7, 240)
+    chars = float("inf") if tokens is None else tokens * 4
+    for score, row in sorted(rare, reverse=True):
+        chars -= len(log.rows[row])
+        if chars > 0:
+            picker.add((row,), BODY, "a rare line", score - 5, 500 if tokens is None else 240)
+        else:
+            picker.add((row,), EXTRA, "a rare line", score, 240)

@@ -1,0 +1,215 @@
+"""The local stash and `sift retrieve`."""
+
+import os
+import resource
+import shlex
+import shutil
+import signal
+import stat
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support import gaps, key_of, passes, sift, view
+
+LOG = "$ pytest -v\n" + passes(300) + "1 failed, 300 passed"
+LINES = LOG.splitlines(keepends=True)
+BIG = passes(150_000).encode()  # too much to hold in memory, so it is spooled
+DAY = 86400
+
+
+def entry(key):
+    return Path(sift("stash", "path", key).stdout.decode().strip())
+
+
+def age(path, days):
+    os.utime(path, (time.time() - days * DAY,) * 2)
+
+
+def start_filter(data):
+    """A sift that has been given `data`, and waits for more."""
+    process = subprocess.Popen(
+        ["sift"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+    process.stdin.write(data)
+    process.stdin.flush()
+    return process
+
+
+def test_key_from_a_week_ago_gives_the_exact_bytes():
+    key = key_of(view(LOG))
+    age(entry(key), 7)
+    sift("stash", "prune")
+    assert sift("retrieve", key).stdout.decode() == LOG
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("2:4", LINES[1:4]),
+        ("300:", LINES[299:]),
+        (":2", LINES[:2]),
+        ("7", LINES[6:7]),
+        ("302:999", LINES[301:]),
+    ],
+)
+def test_line_ranges(lines, expected):
+    assert sift("retrieve", key_of(view(LOG)), "--lines", lines).stdout.decode() == "".join(expected)
+
+
+def test_gap_of_a_spooled_input_comes_back():
+    shown = view(BIG + b"error: boom\n" + BIG)
+    first, last = gaps(shown)[0]
+    expected = b"".join(BIG.splitlines(keepends=True)[first - 1 : last])
+    assert sift("retrieve", key_of(shown), "--lines", f"{first}:{last}").stdout == expected
+
+
+def test_grep_numbers_its_lines():
+    key = key_of(view(LOG))
+    assert (
+        sift("retrieve", key, "--grep", "case_7 ", "-C", "1").stdout.decode()
+        == f"8-{LINES[7]}9:{LINES[8]}10-{LINES[9]}"
+    )
+    assert sift("retrieve", key, "--grep", "absent", status=1).stdout == b""
+
+
+@pytest.mark.parametrize(
+    "args", [["--grep", "("], ["--lines", "0:3"], ["--lines", "9:2"], ["--lines", "x"], ["--lines", "999"]]
+)
+def test_bad_selection_is_a_clear_message(args):
+    assert sift("retrieve", key_of(view(LOG)), *args, status=2).stderr.startswith(b"sift: ")
+
+
+def test_key_may_be_a_prefix_or_the_whole_marker():
+    shown = view(LOG)
+    for key in (key_of(shown)[:5], f"«stash:{key_of(shown)}»", shown.splitlines()[-1], "last"):
+        assert sift("retrieve", key).stdout.decode() == LOG
+
+
+@pytest.mark.parametrize("key", ["0123456789ab", "../x", "/etc/passwd", ""])
+def test_unknown_key(key, home):
+    view(LOG)
+    (home / ".sift" / "x").write_text("private")
+    assert sift("retrieve", key, status=1).stdout == b""
+
+
+def test_link_in_the_stash_is_no_entry(home):
+    path = entry(key_of(view(LOG)))
+    (home / "private").write_text("private")
+    path.unlink()
+    path.symlink_to(home / "private")
+    assert sift("retrieve", path.name, status=1).stdout == b""
+    assert sift("retrieve", key_of(view(LOG))).stdout.decode() == LOG
+    assert (home / "private").read_text() == "private"
+
+
+def test_other_text_under_the_same_key_gets_a_longer_one():
+    key = key_of(view(LOG))
+    entry(key).write_text("something else")
+    longer = key_of(view(LOG))
+    assert longer.startswith(key) and longer != key
+    assert sift("retrieve", longer).stdout.decode() == LOG
+    assert sift("retrieve", key).stdout == b"something else"
+
+
+@pytest.mark.parametrize("data", [LOG, BIG], ids=["small", "spooled"])
+def test_files_are_private(data):
+    path = entry(key_of(sift(stdin=data, umask=0o022).stdout.decode()))
+    assert (stat.S_IMODE(path.stat().st_mode), stat.S_IMODE(path.parent.stat().st_mode)) == (0o600, 0o700)
+
+
+def test_footer_gives_a_command_that_works(tmp_path):
+    footer = view(LOG, "--stash-dir", tmp_path / "it's $(here)").splitlines()[-1]
+    command = footer.split("shortened by sift: ")[1].removesuffix(" [--lines A:B]")
+    assert subprocess.run(command, shell=True, capture_output=True).stdout.decode() == LOG
+    sift(*shlex.split(command)[1:3], status=1)  # and it went nowhere else
+
+
+def test_unwritable_home_uses_the_temp_directory(home, tmp_path):
+    (home / ".sift").write_text("in the way")
+    key = key_of(view(LOG))
+    assert entry(key).is_relative_to(tmp_path / "tmp")
+    assert sift("retrieve", key).stdout.decode() == LOG
+
+
+@pytest.mark.parametrize("data", [LOG.encode(), BIG], ids=["small", "spooled"])
+def test_linked_temp_folder_is_refused_and_the_input_passes(data, home, tmp_path):
+    (home / ".sift").write_text("in the way")
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "tmp" / f"sift-stash-{os.getuid()}").symlink_to(tmp_path / "elsewhere")
+    done = sift(stdin=data)
+    assert done.stdout == data and done.stderr.count(b"\n") == 1
+    assert not list((tmp_path / "elsewhere").iterdir())
+
+
+@pytest.mark.parametrize(("data", "limit"), [(LOG.encode(), 1000), (BIG, 5 << 20)], ids=["small", "spooled"])
+def test_full_disk_passes_the_input_through(data, limit, home):
+    done = sift(stdin=data, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    assert done.stdout == data and done.stderr.count(b"\n") == 1
+    assert not list((home / ".sift" / "stash").iterdir())
+
+
+def test_stash_removed_in_the_middle_of_a_run(home):
+    process = start_filter(BIG)
+    shutil.rmtree(home / ".sift")
+    shown = process.communicate(b"done\n")[0].decode()
+    assert sift("retrieve", key_of(shown)).stdout == BIG + b"done\n"
+
+
+def test_kill_during_a_write_leaves_no_entry_and_prune_clears_up(home):
+    process = start_filter(BIG)
+    process.send_signal(signal.SIGKILL)
+    process.communicate()
+    sift("retrieve", "last", status=1)
+    (left,) = (home / ".sift" / "stash").iterdir()
+    age(left, 2)
+    sift("stash", "prune")
+    assert not left.exists()
+
+
+def test_prune_removes_only_old_entries_of_its_own():
+    old, renewed, recent = (entry(key_of(view(LOG + str(n)))) for n in range(3))
+    users = [old.parent / "notes.txt", old.parent / "0123456789ab"]
+    for path in users:
+        path.write_text("mine")
+    for path in (old, renewed, *users):
+        age(path, 31)
+    age(recent, 29)
+    sift("retrieve", renewed.name)
+    sift("stash", "prune")
+    assert [path.exists() for path in (old, renewed, recent, *users)] == [False, True, True, True, True]
+
+
+def test_past_the_size_limit_the_oldest_go_but_none_from_the_last_day(monkeypatch):
+    from sift_cli.stash import prune
+
+    paths = [entry(key_of(view(LOG + str(n)))) for n in range(3)]
+    age(paths[0], 3)
+    age(paths[1], 2)
+    monkeypatch.setattr(prune, "MAX_BYTES", 2 * len(LOG) + 9)
+    prune.prune(str(paths[0].parent))
+    assert [path.exists() for path in paths] == [False, True, True]
+    monkeypatch.setattr(prune, "MAX_BYTES", 1)
+    prune.prune(str(paths[0].parent))
+    assert [path.exists() for path in paths] == [False, False, True]
+
+
+def test_fifty_runs_at_once_during_a_prune(tmp_path, home):
+    for n in range(10):
+        (tmp_path / str(n)).write_text(LOG + str(n))
+        age(home / ".sift" / "stash" / key_of(view(LOG + str(n))), 40)
+    pruner = subprocess.Popen(["sift", "stash", "prune"], stdout=subprocess.DEVNULL)
+    runs = [subprocess.Popen(["sift", tmp_path / str(n % 10)], stdout=subprocess.PIPE) for n in range(50)]
+    keys = [key_of(run.communicate()[0].decode()) for run in runs]
+    assert pruner.wait() == 0
+    assert [(home / ".sift" / "stash" / key).read_text() for key in keys] == [
+        LOG + str(n % 10) for n in range(50)
+    ]
+
+
+def test_input_past_the_limit_gets_a_view_and_a_message(home):
+    done = subprocess.run("yes | sift", shell=True, capture_output=True, timeout=300)
+    size = entry(key_of(done.stdout.decode())).stat().st_size
+    shutil.rmtree(home / ".sift")
+    assert (done.returncode, size) == (2, 2 << 30) and b"2 GiB" in done.stderr

@@ -1,0 +1,188 @@
+"""`sift run`, signals and live output."""
+
+import os
+import pty
+import select
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from support import FIXTURES, gaps, key_of, passes, sift, view
+
+NOISE = 'i=0; while [ $i -lt 300 ]; do echo "tests/t.py::test_$i PASSED"; i=$((i+1)); done'
+
+
+def run(script, *options, **more):
+    return sift("run", *options, "--", "sh", "-c", script, **more).stdout.decode()
+
+
+@pytest.fixture
+def start():
+    started = []
+
+    def start(*args):
+        started.append(
+            subprocess.Popen(["sift", *args], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        )
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.terminate()
+        process.wait()
+
+
+def read_until(descriptor, end):
+    """The timeout only keeps a broken sift from hanging the tests."""
+    data = b""
+    while end not in data:
+        assert select.select([descriptor], [], [], 60)[0], data
+        chunk = os.read(descriptor, 65536)
+        assert chunk, data
+        data += chunk
+    return data.decode()
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize(("script", "status"), [("exit 7", 7), ("true", 0), ("kill -KILL $$", 137)])
+def test_exit_status(script, status):
+    assert run("echo out; " + script, status=status) == "out\n"
+
+
+def test_commands_that_cannot_run(tmp_path):
+    (tmp_path / "data").write_text("echo hi\n")
+    assert b"not found" in sift("run", "--", "no-such-program", status=127).stderr
+    assert b"denied" in sift("run", "--", tmp_path / "data", status=126).stderr
+    (tmp_path / "data").chmod(0o755)
+    assert sift("run", "--", tmp_path / "data").stdout == b"hi\n"
+
+
+def test_arguments_environment_and_stdin_arrive_exactly():
+    args = ["--json", "a b", "$HOME", "*", "", "--"]
+    assert sift("run", "-b", "900", "--", "printf", "<%s>", *args).stdout.decode() == "".join(
+        f"<{arg}>" for arg in args
+    )
+    assert sift("run", "--", "cat", stdin="typed\n").stdout == b"typed\n"
+    bare = {"PATH": os.environ["PATH"]}
+    assert sift("run", "--", "env", env=bare).stdout.decode() == f"PATH={bare['PATH']}\n"
+
+
+def test_stdout_and_stderr_keep_their_order():
+    assert run("echo 1; echo 2 >&2; echo 3; echo 4 >&2") == "1\n2\n3\n4\n"
+    assert "error: boom" in run(f"({NOISE}; echo error: boom) >&2")
+
+
+def test_child_gets_the_default_sigpipe():
+    assert run("yes | head -1") == "y\n"
+
+
+@pytest.mark.parametrize("name", ["pytest-verbose-many", "gcc-make-errors", "go-test-green"])
+def test_run_keeps_every_line_that_the_pipe_keeps(name):
+    data = (FIXTURES / "log" / f"{name}.log").read_bytes()
+    piped = {line for line in view(data).splitlines() if not line.startswith("[... ")}
+    shown = run("tee; exit 1", stdin=data, status=1)
+    assert gaps(shown) and piped <= set(shown.splitlines())
+
+
+@pytest.mark.parametrize(
+    "command", ["cat f", "sed -n 1,400p f", "cd . && head -n 400 f | tail -n 350", "cat <f"]
+)
+def test_deliberate_read_passes_whole_while_it_fits(command, tmp_path):
+    (tmp_path / "f").write_text(passes(300))
+    assert run(command, cwd=tmp_path) == passes(300)
+    assert gaps(run(command, "-b", "500", cwd=tmp_path))
+
+
+def test_tail_of_a_command_is_not_a_read():
+    assert gaps(run(f"{NOISE} | tail -n 250"))
+
+
+def test_retrieved_text_is_not_shortened_again():
+    key = key_of(view(passes(5000)))
+    assert sift("run", "--", "sift", "retrieve", key).stdout.decode() == passes(5000)
+    assert run(f"cd . && sift retrieve {key} --lines 1:4000") == passes(4000)
+
+
+def test_broken_config_does_not_cost_the_output(home):
+    (home / ".sift").mkdir()
+    (home / ".sift" / "config.toml").write_text("budget = = 1")
+    done = sift("run", "--", "sh", "-c", NOISE + "; exit 3", status=3)
+    assert gaps(done.stdout.decode()) and b"config.toml" in done.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+def test_signal_stops_the_whole_family_and_prints_what_came(number, tmp_path):
+    os.mkfifo(tmp_path / "pids")
+    script = "echo up; sleep 99 & a=$!; b=$(sh -c 'sleep 99 >&2 & echo $!'); echo $$ $a $b >pids; wait"
+    process = subprocess.Popen(
+        ["sift", "run", "--", "sh", "-c", script],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+    )
+    pids = [int(pid) for pid in (tmp_path / "pids").read_text().split()]
+    process.send_signal(number)
+    assert process.communicate(timeout=60)[0] == b"up\n"
+    assert process.returncode == 128 + number
+    family = pids if sys.platform == "linux" else pids[:2]  # only Linux can find the orphan
+    psutil.wait_procs([psutil.Process(pid) for pid in family if is_running(pid)], timeout=2)
+    assert not any(map(is_running, family))
+
+
+def test_returns_while_a_daemon_holds_the_pipe_and_the_daemon_lives_on(tmp_path):
+    os.mkfifo(tmp_path / "go")
+    os.mkfifo(tmp_path / "alive")
+    assert (
+        run("(read _ <go; echo late; echo yes >alive) </dev/null & echo started", cwd=tmp_path) == "started\n"
+    )
+    (tmp_path / "go").write_text("\n")
+    assert read_until(os.open(tmp_path / "alive", os.O_RDWR), b"\n") == "yes\n"
+
+
+def test_prompt_appears_and_the_final_view_keeps_true_line_numbers(start):
+    process = start(
+        "run", "--", "sh", "-c", f"printf 'ready\\nname? '; read name; echo $name; {NOISE}; echo end"
+    )
+    assert read_until(process.stdout.fileno(), b"name? ") == "ready\nname? "
+    rest = process.communicate(b"Ada\n")[0].decode()
+    assert rest.startswith("Ada\n") and gaps(rest) == [(4, 302)]
+    assert sift("retrieve", key_of(rest), "--lines", ":2").stdout == b"ready\nname? Ada\n"
+
+
+def test_noisy_start_gets_a_view_when_it_goes_quiet(start):
+    process = start("run", "--", "sh", "-c", f"{NOISE}; echo listening; read _; {NOISE}; echo end")
+    first = read_until(process.stdout.fileno(), b"A:B]\n")
+    rest = process.communicate(b"\n")[0].decode()
+    assert "listening" in first and "listening" not in rest
+    assert gaps(rest) == [(303, 601)]
+
+
+def test_follow_prints_each_burst_and_a_signal_prints_the_rest(start):
+    process = start("--follow")
+    for word in ("first", "second"):
+        process.stdin.write((passes(200) + f"error: {word}\n").encode())
+        assert f"error: {word}" in read_until(process.stdout.fileno(), b"A:B]\n")
+    process.stdin.write(b"partial")
+    process.terminate()
+    assert process.stdout.read() == b"partial" and process.wait() == 143
+
+
+def test_child_reads_the_terminal():
+    pid, terminal = pty.fork()
+    if not pid:
+        os.execvp(
+            "sift",
+            ["sift", "run", "--", "sh", "-c", "printf 'pin? ' >/dev/tty; read pin </dev/tty; echo got $pin"],
+        )
+    read_until(terminal, b"pin? ")
+    os.write(terminal, b"42\n")
+    assert "got 42" in read_until(terminal, b"got 42")
+    assert os.waitpid(pid, 0)[1] == 0
