@@ -239,3 +239,23 @@ def test_json_saved_on_windows_gives_the_same_view(encoding):
 def test_escapes_that_a_terminal_or_utf8_cannot_take_stay_escapes():
     shown = view(padded('{"a":"\\u001b[2J","b":"\\ud83d","c":"\\u009b","d":"\\u00e9"}'), "--lossless")
     assert shown == '{"a":"\\u001b[2J","b":"\\ud83d","c":"\\u009b","d":"é"}\n'
+
+
+def test_pointers_into_mixed_output_work_or_say_how_to_choose():
+    parts = {"a.json": {"jobs": jobs()}, "b.json": {"done": jobs()}, "c.json": {"done": jobs()}}
+    shown = view("".join(f"==> {name} <==\n{json.dumps(value)}\n\n" for name, value in parts.items()))
+    assert "rows from /jobs/" in shown
+    assert retrieved(shown, "/jobs/9/id") == "job-9\n"
+    assert "each of lines 5, 8; choose one with --lines" in retrieved(shown, "/done/9/id", status=2)
+
+
+def test_a_small_budget_goes_to_the_failure_before_long_constants():
+    shared = {f"setting_number_{n}": f"value {n}" for n in range(60)}
+    rows = [row | shared for row in jobs(at_77={"status": "failed"})]
+    shown = view(json.dumps(rows), "-b", "250")
+    assert "job-77" in shown and "[... 61 shared fields]" in shown
+
+
+def test_a_name_is_found_after_an_escape():
+    rows = [row | {"key": f"raw%2Fsales{n}x.csv"} for n, row in enumerate(jobs())]
+    assert "job-321" in view(json.dumps(rows), "-q", "did sales321x.csv arrive?")

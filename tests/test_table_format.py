@@ -50,7 +50,7 @@ def test_lines_are_verbatim_and_gaps_are_true():
         saved(ROWS, delimiter="\t"),
         saved(ROWS, delimiter="|"),
         saved(ROWS, quoting=csv.QUOTE_ALL, lineterminator="\r\n"),
-        saved([row[:5] for row in ROWS], lineterminator="\r"),
+        saved(ROWS, quoting=csv.QUOTE_ALL, lineterminator="\r"),
         saved(with_total(german), delimiter=";"),
         saved(with_total(lambda total: f"${total:,.2f}")),
         saved([["Orders, March", *[""] * 5], [], *ROWS[:99], [], [""] * 6, *ROWS[99:], []]),
@@ -121,9 +121,18 @@ def test_lossless_leaves_a_table_alone():
     "text",
     [
         "Usage: pack [options] FILE\nOptions:\n" + "  -a, --all       Do  every one of them\n" * 30,
+        "".join(f"\x1b[1;32m{n} checks passed\x1b[0m\n" for n in range(40)),
         "It rained, so we stayed in, and read.\nLater, when it cleared, we left.\n" * 20,
         "".join(f"{n * 16:08x}  16 03 01 00 ca 01 00 00  |........|\n" for n in range(40)),
     ],
 )
-def test_help_prose_and_dumps_are_not_tables(text):
+def test_help_colour_prose_and_dumps_are_not_tables(text):
     assert sift("detect", stdin=text).stdout != b"table\n"
+
+
+def test_a_query_for_a_large_category_does_not_crowd_out_the_outliers():
+    rows = [["day", "sky", "mm"], *[[n, ("rain", "sun", "fog")[n % 3], n * 7 % 30] for n in range(9000)]]
+    rows[8701][2] = 412
+    shown = view(saved(rows), "-q", "when was the heaviest rain?")
+    assert "\n8700,rain,412\n" in shown
+    assert len(shown) < len(saved(rows)) / 10

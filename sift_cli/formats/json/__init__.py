@@ -11,17 +11,17 @@ from sift_cli.core.source import Source
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".geojson", ".har", ".sarif", ".ipynb", ".jsonc")
 _OPENING = lazy(r'\{\s*["}]|\[\s*(?:[\[{"\]]|(?:-?\d[\d.eE+-]*|true|false|null)\s*[,\]])')
 _FIRST_MEMBER = lazy(r'[\[\s]*\{\s*"[^"\n]*"\s*:')
-_LONGEST_PREFACE = 3000
+LONGEST_PREFACE = 3000
 
 
 def recognise(sample: Sample) -> bool:
     text = sample.text
-    head = text[:_LONGEST_PREFACE]
+    head = text[:LONGEST_PREFACE]
     bracketed = head.lstrip().startswith(("{", "["))
     if bracketed and sample.suffix in SUFFIXES:
         return True
     likely = bracketed or "\n{" in head or "\n[" in head or '{"' in head[:200] or "{\n" in head[:200]
-    if not likely or "==> " in head or not _OPENING.search(head):
+    if not likely or not _OPENING.search(head):
         return False
     from sift_cli.formats.json.document import BrokenValueError, Document
 
@@ -33,7 +33,7 @@ def recognise(sample: Sample) -> bool:
         return ends and bool(_FIRST_MEMBER.match(head))
     except MalformedError:
         return bool(_FIRST_MEMBER.match(head)) and "\n" not in text.strip()
-    return document.is_mostly_json()
+    return document.is_one_output()
 
 
 def plan(source: Source, job: Job) -> list[Plan]:

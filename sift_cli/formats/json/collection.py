@@ -54,10 +54,14 @@ class Collection:
             places[row] = place.child(self.steps[row], row, reason, room)
         return places
 
+    def is_small(self, size_in_tokens: float) -> bool:
+        """The details of a wanted record are what the reader came for."""
+        return size_in_tokens <= min(self.place.room, SMALL if self.place.reason.score >= WANTED else TINY)
+
     def some(self, rows: Sequence[int], columns: Sequence[Column], row_tokens: float) -> dict[int, Place]:
         """Those of `rows` that are worth showing."""
         place = self.place
-        if len(rows) * row_tokens <= min(TINY, place.room):
+        if self.is_small(len(rows) * row_tokens):
             return self.every(rows)
         among = rows if isinstance(rows, range) else set(rows)
         matched = {row: score for row, score in self.matched.items() if row in among}

@@ -6,13 +6,15 @@ from json import JSONDecodeError
 
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.patterns import lazy
+from sift_cli.formats.json import LONGEST_PREFACE
 from sift_cli.formats.json.values import Parser, Value
 
 SPACE = lazy(r"[ \t\r\n\x1e]*")  # with the separator of JSON text sequences
-_LINE_START = lazy(r'^[ \t]{0,3}(?=\{\s*["}]|\[\s*[\[{"\]\d-])', 8)
+_LINE_START = lazy(r'(?m)^[ \t]{0,3}(?=\{\s*["}]|\[\s*[\[{"\]\d-])')
 # Only the first value may follow a label on its line: `Response: {`, `callback({`.
 _LABEL = lazy(r'[^\n{\["]{1,100}?[:=(] ?(?=\{\s*"|\[\s*\{)')
-_LINE_END = lazy(r"[ \t\r]*(?:$|[{\[])", 8)
+_LINE_END = lazy(r"(?m)[ \t\r]*(?:$|[{\[])")
+_FILE_HEAD = lazy(r"(?m)^==> .* <==\r?$")
 _MOST_FALSE_STARTS = 2000
 
 
@@ -84,8 +86,11 @@ class Document:
         spans_lines = self.text.count("\n", start, error.pos) > 1 or self.text[start + 1 : start + 2] == "\n"
         return spans_lines or (not self.values and error.pos - start > 200)
 
-    def is_mostly_json(self) -> bool:
-        around = sum(map(len, self.texts.values()))
-        if not self.values or any(text.startswith(",") for text in self.texts.values()):
+    def is_one_output(self) -> bool:
+        """JSON with a little text, as opposed to mixed output, such as several files under their names."""
+        texts = self.texts.values()
+        if not self.values or self.starts[0] >= LONGEST_PREFACE:
             return False
-        return around <= max(len(self.text) * 0.1, min(len(self.text) * 0.4, 1200))
+        if any(text.startswith(",") or _FILE_HEAD.search(text) for text in texts):
+            return False
+        return sum(map(len, texts)) <= max(len(self.text) * 0.1, min(len(self.text) * 0.4, 1200))

@@ -11,7 +11,7 @@ from sift_cli.formats.json.place import CHARS_PER_TOKEN, Place
 from sift_cli.formats.json.sheet import Items, Sheet, note
 from sift_cli.formats.json.tables import Table, cell_text
 from sift_cli.formats.json.values import CONTAINERS, Parser, Value, children, dump, quoted, size
-from sift_cli.formats.records.choose import TINY, Reason
+from sift_cli.formats.records.choose import Reason
 from sift_cli.formats.records.summary import counted, summary
 
 ROW_CHARS = strings.LONG
@@ -74,7 +74,8 @@ class Layout:
         count = len(collection.items)
         groups, rest = fields.groups(collection.items)
         # An object's members have an order and a meaning of their own, unless nearly all are alike.
-        if collection.keyed and (len(rest) * 4 > count or len(set(collection.steps)) < count):
+        unlike = len(rest) * 4 > count or (len(groups) > 1 and count <= _MOST_MEMBERS)
+        if collection.keyed and (unlike or len(set(collection.steps)) < count):
             groups, rest = [], range(count)
         opening, closing = before + brackets[:1], brackets[1:] + after
         noun = "member" if collection.keyed else "item" if brackets else "JSON value"
@@ -103,6 +104,7 @@ class Layout:
         sheet = self.sheet
         noun = "key" if collection.keyed else "item"
         places, names, about = self._choose(collection, rows, noun)
+        envelope = collection.keyed and not collection.place.depth and len(rows) <= _MOST_MEMBERS
         shared: tuple[Items, Place] | None = None
         for index, items in collection.runs(rows, places, noun, names):
             if index < 0:
@@ -122,17 +124,10 @@ class Layout:
                 shared[0].count += 1
                 shared[0].names = ()
             else:
-                brief = (
-                    place.depth == 1 and collection.keyed and len(rows) <= _MOST_MEMBERS and len(text) < 80
-                )
-                sheet.add(
-                    before + text + after,
-                    items,
-                    _ENVELOPE if brief and place.pinned is None else place.reason,
-                )
+                brief = envelope and len(text) < 80 and place.pinned is None
+                sheet.add(before + text + after, items, _ENVELOPE if brief else place.reason)
                 shared = items, place
-        if about:
-            sheet.frame(about)
+        sheet.remark(about, collection.place.reason)
 
     def _choose(
         self, collection: Collection, rows: Sequence[int], noun: str
@@ -147,7 +142,7 @@ class Layout:
         if collection.keyed and settings:
             return collection.every(rows), (), ""
         row_tokens = mean_tokens(cells) + (mean_tokens(collection.steps) if collection.keyed else 0)
-        if len(rows) * row_tokens <= min(TINY, room):
+        if collection.is_small(len(rows) * row_tokens):
             return collection.every(rows), (), ""
         columns = fields.columns([fields.Field((), cells, kinds)], rows, self.parser)
         places = collection.some(rows, columns, row_tokens)

@@ -7,6 +7,7 @@ that holds JSON.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from sift_cli.core.errors import MalformedError, NotFoundError, SiftError
 from sift_cli.formats.json.document import SPACE, Document
@@ -34,9 +35,27 @@ def value_at(text: str, pointer: str) -> str:
         raise SiftError(f"the original can't be read as JSON ({error}); use --lines or --grep") from None
     if not document.values:
         raise SiftError("the original holds no JSON; use --lines or --grep")
-    parser, starts, reached = document.parser, document.starts, ""
+    if document.is_one_output():
+        return _resolve(document, document.starts, steps, pointer)
+    # In mixed output, each part's view has pointers of its own.
+    found, failure = {}, None
+    for first, end in pairwise(sorted({0, len(document.starts), *document.texts})):
+        try:
+            found[document.starts[first]] = _resolve(document, document.starts[first:end], steps, pointer)
+        except NotFoundError as error:
+            failure = failure or error
+    if len(found) > 1:
+        lines = ", ".join([str(text.count("\n", 0, start) + 1) for start in list(found)[:10]])
+        raise SiftError(f"{pointer} is in the JSON at each of lines {lines}; choose one with --lines A:B")
+    if failure and not found:
+        raise failure
+    return found.popitem()[1]
+
+
+def _resolve(document: Document, starts: list[int], steps: list[str], pointer: str) -> str:
+    parser, text, reached = document.parser, document.text, ""
     if len(starts) > 1 and steps:
-        step = steps.pop(0)
+        step, *steps = steps
         if step not in map(str, range(len(starts))):
             raise NotFoundError(f"nothing at {pointer}: the input has {len(starts)} values, from /0")
         starts, reached = [starts[int(step)]], f"/{step}"

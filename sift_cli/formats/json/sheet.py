@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sift_cli.core.plan import Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats.json.pointer import printable
-from sift_cli.formats.records.choose import Reason
+from sift_cli.formats.records.choose import WANTED, Reason
 from sift_cli.formats.records.summary import counted
 
 
@@ -39,6 +39,13 @@ class Sheet:
         self.open("", items, reason)
         self.frame(text)
         self.close()
+
+    def remark(self, text: str, reason: Reason, items: Items | None = None) -> None:
+        """A row about a container's items, which gives way to the wanted ones when room is short."""
+        if text:
+            self.add(
+                text, items or Items(0, "", None), Reason(min(reason.score, WANTED) - 0.01, "about the items")
+            )
 
     def hide(self, items: Items) -> None:
         self._items[len(self.rows)] = items

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _BARE = lazy(r'[^\s"\\,;{}\[(][^"\\,;{}]*(?<!\s)')
 _OTHER_TYPE = lazy(r"true|false|null|NaN|-?Infinity|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|stringified\(.*")
 _LONGEST_SHARED = 256
+_LONGEST_FRAME = 400
 _USUAL = 0.8
 
 
@@ -60,14 +61,14 @@ class Table:
         indexed = indexed or collection.keyed or len(places) < len(rows) or not self.listed
         absent = "; an empty cell means no such key" * any(ABSENT in field.cells for field in self.listed)
         sheet.open(f"{title}, shown as a table{absent}:", items, collection.place.reason)
-        for label, pairs in (
-            ("every row has", [(field.path, field.cells[0]) for field in self.constant]),
-            ("unless a row says otherwise", [(field.path, value) for field, value in self.usual.items()]),
-        ):
-            if shared := [
-                (path, "=" + _text(value)) for path, value in pairs if value not in (ABSENT, NESTED)
-            ]:
-                sheet.frame(f"{label}: {_braced(shared)}")
+        shared = _assignments({field: field.cells[0] for field in self.constant})
+        if len(shared) > _LONGEST_FRAME and not collection.place.pinned:  # a wanted row goes first
+            hidden = Items(len(self.constant), "shared field", None)
+            sheet.remark(f"every row has: {shared}", collection.place.reason, hidden)
+        elif shared:
+            sheet.frame(f"every row has: {shared}")
+        if usual := _assignments(self.usual):
+            sheet.frame(f"unless a row says otherwise: {usual}")
         header = ["(key)" if collection.keyed else "#"] * indexed
         header += [_braced([(field.path, "") for field in self.listed])] * bool(self.listed)
         sheet.frame("columns: " + ",".join(header))
@@ -76,8 +77,7 @@ class Table:
                 sheet.hide(run)
             else:
                 self._row(index, places[rows[index]], run, indexed)
-        if about:
-            sheet.frame(about)
+        sheet.remark(about, collection.place.reason)
 
     def _choose(self) -> tuple[dict[int, Place], Sequence[str], str]:
         collection, rows = self.collection, self.rows
@@ -153,6 +153,12 @@ class Table:
                 position = value[0].index(step) if isinstance(step, str) else step
                 value, place = value[position + isinstance(step, str)], place.child(step, position)
         return place
+
+
+def _assignments(values: dict[Field, Value]) -> str:
+    return _braced(
+        [(field.path, "=" + _text(value)) for field, value in values.items() if value not in (ABSENT, NESTED)]
+    )
 
 
 def _present(cells: Sequence[Value]) -> list[Value]:

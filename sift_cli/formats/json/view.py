@@ -39,7 +39,7 @@ def plan(source: Source, job: Job) -> Plan:
 
 def _plan(source: Source, job: Job) -> Plan:
     document = Document(source.text)
-    if not document.is_mostly_json():
+    if not document.is_one_output():
         raise MalformedError("more text than JSON")
     found = pinned.find(document, job.keep) if not job.lossless else {}
     whole, whole_tokens = None, _UNLIMITED

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sift_cli.core.plan import BODY, NAME, PIN
 from sift_cli.core.ranking import Query
+from sift_cli.core.select import GAP_TOKENS
 from sift_cli.formats.records.column import Column
 from sift_cli.formats.records.notable import findings, is_id
 
@@ -14,6 +15,7 @@ SMALL = 1200  # tokens that aren't worth thinning when the reader's aim is unkno
 TINY = 300  # and those that never are
 _INVENTORY = 3000
 _FEW_ROWS = 10
+_FEW_MATCHES = 25
 _ALWAYS_ERRORS = 25
 
 
@@ -44,38 +46,37 @@ def choose(
     `keyed` rows each have a name of their own, outside the columns.
     """
     whole = len(rows) * row_tokens
-    standing_out = _standing_out(columns, query)
-    chosen = {row: Reason(score, why) for row, (score, why) in standing_out.items()}
+    answered = 0 < len(matched) <= _FEW_MATCHES  # more is a category, whose outliers may be the answer
     inventory = not query and _is_inventory(columns, keyed)
-    small = (
-        TINY if matched else SMALL / 2 if query else (room if keyed else _INVENTORY) if inventory else SMALL
-    )
-    if whole <= min(room, small) or (len(rows) <= _FEW_ROWS and room >= TINY and not matched):
-        chosen = dict.fromkeys(rows, Reason(0, "one of few")) | chosen
+    if inventory:
+        small = room if keyed else _INVENTORY
     else:
-        allowance = min(max(150, whole * 0.04), 400) if matched else min(max(600, whole * 0.15), 2400)
-        limit = min(allowance, room) / (row_tokens + 12)
-        ranked = sorted(chosen, key=lambda row: (-chosen[row].score, row))
-        sure = 0 if room < TINY else 2 if matched else 8
-        chosen = {
-            row: chosen[row]
-            for rank, row in enumerate(ranked)
-            if rank < limit or (rank < sure and chosen[row].score > 0.75)
-        }
-        if not matched:
-            more = int(min(small / 2, room) / row_tokens / 1.5 if inventory else min(60 / row_tokens, 4))
-            chosen = (
-                dict.fromkeys([*rows[: more + 1], *rows[-1 - more // 2 :]], Reason(0.4, "near an end"))
-                | chosen
-            )
+        small = TINY if answered else SMALL / 2 if query else SMALL
+    notable = _standing_out(columns, query)
+    if whole <= min(room, small) or (len(rows) <= _FEW_ROWS and room >= TINY and not matched):
+        chosen = dict.fromkeys(rows, Reason(0, "one of few")) | notable
+    else:
+        allowance = min(max(150, whole * 0.04), 400) if answered else min(max(600, whole * 0.15), 2400)
+        sure = 0 if room < TINY else 3 if answered else 8
+        ends = min(small / 2, room) / row_tokens / 1.5 if inventory else min(60 / row_tokens, 4)
+        more = 0 if matched else int(ends)
+        chosen = dict.fromkeys([*rows[: more + 1], *rows[-1 - more // 2 :]], Reason(0.4, "near an end"))
+        for rank, row in enumerate(_ranked(notable)):
+            if rank * (row_tokens + GAP_TOKENS) < min(allowance, room) or (
+                rank < sure and notable[row].score > 0.75
+            ):
+                chosen[row] = notable[row]
     chosen[rows[-1]] = Reason(1.5, "the last row")
     chosen[rows[0]] = Reason(1.6, "the first row")
-    most = max(20, 2 * room / row_tokens)
-    for wanted in (_errors(columns, row_tokens, bool(matched)), _matching(matched)):
-        for rank, row in enumerate(sorted(wanted, key=lambda row: (-wanted[row].score, row))):
-            if rank < most and (row not in chosen or chosen[row].score < wanted[row].score):
+    for wanted in (_errors(columns, row_tokens, answered), _matching(matched, notable, row_tokens, room)):
+        for row in _ranked(wanted)[: int(max(20, 2 * room / row_tokens))]:
+            if row not in chosen or chosen[row].score < wanted[row].score:
                 chosen[row] = wanted[row]
     return chosen
+
+
+def _ranked(reasons: dict[int, Reason]) -> list[int]:
+    return sorted(reasons, key=lambda row: (-reasons[row].score, row))
 
 
 def _is_inventory(columns: Sequence[Column], keyed: bool) -> bool:
@@ -85,32 +86,43 @@ def _is_inventory(columns: Sequence[Column], keyed: bool) -> bool:
     return not measured and len(columns) <= 6 and (keyed or varied)
 
 
-def _matching(matched: dict[int, float]) -> dict[int, Reason]:
-    return {row: Reason(WANTED + 0.5 + score, "matches the query") for row, score in matched.items()}
+def _matching(
+    matched: dict[int, float], notable: dict[int, Reason], row_tokens: float, room: float
+) -> dict[int, Reason]:
+    """All the matches if they leave room for the rest. Otherwise a sample, led by those that stand out."""
+    found = {
+        row: Reason(
+            WANTED + 0.5 + score + (notable[row].score / 8 if row in notable else 0), "matches the query"
+        )
+        for row, score in matched.items()
+    }
+    if len(found) * (row_tokens + GAP_TOKENS) <= room * 0.75:
+        return found
+    return {row: found[row] for row in _ranked(found)[: int(max(_FEW_MATCHES, room / 5 / row_tokens))]}
 
 
-def _standing_out(columns: Sequence[Column], query: Query) -> dict[int, tuple[float, str]]:
-    best: dict[int, tuple[float, str]] = {}
+def _standing_out(columns: Sequence[Column], query: Query) -> dict[int, Reason]:
+    best: dict[int, Reason] = {}
     for column in columns:
         asked = column.is_asked(query)
         for row, score, why in findings(column):
-            score += 0.4 * asked
-            old, old_why = best.get(row, (0, ""))
+            new = Reason(score + 0.4 * asked, why)
+            low, high = sorted([best.get(row, Reason(0, "")), new], key=lambda reason: reason.score)
             # Standing out twice counts a little more than once.
-            best[row] = min(1.45, max(old, score) + min(old, score) / 20), why if score > old else old_why
+            best[row] = Reason(min(1.45, high.score + low.score / 20), high.why)
     return best
 
 
-def _errors(columns: Sequence[Column], row_tokens: float, matched: bool) -> dict[int, Reason]:
+def _errors(columns: Sequence[Column], row_tokens: float, answered: bool) -> dict[int, Reason]:
     """Every kind of failure first, and then its repeats while they are few."""
     found: dict[int, Reason] = {}
-    repeats = max(_ALWAYS_ERRORS, 1500 / row_tokens) if not matched else 300 / row_tokens
+    repeats = 300 / row_tokens if answered else max(_ALWAYS_ERRORS, 1500 / row_tokens)
     for column in columns:
         failures = column.failures
         total = sum(failures.counts.values())
         if total > column.count * 0.9 and not column.inner:
             continue  # the subject of the table, and no exception in it
-        each = total if total <= repeats else max(1, int(repeats / 2 / len(failures.rows)))
+        each = total if total <= repeats else min(5, max(1, int(repeats / 2 / len(failures.rows))))
         for order, rows in enumerate(failures.rows.values()):
             for rank, row in enumerate(rows[:each] if order < 2 * repeats else ()):
                 score = WANTED + (0.4 / rank if rank else 2.6 if order < 3 else 0.45)

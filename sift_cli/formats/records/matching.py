@@ -65,16 +65,20 @@ def _scores(texts: Sequence[str], query: Query) -> dict[int, float]:
     evidence = query.evidence(texts)
     best = max(evidence) or 1.0
     holders = dict(zip(query.exact, query.exact_holders(texts), strict=True))
+    lower = list(map(str.lower, texts))
+    for needle, rows in holders.items():
+        # A long name that stands alone nowhere may be glued to an escape: `raw%2Freport.csv`.
+        if not rows and len(needle) > 6 and not needle[-1].isdigit():
+            holders[needle] = [row for row, text in enumerate(lower) if needle in text]
     exact = [rows for rows in holders.values() if 0 < len(rows) <= max(1, len(texts) * 0.6)]
     enough = max(_TELLING, best * (0.9 if exact else 0.6))
     wanted = {row for row, score in enumerate(evidence) if score >= enough}
     # A question may name several things, so a word that few records hold counts whatever else
     # matches, unless it is only a part of an id that was found whole.
     parts = {term for needle, rows in holders.items() if rows for term in terms(needle)}
-    lower = {row: texts[row].lower() for row, score in enumerate(evidence) if score}
     few = max(3, min(25, len(texts) / 12))
     for term in set(query.terms) - parts:
-        rows = [row for row, text in lower.items() if term in text]
+        rows = [row for row, text in enumerate(lower) if term in text]
         if len(rows) <= few * 8:
             rows = [row for row in rows if term in terms(texts[row])]
             wanted.update(rows if len(rows) <= min(few, len(texts) / 2) else ())

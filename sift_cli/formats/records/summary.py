@@ -68,7 +68,8 @@ def _describe(column: Column, show: Show) -> str:
     if column.dates:
         return " to ".join(map(text, column.dates))
     if counts and len(counts) * 2 <= column.count:
-        every = listed(counts) if len(counts) <= CATEGORIES else []
+        named = len(counts) <= CATEGORIES and not text(counts[0][0])[:1].isdigit()
+        every = listed(counts) if named else []
         if len(every) == len(counts) and len(", ".join(every)) <= _LONGEST_LIST:
             return ", ".join(every)
         return ", ".join(

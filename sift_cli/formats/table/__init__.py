@@ -9,7 +9,7 @@ from sift_cli.formats.table.shape import ends_lines_with_cr, find_shape
 
 
 def recognise(sample: Sample) -> bool:
-    lines = sample.text.split("\r")[:-1] if ends_lines_with_cr(sample.lines) else sample.lines
+    lines = sample.text.splitlines()[:-1] if ends_lines_with_cr(sample.lines) else sample.lines
     return find_shape(lines, sample.suffix) is not None
 
 

@@ -43,13 +43,15 @@ def is_ruler(line: str) -> bool:
 
 
 def ends_lines_with_cr(lines: Sequence[str]) -> bool:
-    """Spreadsheets on a Mac can still save this way. To sift, it is all one line."""
-    return len(lines) == 1 and lines[0].count("\r") > 2
+    """Spreadsheets on a Mac can still save this way. To sift, such rows are one line."""
+    lines = lines[:_SAMPLE_LINES]
+    return sum([line.count("\r") for line in lines]) > 2 * len(lines)
 
 
 def find_shape(lines: Sequence[str], suffix: str) -> Shape | None:
     lines = lines[:_SAMPLE_LINES]
-    if len(lines) < 3 - (suffix in SUFFIXES) or any("\x1b[" in line for line in lines[:20]):
+    coloured = sum(["\x1b[" in line for line in lines]) * 4 > len(lines)  # its semicolons split evenly
+    if len(lines) < 3 - (suffix in SUFFIXES) or coloured:
         return None
     return _barred(lines) or _delimited(lines, suffix) or _aligned(lines)
 

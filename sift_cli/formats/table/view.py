@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.pipeline import SMALL_TOKENS
-from sift_cli.core.plan import BODY, ENDING, Job, Plan, Unit
+from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats.records.choose import WANTED, Reason, choose
 from sift_cli.formats.records.matching import matches
@@ -107,7 +107,7 @@ def _layout(source: Source, records: Records, chosen: dict[int, Reason], names: 
         if reason.score >= WANTED and len(lines[row]) > _LONGEST_ROW:  # unclipped, if the budget allows
             layout.want(places([row]), BODY, reason.why, reason.score, [(0, len(lines[row]))])
     if about := summary(records.columns, len(records.rows), _show, job.query):
-        layout.want([layout.heading(len(lines), about)], ENDING, "the summary")
+        layout.want([layout.heading(len(lines), about)], NAME, "the summary", WANTED)
     view = layout.plan(whole_record, describe, lines.__getitem__)
     view.width = max(_LONGEST_ROW, min(4000, 2 * max(map(len, lines[: body + 1]))), len(about))
     return view
