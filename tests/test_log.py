@@ -9,7 +9,11 @@ from support import FIXTURES, GAP, gaps, key_of, passes, sift, view
 
 CASES = [json.loads(line) for line in (FIXTURES / "log" / "cases.jsonl").read_text().splitlines()]
 COLOUR = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
-FAILURE = 'Traceback (most recent call last):\n  File "shop/cart.py", line 9, in total\n    x / 0\nZeroDivisionError: division by zero\n'
+FAILURE = """Traceback (most recent call last):
+  File "shop/cart.py", line 9, in total
+    x / 0
+ZeroDivisionError: division by zero
+"""
 
 
 def plain(text):
@@ -112,7 +116,8 @@ def test_huge_log_whose_lines_never_repeat(alphabet):
 
 def test_fifteen_different_failures_are_all_named_with_their_values():
     reports = "".join(
-        f"______ test_rule_{n} ______\n\n>       assert rule({n}) == 0\nE       assert {n + 100} == 0\n\nrules.py:{n}: AssertionError\n"
+        f"______ test_rule_{n} ______\n\n>       assert rule({n}) == 0\n"
+        f"E       assert {n + 100} == 0\n\nrules.py:{n}: AssertionError\n"
         for n in range(15)
     )
     shown = view(passes(300) + reports + "===== 15 failed, 300 passed =====\n")
@@ -223,7 +228,7 @@ def test_in_a_ci_log_the_failed_step_counts_and_its_script_is_no_error():
 def test_gradle_failure():
     tasks = "".join(f"> Task :lib{n}:compileJava UP-TO-DATE\n" for n in range(150))
     failure = "CartTest > total() FAILED\n    org.opentest4j.AssertionFailedError at CartTest.java:12\n"
-    ending = "* What went wrong:\nExecution failed for task ':app:test'.\n> There were failing tests.\n\nBUILD FAILED in 4s\n"
+    ending = "* What went wrong:\nExecution failed for task ':app:test'.\n\nBUILD FAILED in 4s\n"
     shown = view(tasks + failure + "\n" + ending)
     assert failure in shown and "Execution failed for task" in shown and "BUILD FAILED" in shown
     assert "lib70" not in shown

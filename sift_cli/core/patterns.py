@@ -35,8 +35,8 @@ def lowered(text: str) -> str:
 def positions(text: str, needle: str) -> list[int]:
     """Every offset of `needle`: much faster than a pattern with alternatives."""
     found: list[int] = []
-    # Looking for one character is thirty times as fast, and large logs often lack some.
-    if len(text) > 100_000 and not all(map(text.__contains__, needle)):
+    # Looking for one character is thirty times as fast, and logs often lack some.
+    if len(text) > 2000 and not all(map(text.__contains__, needle)):
         return found
     at = text.find(needle)
     while at >= 0:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from operator import methodcaller
+
 from sift_cli.core.detect import Sample
+from sift_cli.core.patterns import ANSI, lazy
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
 
@@ -16,7 +19,8 @@ _RUNNER_LINES = (
     "Exception in thread ", "goroutine ", "Author: ", "Setting up ", "ok  \t", "PASS ", "FAIL ",
 )  # fmt: skip
 _LEVELS = frozenset("TRACE DEBUG INFO NOTICE WARN WARNING ERROR FATAL PASSED FAILED".split())
-_BRACKETS = str.maketrans("[]", "  ")
+_RUNNER_MARKS = (": error", ": warning", " HTTP/1", " passed", " failed")
+_DIAGNOSTIC = lazy(r'[\d)]: (?:error|warning)[: ]| HTTP/1\.1" \d|\d (?:passed|failed)(?:, \d| in \d)')
 _DOCUMENTS = frozenset(".md .rst .csv .tsv .py .js .ts .go .rs .java .c .h .cpp .sh .yml .yaml .toml".split())
 
 
@@ -26,12 +30,20 @@ def recognise(sample: Sample) -> bool:
         return True
     if sample.suffix in _DOCUMENTS or "\n```" in sample.text:
         return False
-    lines = sample.lines[:60] + sample.lines[60:][-30:]
-    signs = sum([line.startswith(_RUNNER_LINES) for line in lines])
-    if signs >= 2 or (signs and lines[0].startswith(_RUNNER_LINES)) or "Z ##[group]" in sample.text[:4096]:
+    lines = sample.lines[:40] + sample.lines[40:][-20:]
+    if "\x1b" in sample.text:
+        lines = ANSI.sub("", "\n".join(lines)).split("\n")
+    signs = sum(map(methodcaller("startswith", _RUNNER_LINES), lines))
+    if signs >= 2 or lines[0].startswith(_RUNNER_LINES) or "Z ##[group]" in sample.text[:4096]:
         return True
-    levels = sum([not _LEVELS.isdisjoint(line[:200].translate(_BRACKETS).split()[:6]) for line in lines])
-    return levels > len(lines) * 0.5
+    ends = "\n".join(lines)
+    if any(map(ends.__contains__, _RUNNER_MARKS)):
+        signs += len(_DIAGNOSTIC.findall(ends))
+    spread = [line[:120] for line in lines[:: len(lines) // 12 + 1] if "\t" not in line]
+    levels = sum(
+        [not _LEVELS.isdisjoint(line.replace("[", " ").replace("]", " ").split()[:6]) for line in spread]
+    )
+    return signs >= 2 or levels > max(len(spread), 6) * 0.5
 
 
 def plan(source: Source, job: Job) -> list[Plan]:
