@@ -147,6 +147,16 @@ def test_visible_pins_stay_outside_the_main_content():
     assert "Pricing" not in shown
 
 
+@pytest.mark.parametrize("count", [55, 70, 110])
+def test_content_that_fits_the_budget_stays_whole(count):
+    lines = [
+        f"Boat {n} left the harbour before dawn, " + "and sailed along the coast " * 6 for n in range(count)
+    ]
+    shown = view(page("".join(f"<p>{line}</p>" for line in lines)))
+    assert "«stash:" in shown
+    assert all(line.strip() in shown for line in lines)
+
+
 def test_a_query_chooses_among_the_content():
     shown = view(GUIDE, "-q", "limit the bandwidth at night")
     assert "full speed during the night" in shown
@@ -160,7 +170,7 @@ def test_a_query_finds_its_answer_in_the_footer():
 
 def test_an_index_keeps_where_its_links_lead():
     links = "".join(f'<li><a href="/v{n}/">Release {n}</a>' for n in range(30))
-    assert "- Release 29 </v29/>" in view(page(f"<h1>Releases</h1><ul>{links}</ul>"))
+    assert "- Release 29 </v29/>" in view(page(f"<h1>Releases</h1><ul class=toc>{links}</ul>"))
 
 
 def test_a_page_drawn_by_scripts_gives_its_description():

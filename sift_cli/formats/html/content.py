@@ -143,6 +143,7 @@ def _furniture(
     """What calls itself furniture, unless the writing is in it: names mislead often enough."""
     suspects = [element for element in elements if _looks_like_furniture(element, names[element])]
     written = _Sums(prose)
+    sizes = _Sums(block.size for block in blocks)
     bodies = [element for element in elements if element.attributes.get("itemprop") == "articleBody"][:1]
     suspected = _covered(suspects, len(prose))
     elsewhere = sum([size for size, low in zip(prose, suspected, strict=True) if not low])
@@ -156,10 +157,11 @@ def _furniture(
             return True
         if element.tag in _FURNITURE_TAGS or element.attributes.get("role") in _FURNITURE_ROLES:
             return size > max(4 * elsewhere, 0.5 * total)
+        if total < _SHORTEST_STORY and sizes[element] > 0.7 * sizes[elements[0]]:
+            return True  # a table of contents, with a page to itself
         return size > (_SHORTEST_STORY / 2 if element.tag == "p" else max(elsewhere, 0.15 * total))
 
     paragraphs = Counter(element.parent for element in elements if element.tag == "p" and written[element])
-    sizes = _Sums(block.size for block in blocks)
     # A few links to further reading, set among the story's own paragraphs, are part of the story.
     reading = [
         element

@@ -33,7 +33,8 @@ def recognise(sample: Sample) -> bool:
     lower = [text for line in plain if (text := line.strip(" \t│").lower())]
     if any(line.startswith("usage:") for line in lower[:4]) and any(map(_is_refusal, lower[:4] + lower[-4:])):
         return False  # a program that refused its arguments
-    return _is_help(lower) or (plain is lines and _is_prose(lines))
+    coloured = sum(map(str.__ne__, lines, plain)) > len(lines) / 20
+    return _is_help(lower) or (not coloured and _is_prose(plain))
 
 
 def unstyled(lines: list[str], text: str) -> list[str]:

@@ -74,7 +74,7 @@ def _answers(passages: list[Passage], query: Query, structured: bool) -> list[in
         return []
     texts = [passage.text for passage in passages]
     exact = query.exact_holders(texts)
-    if not any(exact) and query.coverage("\n".join(texts)) < _MIN_COVERAGE:
+    if query.coverage("\n".join(texts)) < _MIN_COVERAGE / (2 if any(exact) else 1):
         return []
     scores = relevance.weigh(passages, query, exact, structured)
     if query.is_question and not structured:

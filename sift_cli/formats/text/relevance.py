@@ -18,22 +18,11 @@ _PARENT = 1.5
 _PREVIOUS_PARAGRAPH = 1.0
 _NEXT_PARAGRAPH = 0.4
 _FADING = 0.7  # with each paragraph further back
-_EXACT = 0.6
+_EXACT = 0.6  # an id or a phrase, against the best match of words
 
-_CAVEATS = (
-    "Note",
-    "NOTE",
-    "Warning",
-    "WARNING",
-    "Caution",
-    "However",
-    "But ",
-    "Otherwise",
-    "Unless",
-    "Except",
-)
-_MIN_ODDS = 0.75
-_GOOD_MATCH = 0.45
+_CAVEATS = ("Note", "NOTE", "Warning", "WARNING", "Caution", "However", "But ", "Otherwise", "Unless")
+_MIN_ODDS = 0.75  # below 1, since a miss costs a turn as well as the whole text
+_GOOD_MATCH = 0.45  # of the best score
 _WEAK_MATCH = 0.22
 _SHORT_VIEW = 5000  # characters
 _WHOLE_BLOCK = 1000
