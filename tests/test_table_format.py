@@ -122,6 +122,7 @@ def test_lossless_leaves_a_table_alone():
     [
         "Usage: pack [options] FILE\nOptions:\n" + "  -a, --all       Do  every one of them\n" * 30,
         "".join(f"\x1b[1;32m{n} checks passed\x1b[0m\n" for n in range(40)),
+        "CREATE TABLE\n" + "INSERT INTO t VALUES (1);\nINSERT 0 1\n" * 30,
         "It rained, so we stayed in, and read.\nLater, when it cleared, we left.\n" * 20,
         "".join(f"{n * 16:08x}  16 03 01 00 ca 01 00 00  |........|\n" for n in range(40)),
     ],

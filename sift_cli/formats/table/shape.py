@@ -179,6 +179,8 @@ def _aligned(lines: Sequence[str]) -> Shape | None:
         rows = [row for row in lines[header + 1 :] if not is_ruler(row)]
         if len(rows) <= max(1, header) or lines[header:].count("") > 2 + len(rows) / 20:
             continue
+        if sum(["  " in row for row in rows]) * 2 < len(rows):  # like statements line up without padding
+            continue
         # Justified prose and lists of options line up too.
         cells = " ".join(rows[:20]).split()
         figures = sum(map(_is_figure, cells)) * 2 > len(cells)
