@@ -107,6 +107,17 @@ class Anatomy:
         lead = self._block.lead
         return [row for row in lead if len(lead) == 1 or not is_library(self._log.bodies[row][:120])][:4]
 
+    @property
+    def file_heading(self) -> list[int]:
+        """The row that names the file, where the place is only a line and a column."""
+        return self._block.lead[:1] if self.place[:1].isdigit() else []
+
+    @property
+    def gist(self) -> list[int]:
+        """The rows that stay longest: the message's start, and for a trace its last line."""
+        rows = self.message[:2] + ([] if self.place else self.message[-1:])
+        return [row for row in self.essential if row in rows]
+
     @cached_property
     def essential(self) -> list[int]:
         if not self._block.rows:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from sift_cli.core.plan import EXTRA, Plan, Unit
 from sift_cli.formats.log import evidence
+from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.notes import Notes
 from sift_cli.formats.log.reading import Reading
 
@@ -42,6 +43,10 @@ class Picker:
         if len(short) < len(rows):
             long = [row for row in rows if len(lines[row]) > width]
             units += [Unit((row,), tier, why, score, evidence.focus(lines[row], width)) for row in long]
+
+    def focus_first(self, blocks: list[Block]) -> list[Block]:
+        """The failed steps' blocks, and then the others, so that no failure is folded into set-up."""
+        return sorted(blocks, key=lambda block: not self.in_focus[block.head])
 
     def attract(self, rows: Iterable[int], strength: float, half_life: float) -> None:
         """Make rows likelier to be shown, less so with each one."""

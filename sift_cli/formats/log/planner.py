@@ -10,7 +10,8 @@ from sift_cli.formats.log import evidence, steps
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.blocks import blocks
 from sift_cli.formats.log.clean import Cleaned
-from sift_cli.formats.log.failures import Failures, pick_lesser
+from sift_cli.formats.log.doubts import pick_doubts
+from sift_cli.formats.log.failures import Failures
 from sift_cli.formats.log.outliers import outliers
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.rarity import CROWD, pick_rare
@@ -42,12 +43,14 @@ def plan_log(source: Source, job: Job) -> Plan:
 
     _pick_commands(picker)
     found = list(blocks(log))
+    for block in found:
+        picker.settled.update(block.rows, block.lead, (block.head,))
     errors = [block for block in found if block.kind in (k.ERROR, k.TITLE)]
     failed = any(picker.in_focus[block.head] for block in errors)
-    Failures(picker).pick(errors)
+    Failures(picker, errors).pick()
     _pick_endings(picker)
     concluded = _pick_summaries(picker)
-    pick_lesser(picker, [block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
+    pick_doubts(picker, [block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
     _pick_commits(picker)
     if picker.in_ci:
         pick_rare(picker, 0)

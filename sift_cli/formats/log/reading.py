@@ -104,13 +104,7 @@ def _has_prefixes(rows: list[str], text: str) -> bool:
     likely = [
         row
         for row in sample
-        if "| " in row[:48]
-        or row[:1] in ("#", "=")
-        or "\t" in row[1:]
-        or ":build" in row
-        or ":test" in row
-        or ":lint" in row
+        if any(map(row[:48].__contains__, ("| ", "#", "\t", ":build", ":test", ":lint")))
     ]
-    return len(likely) * 3 > len(sample) and sum([bool(_PREFIX.match(row)) for row in likely]) * 3 > len(
-        sample
-    )
+    third = len(sample) / 3
+    return len(likely) > third and sum([bool(_PREFIX.match(row)) for row in likely]) > third

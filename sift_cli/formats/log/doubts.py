@@ -1,0 +1,56 @@
+"""Pick a log's warnings, and the lines that may be errors: the first of each kind."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from sift_cli.core.patterns import lazy
+from sift_cli.core.plan import BODY, EXTRA
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log.anatomy import Anatomy, place_and_message
+from sift_cli.formats.log.blocks import Block
+from sift_cli.formats.log.picker import RED, Picker
+
+_QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
+# For each kind: why it is shown, its score as an EXTRA unit, and how many look-alikes may be.
+_KINDS = {k.WARNING: ("a warning", 0.5, 1), k.TROUBLE: ("may be an error", 1.0, 5)}
+
+
+def pick_doubts(picker: Picker, blocks: list[Block], failed: bool) -> None:
+    log = picker.log
+    seen: Counter[object] = Counter()
+    for block in picker.focus_first(blocks):
+        head = block.head
+        is_warning = block.kind == k.WARNING
+        why, score, most = _KINDS[block.kind]
+        key = _warning_kind(picker, block) if is_warning else log.templates[head]
+        repeats = seen[key]
+        seen[key] += 1
+        if is_warning:
+            picker.notes.warnings.add(head)
+        if repeats >= most:
+            continue
+        near = max(picker.pull[head], picker.pull[block.rows.stop - 1])
+        score = score / (1 + repeats) + RED * (head in picker.red) + 0.7 * near
+        score /= 1 if picker.in_focus[head] else 8
+        anatomy = Anatomy(log, block)
+        rows = [*anatomy.file_heading, head, *anatomy.essential[:2]]
+        # Beside a failure, or among all that a CI job prints, a warning has to earn its place.
+        if picker.in_ci or repeats or (failed and is_warning):
+            picker.add(rows, EXTRA, why, score, 300)
+        else:
+            picker.add(rows, BODY, why, score - 3, 300)
+        for index, row in enumerate(anatomy.essential[2:30]):
+            picker.add((row,), EXTRA, why, score * 0.8 / (1 + index / 8), 240)
+        if not (is_warning or repeats or failed):
+            picker.attract_around(head, block.rows.stop)
+
+
+def _warning_kind(picker: Picker, block: Block) -> str:
+    """A warning's first words, without the names, paths and numbers in it."""
+    bodies = picker.log.bodies
+    message = place_and_message(bodies[block.head])[1]
+    if block.rows and " " not in message.strip():
+        message += bodies[block.rows[0]]
+    words = _QUOTED.sub("", message).split()
+    return " ".join([word for word in words if word.strip(":,.()[]").replace("-", "").isalpha()][:7])
