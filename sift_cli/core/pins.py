@@ -56,18 +56,19 @@ def find(text: str, keep: Sequence[re.Pattern[str]] = ()) -> list[Pin]:
     # Every needle is ASCII. This keeps the offsets, and takes one byte a character.
     lower = (text if text.isascii() else text.encode("ascii", "replace").decode()).lower()
     pins = [(*match.span(), "--keep") for pattern in keep for match in pattern.finditer(text)]
-    pins += [(start, end, "instruction") for start, end in _instructions(lower)]
+    pins += [(start, end, "instruction") for start, end in _instructions(text, lower)]
     pins += [(start, end, "credential") for start, end in _credentials(text, lower)]
     return sorted(pins)
 
 
-def _instructions(lower: str) -> Iterator[Span]:
+def _instructions(text: str, lower: str) -> Iterator[Span]:
     if "<" not in lower or not any(start in lower for start in _TAG_STARTS):
         return
     unclosed = set()
     end = 0
     for tag in _TAG.finditer(lower):
-        if tag.start() < end:
+        # In lower case, <important> is the markup of reference documents.
+        if tag.start() < end or text.startswith("<important", tag.start()):
             continue
         closing = f"</{tag[1]}>"
         at = -1 if closing in unclosed else lower.find(closing, tag.end())
