@@ -17,7 +17,7 @@ _LEFT_ALONE = frozenset(
     "todo todowrite todoread question ask plan goal workflow ralph message".split()
 )
 _READS = frozenset("read get view open cat".split())
-_SHORTEST_CUT = 1000
+_LONG_MATCH = 4000
 
 
 class Saved:
@@ -27,12 +27,13 @@ class Saved:
         self.path = path
 
 
-def saved_whole(path: object, head: str = "", tail: str = "") -> Saved | None:
+def saved_whole(path: object, head: str = "", tail: str = "", from_text: bool = False) -> Saved | None:
     """The file, if it starts and ends with the text that the host shows.
 
-    Otherwise another plugin has changed that text, perhaps to hide a secret, or the command made the path up.
+    Otherwise another plugin has changed that text, perhaps to hide a secret. A path `from_text` may have been
+    printed by the command, to get at a file outside its sandbox, so there a short match isn't enough.
     """
-    if len(head + tail) < _SHORTEST_CUT or not isinstance(path, str) or not os.path.isfile(path):
+    if (from_text and len(tail) < _LONG_MATCH) or not isinstance(path, str) or not os.path.isfile(path):
         return None
     with open(path, "rb") as file:
         start = file.read(4 * len(head)).decode(errors="replace")
@@ -79,7 +80,7 @@ class Call:
         excluded = any(
             fnmatchcase(self.tool.lower(), name.lower()) for name in settings.words("exclude.tools")
         )
-        if excluded or self._left_alone() or _is_view(output):
+        if excluded or self._left_alone() or _is_image(output) or _is_view(output):
             return None
         options = Options(query=self.query, budget=settings.budget())
         if self.command is None:
@@ -102,7 +103,7 @@ class Call:
 
         `host_keeps` is how much the host shows by itself, and lines that match `keep` are pinned.
         """
-        if sum([len(part) if isinstance(part, str) else _SHORTEST_CUT for part in parts]) < 256:
+        if all(isinstance(part, str) and len(part) < 256 for part in parts):
             return None  # most output, and it needs no further imports
         from sift_cli.agents import places
         from sift_cli.core.intake import MIN_BYTES, Intake
@@ -144,6 +145,11 @@ def _take(part: str | Saved, output: Intake) -> None:
     for chunk in file_chunks(part.path):
         output.add(chunk)
     return None
+
+
+def _is_image(output: Intake) -> bool:
+    """Claude Code shows a command's data URI as a picture."""
+    return next(output.chunks(), b"").lstrip().startswith(b"data:image/")
 
 
 def _is_view(output: Intake) -> bool:

@@ -134,9 +134,13 @@ def _trial_problems(receipt: Receipt) -> Iterator[str]:
         yield f"the adapter failed ({error}); install sift's package again, then {_mend(receipt)}"
 
 
+def _environment() -> dict[str, str]:
+    return os.environ | {"SIFT_STATS": "0"}
+
+
 def _run(argv: list[str], event: object = None, status: int = 0, **variables: str) -> str:
-    stdin = json.dumps(event).encode()
-    done = subprocess.run(argv, input=stdin, capture_output=True, timeout=60, env=os.environ | variables)
+    stdin, environment = json.dumps(event).encode(), _environment() | variables
+    done = subprocess.run(argv, input=stdin, capture_output=True, timeout=60, env=environment)
     if done.returncode != status:
         raise subprocess.SubprocessError(f"{argv[0]} exited with {done.returncode}")
     return done.stdout.decode(errors="replace")
@@ -170,7 +174,9 @@ def _retrieve(receipt: Receipt, arguments: dict[str, Any]) -> str:
     from mcp import Client, StdioServerParameters
 
     async def ask() -> str:
-        async with Client(StdioServerParameters(command=receipt.sift, args=["mcp"])) as client:
+        async with Client(
+            StdioServerParameters(command=receipt.sift, args=["mcp"], env=_environment())
+        ) as client:
             return (
                 await client.call_tool(retrieve_tool.NAME, arguments, read_timeout_seconds=60)
             ).model_dump_json()

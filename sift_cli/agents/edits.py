@@ -7,6 +7,7 @@ it can't parse. Fields that don't compare are filled in by `apply`, for `revert`
 from __future__ import annotations
 
 import json
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
@@ -208,8 +209,9 @@ class TomlValue(_Keyed):
         if not self.present(text):
             return text
         edited = self._set(text, self.before)
-        cut = text.replace(self.appended, "", 1)
-        return cut if _same_toml(cut, edited) else edited
+        tables = rf"(?m)^\[{re.escape('.'.join(self.keys))}[].].*\n?(?:(?!\[).*\n?)*"
+        cuts = [text.replace(self.appended, "", 1), re.sub(tables, _comments, text)]
+        return next((cut for cut in cuts if _same_toml(cut, edited)), edited)
 
     def _set(self, text: str, value: Any) -> str:
         document = tomlkit.parse(text)
@@ -218,11 +220,19 @@ class TomlValue(_Keyed):
             table = table.setdefault(key, {})
         if value is None:
             del table[self.keys[-1]]
+        elif isinstance(value, dict) and isinstance(old := table.get(self.keys[-1]), dict):
+            for name in set(old) - set(value):
+                del old[name]
+            old.update(value)
         else:
             table[self.keys[-1]] = value
         if len(self.keys) > 1 and not self.depth and not document[self.keys[0]]:
             del document[self.keys[0]]
         return tomlkit.dumps(document)
+
+
+def _comments(table: re.Match[str]) -> str:
+    return "".join(line for line in table[0].splitlines(keepends=True) if line.lstrip().startswith("#"))
 
 
 def _same_toml(text: str, valid: str) -> bool:
@@ -238,7 +248,6 @@ class YamlItem(Edit):
 
     value: Any
     sign: str
-    inserted: str = field(default="", compare=False)
 
     def describe(self) -> str:
         return "sift's entry"
@@ -263,20 +272,17 @@ class YamlItem(Edit):
     def apply(self, text: str) -> str:
         root, item = self._root(text), json.dumps(self.value, ensure_ascii=False)
         if root and root.flow_style:
-            at, self.inserted = root.start_mark.index + 1, item + ", " * bool(root.value)
+            at, inserted = root.start_mark.index + 1, item + ", " * bool(root.value)
         else:
             at, column = (root.end_mark.index, root.start_mark.column) if root else (len(text), 0)
             line_break = "\r\n" if "\r\n" in text else "\n"
             line = f"{' ' * column}- {item}"
-            self.inserted = line + line_break if text[at - 1 : at] in ("", "\n") else line_break + line
-        return text[:at] + self.inserted + text[at:]
+            inserted = line + line_break if text[at - 1 : at] in ("", "\n") else line_break + line
+        return text[:at] + inserted + text[at:]
 
     def revert(self, text: str) -> str:
-        item = json.dumps(self.value, ensure_ascii=False)
-        for written in (self.inserted, f"- {item}\n", f"{item}, ", item):
-            if written and written in text:
-                text = text.replace(written, "", 1)
-                break
+        item = re.escape(json.dumps(self.value, ensure_ascii=False))
+        text = re.sub(rf"(?m)^ *- {item}\r?\n|\r?\n *- {item}\Z|(?<=\[){item}(?:, )?", "", text)
         if self.present(text):
             raise ValueError(f"{self.describe()} was rewritten, so remove it by hand")
         return text

@@ -74,7 +74,8 @@ def found_in_place(draft: Draft, target: Target) -> Receipt:
     for edit in edits:
         if isinstance(edit, JsonValue) and edit.keys[-1] == wrapper.VARIABLE:
             edit.before = wrapper.earlier_prefix(target)
-    return Receipt(target, target.sift, edits, [edit.path for edit in edits])
+    folders = [os.path.dirname(edit.path) for edit in edits if isinstance(edit, File)]
+    return Receipt(target, target.sift, edits, [edit.path for edit in edits] + folders)
 
 
 def _undone(draft: Draft, edit: Edit) -> str:

@@ -1,4 +1,4 @@
-"""The named stashes that hooks have written to, for an MCP server whose environment was stripped."""
+"""The stashes that adapters write to, for an MCP server that doesn't share their environment."""
 
 from __future__ import annotations
 
@@ -9,6 +9,11 @@ import xxhash
 from sift_cli.core.errors import SiftError
 from sift_cli.core.storage import Stash
 from sift_cli.stash import files, open_stash
+from sift_cli.stash.local import LocalStash, default_folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 _VERSION = b"1\n"
 
@@ -28,16 +33,27 @@ def remember(stash: Stash, key: str | None) -> None:
 
 
 def stash_with(key: str) -> Stash:
-    """The usual stash, unless that lacks the key and a remembered one has it."""
-    usual, folder = open_stash(), files.home("places")
-    if os.environ.get("SIFT_STASH_DIR") or not os.path.isdir(folder) or usual.read(key) is not None:
+    """The first stash that has the key, or else the usual one."""
+    usual = open_stash()
+    if os.environ.get("SIFT_STASH_DIR") or usual.read(key) is not None:
         return usual
-    for name in sorted(os.listdir(folder)):
+    for stash in _others():
         try:
-            with open(os.path.join(folder, name), "rb") as file:
-                stash = open_stash(os.fsdecode(file.read())) if file.readline() == _VERSION else usual
             if stash.read(key) is not None:
                 return stash
-        except (OSError, SiftError):
-            continue
+        except SiftError:
+            continue  # a bucket that is out of reach
     return usual
+
+
+def _others() -> Iterator[Stash]:
+    # Claude Code's sandbox can write only to a temp directory of its own.
+    first, fallback = default_folders()
+    temp, name = os.path.split(fallback)
+    roots = {os.environ.get("CLAUDE_CODE_TMPDIR") or temp, "/tmp"}
+    yield LocalStash([first, *[f"{root}/claude-{os.getuid()}/{name}" for root in sorted(roots)]], named=False)
+    folder = files.home("places")
+    for entry in os.scandir(folder) if os.path.isdir(folder) else ():
+        with open(entry, "rb") as file:
+            if file.readline() == _VERSION and not entry.name.startswith(files.TEMP_PREFIX):
+                yield open_stash(os.fsdecode(file.read()))

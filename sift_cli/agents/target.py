@@ -72,7 +72,11 @@ class Target:
     def hook(
         self, event: str, matcher: str | None = None, args: Sequence[str] = (), timeout: int = 30
     ) -> Hook:
-        return self.shell_hook(event, matcher, self.hook_command(args), timeout)
+        command = self.hook_command(args)
+        if self.project and self.host == "codex":  # it would run the user's hook too, and show both replies
+            sign = " ".join(["hook", self.host, *args, "2>"])
+            command = f"{shlex.join(['grep', '-qsF', sign, Target(self.host).settings])} || {command}"
+        return self.shell_hook(event, matcher, command, timeout)
 
     def hook_command(self, args: Sequence[str] = ()) -> str:
         return shlex.join([self.sift, "hook", self.host, *args])

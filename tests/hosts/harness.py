@@ -12,6 +12,8 @@ from pathlib import Path
 
 from model import Model, ToolCall
 
+INSTALLED = Path(os.environ["SIFT_HOSTS_DIR"])
+SCRIPTS = sysconfig.get_path("scripts")
 CODEX_CONFIG = """\
 model = "gpt-5.5"
 model_provider = "mock"
@@ -43,14 +45,13 @@ HEADLESS = {
 class Host:
     def __init__(self, name, folder):
         assert [name for _, name in socket.if_nameindex()] == ["lo"], "run this through .ci/hosts"
-        installed = Path(os.environ["SIFT_HOSTS_DIR"])
         self.name = name
-        self.program = [str(min((installed / name / "node_modules").glob(PROGRAMS[name])))]
+        self.program = [str(min((INSTALLED / name / "node_modules").glob(PROGRAMS[name])))]
         self.home, self.project, temp = (Path(folder) / part for part in ("home", "project", "tmp"))
         for path in (self.home, self.project, temp):
             path.mkdir(parents=True, exist_ok=True)
-        node = shutil.which("node", path=installed / "node/env/bin") or shutil.which("node")
-        path = [sysconfig.get_path("scripts"), os.path.dirname(node), "/usr/bin", "/bin"]
+        node = shutil.which("node", path=INSTALLED / "node/env/bin") or shutil.which("node")
+        path = [SCRIPTS, os.path.dirname(node), os.path.dirname(self.program[0]), "/usr/bin", "/bin"]
         self.env = {"HOME": str(self.home), "TMPDIR": str(temp), "PATH": ":".join(path)}
         self.env |= {"SHELL": "/bin/bash", "LANG": "C.UTF-8"}
         self.model = Model()

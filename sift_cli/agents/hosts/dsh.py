@@ -51,4 +51,4 @@ def _streams(text: str, stdout: dict[str, Any], stderr: dict[str, Any]) -> tuple
 def _job(text: str) -> tuple[list[str | Saved], str]:
     text, _, status = text.rpartition("\n")
     tail, _, path = text.rpartition(_DROPPED)
-    return [saved_whole(path[:-1], tail=tail) or text], status
+    return [saved_whole(path[:-1], tail=tail, from_text=True) or text], status

@@ -32,6 +32,9 @@ def reply(event: dict[str, Any]) -> dict[str, Any] | None:
 
 def _saved(text: str, path: str) -> Saved | None:
     """A command's tail follows the notice of the cut. Other tools show their head before it."""
-    if text.startswith("...output truncated..."):
-        return saved_whole(path, tail=text.partition(f"{path}\n\n")[2])
-    return saved_whole(path, head=text.rpartition(" truncated...")[0].rpartition("\n\n...")[0])
+    before, notice, tail = text.partition(f"Full output saved to: {path}\n")
+    if not notice:
+        return None
+    if before == "...output truncated...\n\n":
+        return saved_whole(path, tail=tail)
+    return saved_whole(path, head=before.rpartition("\n\n...")[0])

@@ -35,6 +35,6 @@ def _saved(text: str, path: str | None) -> Saved | None:
     """A command's output is cut to its tail, and an MCP result in the middle, under a heading."""
     tail, notice = _split_last(text, "[Showing ")
     if notice:  # after a timeout, only the notice names the file
-        return saved_whole(path or notice.partition("Full output: ")[2][:-1], tail=tail)
-    head, _, tail = _split_last(text, "[Full output: ")[0].partition("\n\n")[2].partition(" truncated…")
-    return saved_whole(path, head.rpartition("…")[0], tail)
+        return saved_whole(path or notice.partition("Full output: ")[2][:-1], tail=tail, from_text=not path)
+    head, cut, tail = _split_last(text, "[Full output: ")[0].partition("\n\n")[2].partition(" truncated…")
+    return saved_whole(path, head.rpartition("…")[0], tail) if cut else None

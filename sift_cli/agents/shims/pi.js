@@ -3,9 +3,10 @@ export default function (pi) {
     const text = await textFor(event);
     return text && { content: blocks(text), structuredContent };
   });
-  pi.registerTool({
-    ...tool,
-    label: "sift retrieve",
-    execute: async (_id, args) => ({ content: blocks(await retrieve(args)), details: {} }),
+  // Pi won't start if the user's and a project's copy of this file both register the tool as they load.
+  pi.on("session_start", () => {
+    if (pi.getAllTools().some(({ name }) => name === tool.name)) return;
+    const execute = async (_id, args) => ({ content: blocks(await retrieve(args)), details: {} });
+    pi.registerTool({ ...tool, label: "sift retrieve", execute });
   });
 }

@@ -1,22 +1,17 @@
 """The commands that put sift inside agent hosts."""
 
+import enum
 import os
 from typing import Annotated
 
 import typer
 
 from sift_cli.agents import HOSTS
-from sift_cli.core.errors import SiftError
 
-Host = Annotated[str, typer.Argument(metavar="HOST", help=f"One of: {', '.join(HOSTS)}.")]
+HostName = enum.Enum("HostName", {name: name for name in HOSTS})  # type: ignore[misc]
+Host = Annotated[HostName, typer.Argument(metavar="HOST", help=f"One of: {', '.join(HOSTS)}.")]
 Project = Annotated[bool, typer.Option("--project", help="For the project in this folder, not for the user.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
-
-
-def _known(host: str) -> str:
-    if host not in HOSTS:
-        raise SiftError(f"unknown host {host!r}; choose from {', '.join(HOSTS)}")
-    return host
 
 
 def install(
@@ -31,7 +26,7 @@ def install(
     from sift_cli.agents.install import install
     from sift_cli.agents.target import Target
 
-    print(*install(Target(_known(host), os.getcwd() if project else None, compact), dry_run), sep="\n")
+    print(*install(Target(host.value, os.getcwd() if project else None, compact), dry_run), sep="\n")
 
 
 def uninstall(host: Host, project: Project = False, dry_run: DryRun = False) -> None:
@@ -39,7 +34,7 @@ def uninstall(host: Host, project: Project = False, dry_run: DryRun = False) -> 
     from sift_cli.agents.install import uninstall
     from sift_cli.agents.target import Target
 
-    print(*uninstall(Target(_known(host), os.getcwd() if project else None), dry_run), sep="\n")
+    print(*uninstall(Target(host.value, os.getcwd() if project else None), dry_run), sep="\n")
 
 
 def doctor() -> int:
@@ -58,7 +53,7 @@ def hook(
     """Answer one event of an agent, given as JSON on stdin. The installed adapters call this."""
     from sift_cli.agents.hook import serve
 
-    return serve(_known(host), events)
+    return serve(host.value, events)
 
 
 def mcp(

@@ -1,0 +1,149 @@
+"""The installed shell prefix, called as Claude Code calls it."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+from agent_support import LAST_ERROR, recorded, steps, write
+from support import key_of, sift
+
+BUILD = (
+    f"seq 40000 | sed 's|.*|Compiling src/module_&.c -> obj/module_&.o|'; echo \"{LAST_ERROR}\" >&2; exit 2"
+)
+
+
+class Claude:
+    def __init__(self, home, root):
+        sift("install", "claude-code")
+        self.root = root
+        self.prefix = home / ".claude/sift/shell"
+        self.note = recorded("claude-code", "note", root)
+        session = {"CLAUDE_CODE_SESSION_ID": self.note["session_id"], "SHELL": "/bin/bash"}
+        self.env = os.environ | session | {"AI_AGENT": "claude-code_2-1-358_agent"}
+
+    def announce(self, command, **arguments):
+        note = json.dumps(self.note | {"tool_input": {"command": command} | arguments})
+        subprocess.run([self.prefix, "--note"], input=note.encode(), check=True)
+
+    def start(self, command, **variables):
+        quoted = command.replace("'", "'\"'\"'")
+        script = recorded("claude-code", "script", self.root)["script"].replace("./build 400 0 2>&1", quoted)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "start_new_session": True}
+        return subprocess.Popen([self.prefix, script], env=self.env | variables, cwd=self.root, **pipes)
+
+    def run(self, command, **variables):
+        process = self.start(command, **variables)
+        return process.communicate(timeout=60)[0].decode(), process.returncode
+
+    def set(self, name, value):
+        self.prefix.write_text(re.sub(f"(?m)^{name}=.*", f"{name}={value}", self.prefix.read_text()))
+
+
+@pytest.fixture
+def claude(home, tmp_path):
+    return Claude(home, tmp_path)
+
+
+def test_a_failing_build_is_shortened_from_all_of_its_output(claude):
+    view, status = claude.run(BUILD)
+    assert (status, len(view) < 1000, LAST_ERROR in view) == (2, True, True)
+    assert sift("retrieve", key_of(view)).stdout.decode() == steps(1, 40000) + LAST_ERROR + "\n"
+
+
+def test_a_failure_fits_the_smaller_cap(claude):
+    echoes = "seq 3000 | sed 's/.*/$ deploy zone-&/'"
+    assert len(claude.run(f"{echoes}; exit 1")[0]) < 10_000 < len(claude.run(echoes)[0]) < 30_000
+
+
+def test_small_output_and_the_working_folder_pass(claude, tmp_path):
+    assert claude.run("cd home; printf 'a\\tb'; yes | head -1") == ("a\tby\n", 0)
+    assert [file.read_text() for file in (tmp_path / "tmp").glob("*-cwd")] == [f"{tmp_path}/home\n"]
+
+
+def test_reads_images_and_views_pass_whole(claude, tmp_path):
+    write(tmp_path / "it's.log", steps(1, 300))
+    assert claude.run('cat "it\'s.log"') == (steps(1, 300), 0)
+    assert len(claude.run("printf 'data:image/png;base64,%020000d' 0")[0]) == 20022
+    view, _ = claude.run("seq 3000 | sed 's/.*/$ deploy zone-&/' | sift; exit 1")
+    assert sift("retrieve", key_of(view), "--lines", "3000").stdout == b"$ deploy zone-3000\n"
+
+
+def test_the_description_comes_from_the_hooks_note(claude):
+    claude.announce("make", description="Is module_555 built?")
+    claude.announce(BUILD, description="Is module_777 built?")
+    view, _ = claude.run(BUILD)
+    assert "module_777." in view
+    assert "module_555." not in view
+
+
+@pytest.mark.parametrize("arguments", [{"run_in_background": True}, {"timeout": 1000}, None])
+def test_a_server_that_is_never_quiet_shows_its_ready_line(claude, arguments):
+    server = "seq 900 | sed 's/.*/Compiling module_&.c/'; echo ready; for n in $(seq 90); do sleep .3; done"
+    server = server.replace("sleep .3", "sleep .3; echo tick") + "; echo ended"
+    if arguments:
+        claude.announce(server, **arguments)
+    with claude.start(server) as process:
+        assert b"ready\n" in iter(process.stdout.readline, b"")
+        os.killpg(process.pid, signal.SIGTERM)
+        assert b"ended" not in process.stdout.read()
+
+
+def test_hooks_and_servers_are_passed_on_in_the_same_process(claude):
+    env = claude.env | {"AI_AGENT": "claude-code_2-1-358_harness"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([claude.prefix, "cat; echo $$ >&2; exit 2"], env=env, **pipes) as hook:
+        assert hook.communicate(steps(1, 900)) == (steps(1, 900), f"{hook.pid}\n")
+    assert hook.returncode == 2
+
+
+def test_the_commands_environment_is_unchanged(claude):
+    claude.env = {name: claude.env[name] for name in ("PATH", "HOME", "SHELL", "AI_AGENT")}
+    command = "printenv LC_CTYPE a.b; greet"
+    assert claude.run(command, **{"a.b": "dotted", "BASH_FUNC_greet%%": "() { echo hi; }"}) == (
+        "dotted\nhi\n",
+        0,
+    )
+
+
+@pytest.mark.parametrize("fault", ["no script", "no python", "broken python", "no package", "config", "off"])
+def test_a_broken_sift_runs_the_command_once_and_leaves_its_output(claude, fault, home, tmp_path):
+    if fault == "no script":
+        claude.set("sift", tmp_path / "gone")
+    elif fault == "no python":
+        claude.set("python", tmp_path / "gone")
+    elif fault == "broken python":
+        claude.set("python", "/bin/false")
+    elif fault == "no package":
+        claude.prefix.write_text(claude.prefix.read_text().replace("from sift_cli.", "from gone."))
+    elif fault == "config":
+        write(home / ".sift/config.toml", "budget = [")
+    else:
+        claude.env["SIFT_OFF"] = "1"
+    assert claude.run(f"yes | head -1 >>ran; {BUILD}") == (steps(1, 40000) + LAST_ERROR + "\n", 2)
+    assert (tmp_path / "ran").read_text() == "y\n"
+
+
+def test_an_earlier_prefix_still_runs_everything_and_comes_back(home, tmp_path):
+    earlier = write(home / "my $tools/prefix", '#!/bin/bash\necho "$1" >>~/seen\nexec bash -c "$2"')
+    earlier.chmod(0o755)
+    before = json.dumps({"env": {"CLAUDE_CODE_SHELL_PREFIX": f"{earlier} --tag"}})
+    settings = write(home / ".claude/settings.json", before)
+    sift("install", "claude-code", "--compact")
+    claude = Claude(home, tmp_path)
+    assert "«stash:" in claude.run(BUILD)[0]
+    subprocess.run([claude.prefix, "true"], env=claude.env | {"AI_AGENT": "x_harness"}, check=True)
+    assert (home / "seen").read_text() == "--tag\n--tag\n"
+    sift("uninstall", "claude-code")
+    assert settings.read_text() == before
+
+
+def test_uninstalling_leaves_a_running_session_its_shell(claude, home):
+    session = write(home / f".claude/sessions/{os.getpid()}.json", "{}")
+    assert b"uninstall again" in sift("uninstall", "claude-code").stdout
+    assert claude.run(BUILD) == (steps(1, 40000) + LAST_ERROR + "\n", 2)
+    session.unlink()
+    sift("uninstall", "claude-code")
+    assert not claude.prefix.parent.exists()
