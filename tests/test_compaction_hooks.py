@@ -11,7 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import key_of, sift
+
+from sift_cli.compaction.instructions import CUT, excerpts
 
 TESTS = "python -m unittest"
 COMMIT = "git add -A && git commit -qm 'Fix the total'"
@@ -57,8 +61,8 @@ class Conversation:
     def say(self, prompt):
         return self.send("UserPromptSubmit", prompt=prompt)
 
-    def tool(self, name, given, response=None):
-        self.send("PostToolUse", tool_name=name, tool_input=given, tool_response=response or {})
+    def tool(self, name, arguments, response=None):
+        self.send("PostToolUse", tool_name=name, tool_input=arguments, tool_response=response or {})
 
     def run(self, *lines):
         for line in lines:
@@ -166,6 +170,7 @@ def test_idle_time_is_cancelled_by_a_prompt_or_a_pause(talk, monkeypatch):
     assert talk.send("idle", turn=answer["turn"]) is None
     talk.cli("resume")
     assert "instructions" in talk.send("idle", turn=answer["turn"])
+    assert talk.send("idle", turn=answer["turn"]) is None  # a second install must not compact twice
     talk.say("Wait, one more thing.")
     assert talk.send("idle", turn=answer["turn"]) is None
 
@@ -223,9 +228,32 @@ def test_long_notes_keep_the_rules_and_stash_the_rest(talk):
     assert "Decision 0 " in whole
 
 
+@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@given(st.randoms(use_true_random=True))
+def test_excerpts_are_verbatim_and_fit(random):
+    words = ["never", "use", "a", "word" * 40, "end.", "\n", "\n" * 9, "é", "v1.2", "?"]
+    lengths = [random.choice([1, 20, 900]) for _ in range(random.randint(1, 12))]
+    prompts = [" ".join(["Say", *random.choices(words, k=length), "so"]) for length in lengths]
+    room = random.randint(0, 5000)
+    kept = excerpts(prompts, room)
+    assert sum(len(f"\n- {text}") for text in kept) <= room
+    for text in kept:
+        assert any(all(part.strip() in prompt for part in text.split(CUT)) for prompt in prompts)
+
+
+def test_a_subagent_adds_results_but_no_instructions(talk):
+    talk.send("UserPromptSubmit", prompt="Search the tree.", agent_id="a")
+    call = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": "Exit code 1"}
+    talk.send("PostToolUseFailure", **call, agent_id="a")
+    assert talk.send("SessionStart", source="compact", agent_id="a") is None
+    assert "red: pytest" in talk.decision()
+    assert "Search the tree." not in talk.ask("notes")
+
+
 def test_size_comes_from_whole_lines_of_the_main_conversation(talk):
     talk.write('not json\n[1]\n{"type": "new"}\n{"type": "assistant", "message": 3}\n')
     talk.reply(5, isSidechain=True)
+    talk.reply(float("inf"))
     talk.write('{"type": "assistant", "message": {"id": "x", "usage": {"input_tokens": 1, ')
     assert "220,000 tokens" in talk.ask("status")
     talk.write('"cache_read_input_tokens": 230000}}}\n')

@@ -86,7 +86,8 @@ _SELECTS_FOR = {
 }
 _TAKES_VALUE = frozenset(
     "-n -p -c -o -r -W -f --tb --maxfail --color --timeout --durations --junitxml --cov-report --dist "
-    "--rootdir --config --reporter --format --jobs --features --target --test-threads -timeout -count -tags".split()
+    "--rootdir --config --reporter --format --jobs --features --target --test-threads "
+    "-timeout -count -tags".split()
 )
 _WHOLE = frozenset(". ... test tests spec".split())
 

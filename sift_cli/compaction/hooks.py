@@ -48,8 +48,7 @@ def handle(host: str, event: Json) -> Json | None:
             module.on_event(recorder, event)
             return None
         work.model = event.get("model") or work.model
-        if (path := event.get("transcript_path")) and path != work.transcript:
-            work.transcript, work.offset = path, 0
+        transcript.follow(work, event.get("transcript_path") or work.transcript)
         transcript.catch_up(recorder, module.read)
         takes_notes = module.on_event(recorder, event)
         work.cwd = event.get("cwd") or work.cwd
@@ -73,7 +72,7 @@ def handle(host: str, event: Json) -> Json | None:
 
 def _turn_ended(recorder: Recorder, event: Json) -> Json | None:
     work, name, settings = recorder.work, event["hook_event_name"], Settings()
-    if event.get("turn", work.turn) != work.turn:
+    if name == "idle" and (event["turn"] != work.turn or work.asked):
         return None
     work.window = event.get("window") or work.window
     work.host_line = event.get("host_line") or work.host_line

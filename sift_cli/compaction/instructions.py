@@ -42,8 +42,12 @@ def _ranked(prompts: list[str]) -> list[Piece]:
                 rank = 2 * pasted
             elif age < 1 and start < _SHORT_PROMPT * 2:
                 rank = 1
+            elif not pasted and _PREFERENCE.search(prompt, start, end):
+                rank = 3
+            elif len(prompt) <= 2 * _ENDS or start == 0:
+                rank = 4
             else:
-                rank = (3 if _PREFERENCE.search(prompt, start, end) else 4) + 2 * pasted
+                continue  # likely a pasted log, which would crowd out the other notes
             ranked.append(((rank, min(start, len(prompt) - end) // _SHORT_PROMPT, age), (number, start, end)))
     return [piece for _, piece in sorted(ranked)]
 
@@ -69,6 +73,6 @@ def _joined(prompt: str, spans: list[tuple[int, int]]) -> str:
     text, at = "", 0
     for start, end in [*spans, (len(prompt), len(prompt))]:
         between = prompt[at:start]
-        text += (f" {CUT} " if between.strip() else between[: len(CUT)]) + prompt[start:end]
+        text += (f" {CUT} " if between.strip() or len(between) > len(CUT) else between) + prompt[start:end]
         at = end
     return text.strip()

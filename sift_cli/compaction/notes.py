@@ -91,8 +91,8 @@ def _fitted(sections: dict[str, list[str]], room: int) -> dict[str, list[str]]:
     fitted = {
         title: _fit(title, items, _SHARES[title]) for title, items in sections.items() if title != _SAID
     }
-    # The user's words can't be looked up in the project, so they have first call on spare room.
-    for title in sorted(sections, key=lambda title: title != _SAID):
+    # What can't be looked up in the project has first call on spare room.
+    for title in sorted(sections, key=lambda title: title not in (_SAID, _DECISIONS, _TESTS)):
         others = sum(_size(items) for other, items in fitted.items() if other != title)
         fitted[title] = _fit(title, sections[title], room - others)
     return {title: fitted[title] for title in sections}

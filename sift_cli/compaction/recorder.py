@@ -55,7 +55,7 @@ class Recorder:
             work.kept, work.measuring = size, False
 
     def size_reset(self) -> None:
-        self.work.size, self.work.measuring = None, True
+        self.work.size, self.work.measuring, self.work.summarising = None, True, False
 
     def compacted(self) -> None:
         work = self.work

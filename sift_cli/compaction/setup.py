@@ -23,7 +23,7 @@ def _script(name: str) -> str:
 def edits(target: Target) -> list[Edit]:
     if target.host == "pi":
         return [target.script("extensions/sift-compact.js", _script("pi.js"))]
-    found = [target.hook(event, args=("--events",)) for event in host_module(target.host).EVENTS]
+    found: list[Edit] = [target.hook(event, args=("--events",)) for event in host_module(target.host).EVENTS]
     if target.host == "claude-code":
         manifest = {"name": _MOD, "description": "Compact the conversation when work is finished"}
         mod = {

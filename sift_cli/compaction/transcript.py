@@ -12,13 +12,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from sift_cli.compaction.work import Json
+    from sift_cli.compaction.work import Json, Work
 
     Reader = Callable[[Recorder, Json], None]
 
-# A hook that has fallen further behind than this reads only the tail.
+# Only the tail is read of a transcript that is new to sift, or has grown by more than this.
 _MOST_BYTES = 3 << 20
-_TAIL_BYTES = 1 << 18
+_TAIL_BYTES = 1 << 16
 
 
 def values(lines: Iterable[bytes]) -> Iterator[Any]:
@@ -36,6 +36,12 @@ def apply(read: Reader, recorder: Recorder, entry: Json) -> None:
         pass  # a line of a shape that this version doesn't know
 
 
+def follow(work: Work, path: str) -> None:
+    if path != work.transcript:
+        work.transcript = path
+        work.offset = max(0, os.path.getsize(path) - _TAIL_BYTES) if os.path.isfile(path) else 0
+
+
 def catch_up(recorder: Recorder, read: Reader) -> None:
     """Read the whole lines that are new since the last event."""
     work = recorder.work
@@ -43,7 +49,7 @@ def catch_up(recorder: Recorder, read: Reader) -> None:
         return
     with open(work.transcript, "rb") as file:
         size = os.fstat(file.fileno()).st_size
-        if not 0 <= size - work.offset <= (_MOST_BYTES if work.offset else _TAIL_BYTES):
+        if not 0 <= size - work.offset <= _MOST_BYTES:
             work.offset = max(0, size - _TAIL_BYTES)
         file.seek(work.offset)
         data = file.read(size - work.offset)
@@ -61,4 +67,5 @@ def text_of(content: object) -> str:
 
 
 def count(usage: Json, *names: str) -> int:
-    return sum(max(0, int(usage.get(name) or 0)) for name in names)
+    counts = [usage.get(name) for name in names]
+    return sum(tokens for tokens in counts if isinstance(tokens, int) and tokens > 0)

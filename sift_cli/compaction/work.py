@@ -41,6 +41,7 @@ class Work:
         self.first_size: int | None = None
         self.kept: int | None = None  # the size of the first request after the last compaction
         self.measuring = False
+        self.summarising = False  # the next usage is that of the request for a summary
 
         self.turn = 0
         self.turn_started = 0.0

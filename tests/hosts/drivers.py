@@ -68,11 +68,9 @@ class ClaudeCode(PipeDriver):
     def ends_turn(self, message):
         return message["type"] == "result"
 
-    def asks_for_summary(self, request):
+    @staticmethod
+    def asks_for_summary(request):
         return "CRITICAL: Respond with TEXT ONLY" in json.dumps(request.body["messages"][-2:])
-
-    def compact(self):
-        self.say("/compact")
 
     def await_compaction(self):
         self.until(lambda message: message.get("subtype") == "compact_boundary")
@@ -88,11 +86,9 @@ class Pi(PipeDriver):
     def ends_turn(self, message):
         return message["type"] == "agent_settled"
 
-    def asks_for_summary(self, request):
+    @staticmethod
+    def asks_for_summary(request):
         return not request.body.get("tools")
-
-    def compact(self):
-        self.send({"type": "compact"})
 
     def await_compaction(self):
         assert "result" in self.until(lambda message: message["type"] == "compaction_end")
@@ -128,11 +124,9 @@ class Codex(Driver):
     def ends_turn(self, message):
         return message.get("method") == "turn/completed"
 
-    def asks_for_summary(self, request):
+    @staticmethod
+    def asks_for_summary(request):
         return '"request_kind":"compaction"' in request.headers.get("x-codex-turn-metadata", "")
-
-    def compact(self):
-        self.call("thread/compact/start", threadId=self.thread)
 
     def await_compaction(self):
         self.until(self.ends_turn)

@@ -1,6 +1,7 @@
 """On each real host: no compaction while a test is red, one after a commit, and the notes afterwards."""
 
 import json
+import re
 import time
 
 import pytest
@@ -42,18 +43,24 @@ def host(request, tmp_path):
         yield host
 
 
-def talk_to(host):
-    driver = DRIVERS[host.name](host)
-    driver.summaries = []
+def answer_summaries(host):
+    """Returns the list that collects the requests for one."""
+    summaries = []
 
     def summarise(request):
-        if not driver.asks_for_summary(request):
+        if not DRIVERS[host.name].asks_for_summary(request):
             return None
-        driver.summaries.append(request)
+        summaries.append(request)
         host.model.input_tokens = 9000
         return "<summary>The work so far.</summary>"
 
     host.model.intercept = summarise
+    return summaries
+
+
+def talk_to(host):
+    driver = DRIVERS[host.name](host)
+    driver.summaries = answer_summaries(host)
     return driver
 
 
@@ -85,7 +92,7 @@ def test_compacts_after_green_tests_and_a_commit(host):
     notes_in(driver.turn("And then?")[0])
     report = host.sift("compact", "report")
     assert "Compactions: 1" in report
-    assert "by sift: commit" in report
+    assert re.search(rf"at {LARGE[host.name] // 1000},00\d tokens, by sift: commit", report)
 
 
 def test_notes_follow_the_hosts_own_compaction_in_mid_turn(host):
@@ -137,9 +144,34 @@ def test_slash_command_pauses(host):
     assert "nothing: paused" in host.sift("compact", "status")
 
 
+@pytest.mark.parametrize("user_too", [False, True])
+@pytest.mark.parametrize("host", ["claude-code", "pi"], indirect=True)
+def test_project_install_compacts_once(host, user_too):
+    if not user_too:
+        host.sift("uninstall", host.name)
+    host.sift("install", host.name, "--compact", "--project")
+    host.merge(".claude.json", projects={str(host.project): {"hasTrustDialogAccepted": True}})
+    host.merge(".pi/agent/settings.json", defaultProjectTrust="always")
+    driver = talk_to(host)
+    driver.turn(INSTRUCTION, checkpoint(host, milestone=True))
+    driver.await_compaction()
+    assert INSTRUCTION in notes_in(driver.turn("What is next?")[0])
+    assert "Compactions: 1" in host.sift("compact", "report")
+
+
 def test_a_single_headless_turn_ends_without_compacting(host):
     host.run([host.shell(FIX), host.shell("pytest -q -p no:cacheprovider")])
     assert len(host.model.requests) == 3
     status = host.sift("compact", "status")
     assert "compact: tests green" in status
     assert ("no app server" in status) == (host.name == "codex")
+
+
+def test_notes_work_in_a_single_headless_turn(host):
+    def fill_the_window(_):
+        host.model.input_tokens = FULL[host.name]
+        return host.shell("ls")
+
+    answer_summaries(host)
+    host.run([host.shell("pytest -q"), host.shell("pwd"), fill_the_window, "Listed."])
+    assert "test_cart.py::test_total" in notes_in(host.model.requests[-1])

@@ -49,6 +49,10 @@ def read(recorder: Recorder, entry: Json) -> None:
     kind = payload.get("type") or entry["type"]
     if kind == "compacted":
         recorder.size_reset() if recorder.live else recorder.compacted()
+    elif (entry.get("metadata") or {}).get("compaction_output"):
+        work.summarising = True
+    elif kind == "token_count" and work.summarising:
+        work.summarising = False
     elif kind == "token_count":
         info = payload["info"]
         work.window = count(info, "model_context_window") or work.window

@@ -14,7 +14,12 @@ async function notes(ctx) {
   return content && { customType: "sift-notes", content, display: false };
 }
 
+// With both a user's and a project's install, the second one to start stands down.
 export default function (pi) {
+  pi.on("session_start", () => void (pi.getAllTools().some(({ name }) => name === TOOL.name) || attach(pi)));
+}
+
+function attach(pi) {
   let timer, midTurn;
   const cancel = () => void (timer = clearTimeout(timer));
   const compact = async (ctx, turn, started) => {
