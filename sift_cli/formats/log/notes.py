@@ -52,8 +52,11 @@ class Notes:
         if named or size < 10 or not may_quote:
             return named[:2]
         template, count = Counter(log.templates[rows.start : rows.stop]).most_common(1)[0]
-        words = [word for word in template[1:] if word[0].isalpha()] if isinstance(template, tuple) else []
-        return [f'{count} like "{" ".join(words[:5])[:50]}"'] if words and count >= size * 0.45 else []
+        if not isinstance(template, tuple) or count < size * 0.45:
+            return []
+        example = set(log.bodies[log.templates.index(template, rows.start)].replace(":", " ").split())
+        words = [word for word in template[1:] if word.isalpha() and word in example]
+        return [f'{count} like "{" ".join(words[:5])}"'] if words else []
 
 
 def _counted(count: int, noun: str) -> str:

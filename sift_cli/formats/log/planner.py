@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, PIN, Job, Plan, Unit
 from sift_cli.core.source import Source
@@ -22,6 +23,7 @@ from sift_cli.formats.log.reading import Reading
 _ALLOWANCE, _CI_ALLOWANCE, _MOST_ALLOWED = (0.04, 120), (0.04, 400), 2200
 # In one command's output, rare lines may take this share even after a failure or a summary is found.
 _RARE_IF_FAILED, _RARE_IF_GREEN = 0.12, 0.03
+_NEWEST_COMMITS = 8  # these stay whole
 
 
 def plan_log(source: Source, job: Job) -> Plan:
@@ -51,11 +53,13 @@ def plan_log(source: Source, job: Job) -> Plan:
     _pick_endings(picker)
     concluded = _pick_summaries(picker)
     pick_doubts(picker, [block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
-    _pick_commits(picker)
+    has_commits = _pick_commits(picker)
     if picker.in_ci:
         pick_rare(picker, 0)
-    elif failed or concluded:
-        pick_rare(picker, job.tokens * (_RARE_IF_FAILED if failed or job.status else _RARE_IF_GREEN))
+    elif failed or concluded or has_commits:
+        pick_rare(
+            picker, job.tokens * (_RARE_IF_FAILED if failed or job.status or has_commits else _RARE_IF_GREEN)
+        )
     else:
         pick_rare(picker, None)
     for row in outliers(log):
@@ -120,11 +124,17 @@ def _pick_summaries(picker: Picker) -> bool:
     return bool(rows) and not k.ROUTINE.isdisjoint(log.kinds)
 
 
-def _pick_commits(picker: Picker) -> None:
+def _pick_commits(picker: Picker) -> bool:
     """In `git log`, every commit looks alike and none is routine."""
     bodies = picker.log.bodies
-    if not picker.in_ci and "\nAuthor: " in picker.log.text[:2000]:
-        for rank, row in enumerate([row for row, body in enumerate(bodies) if body.startswith("commit ")]):
-            header = range(row, min(row + 8, len(bodies)))
-            subject = next((at for at in header if bodies[at].startswith("    ")), row)
-            picker.add(range(row, subject + 1) if rank < 10 else (row, subject), NAME, "a commit", -rank)
+    if picker.in_ci or "\nAuthor: " not in picker.log.text[:2000]:
+        return False
+    starts = [row for row, body in enumerate(bodies) if body.startswith("commit ")]
+    for rank, (start, end) in enumerate(pairwise([*starts, len(bodies)])):
+        subject = next((row for row in range(start, end) if bodies[row].startswith("    ")), start)
+        picker.add((start, subject), NAME, "a commit", -rank)
+        if rank < _NEWEST_COMMITS:
+            picker.add(
+                [row for row in range(start, end)[:60] if bodies[row].strip()], BODY, "a recent commit", -rank
+            )
+    return bool(starts)

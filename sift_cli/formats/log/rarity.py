@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+
 from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.picker import RED, Picker
 
 CROWD = 6  # this many look-alikes make a line routine
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
+_SHORT_RUN = 8
 _BASE, _ALONE = 0.15, 0.6
 _NEAR = 0.3
 _JUDGED = frozenset({k.BLANK, k.COMMAND, k.SUMMARY, k.BOILERPLATE, k.PASSED, k.STARTED, k.PROGRESS})
@@ -23,6 +26,8 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
     background = [
         size >= CROWD or kind in k.ROUTINE or kind == k.BLANK for kind, size in zip(kinds, crowd, strict=True)
     ]
+    if tokens is None:
+        _pick_short_runs(picker, background)
     seen = set()
     rare = []
     for row in [
@@ -49,3 +54,14 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
             picker.add((row,), BODY, "a rare line", score - 5, 500 if tokens is None else 240)
         else:
             picker.add((row,), EXTRA, "a rare line", score, 240)
+
+
+def _pick_short_runs(picker: Picker, background: list[bool]) -> None:
+    """Where rare lines and look-alikes alternate, the output is a list that someone asked for."""
+    if sum(background) > len(background) * 0.9:
+        return
+    kinds = picker.log.kinds
+    for is_background, run in groupby(range(len(background)), background.__getitem__):
+        rows = list(run)
+        if is_background and len(rows) <= _SHORT_RUN:
+            picker.add([row for row in rows if kinds[row] == k.PLAIN], BODY, "among rare lines", -4.85)
