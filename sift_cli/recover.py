@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sift_cli.core import tokens
-from sift_cli.core.options import user_pattern
 from sift_cli.core.source import decoded, encode
 from sift_cli.core.storage import Stash
 from sift_cli.stash import reading
@@ -27,7 +26,6 @@ def retrieve(
     What is read counts against the savings. A caller that hands on less turns that off, and calls `count`.
     """
     wanted = reading.parse_range(lines) if lines is not None else None
-    regex = user_pattern(pattern, "--grep") if pattern is not None else None
     chunks = reading.original(stash, key)
     if wanted:
         chunks = reading.line_range(chunks, wanted)
@@ -36,8 +34,10 @@ def retrieve(
         from sift_cli.formats.json.pointer import value_at
 
         chunks, first = iter([encode(value_at("".join(decoded(chunks)), pointer))]), 1
-    if regex:
-        chunks = reading.grep(chunks, regex, context, first)
+    if pattern is not None:
+        from sift_cli.stash.grep import Grep
+
+        chunks = Grep(pattern, context).lines(chunks, first)
     return _counted(stash, key, chunks) if counted else chunks
 
 

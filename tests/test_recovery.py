@@ -81,6 +81,21 @@ def test_bad_selection_is_a_clear_message(args):
     assert sift("retrieve", key_of(view(LOG)), *args, status=2).stderr.startswith(b"sift: ")
 
 
+def test_grep_finds_context_across_blocks():
+    key = key_of(view(BIG))
+    lines = BIG.decode().splitlines(keepends=True)
+    edge = BIG[: 1 << 20].count(b"\n")  # the first line of the second block
+    found = sift("retrieve", key, "--grep", f"case_{edge} ", "-C", "2").stdout.decode()
+    assert found == "".join(
+        f"{n + 1}{':' if n == edge else '-'}{lines[n]}" for n in range(edge - 2, edge + 3)
+    )
+
+
+def test_grep_gives_up_on_endless_backtracking():
+    key = key_of(view(LOG + "\n" + "a" * 200 + "!\n"))
+    assert b"simpler" in sift("retrieve", key, "--grep", "^(a|aa)+$", status=2).stderr
+
+
 def test_key_may_be_a_prefix_or_the_whole_marker():
     shown = view(LOG)
     for key in (key_of(shown)[:5], f"«stash:{key_of(shown)}»", shown.splitlines()[-1], "last"):

@@ -23,7 +23,7 @@ _NOTHING_LOSSLESS = "no rewrite without loss is shorter"
 
 
 class Outcome:
-    """Without a `view` the input passes through, for `reason`. If the stash failed, that is a `problem`."""
+    """Without a `view` the input passes through, for `reason`. If something failed, that is a `problem`."""
 
     def __init__(self, type: str, tokens_in: int, view: View | None = None, key: str | None = None) -> None:
         self.type = type
@@ -65,6 +65,9 @@ class Pipeline:
             self.type, reason, problem = "binary", _BINARY, None
         except (_PassThroughError, StashError) as error:
             reason, problem = str(error), str(error) if isinstance(error, StashError) else None
+        except Exception as error:
+            tolerate(error)
+            reason = problem = f"internal error: {error!r}"
         outcome = Outcome(self.type, self.tokens_in)
         outcome.reason, outcome.problem = reason, problem
         return outcome

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
 from sift_cli.core.errors import NotFoundError, SiftError
 from sift_cli.core.render import FOOTER_START
-from sift_cli.core.source import BLOCK, decoded, encode, whole_lines
+from sift_cli.core.source import BLOCK, decoded, encode
 from sift_cli.core.storage import Stash
 
 LineRange = tuple[int, int | None]
@@ -98,31 +97,3 @@ def line_range(chunks: Iterator[bytes], lines: LineRange) -> Iterator[bytes]:
 
 def _after_line(chunk: bytes, count: int) -> int:
     return len(chunk) - len(chunk.split(b"\n", count)[-1]) if count > 0 else 0
-
-
-def grep(
-    chunks: Iterable[bytes], pattern: re.Pattern[str], context: int = 0, first: int = 1
-) -> Iterator[bytes]:
-    """Matching lines as `N:line` and their context as `N-line`, as grep prints them."""
-    before: deque[tuple[int, str]] = deque(maxlen=context)
-    number, printed, after = first - 1, 0, 0
-    for block in whole_lines(decoded(chunks)):
-        found = []
-        for line in block.removesuffix("\n").split("\n"):
-            number += 1
-            if pattern.search(line.removesuffix("\r")):
-                if context and printed and number - len(before) > printed + 1:
-                    found.append("--\n")
-                found += [f"{at}-{text}\n" for at, text in before]
-                found.append(f"{number}:{line}\n")
-                before.clear()
-                printed, after = number, context
-            elif after:
-                found.append(f"{number}-{line}\n")
-                printed, after = number, after - 1
-            elif context:
-                before.append((number, line))
-        number -= not block.endswith("\n")  # the rest of a very long line follows
-        yield encode("".join(found))
-    if not printed:
-        raise NotFoundError(f"no line matches {pattern.pattern!r}")
