@@ -134,13 +134,15 @@ def test_codex_is_told_to_use_sift_run_by_its_full_path():
         ("cd x && /bin/sift run -b 90 git push", True),
         ("sift run -q why -- sh -c 'make; git push'", True),
         ("sift run -- sift run -- git push", True),
+        ("sift run -- sudo make", True),
         ("sift run -- make", False),
         ("git push", False),
     ],
 )
 def test_codexs_rules_are_asked_about_what_sift_run_wraps(line, denied, home, monkeypatch):
     write(home / ".codex/rules/my.rules", 'prefix_rule(pattern=["git", "push"], decision="forbidden")')
-    judge = """#!/bin/sh\ncase $* in *'-- git push') echo '{"decision":"forbidden"}';; *) echo {};; esac"""
+    verdict = json.dumps({"decision": "forbidden"})
+    judge = f"#!/bin/sh\ncase $* in *'-- git push' | *'-- sudo'*) echo '{verdict}';; *) echo {{}};; esac"
     write(home / "bin/codex", judge).chmod(0o755)
     monkeypatch.setenv("PATH", str(home / "bin"), prepend=":")
     monkeypatch.setenv("SIFT_OFF", "1")
@@ -178,6 +180,7 @@ def test_the_environment_beats_the_config(home, tmp_path, monkeypatch):
 def test_sift_off_passes_output_but_still_retrieves(tmp_path, monkeypatch):
     event = recorded("pi", "passing", tmp_path)
     key = key_of(shown("pi", event))
+    assert reply("pi", changed(event, "./build", "SIFT_OFF=1 ./build")) is None
     monkeypatch.setenv("SIFT_OFF", "1")
     assert reply("pi", event) is None
     assert reply("pi", {"retrieve": {"key": key, "lines": "7:8"}}) == {"text": steps(7, 8)}

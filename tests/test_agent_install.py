@@ -176,7 +176,8 @@ def test_a_moved_sift_replaces_the_old_install_and_any_path_is_quoted(home, tmp_
     assert b"is gone or can't be run; run `sift install codex`" in sift("doctor", status=1).stdout
 
 
-def test_what_a_host_lacks_is_refused():
+def test_what_cant_work_is_refused(home):
+    assert b"user's settings" in sift("install", "codex", "--project", status=2, cwd=home).stderr
     assert b"--project" in sift("install", "dsh", "--project", status=2).stderr
     assert b"--compact" in sift("install", "opencode", "--compact", status=2).stderr
     assert b"claude-code" in sift("install", "vim", status=2).stderr
@@ -189,6 +190,7 @@ def test_doctor_tries_every_adapter_and_counts_no_savings(home):
     report = sift("doctor").stdout.decode()
     assert all(f"{host}: ok" in report for host in HOSTS)
     assert "/hooks" in report
+    assert "up to date" not in report
     assert not list((home / ".sift").glob("stats*"))
 
 

@@ -111,11 +111,11 @@ def test_the_commands_environment_is_unchanged(claude):
 @pytest.mark.parametrize("fault", ["no script", "no python", "broken python", "no package", "config", "off"])
 def test_a_broken_sift_runs_the_command_once_and_leaves_its_output(claude, fault, home, tmp_path):
     if fault == "no script":
-        claude.set("sift", tmp_path / "gone")
+        claude.set("sift_program", tmp_path / "gone")
     elif fault == "no python":
-        claude.set("python", tmp_path / "gone")
+        claude.set("sift_python", tmp_path / "gone")
     elif fault == "broken python":
-        claude.set("python", "/bin/false")
+        claude.set("sift_python", "/bin/false")
     elif fault == "no package":
         claude.prefix.write_text(claude.prefix.read_text().replace("from sift_cli.", "from gone."))
     elif fault == "config":
@@ -124,6 +124,12 @@ def test_a_broken_sift_runs_the_command_once_and_leaves_its_output(claude, fault
         claude.env["SIFT_OFF"] = "1"
     assert claude.run(f"yes | head -1 >>ran; {BUILD}") == (steps(1, 40000) + LAST_ERROR + "\n", 2)
     assert (tmp_path / "ran").read_text() == "y\n"
+
+
+def test_a_crash_in_native_code_leaves_the_output(claude):
+    crash = "import sift_cli.engine as e; e.shorten = lambda *_: os.abort(); os._exit(run("
+    claude.prefix.write_text(claude.prefix.read_text().replace("os._exit(run(", crash))
+    assert claude.run(BUILD) == (steps(1, 40000) + LAST_ERROR + "\n", 2)
 
 
 def test_an_earlier_prefix_still_runs_everything_and_comes_back(home, tmp_path):

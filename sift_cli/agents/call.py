@@ -88,7 +88,10 @@ class Call:
         from sift_cli.shell.line import parse
         from sift_cli.shell.policy import cautious
 
-        return cautious(parse(self.command), options, settings.words("exclude.commands"))
+        commands = parse(self.command)
+        if any("SIFT_OFF=1" in command.words for command in commands):
+            return None
+        return cautious(commands, options, settings.words("exclude.commands"))
 
     def view(
         self,

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from sift_cli import retrieve_tool
-from sift_cli.agents import HOSTS, receipts, wrapper
+from sift_cli.agents import HOSTS, receipts, setups, wrapper
 from sift_cli.agents.draft import Draft
 from sift_cli.agents.edits import Hook, JsonValue, TomlValue
 from sift_cli.agents.install import found_in_place, is_present
@@ -43,7 +43,7 @@ def examine() -> tuple[list[str], bool]:
             found = list(_trial_problems(receipt))
             lines += [] if found else [f"{name}: ok, a sample was shortened and retrieved"]
         lines += [f"{name}: problem: {problem}" for problem in found]
-        lines += [f"{name}: note: {note}" for note in _notes(target)]
+        lines += [f"{name}: note: {note}" for note in _notes(receipt)]
     if not installs:
         lines.append(f"No adapter is installed. Run `sift install HOST`, with one of: {', '.join(HOSTS)}.")
     return lines, not any("problem: " in line for line in lines)
@@ -109,7 +109,11 @@ def _overrides(target: Target) -> Iterator[str]:
             yield f"disableAllHooks is set in {layer}, so only commands are shortened; remove it"
 
 
-def _notes(target: Target) -> Iterator[str]:
+def _notes(receipt: Receipt) -> Iterator[str]:
+    target = receipt.target
+    wanted = setups.edits(target)
+    if any(edit not in wanted for edit in receipt.edits):
+        yield f"another release or copy of sift installed it; to bring it up to date, {_mend(receipt)}"
     if target.host != "codex":
         return
     try:
@@ -130,7 +134,7 @@ def _trial_problems(receipt: Receipt) -> Iterator[str]:
             yield f"the sample wasn't shortened; check `exclude` in {Settings().path}, or {_mend(receipt)}"
         elif "module_299.c" not in _retrieve(receipt, {"key": key[1], "lines": "300"}):
             yield f"{retrieve_tool.NAME} didn't return the sample; {_mend(receipt)}"
-    except (OSError, subprocess.SubprocessError, ExceptionGroup) as error:
+    except Exception as error:  # from a process, or of any kind from the MCP client
         yield f"the adapter failed ({error}); install sift's package again, then {_mend(receipt)}"
 
 

@@ -18,6 +18,7 @@ _PATIENCE = 2.0
 
 def serve(host: str, events: bool = False) -> int:
     """With `events`, the event is for compaction. Whatever fails, the host keeps its own result."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy then loads sooner
     try:
         event = _read_event()
         reply = _reply(host, event, events) if isinstance(event, dict) else None

@@ -59,6 +59,8 @@ def is_present(draft: Draft, edit: Edit) -> bool:
 def _begin(target: Target) -> tuple[Draft, dict[str, Receipt], Receipt]:
     if os.name != "posix":
         raise SiftError("the adapters need Linux or macOS; pipe output into sift instead")
+    if target.project and os.path.realpath(target.folder) == os.path.realpath(target.user_folder):
+        raise SiftError(f"{target.folder} holds the user's settings; leave out --project, or go to a project")
     draft = Draft()
     installed = receipts.load(draft)
     return draft, installed, installed.get(target.key) or found_in_place(draft, target)

@@ -6,9 +6,11 @@ A hook can't do this, since the host cuts a failing command's output first and t
 from __future__ import annotations
 
 import os
+import signal
 import time
 
 from sift_cli.agents.call import Call
+from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.source import encode
 from sift_cli.shell import child
 from sift_cli.shell.output import VIEW_QUIET, Output, warn
@@ -26,6 +28,8 @@ _CAP = 29_000
 _FAILURE_CAP = 9800
 _INTERIM_CAP = 4000
 _DEFAULT_TIMEOUT_MS = 120_000
+_PATIENCE = 30
+_SLOWEST_BYTES_PER_SECOND = 10 << 20
 
 
 def run(argv: list[str]) -> int:
@@ -40,7 +44,7 @@ def run(argv: list[str]) -> int:
             child.replace_process(argv)
         with output:
             status = child.run(argv, output)
-            output.flush(status, final=True)
+            output.finish(status)
     except child.CannotRunError as error:
         warn(str(error))
         return error.status
@@ -126,7 +130,10 @@ class _Views(Output):
     def view_due(self, first_unprinted: float, last_read: float) -> float:
         """A foreground call is read once, at its end, unless its timeout moves it to the background."""
         overdue = first_unprinted + VIEW_QUIET
-        timeout = self.request.arguments().get("timeout") or os.environ.get("BASH_DEFAULT_TIMEOUT_MS")
+        try:
+            timeout = self.request.arguments().get("timeout") or os.environ.get("BASH_DEFAULT_TIMEOUT_MS")
+        except ImportError:  # sift was removed while the command ran
+            return overdue
         milliseconds = float(str(timeout)) if str(timeout).isdecimal() else _DEFAULT_TIMEOUT_MS
         moved = self._started + min(milliseconds, 600_000) / 1000 - 0.5
         if "tool_name" not in self.request.event() or first_unprinted > moved:
@@ -134,16 +141,35 @@ class _Views(Output):
         # The user can send it to the background too, so a silence shows something while there is room.
         return min(moved, last_read + VIEW_QUIET) if self._saved == 0 else moved
 
+    def finish(self, status: int) -> None:
+        """The last view is made in another process, so that not even a crash or a hang loses the output."""
+        try:
+            if self.pending < MIN_BYTES or not self._viewed_apart(status):
+                self.print_as_is()
+        except OSError:
+            pass  # the command's status counts even if nobody reads
+
+    def _viewed_apart(self, status: int) -> bool:
+        try:
+            worker = os.fork()
+        except OSError:
+            return False
+        if worker:
+            return os.waitpid(worker, 0)[1] == 0
+        try:
+            signal.alarm(_PATIENCE + self.intake.size // _SLOWEST_BYTES_PER_SECOND)
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+            self.flush(status, final=True)
+            os._exit(0)
+        finally:
+            os._exit(1)
+
     def flush(self, status: int | None = None, final: bool = False) -> None:
         self._status, self._before = status, self.printed
         try:
-            try:
-                super().flush(status, final)
-            except Exception:
-                self.print_as_is()
-        except OSError:
-            if not final:  # at the end, the command's status counts even if nobody reads
-                raise
+            super().flush(status, final)
+        except Exception:
+            self.print_as_is()
 
     def _options(self) -> Options | None:
         options = Call("Bash", self.request.arguments(), shell=True).options(self.intake)

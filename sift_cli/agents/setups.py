@@ -30,6 +30,8 @@ def edits(target: Target) -> list[Edit]:
 def next_steps(target: Target) -> list[str]:
     """What is left for the user to do or know."""
     steps = [f"Restart {target.host} to load sift, and check it with `sift doctor`."]
+    if target.host == "claude-code" and (earlier := wrapper.earlier_prefix(target)):
+        steps += [f"Everything still runs through your earlier shell prefix, {earlier}."]
     if target.host == "codex":
         steps += [
             "Trust sift's hooks in Codex's /hooks, or it skips them without a word.",
@@ -50,7 +52,7 @@ def _claude_code(target: Target) -> list[Edit]:
     else:
         servers = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or "~", ".claude.json")
     server = {"type": "stdio", "command": target.sift, "args": ["mcp"]}
-    unless_prefixed = f'[ "${wrapper.VARIABLE}" = {shlex.quote(script.path)} ] || {target.hook_command()}'
+    unless_prefixed = f"case ${wrapper.VARIABLE} in */sift/shell*) ;; *) {target.hook_command()} ;; esac"
     return [
         script,
         JsonValue(target.settings, ["env", wrapper.VARIABLE], script.path),

@@ -79,7 +79,7 @@ def script(target: Target) -> File:
         "EARLIER": json.dumps(earlier),
         "SIFT": shlex.quote(target.sift),
         "PYTHON": shlex.quote(sys.executable),
-        "RUNNER": _as_the_host_runs(earlier) if earlier else '"$shell" -c',
+        "RUNNER": _as_the_host_runs(earlier) if earlier else '"$sift_shell" -c',
     }
     return File(path(target), re.sub("__([A-Z]+)__", lambda name: values[name[1]], shim("claude-code.bash")))
 
@@ -100,8 +100,8 @@ def in_use(target: Target) -> bool:
 def switched_off(text: str) -> str:
     """The script, made to pass everything on."""
     return re.sub(
-        "^sift=.*",
-        "sift= # uninstalled: delete this once Claude Code has restarted",
+        "^sift_program=.*",
+        "sift_program= # uninstalled: delete this once Claude Code has restarted",
         text,
         count=1,
         flags=re.M,

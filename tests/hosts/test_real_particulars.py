@@ -1,5 +1,6 @@
 """What only some hosts have: a shell prefix, code mode, timeouts and background jobs."""
 
+import contextlib
 import re
 import time
 from pathlib import Path
@@ -13,15 +14,14 @@ from support import key_of
 
 @pytest.fixture
 def start(tmp_path):
-    hosts = []
+    with contextlib.ExitStack() as stack:
 
-    def start(name):
-        hosts.append(Host(name, tmp_path))
-        project.lay_out(hosts[0])
-        return hosts[0]
+        def start(name):
+            host = stack.enter_context(Host(name, tmp_path))
+            project.lay_out(host)
+            return host
 
-    yield start
-    hosts[0].__exit__()
+        yield start
 
 
 def test_claude_code_keeps_an_earlier_prefix_hooks_and_the_working_folder(start):
@@ -89,7 +89,15 @@ def test_codex_in_code_mode_is_told_to_use_sift_run_and_scripts_get_whole_result
     script = 'const r = await tools.exec_command({cmd: "%s"}); text(%s); text("status " + r.exit_code);'
     parsed = ToolCall("exec", script % ("./build 400 0", 'r.output.split("Compiling").length - 1 + " lines"'))
     failing = ToolCall("exec", script % (f"{SCRIPTS}/sift run -- ./build 40000 2", "r.output"))
-    host.run([parsed, failing], "--model", "gpt-6.3-astra")
+    gap = ToolCall("exec", "")
+
+    def retrieve(request):
+        arguments = {"key": key_of(request.results[failing.id]), "lines": "777"}
+        gap.arguments = f"text(await tools.mcp__sift__sift_retrieve({arguments}))"
+        return gap
+
+    host.run([parsed, failing, retrieve], "--model", "gpt-6.3-astra")
+    assert "module_777.c" in host.model.result(gap)
     assert f"{SCRIPTS}/sift run -- COMMAND" in host.model.requests[0].text
     assert "400 lines" in host.model.result(parsed)
     view = host.model.result(failing)

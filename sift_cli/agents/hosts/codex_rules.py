@@ -16,7 +16,7 @@ def objection(line: str, cwd: str) -> str | None:
     """Why the line must not run: a rule forbids a command that it wraps, or wants it approved."""
     wrapped = [command for each in expanded(parse(line)) for command in _wrapped(each.argv)]
     rules = _restricting_rules(cwd) if wrapped else []
-    for command in wrapped if rules else []:
+    for command in dict.fromkeys(map(tuple, wrapped if rules else [])):
         if not _permitted(command, rules):
             return f"Codex's rules may restrict `{shlex.join(command)}`, so it can't go through `sift run`."
     return None
@@ -30,8 +30,10 @@ def _wrapped(argv: list[str]) -> list[list[str]]:
     # After options, the command may start at any word up to the one after `--`.
     last = 0 if rest and not rest[0].startswith("-") else rest.index("--") + 1 if "--" in rest else len(rest)
     starts = [rest[at:] for at in range(min(last + 1, len(rest))) if not rest[at].startswith("-")]
-    commands = [command.argv for start in starts for command in expanded(from_argv(start)) if command.argv]
-    return commands + [inner for command in commands for inner in _wrapped(command)]
+    inside = [command for start in starts for command in expanded(from_argv(start))]
+    # A rule may name a shell, a wrapper such as `sudo`, or what those run.
+    forms = starts + [words for command in inside for words in (command.words, command.argv) if words]
+    return forms + [inner for command in inside for inner in _wrapped(command.argv)]
 
 
 def _restricting_rules(cwd: str) -> list[str]:
@@ -42,7 +44,7 @@ def _restricting_rules(cwd: str) -> list[str]:
     return [file for file, text in texts.items() if b"forbidden" in text or b"prompt" in text]
 
 
-def _permitted(command: list[str], rules: list[str]) -> bool:
+def _permitted(command: tuple[str, ...], rules: list[str]) -> bool:
     """Codex itself judges. If it can't be asked, the model can still run the command without sift."""
     check = ["codex", "execpolicy", "check", "--resolve-host-executables"]
     check += [f"--rules={file}" for file in rules]
