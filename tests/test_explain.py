@@ -53,6 +53,7 @@ def test_windows_files_are_explained_alike():
 
 def test_it_says_why_input_passes_through():
     assert "under 512 bytes" in view("hello\n", "--explain")
+    assert b"switched off" in sift("--explain", stdin=LOG, env=os.environ | {"SIFT_OFF": "1"}).stdout
     assert rows(view("hello\n", "--explain"))[0][1:] == (1, "+", "hello")
     assert re.fullmatch("binary: .* it is binary.\n", view(bytes(range(256)) * 9, "--explain"))
 

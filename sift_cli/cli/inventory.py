@@ -16,7 +16,6 @@ from sift_cli.core.storage import Stash
 from sift_cli.formats import FORMATS
 from sift_cli.shell.output import emit, warn
 from sift_cli.shell.progress import byte_size
-from sift_cli.stash.local import LocalStash
 
 _LINE_CHARS = 200
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
@@ -39,22 +38,11 @@ def type_and_text(head: bytes, name: str | None = None) -> tuple[str, str]:
     return FORMATS.detect(text, name), text
 
 
-def _head(stash: Stash, key: str) -> bytes | None:
-    """`read` would count as use, and so put every entry's expiry off and change their order."""
-    if not isinstance(stash, LocalStash):
-        return next(stash.read(key) or iter(()), None)
-    try:
-        with open(stash.location(key), "rb") as file:
-            return file.read(2 * SAMPLE + 4)
-    except FileNotFoundError:
-        return None  # pruned this instant
-
-
 def _entries(stash: Stash) -> Iterator[Entry]:
     now = time.time()
     for key, used, size in stash.entries():
-        if (head := _head(stash, key)) is not None:
-            type, text = type_and_text(head)
+        if head := stash.peek(key):  # unless it was pruned this instant
+            type, text = type_and_text(head[: 2 * SAMPLE + 4])
             lines = (printable(line[: 4 * _LINE_CHARS]).strip() for line in text.split("\n"))
             yield Entry(key, max(0, int(now - used)), size, type, next(filter(None, lines), "")[:_LINE_CHARS])
 

@@ -154,9 +154,11 @@ class Output:
         from sift_cli.core.options import Options
         from sift_cli.engine import shorten
 
-        counted = self._counted and options is not None
+        left_alone = options is None
         options = options.replace(status=status) if options else Options(whole_if_fits=True, budget=0)
-        outcome = shorten(self.intake, options, self._stash, self._settled, counted)
+        outcome = shorten(self.intake, options, self._stash, self._settled, self._counted and not left_alone)
+        if left_alone:
+            outcome.reason = "sift is switched off, or leaves this command's output alone"
         if outcome.problem:
             warn(f"{outcome.problem}; passing the input through")
         if self._present:

@@ -1,0 +1,68 @@
+"""Kinds of log: a start, a maker of routine lines, the needle and an end."""
+
+from words import NEEDLE, NOUNS, TAG, VERBS, source_path, word
+
+
+def _clock(number):
+    return f"{number // 360_000 % 24:02}:{number // 6000 % 60:02}:{number // 100 % 60:02}"
+
+
+def _request(rng, number):
+    target = f"/v2/{rng.choice(NOUNS)}s/{rng.randrange(10**6)}"
+    status = rng.choice((200, 200, 200, 200, 201, 204, 304))
+    return (
+        f"2026-05-04 {_clock(number)},{number % 100:02}0 INFO [web-{rng.randrange(8)}] "
+        f"{rng.choice(('GET', 'GET', 'POST', 'PUT'))} {target} {status} {rng.randrange(2, 400)}ms "
+        f"id={rng.getrandbits(64):016x} tenant={TAG}\n"
+    )
+
+
+def _test(rng, number):
+    name = f"test_{rng.choice(NOUNS)}_{rng.choice(VERBS)}_{word(number)}_{TAG}"
+    return (
+        f"tests/test_{word(number // 60)}.py::{name} PASSED{' ' * rng.randrange(1, 9)}[{number % 100:3}%]\n"
+    )
+
+
+def _step(rng, number):
+    name = f"{word(number)}-{TAG}"
+    text = rng.choice(
+        (
+            f"\x1b[1m\x1b[32m   Compiling\x1b[0m {name} v0.{rng.randrange(30)}.{rng.randrange(9)}",
+            f"\x1b[1m\x1b[32m  Downloaded\x1b[0m {name} ({rng.randrange(900)}.{rng.randrange(9)} KB)",
+            f"  \x1b[32m✓\x1b[39m \x1b[2m{rng.choice(VERBS)} the {name} ({rng.randrange(300)} ms)\x1b[22m",
+            f"\x1b[36m[{number}/9000000]\x1b[0m Copying {source_path(number)} for {TAG}",
+        )
+    )
+    return f"2026-05-04T{_clock(number)}.{rng.randrange(10**7):07}Z {text}\n"
+
+
+_RUNNER = "2026-05-04T12:00:00.0000000Z "
+
+KINDS = {
+    "server log": (
+        "2026-05-04 00:00:00,000 INFO [main] listening on port 8080\n",
+        _request,
+        f"2026-05-04 12:00:00,000 ERROR [web-3] POST /v2/orders 500 31ms: no tariff for {NEEDLE}\n"
+        'Traceback (most recent call last):\n  File "shop/orders.py", line 88, in create\n'
+        f"    rate = TARIFFS[kind]\nKeyError: '{NEEDLE}'\n",
+        "2026-05-04 23:59:59,000 INFO [main] stopped\n",
+    ),
+    "test log": (
+        "$ pytest -v\n=================== test session starts ===================\n",
+        _test,
+        f"tests/test_orders.py::test_{NEEDLE}_is_accepted FAILED [ 50%]\n",
+        "======================== FAILURES =========================\n"
+        "    def test_is_accepted():\n>       assert submit(order).status == 201\n"
+        "E       assert 422 == 201\n\ntests/test_orders.py:41: AssertionError\n"
+        "================ 1 failed, the rest passed in 9.51s ================\n",
+    ),
+    "CI log": (
+        f"{_RUNNER}##[group]Run make ci\n{_RUNNER}\x1b[36;1mmake ci\x1b[0m\n{_RUNNER}##[endgroup]\n",
+        _step,
+        f"{_RUNNER}\x1b[1m\x1b[31merror[E0425]\x1b[0m: cannot find value `{NEEDLE}` in this scope\n"
+        f"{_RUNNER}  --> src/orders.rs:41:9\n",
+        f"{_RUNNER}make: *** [Makefile:12: ci] Error 1\n"
+        f"{_RUNNER}##[error]Process completed with exit code 2.\n",
+    ),
+}
