@@ -143,3 +143,11 @@ def test_no_progress_off_a_terminal_or_over_a_password_prompt():
     assert sift("run", "--", "sleep", "1.6").stderr == b""
     with Terminal("sh", "-c", "stty -echo; sift run -- sleep 1.6", stdout=subprocess.DEVNULL) as terminal:
         assert terminal.finish() == ""
+
+
+def test_no_progress_beside_a_question():
+    with Terminal("sift", "run", "--", "sh", "-c", "printf 'Go on? '; read answer; echo $answer") as terminal:
+        terminal.wait_for("Go on? ")
+        time.sleep(1.4)  # long enough for a status to be due
+        terminal.type("yes\n")
+        assert terminal.finish().endswith("Go on? yes\nyes\n")

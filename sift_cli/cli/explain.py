@@ -32,7 +32,7 @@ class Explanation(Screen):
 
 def _explain(screen: Screen, outcome: Outcome, original: Iterator[bytes]) -> None:
     screen.write(screen.styled(printable(_headline(outcome)), BOLD) + "\n")
-    if outcome.type == "binary":
+    if outcome.type == "binary" or not outcome.tokens_in:
         return
     lines = _lines(original)
     if outcome.view is None:

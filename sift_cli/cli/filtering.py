@@ -155,6 +155,8 @@ class Filter:
 
 
 def _activity(output: Output, doing: str) -> str:
+    if output.printed and not output.pending:
+        return ""  # nothing is held back, and the last thing printed may be a question
     size = byte_size(output.intake.size + output.overflow)
     return f"shortening {size}" if output.intake.finished else f"{doing}, {size} so far"
 

@@ -22,7 +22,7 @@ _FRAME = "\x1b7\x1b[?7l\x1b[K{}\x1b[?7h\x1b8"
 
 
 class Progress:
-    """Shows what `describe` says, from a second after sift last printed anything."""
+    """Shows what `describe` says, if anything, from a second after sift last printed anything."""
 
     _active: Progress | None = None
 
@@ -59,9 +59,10 @@ class Progress:
                 now = time.monotonic()
                 if Progress._active is not self or now - self._last_print < _DELAY:
                     continue
-                self._visible = _terminal_is_free()
+                status = self._describe()
+                self._visible = bool(status) and _terminal_is_free()
                 if self._visible:
-                    _write(_FRAME.format(f"sift: {self._describe()} ({now - self._started:.0f} s)"))
+                    _write(_FRAME.format(f"sift: {status} ({now - self._started:.0f} s)"))
 
 
 def _terminal_is_free() -> bool:

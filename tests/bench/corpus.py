@@ -9,7 +9,6 @@ import gzip
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
 from statistics import mean, median
 
 from lab import SIFT
@@ -31,7 +30,8 @@ def _gist(text):
 class Case:
     def __init__(self, folder, line, count):
         self.labels = json.loads(line)
-        self.group = f"{folder.name}/{self.labels['type']}"
+        self.set = folder.resolve().name
+        self.group = f"{self.set}/{self.labels['type']}"
         file = folder / self.labels["file"]
         with (gzip.open if file.suffix == ".gz" else open)(file, "rb") as opened:
             self.data = opened.read()
@@ -68,12 +68,20 @@ def score(lab, folders):
     views = {case: result["text"] for case, result in results.items()}
     columns = ("Set", "Cases", "Whole", "Size", "Cost", *(f"Cost of {name}" for name in rivals))
     table = Table("Labelled output", *columns, targets=False)
-    for name, members in groupby(cases, lambda case: case.group):
-        group = list(members)
-        table.row(
-            name, len(group), *figures(group, views), *(figures(group, other)[2] for other in rivals.values())
-        )
+    for name, group in _groups(cases).items():
+        costs = [figures(group, other)[2] for other in rivals.values()]
+        table.row(name, len(group), *figures(group, views), *costs)
     _accuracy(results)
+
+
+def _groups(cases):
+    """Each set by type. One with several types besides logs also gets a row for those together."""
+    groups, others = {}, {}
+    for case in cases:
+        groups.setdefault(case.group, []).append(case)
+        if case.labels["type"] != "log":
+            others.setdefault(f"{case.set}, all but logs", []).append(case)
+    return groups | {name: group for name, group in others.items() if group not in groups.values()}
 
 
 def _through_headroom(lab, cases):
