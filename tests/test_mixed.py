@@ -70,3 +70,11 @@ def test_a_part_that_its_format_refuses_is_kept():
 )
 def test_a_log_with_echoes_or_a_quoted_diff_stays_a_log(log):
     assert view(log, "detect") == "log\n"
+
+
+def test_hundreds_of_parts_leave_room_for_the_query():
+    parts = [
+        f"==> f{n}.txt <==\n" + "".join(f"row {n} {m} is in order\n" for m in range(30)) for n in range(350)
+    ]
+    parts[200] = parts[200].replace("row 200 15 is in order", "the zeppelin was refused")
+    assert "the zeppelin was refused" in view("".join(parts), "-q", "why was the zeppelin refused")

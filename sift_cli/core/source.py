@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import webencodings
 
 BLOCK = 1 << 20
-_CONTROLS = dict.fromkeys([*range(7), *range(14, 27), *range(28, 32)])
+_CONTROLS = bytes([*range(7), *range(14, 27), *range(28, 32)])
 
 
 def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
@@ -26,9 +26,9 @@ def encode(text: str) -> bytes:
 
 def is_binary(head: str) -> bool:
     """A few stray control bytes or another code page don't make text binary."""
-    head = head[:4096]
-    controls = sum([head.count(chr(code)) for code in _CONTROLS])
-    return controls > 8 and controls > len(head) // 50
+    data = head[:4096].encode("ascii", "replace")
+    controls = len(data) - len(data.translate(None, _CONTROLS))
+    return controls > 8 and controls > len(data) // 50
 
 
 def whole_lines(texts: Iterable[str]) -> Iterator[str]:

@@ -18,7 +18,8 @@ def plan(source: Source, job: Job) -> list[Plan]:
     view.width = 2000
     view.units = [Unit((row,), ENDING, "the ending", row) for row in range(max(0, count - 3), count)]
     view.units.append(Unit((0,), ENDING, "the first line"))
-    view.units += evidence.query_units(source.lines, job.query)
+    for unit in evidence.query_units(source.lines, job.query):
+        view.units.append(Unit(unit.rows, NAME, unit.why, unit.tier == NAME, unit.spans))
     view.units += [
         Unit((row,), NAME, "an error", -1, evidence.focus(source.lines[row]))
         for row in evidence.error_rows(source.lines)[:_MOST_UNITS]

@@ -28,7 +28,7 @@ def recognise(sample: Sample) -> bool:
     """Only the sure signs. Whatever no later format wants is a log too."""
     if sample.suffix == ".log":
         return True
-    if sample.suffix in _DOCUMENTS or "\n```" in sample.text:
+    if sample.suffix in _DOCUMENTS or ("`" in sample.text and "\n```" in sample.text):
         return False
     lines = sample.lines[:40] + sample.lines[40:][-20:]
     if "\x1b" in sample.text:

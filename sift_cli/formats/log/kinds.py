@@ -51,13 +51,13 @@ def abridged(line: str, size: int) -> str:
 class Classifier:
     """Knows the telling words of one log, so that most lines are settled by set operations alone."""
 
-    def __init__(self, words: set[str], frequent: set[str]) -> None:
+    def __init__(self, words: set[str], verbs: set[str]) -> None:
+        """`verbs` are those that the log uses routinely. Only they make a line routine."""
         named = {word for word in words if word.endswith(v.CLASS_ENDINGS)}
         self.warnings = (words & v.WARNING_WORDS) | {word for word in named if word.endswith("Warning")}
         self.errors = (words & v.ERROR_WORDS) | (named - self.warnings)
         self.alarms = self.errors | self.warnings | (words & v.TROUBLE_WORDS) | (words & v.NEGATIONS)
-        # A verb makes a line routine only if the log uses it routinely.
-        self.activities = {word: v.ACTIVITY_OF[word] for word in frequent.intersection(v.ACTIVITY_OF)}
+        self.activities = {word: v.ACTIVITY_OF[word] for word in verbs}
         self.cues = self.alarms | words & v.CUE_WORDS
 
     def classify(self, body: str, words: list[str]) -> tuple[str, bool]:

@@ -56,37 +56,48 @@ class Reading:
         for shape, count in self.shape_counts.items():
             if count >= _FREQUENT:
                 frequent.update(self.words[shape])
-        self._classifier = kinds.Classifier(
-            set(counts),
-            frequent.union([word for word in v.ACTIVITY_OF.keys() & counts.keys() if counts[word] > 2]),
-        )
+        verbs = {
+            word for word in v.ACTIVITY_OF.keys() & counts.keys() if counts[word] > 2 or word in frequent
+        }
+        self._classifier = kinds.Classifier(set(counts), verbs)
+        self._rare_cues = self._classifier.cues - frequent
         # What is left of a hash or an id counts neither as a constant word nor as a variable one.
         remnants = {word for word in counts if not word.strip("abcdef-")}
-        frequent -= remnants
+        is_constant = (frequent - remnants).__contains__
         template_of: dict[str, object] = {}
         for shape, words in self.words.items():
-            constant = [word for word in words if word in frequent]
+            constant = tuple(filter(is_constant, words))
             variable = len(words) - len(constant)
-            if variable and not remnants.isdisjoint(words):
+            if variable and remnants and not remnants.isdisjoint(words):
                 variable -= sum(map(remnants.__contains__, words))
-            mostly_constant = variable <= len(constant) + (len(words) < 4)
-            template_of[shape] = (min(variable, 3), *constant) if mostly_constant else shape
+            if variable <= len(constant) + (len(words) < 4):
+                template_of[shape] = (variable if variable < 3 else 3,) + constant
+            else:
+                template_of[shape] = shape
         self.templates = list(map(template_of.__getitem__, self.shapes))
         self.crowd = list(map(Counter(self.templates).__getitem__, self.templates))
 
     def _classify(self) -> None:
-        classify, words = self._classifier.classify, self.words
+        """Each answer is reused as widely as is safe: for a template, a shape, or just the same text."""
+        classify = self._classifier.classify
         self.kinds: list[str] = []
-        settled: dict[str, str] = {}
-        exact: dict[str, str] = {}
-        for body, shape in zip(self.bodies, self.shapes, strict=True):
-            kind = settled.get(shape) or exact.get(body)
+        by_template: dict[object, str] = {}
+        by_shape: dict[str, str] = {}
+        by_text: dict[str, str] = {}
+        for body, shape, template in zip(self.bodies, self.shapes, self.templates, strict=True):
+            kind = by_shape.get(shape)
             if kind is None:
-                kind, digits_matter = classify(body, words[shape])
+                words = self.words[shape]
+                is_typical = self._rare_cues.isdisjoint(words)
+                kind = (is_typical and by_template.get(template)) or by_text.get(body)
+            if kind is None:
+                kind, digits_matter = classify(body, words)
                 if digits_matter:
-                    exact[body] = kind
+                    by_text[body] = kind
                 else:
-                    settled[shape] = kind
+                    by_shape[shape] = kind
+                    if is_typical and kind in (kinds.PASSED, kinds.STARTED):
+                        by_template[template] = kind
             self.kinds.append(kind)
 
     def rows_of(self, *wanted: str) -> list[int]:

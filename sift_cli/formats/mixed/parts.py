@@ -20,9 +20,10 @@ _SMALLEST_SHARE = 100
 def plan_parts(source: Source, job: Job) -> list[Plan]:
     parts = split(source.lines)
     # Each part costs a gap at least, and one detection.
-    if len(parts) > _MOST_PARTS or (job.tokens > job.budget and len(parts) * _HEAD_TOKENS > job.budget):
+    if len(parts) > _MOST_PARTS or (job.tokens > job.budget and len(parts) * _HEAD_TOKENS > job.budget / 2):
         (plan,) = FORMATS.fallback.plan(source, job)
-        plan.units += [Unit((part.start,), NAME, "heads a part") for part in parts if part.head]
+        # So many heads would leave no room for what the query asks about.
+        plan.units += [Unit((part.start,), BODY, "heads a part") for part in parts if part.head]
         return [plan]
     sources = [source.part(part.start, part.end) for part in parts]
     sizes = [job.tokens * len(own.text) // len(source.text) + 1 for own in sources]
