@@ -260,3 +260,19 @@ def test_long_runs_of_one_thing_finish(unit):
     line = unit * (300_000 // len(unit))
     shown = view(passes(50) + line + "x\n" + passes(50) + "1 failed\n", "-t", "log", "-b", "4000")
     assert "1 failed" in shown
+
+
+def test_finding_is_known_by_the_place_under_it():
+    finding = ">> Issue: Use of eval.\n   Severity: Medium\n   Location: ./shop/cart.py:{}:8\n\n"
+    shown = view(passes(300) + "".join(finding.format(line) for line in range(10, 20)) + passes(300))
+    assert shown.count("Use of eval") == 1
+    assert all(f"./shop/cart.py:{line}:8" in shown for line in range(10, 20))
+
+
+def test_few_variants_of_a_warning_each_stay():
+    warnings = [
+        f"configure.ac:{n}: warning: The macro `AC_{'ONE TWO'.split()[n % 2]}' is obsolete.\n"
+        for n in range(40)
+    ]
+    shown = view("$ autoreconf\n" + "".join(warnings) + passes(200) + "200 passed\n")
+    assert "AC_ONE" in shown and "AC_TWO" in shown and shown.count("is obsolete") == 2

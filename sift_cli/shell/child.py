@@ -6,7 +6,6 @@ import errno
 import os
 import signal
 import stat
-import sys
 import time
 
 from sift_cli.core.errors import SiftError
@@ -49,11 +48,13 @@ def run(argv: list[str], output: Output, live: bool = True) -> int:
 
 
 def environment() -> dict[str, str]:
-    """The environment as sift got it: in the C locale, Python sets LC_CTYPE for itself."""
+    """The environment as sift got it: in the C locale, Python sets LC_CTYPE for itself. Linux recalls."""
     variables = dict(os.environ)
-    in_c_locale = sys.flags.utf8_mode and not variables.get("PYTHONUTF8") and not variables.get("LC_ALL")
-    if in_c_locale and variables.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8"):
+    if variables.get("LC_CTYPE") in ("C.UTF-8", "C.utf8") and os.path.exists("/proc/self/environ"):
+        with open("/proc/self/environ", "rb") as file:
+            given = [entry for entry in file.read().split(b"\0") if entry.startswith(b"LC_CTYPE=")]
         del variables["LC_CTYPE"]
+        variables.update([("LC_CTYPE", os.fsdecode(entry.partition(b"=")[2])) for entry in given])
     return variables
 
 

@@ -46,6 +46,10 @@ class Anatomy:
             self._read(rows)
         if rows and log.bodies[rows[0]].lstrip().startswith("--> "):
             self.place = log.bodies[rows[0]].split("--> ")[1]
+        elif not self.place and len(self._traces[0]) == 1:
+            self.place = next(
+                (word for word in log.bodies[self._traces[0][0][0]].split() if v.LOCATION.match(word)), ""
+            )
 
     def _read_pytest_report(self, rows: list[int]) -> None:
         kinds, bodies = self._log.kinds, self._log.bodies
@@ -168,16 +172,25 @@ class Anatomy:
         bodies = self._log.bodies
         needed: list[int] = []
         seen = set()
+        shown = self._log.shown_frames
         for number, frames in enumerate(self._traces):
             own: list[list[int]] = []
             for depth, frame in enumerate(frames):
                 text = bodies[frame[0]]
                 innermost = depth == 0 or (depth == 1 and len(frame) == len(frames[0]) == 1 and not own)
-                if innermost and (number < 4 or text not in seen):
+                if (
+                    innermost
+                    and (number < 4 or text not in seen)
+                    and not (is_library(text) and text in shown)
+                ):
                     needed += frame
+                    shown.add(text)
                 elif text not in seen and not is_library(text):
                     # The library call that the project made says more than what went on inside it.
-                    needed += frames[depth - 1] if not own and 1 < depth < 4 else []
+                    called = bodies[frames[depth - 1][0]]
+                    if not own and 1 < depth < 4 and called not in shown:
+                        needed += frames[depth - 1]
+                        shown.add(called)
                     own.append(frame)
                 seen.add(text)
             if len(own) > _PROJECT_FRAMES:

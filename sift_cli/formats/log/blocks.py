@@ -71,6 +71,18 @@ def _use_neighbours(log: Reading) -> None:
             text = bodies[row].lstrip()
             if text.startswith(("--> ", "at ", "#0 ")) and not _is_console_output(log, above):
                 kinds[above] = k.ERROR
+            elif text.startswith(("Location: ", "File: ")):
+                # So is the heading of a list of details that gives a place.
+                parents = (
+                    at for at in range(above, max(-1, row - 8), -1) if log.indent(at) < log.indent(row)
+                )
+                parent = next(parents, row)
+                kinds[parent] = k.ERROR if kinds[parent] in (k.PLAIN, k.TROUBLE, k.WARNING) else kinds[parent]
+    for row in log.rows_of(k.ERROR):
+        # After a warning, a place with no severity of its own only explains it.
+        is_mild = log.alarms.isdisjoint(log.words[log.shapes[row]]) and " E" not in bodies[row]
+        if row and is_mild and kinds[row - 1] in (k.WARNING, k.NOTE) and v.LOCATION.match(bodies[row - 1]):
+            kinds[row] = k.NOTE
     for row in reversed(log.rows_of(k.ERROR)):
         # Go prints a test's own log like diagnostics, whether or not it passes.
         if (

@@ -7,11 +7,13 @@ from collections import Counter
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import Anatomy, place_and_message
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.picker import RED, Picker
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
+_FEW_VARIANTS = 3
 # For each kind: why it is shown, its score as an EXTRA unit, and how many look-alikes may be.
 _KINDS = {k.WARNING: ("a warning", 0.5, 1), k.TROUBLE: ("may be an error", 1.0, 5)}
 
@@ -19,11 +21,12 @@ _KINDS = {k.WARNING: ("a warning", 0.5, 1), k.TROUBLE: ("may be an error", 1.0, 
 def pick_doubts(picker: Picker, blocks: list[Block], failed: bool) -> None:
     log = picker.log
     seen: Counter[object] = Counter()
+    keys = _warning_keys(picker, [block for block in blocks if block.kind == k.WARNING])
     for block in picker.focus_first(blocks):
         head = block.head
         is_warning = block.kind == k.WARNING
         why, score, most = _KINDS[block.kind]
-        key = _warning_kind(picker, block) if is_warning else log.templates[head]
+        key = keys[head] if is_warning else log.templates[head]
         repeats = seen[key]
         seen[key] += 1
         if is_warning:
@@ -36,7 +39,8 @@ def pick_doubts(picker: Picker, blocks: list[Block], failed: bool) -> None:
         anatomy = Anatomy(log, block)
         rows = [*anatomy.file_heading, head, *anatomy.essential[:2]]
         # Beside a failure, or among all that a CI job prints, a warning has to earn its place.
-        if picker.in_ci or repeats or (failed and is_warning):
+        is_mild = is_warning and v.TROUBLE_WORDS.isdisjoint(log.words[log.shapes[head]])
+        if picker.in_ci or repeats or (failed and is_mild):
             picker.add(rows, EXTRA, why, score, 300)
         else:
             picker.add(rows, BODY, why, score - 3, 300)
@@ -46,11 +50,20 @@ def pick_doubts(picker: Picker, blocks: list[Block], failed: bool) -> None:
             picker.attract_around(head, block.rows.stop)
 
 
-def _warning_kind(picker: Picker, block: Block) -> str:
-    """A warning's first words, without the names, paths and numbers in it."""
+def _warning_keys(picker: Picker, blocks: list[Block]) -> dict[int, str]:
+    """A warning's kind is its first words without names, paths and numbers, unless it has few variants."""
     bodies = picker.log.bodies
-    message = place_and_message(bodies[block.head])[1]
-    if block.rows and " " not in message.strip():
-        message += bodies[block.rows[0]]
-    words = _QUOTED.sub("", message).split()
-    return " ".join([word for word in words if word.strip(":,.()[]").replace("-", "").isalpha()][:7])
+    found = {}
+    variants: dict[str, set[str]] = {}
+    for block in blocks:
+        message = place_and_message(bodies[block.head])[1]
+        if block.rows and " " not in message.strip():
+            message += bodies[block.rows[0]]
+        words = _QUOTED.sub("", message).split()
+        kind = " ".join([word for word in words if word.strip(":,.()[]").replace("-", "").isalpha()][:7])
+        found[block.head] = kind, kind + " ".join(_QUOTED.findall(message))
+        variants.setdefault(kind, set()).add(found[block.head][1])
+    return {
+        head: variant if len(variants[kind]) <= _FEW_VARIANTS else kind
+        for head, (kind, variant) in found.items()
+    }

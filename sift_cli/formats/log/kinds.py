@@ -18,6 +18,7 @@ CALL = "call"  # names the function of the frame below it
 
 TROUBLE_STEMS = ("error", "fatal", "fail", "panic", "exception", "traceback", "crit", "emerg", "err!")
 _EXCERPT = lazy(r"[>❯ ]*\d* *[|│](?: |$)|[\^~][\^~\s-]*$")
+_COUNTED = lazy(r"\[\d+/\d+\] (?:Building|Linking|Compiling|Generating|/|: )")
 _TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
 _KNOWN_STARTS = v.RUNNER_CHATTER + v.PREAMBLE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS
 
@@ -74,13 +75,14 @@ class Classifier:
             return FRAME, False
         if first in v.TAGS or not first[0].isalpha():
             first = next((word for word in words if word not in v.TAGS and word.strip("-%/.+#")), first)
+        activity = self.activities.get(first) or _build_step(text)
         if self.cues.isdisjoint(words):
-            return self.activities.get(first) or _by_place(body, text, words) or PLAIN, False
+            return activity or _by_place(body, text, words) or PLAIN, False
         alarmed = not self.alarms.isdisjoint(words)
         status = None if v.METHODS.isdisjoint(words) else v.STATUS.search(text)
         if status and (status[1] >= "400" or not alarmed):
             return (ERROR if status[1] >= "500" else WARNING if status[1] >= "400" else REQUEST), True
-        routine = _routine(text, words, first, alarmed) or self.activities.get(first)
+        routine = _routine(text, words, first, alarmed) or activity
         if routine and not (alarmed and self._overrules(routine, text, words)):
             return routine, alarmed
         return self._by_words(body, text, words, alarmed)
@@ -136,6 +138,8 @@ def _by_layout(body: str, text: str) -> str | None:
     if (sign in "^~" or "|" in text[:10] or "│" in text[:10]) and _EXCERPT.match(text):
         return EXCERPT
     if sign.isdigit():
+        if body.partition("\t")[0].isdigit() and body.count("\t") == 1 and "/" not in body and "  " in body:
+            return EXCERPT
         if ") " in text[:5] and v.TITLE.match(body):
             return TITLE
         return CALL if body[0] == " " and "::" in text and text.partition(": ")[0].isdigit() else None
@@ -175,6 +179,13 @@ def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> 
     if message.startswith(v.QUIET_LEVELS):
         return PLAIN
     return NOTE if message.startswith(("note", "Note", "help", "info")) else ERROR
+
+
+def _build_step(text: str) -> str | None:
+    """A compiler's command line, under any name, or a step that Ninja counts."""
+    if (" -o " in text and (" -c " in text or " -I" in text)) or (text[0] == "[" and _COUNTED.match(text)):
+        return v.ACTIVITY_OF["cc"]
+    return None
 
 
 def _routine(text: str, words: list[str], first: str, alarmed: bool) -> str | None:

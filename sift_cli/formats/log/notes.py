@@ -67,9 +67,14 @@ def _places(places: list[str]) -> str:
     """Every place while they are few, and then the first in each file."""
     distinct = list(dict.fromkeys(filter(None, places)))
     shown = distinct
-    if len(distinct) > _MOST_PLACES // 2 or sum(map(len, distinct)) > 400:
+    if len(distinct) > _MOST_PLACES // 2:
         first_in_file = {place.replace("(", ":").split(":")[0]: place for place in reversed(distinct)}
         firsts = set(first_in_file.values())
         shown = [place for place in distinct if place in firsts][:_MOST_PLACES]
     more = f" and {len(distinct) - len(shown)} more" if len(shown) < len(distinct) else ""
+    # A long folder is said once.
+    folders = [place.rpartition("/")[0] for place in shown]
+    for at in range(1, len(shown)):
+        if len(folders[at]) > 30 and folders[at] == folders[at - 1]:
+            shown[at] = shown[at].rpartition("/")[2]
     return f" at {' '.join(shown)}{more}" if shown else ""

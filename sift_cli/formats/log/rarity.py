@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import groupby
 
 from sift_cli.core.plan import BODY, EXTRA
@@ -47,6 +48,8 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
             picker.add((row,), EXTRA, "near an error or the ending", score, 240)
         elif pull[row] == 1 or (pull[row] >= _NEAR and crowd[row] <= _SMALL_CROWD):
             picker.add((row,), EXTRA, "near an error or the ending", score * 0.7, 240)
+    if tokens is not None:
+        rare = _without_chatter(picker, rare)
     chars = float("inf") if tokens is None else tokens * 4
     for score, row in sorted(rare, reverse=True):
         chars -= len(log.rows[row])
@@ -54,6 +57,18 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
             picker.add((row,), BODY, "a rare line", score - 5, 500 if tokens is None else 240)
         else:
             picker.add((row,), EXTRA, "a rare line", score, 240)
+
+
+def _without_chatter(picker: Picker, rare: list[tuple[float, int]]) -> list[tuple[float, int]]:
+    """Rarity is no evidence where many rare lines start alike, as debug lines and TAP's headings do."""
+    log = picker.log
+    starts = [next((word for word in log.words[log.shapes[row]] if word.strip("-./")), "") for _, row in rare]
+    most = max(10, len(log.rows) // 12)
+    chatty = {start for start, count in Counter(starts).items() if count > most and start not in ("", "INFO")}
+    for (score, row), start in zip(rare, starts, strict=True):
+        if start in chatty and picker.pull[row] >= _NEAR:
+            picker.add((row,), EXTRA, "near an error or the ending", min(score, picker.pull[row]), 240)
+    return [entry for entry, start in zip(rare, starts, strict=True) if start not in chatty]
 
 
 def _pick_short_runs(picker: Picker, background: list[bool]) -> None:

@@ -44,6 +44,7 @@ class Reading:
             self.bodies = [kinds.abridged(body, LONGEST) for body in self.bodies]
             text = "\n".join(self.bodies)
         self.text = text
+        self.shown_frames: set[str] = set()  # of libraries, so that each is shown only once
         self.shapes = shapes_of(text)
         self.shape_counts = Counter(self.shapes)
         self.words = {shape: shape.split() for shape in self.shape_counts}
@@ -60,9 +61,10 @@ class Reading:
             word for word in v.ACTIVITY_OF.keys() & counts.keys() if counts[word] > 2 or word in frequent
         }
         self._classifier = kinds.Classifier(set(counts), verbs)
+        self.alarms = self._classifier.alarms
         self._rare_cues = self._classifier.cues - frequent
         # What is left of a hash or an id counts neither as a constant word nor as a variable one.
-        remnants = {word for word in counts if not word.strip("abcdef-")}
+        remnants = {word for word in counts if not word.strip("abcdefx-")}
         is_constant = (frequent - remnants).__contains__
         template_of: dict[str, object] = {}
         for shape, words in self.words.items():

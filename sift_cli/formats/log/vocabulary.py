@@ -41,7 +41,7 @@ CLASS_ENDINGS = ("Warning", "Error", "Exception", "Failure", "Sanitizer", "Fault
 DECLARED_ERROR = lazy(
     r"(?:[Ee]rror|[Ff]atal|panic|[Ff]ail(?:ure|ed)|Exception|Sanitizer)(?: ?\[[\w-]+\]| [A-Z]*\d+)?[:!\]]"
     r"|\b(?:ERR|FAIL|FATAL|CRIT|EMERG|SEVERE|PANIC|RACE|SIG[A-Z]{3})|\w(?:Error|Exception)\b|[✗✘✖✕×❌⨯●]"
-    r"|^\W*(?:[Ee]rror|Fail|Traceback|Exception|Segm|Abort|Killed|Fatal)|\d +error  |\*\*\*|\.Failed"
+    r"|^\W*(?:[Ee]rror|Fail|fail\]|Traceback|Exception|Segm|Abort|Killed|Fatal)|\d +error  |\*\*\*|\.Failed"
     r"|panicked|aborted!|=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d)"
 )
 NOTHING_WRONG = lazy(
@@ -99,6 +99,8 @@ PREAMBLE = (
     "cachedir: ",
     "● Console",
     "Shadow byte",
+    "note: Some details are omitted",
+    "note: run with `RUST_BACKTRACE",
 )
 MAKE_CHATTER = ("Entering directory", "Leaving directory")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())

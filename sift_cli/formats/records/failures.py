@@ -33,6 +33,7 @@ class Failures:
         self._is_success = last in _SUCCESSES
         self._is_state = last in _STATES
         self._is_level = last in ("level", "lvl")
+        self._is_severity = last == terms("severity")[0]
         self._has_words = self._is_state or last in _MESSAGES or not words
         self.rows: dict[str, list[int]] = {}
         self.counts: Counter[str] = Counter()
@@ -69,6 +70,8 @@ class Failures:
             return text.lower() not in _NOTHING if isinstance(text, str) else cell is True or cell is NESTED
         if self._is_success:
             return cell is False or cell in ("false", "False", "FALSE")
+        if self._is_severity and isinstance(cell, str) and cell.lower() == "high":
+            return True
         size = number(cell, False)
         if size is None:
             return False
