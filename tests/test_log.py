@@ -254,7 +254,23 @@ def test_line_of_20_mb_with_its_error_in_the_middle():
 
 @pytest.mark.parametrize(
     "unit",
-    [" ", "a", "0", ":", "at ", "_ ", "a.b:1", "\r", "\x1b[", "token=", "<system-reminder>", "|", "error "],
+    [
+        " ",
+        "a",
+        "0",
+        ":",
+        "at ",
+        "_ ",
+        "a.b:1",
+        "\r",
+        "\x1b[",
+        "token=",
+        "<system-reminder>",
+        "|",
+        "error ",
+        "$ a \\\n",
+        "a\n",
+    ],
 )
 def test_long_runs_of_one_thing_finish(unit):
     line = unit * (300_000 // len(unit))

@@ -111,6 +111,11 @@ def test_digests_uuids_and_identifiers_are_not_credentials(value):
     assert value not in view(buried(f"tests/t.py::test_key[{value}] PASSED\n"))
 
 
+def test_one_token_on_every_line_does_not_pin_the_whole_log():
+    shown = view("".join(f"GET /items/{n}?token=xK9mQ2vL8pR4tZ 200\n" for n in range(2000)), "-t", "log")
+    assert "xK9mQ2vL8pR4tZ" in shown and len(shown) < 1000
+
+
 def test_credential_on_a_long_line_stays_with_a_little_context():
     shown = view(buried("ok 1 " + "lorem " * 900 + "api_key=xK9mQ2vL8pR4tZ7w " + "ipsum " * 900 + "\n"))
     assert "lorem api_key=xK9mQ2vL8pR4tZ7w ipsum" in shown and len(shown) < 900

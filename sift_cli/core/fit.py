@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from sift_cli.core import render
 from sift_cli.core.options import Options
 from sift_cli.core.plan import PIN, Plan
-from sift_cli.core.select import GAP_TOKENS, Choice, choose
+from sift_cli.core.select import Choice, choose
 from sift_cli.core.source import encode
 from sift_cli.core.tokens import Counter
 
@@ -20,51 +22,77 @@ class View:
         self.tokens = count(self.text)
 
 
-def fit(
-    plans: list[Plan],
-    options: Options,
-    tokens_per_char: float,
-    footer: str,
-    hint_file: str | None,
-    count: Counter,
-) -> View:
+class Fitter:
     """Selection goes by an average cost per character, so the real count corrects it in rounds."""
-    pin_tokens = _pin_tokens(plans, tokens_per_char)
-    ceiling = options.ceiling
-    pins_are_free = options.budget is None
-    if pins_are_free and pin_tokens > ceiling * 0.75:
-        ceiling = pin_tokens + ceiling * 0.5
-    elif options.budget and not options.tokenizer:
-        ceiling *= 0.95  # the estimate may be low, and this ceiling was asked for
 
-    def attempt(room: float) -> tuple[View, float]:
-        # Pins that can't all fit leave half of the room to the ending and the names.
-        pin_room = _UNLIMITED if pins_are_free else room if pin_tokens <= room else room / 2
-        view = View(choose(plans, room, tokens_per_char, pin_room), footer, hint_file, count)
-        size = len(encode(view.text)) / options.max_bytes if options.max_bytes else 0
-        return view, max(view.tokens / ceiling, size)
+    def __init__(
+        self,
+        plans: list[Plan],
+        options: Options,
+        tokens_per_char: float,
+        make: Callable[[list[Choice]], View],
+    ) -> None:
+        self._plans = plans
+        self._options = options
+        self._tokens_per_char = tokens_per_char
+        self._make = make
+        self._pin_tokens = _pin_tokens(plans, tokens_per_char)
 
-    # The first try is generous, so that a view that just fits isn't cut by a high estimate.
-    room = ceiling * 1.25
-    view, fullness = attempt(room)
-    if fullness > 1 and options.max_bytes and len(encode(view.text)) > options.max_bytes:
-        pins_are_free = False
-    for number in range(24):
-        if fullness <= 1 or room <= 0:
-            break
-        room = min(room, view.tokens * 1.1) / fullness * (0.99 - 0.02 * number) - 2
-        view, fullness = attempt(room)
-    if fullness > 1 and room <= 0:
-        # With nothing else left, even the gaps' notes are too long.
-        for plan in plans:
-            plan.breaks, plan.describe = (), lambda a, b: ""
-        view = attempt(max(0, ceiling - count(footer) - 3 * GAP_TOKENS))[0]
-        view = (
-            view
-            if view.tokens <= ceiling and len(encode(view.text)) <= (options.max_bytes or _UNLIMITED)
-            else attempt(0)[0]
+    def fit(self) -> View:
+        options = self._options
+        pin_bytes = self._pin_tokens / self._tokens_per_char
+        if options.budget is None and pin_bytes < (options.max_bytes or _UNLIMITED) * 0.75:
+            view = self._beside_all_pins()
+            if self._size(view) <= 1:
+                return view
+        # The estimate may be low, and this ceiling was asked for.
+        ceiling = options.ceiling * (1 if options.tokenizer else 0.95)
+
+        def fullness(view: View) -> float:
+            return max(view.tokens / ceiling, self._size(view))
+
+        view = self._shrink(ceiling, self._within, fullness)
+        if fullness(view) > 1:  # with nothing else left, even the gaps' notes are too long
+            for plan in self._plans:
+                plan.breaks, plan.describe = (), lambda a, b: ""
+            view = self._shrink(ceiling, self._within, fullness)
+        return view
+
+    def _beside_all_pins(self) -> View:
+        """Under the default budget every pin stays. Where they fill it, the rest still gets half."""
+        ceiling, pins, taken = self._options.ceiling, 0.0, 0
+
+        def attempt(room: float) -> View:
+            return self._make(choose(self._plans, room + pins, self._tokens_per_char, _UNLIMITED))
+
+        if self._pin_tokens > ceiling * 0.75:
+            taken = attempt(0).tokens
+            ceiling, pins = ceiling / 2, self._pin_tokens
+        return self._shrink(
+            ceiling, attempt, lambda view: max((view.tokens - taken) / ceiling, self._size(view)), taken
         )
-    return view
+
+    def _within(self, room: float) -> View:
+        """Pins that can't all fit leave half of the room to the ending and the names."""
+        pin_room = room if self._pin_tokens <= room else room / 2
+        return self._make(choose(self._plans, room, self._tokens_per_char, pin_room))
+
+    def _size(self, view: View) -> float:
+        return len(encode(view.text)) / self._options.max_bytes if self._options.max_bytes else 0
+
+    @staticmethod
+    def _shrink(
+        ceiling: float, attempt: Callable[[float], View], fullness: Callable[[View], float], taken: int = 0
+    ) -> View:
+        # The first try is generous, so that a view that just fits isn't cut by a high estimate.
+        room = ceiling * 1.25
+        view = attempt(room)
+        for number in range(24):
+            if (excess := fullness(view)) <= 1 or room <= 0:
+                break
+            room = min(room, (view.tokens - taken) * 1.1) / excess * (0.99 - 0.02 * number) - 2
+            view = attempt(room)
+        return view
 
 
 def _pin_tokens(plans: list[Plan], tokens_per_char: float) -> float:

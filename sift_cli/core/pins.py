@@ -13,6 +13,7 @@ from sift_cli.core.plan import PIN, Plan, Span, Unit
 
 Pin = tuple[int, int, str]  # start, end, and why
 
+_MOST_MENTIONS = 3
 _TAG = lazy(
     r"<(system[-_](?:reminder|message|prompt|instructions?)|(?:user|developer)[-_]instructions"
     r"|instructions?|important)(?: [^<>\n]{0,200})?>"
@@ -57,7 +58,12 @@ def find(text: str, keep: Sequence[re.Pattern[str]] = ()) -> list[Pin]:
     lower = (text if text.isascii() else text.encode("ascii", "replace").decode()).lower()
     pins = [(*match.span(), "--keep") for pattern in keep for match in pattern.finditer(text)]
     pins += [(start, end, "instruction") for start, end in _instructions(text, lower)]
-    pins += [(start, end, "credential") for start, end in _credentials(text, lower)]
+    seen: dict[str, int] = {}
+    for start, end in sorted(set(_credentials(text, lower))):
+        # One token on every line of a request log must not pin the whole log.
+        seen[text[start:end]] = times = seen.get(text[start:end], 0) + 1
+        if times <= _MOST_MENTIONS:
+            pins.append((start, end, "credential"))
     return sorted(pins)
 
 
@@ -118,14 +124,15 @@ def units(plan: Plan, keep: Sequence[re.Pattern[str]]) -> list[Unit]:
     if not pins:
         return []
     offsets = [0, *accumulate(len(row) + 1 for row in plan.rows)]
-    found = []
+    found: dict[int, Unit] = {}
     for start, end, why in pins:
         first = bisect_right(offsets, start) - 1
         for row in range(first, min(bisect_right(offsets, max(start, end - 1)), len(plan.rows))):
             size = len(plan.rows[row])
-            span = max(0, start - offsets[row]), min(size, end - offsets[row])
-            found.append(Unit((row,), PIN, why, spans=[around(span, size)] if size > 400 else None))
-    return found
+            unit = found.setdefault(row, Unit((row,), PIN, why, spans=[] if size > 400 else None))
+            if unit.spans is not None:
+                unit.spans.append(around((max(0, start - offsets[row]), min(size, end - offsets[row])), size))
+    return list(found.values())
 
 
 def _relocated(text: str, shown: str, keep: Sequence[re.Pattern[str]]) -> Iterator[Pin]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import chain
 
 from sift_cli.core import pins, render, tokens
 from sift_cli.core.detect import SAMPLE, Format, Formats, tolerate
 from sift_cli.core.errors import MalformedError, SiftError, StashError
-from sift_cli.core.fit import View, fit
+from sift_cli.core.fit import Fitter, View
 from sift_cli.core.intake import KEY_LENGTH, MIN_BYTES, Intake
 from sift_cli.core.options import Options
 from sift_cli.core.plan import BODY, ENDING, Job, Plan, Unit
@@ -17,6 +18,7 @@ from sift_cli.core.storage import Stash
 SMALL_TOKENS = 1000
 MIN_SAVED_TOKENS = 100
 MIN_SAVED_SHARE = 0.15
+_MOST_LOG_LINES = 100_000  # a log with more is skimmed, whatever its size
 OWN_OUTPUT = "it is sift's own output"
 _BINARY = "it is binary"
 _NOTHING_LOSSLESS = "no rewrite without loss is shorter"
@@ -81,7 +83,12 @@ class Pipeline:
         if self.type == "binary" or (options.type and is_binary(head)):
             raise _PassThroughError(_BINARY)
         source = None
-        if self.size > self.formats.by_name[self.type].limit:
+        is_dense_log = (
+            self.type == self.formats.default
+            and self.size > 2 * _MOST_LOG_LINES
+            and head.count("\n") * self.size > _MOST_LOG_LINES * len(head)
+        )
+        if is_dense_log or self.size > self.formats.by_name[self.type].limit:
             self.tokens_in = self._measure(head) * self.size // len(head.encode("utf-8", "replace"))
         else:
             source = Source.of("".join(texts), self._skipped_lines())
@@ -174,7 +181,8 @@ class Pipeline:
         selector = "] [".join(dict.fromkeys(plan.selector for plan in plans))
         footer = render.footer(key, source.starts[-1], self.stash.option(), selector)
         hint_file = self.stash.location(key) if self.options.file_hints else None
-        return fit(plans, self.options, self._tokens_per_char(plans), footer, hint_file, self.count)
+        make = partial(View, footer=footer, hint_file=hint_file, count=self.count)
+        return Fitter(plans, self.options, self._tokens_per_char(plans), make).fit()
 
     def _tokens_per_char(self, plans: list[Plan]) -> float:
         # An odd step, since in prose every other row is blank.

@@ -38,7 +38,7 @@ class Choice:
                     spans = [(0, width * 3 // 4), (size - width // 4, size)]
             if spans:
                 old = self.spans.get(row, [])
-                spans = _merged(old + spans) if len(old) < 400 else old + spans
+                spans = _merged(old + spans) if len(old) < 400 or len(spans) > 400 else old + spans
                 chars += _length(spans) - _length(old)
                 markers += CLIP_TOKENS * (len(spans) - len(old))
             else:

@@ -20,6 +20,8 @@ def echoes(bodies: list[str]) -> list[range]:
     found: list[range] = []
     for row in [row for row, body in enumerate(bodies) if body.startswith(("$ ", "+ ", "++", "PS ", "> "))]:
         body, start = bodies[row], row
+        if found and row < found[-1].stop:
+            continue
         if body[0] == ">":
             if not (row and bodies[row - 1].startswith("> ") and _NPM_SCRIPT.match(bodies[row - 1])):
                 continue
@@ -31,8 +33,7 @@ def echoes(bodies: list[str]) -> list[range]:
         end = row + 1
         while end < len(bodies) and bodies[end - 1].rstrip().endswith(" `" if body[0] == "P" else "\\"):
             end += 1
-        if not found or start >= found[-1].stop:
-            found.append(range(start, end))
+        found.append(range(start, end))
     return found
 
 
