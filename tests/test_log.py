@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import sys
 
 import pytest
 from support import FIXTURES, GAP, gaps, key_of, passes, sift, view
@@ -292,3 +293,20 @@ def test_few_variants_of_a_warning_each_stay():
     ]
     shown = view("$ autoreconf\n" + "".join(warnings) + passes(200) + "200 passed\n")
     assert "AC_ONE" in shown and "AC_TWO" in shown and shown.count("is obsolete") == 2
+
+
+def test_real_doctest_failure_keeps_its_place_and_both_values(tmp_path):
+    examples = "".join(f">>> 'w{n}x'.upper()\n'W{n}X'\n" for n in range(200))
+    (tmp_path / "doc.txt").write_text(examples + ">>> 'a_b'.title()\n'AB'\n" + examples)
+    shown = sift(
+        "run", "--", sys.executable, "-m", "doctest", "-v", "doc.txt", cwd=tmp_path, status=1
+    ).stdout.decode()
+    assert """File "doc.txt", line 401""" in shown and "Expected:\n    'AB'\nGot:\n    'A_B'" in shown
+    assert len(shown) < 2000
+
+
+def test_green_run_gives_the_places_of_repeated_warnings_and_keeps_measurements():
+    warnings = "".join(f"f{n}.c:{n + 1}:2: warning: comparing floats is unsafe\n" for n in range(10))
+    results = "".join(f"BenchmarkParse{n}-2 \t 100 \t {n * 37} ns/op\n" for n in range(30))
+    shown = view("$ make\n" + warnings + passes(300) + results + passes(300) + "600 passed\n")
+    assert results in shown and "9 warnings at f1.c:2:2 f2.c:3:2" in shown

@@ -11,6 +11,7 @@ from sift_cli.core.source import Source, is_binary
 
 SAMPLE = 1 << 16
 PARSE_LIMIT = 64 << 20
+_COPIES = (".sample", ".example", ".dist", ".default", ".orig", ".bak")  # of `app.conf.sample`
 
 
 class Sample:
@@ -23,7 +24,8 @@ class Sample:
         if len(self.lines) > 1 and not (self.complete and self.lines[-1]):
             self.lines.pop()
         self.name = os.path.basename(path or "")
-        self.suffix = os.path.splitext(self.name)[1].lower()
+        stem, suffix = os.path.splitext(self.name.lower())
+        self.suffix = os.path.splitext(stem)[1] if suffix in _COPIES else suffix
 
 
 class Format:

@@ -1,5 +1,6 @@
 """`sift stash`."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -52,5 +53,9 @@ def prune(stash_dir: opt.StashDir = None) -> None:
         raise SiftError("a bucket is pruned by its own lifecycle rule")
     with Progress(lambda: "pruning"):
         results = [prune_folder(folder) for folder in stash.folders()]
+        if not (stash_dir or os.environ.get("SIFT_STASH_DIR")):
+            from sift_cli.compaction.store import prune as prune_conversations
+
+            prune_conversations()
     count, size = sum(count for count, _ in results), sum(size for _, size in results)
     emit(f"removed {count} {'entry' if count == 1 else 'entries'}, {byte_size(size)}\n".encode())

@@ -157,12 +157,18 @@ def _block_end(log: Reading, head: int) -> int:
             in_python_trace, loose = False, 2  # the exception itself
         elif is_error and kind == k.PLAIN and _introduces_trace(log, row):
             pass
-        elif loose and not after_blank and kind in (k.PLAIN, k.TROUBLE) and log.crowd[row] <= _BACKGROUND:
+        elif loose and not after_blank and kind in (k.PLAIN, k.TROUBLE) and not _is_background(log, row):
             loose -= 1
         else:
             break
         end = row + 1
     return end
+
+
+def _is_background(log: Reading, row: int) -> bool:
+    """All lines of one uncommon word share a template, and that says nothing about any of them."""
+    shape = log.shapes[row]
+    return (log.crowd[row] if len(log.words[shape]) > 1 else log.shape_counts[shape]) > _BACKGROUND
 
 
 def _stands_alone(log: Reading, head: int, row: int, after_blank: bool) -> bool:
@@ -175,7 +181,7 @@ def _stands_alone(log: Reading, head: int, row: int, after_blank: bool) -> bool:
         return log.bodies[row].lstrip()[0].isdigit() or (log.kinds[head] != k.ERROR and not log.indent(head))
     names_test = not v.FAILED_MARKS.isdisjoint(log.words[log.shapes[head]])
     return (kind == k.SUMMARY and after_blank) or (
-        names_test and log.crowd[row] > _BACKGROUND and kind == k.PLAIN and row <= head + 3
+        names_test and _is_background(log, row) and kind == k.PLAIN and row <= head + 3
     )
 
 
@@ -195,8 +201,8 @@ def _lead(log: Reading, head: int, covered: int) -> list[int]:
     while row >= covered and _leads_in(log, row):
         lead.append(row)
         row -= 1
-    if lead:
-        return lead
+    if lead or (row >= covered and kinds[row] == k.FRAME and not log.indent(row)):
+        return lead or [row]
     # Python and Node print the place and the source line above the message.
     row -= row > covered and kinds[row] == k.BLANK
     return [row - 2, row - 1, row] if row - 2 >= covered and kinds[row] == k.EXCERPT else []

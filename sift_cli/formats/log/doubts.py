@@ -30,7 +30,9 @@ def pick_doubts(picker: Picker, blocks: list[Block], failed: bool) -> None:
         repeats = seen[key]
         seen[key] += 1
         if is_warning:
-            picker.notes.warnings.add(head)
+            # Where nothing failed, the warnings are what is left to fix.
+            place = "" if failed or picker.in_ci else place_and_message(log.bodies[head])[0]
+            picker.notes.warnings[head] = "" if place[:1].isdigit() else place
         if repeats >= most:
             continue
         near = max(picker.pull[head], picker.pull[block.rows.stop - 1])

@@ -182,9 +182,12 @@ def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> 
 
 
 def _build_step(text: str) -> str | None:
-    """A compiler's command line, under any name, or a step that Ninja counts."""
+    """A build tool's command line, under any name, or a step that Ninja counts."""
     if (" -o " in text and (" -c " in text or " -I" in text)) or (text[0] == "[" and _COUNTED.match(text)):
         return v.ACTIVITY_OF["cc"]
+    if text.startswith(("/usr/", "cd /")):
+        program = text.rpartition(" && ")[2].partition(" ")[0]
+        return v.ACTIVITY_OF.get(program.rpartition("/")[2])
     return None
 
 

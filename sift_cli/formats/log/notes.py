@@ -17,7 +17,7 @@ class Notes:
         self._holes = holes
         self.repeats: dict[int, str] = {}  # the head of each repeated error, and its place
         self.errors: dict[int, str] = {}  # likewise for each distinct error
-        self.warnings: set[int] = set()
+        self.warnings: dict[int, str] = {}  # and for each warning, where its place is worth giving
         self.failing: dict[int, str] = {}  # a row that names a failing test, and its file
 
     def describe(self, start: int, end: int) -> str:
@@ -32,8 +32,8 @@ class Notes:
             parts.append(least + _counted(len(errors), "other error") + _places(errors))
         if repeats := [self.repeats[row] for row in rows if row in self.repeats]:
             parts.append(least + _counted(len(repeats), "repeated error") + _places(repeats))
-        if warnings := len(self.warnings.intersection(rows)):
-            parts.append(least + _counted(warnings, "warning"))
+        if warnings := [self.warnings[row] for row in rows if row in self.warnings]:
+            parts.append(least + _counted(len(warnings), "warning") + _places(warnings))
         if not least and not parts[1:] and not repeats and (end - start > 30 or self._in_focus[start]):
             parts += self._routine(rows, may_quote=not parts)
         return ", ".join(parts)

@@ -9,6 +9,7 @@ from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, PIN, Job, Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats.log import evidence, steps
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import blocks
 from sift_cli.formats.log.clean import Cleaned
 from sift_cli.formats.log.doubts import pick_doubts
@@ -23,6 +24,7 @@ from sift_cli.formats.log.reading import Reading
 _ALLOWANCE, _CI_ALLOWANCE, _MOST_ALLOWED = (0.04, 120), (0.04, 400), 2200
 # In one command's output, rare lines may take this share even after a failure or a summary is found.
 _RARE_IF_FAILED, _RARE_IF_GREEN = 0.12, 0.03
+_RARE_AT_LEAST = 100
 _NEWEST_COMMITS = 8  # these stay whole
 
 
@@ -53,13 +55,14 @@ def plan_log(source: Source, job: Job) -> Plan:
     _pick_endings(picker)
     concluded = _pick_summaries(picker)
     pick_doubts(picker, [block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
+    if not failed:
+        _pick_last_steps(picker)
     has_commits = _pick_commits(picker)
     if picker.in_ci:
         pick_rare(picker, 0)
     elif failed or concluded or has_commits:
-        pick_rare(
-            picker, job.tokens * (_RARE_IF_FAILED if failed or job.status or has_commits else _RARE_IF_GREEN)
-        )
+        share = _RARE_IF_FAILED if failed or job.status or has_commits else _RARE_IF_GREEN
+        pick_rare(picker, max(_RARE_AT_LEAST, job.tokens * share))
     else:
         pick_rare(picker, None)
     for row in outliers(log):
@@ -99,6 +102,8 @@ def _pick_endings(picker: Picker) -> None:
         picker.add(rows[:1], ENDING, "the ending", 0, 600)
         telling = [row for row in rows if kinds[row] not in k.ROUTINE and kinds[row] != k.BOILERPLATE]
         last = [row for row in rows[1:3] if row in telling[:3] and log.crowd[row] < CROWD]
+        # Where progress lines close a build, the last thing that it did is its ending.
+        last += [row for row in rows[:6] if kinds[row] != k.PROGRESS][:1]
         picker.add(last, ENDING, "the ending", -1, 600)
         picker.attract(telling[:80], 1.3, 14)
         if picker.in_ci:
@@ -108,7 +113,7 @@ def _pick_endings(picker: Picker) -> None:
 
 
 def _pick_summaries(picker: Picker) -> bool:
-    """Returns whether a tool summed up a run of routine work."""
+    """Returns whether this is a run of routine work: one that a tool summed up, or little else."""
     log = picker.log
     rows = [row for row in log.rows_of(k.SUMMARY) if picker.in_focus[row]]
     seen: Counter[str] = Counter()
@@ -121,7 +126,18 @@ def _pick_summaries(picker: Picker) -> bool:
             picker.add((row,), BODY, "a summary", -alike)
         elif not alike:
             picker.add((row,), EXTRA, "a summary", 0.7)
-    return bool(rows) and not k.ROUTINE.isdisjoint(log.kinds)
+    for unit in filter(log.text.__contains__, v.MEASUREMENTS):
+        for row in [row for row, body in enumerate(log.bodies) if unit in body and picker.in_focus[row]]:
+            picker.add((row,), BODY, "a measurement", -4)
+    routine = sum(map(k.ROUTINE.__contains__, log.kinds))
+    return routine > (0 if rows else len(log.kinds) / 2)
+
+
+def _pick_last_steps(picker: Picker) -> None:
+    """In a green run, the last download, build step and install say what was made, and where."""
+    last = dict(zip(picker.log.kinds, range(len(picker.log.kinds)), strict=True))
+    for kind in sorted(last.keys() & v.ACTIVITY_OF.values()):
+        picker.add((last[kind],), EXTRA, "the last of its kind", 0.5, 160)
 
 
 def _pick_commits(picker: Picker) -> bool:

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log.anatomy import is_library
 from sift_cli.formats.log.picker import RED, Picker
 
 CROWD = 6  # this many look-alikes make a line routine
@@ -35,6 +36,8 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
         row for row, kind in enumerate(kinds) if kind not in _JUDGED and in_focus[row] and row not in settled
     ]:
         score = _BASE + pull[row] + RED * (row in picker.red)
+        if kinds[row] in (k.NOTE, k.LEAD_IN) and is_library(log.bodies[row][:120]):
+            continue
         if kinds[row] in k.ROUTINE:
             if crowd[row] <= 2 and pull[row] >= 0.5:
                 picker.add((row,), EXTRA, "near an error or the ending", score * 0.4, 240)

@@ -83,10 +83,11 @@ _ACTIVITIES = {
     "downloads": """Downloading Downloaded Download downloading Fetching Fetched Get Hit Ign Collecting
         Pulling Pull Receiving Resolving Requirement Retrieving Obtaining http Waiting Verifying Saving""",
     "installs": """Installing Unpacking Selecting Preparing Setting Processing Extracting Uninstalling
-        Using Attempting Stored Created Pouring update-alternatives Adding inflating extracting creating""",
+        Using Attempting Saved Stored Created Pouring update-alternatives Adding inflating extracting creating""",
     "build steps": """Compiling Building Built Linking Generating Checking checking Scanning Consolidate
         Detecting Performing Looking Check Copying copying Compiled compiling byte-compiling adding Task
-        CC CXX LD AR cc c++ gcc g++ clang clang++ libtool Fresh Documenting running writing reading Reading
+        CC CXX LD AR cc c++ gcc g++ clang clang++ libtool ar ranlib cmake gmake
+        Fresh Documenting running writing reading Reading
         Counting Compressing Enumerating Progress webpack.Progress Configuring Registering CACHED DONE""",
 }
 ACTIVITY_OF = {word: label for label, words in _ACTIVITIES.items() for word in words.split()}
@@ -99,6 +100,7 @@ PREAMBLE = (
     "cachedir: ",
     "● Console",
     "Shadow byte",
+    "[INFO] --",
     "note: Some details are omitted",
     "note: run with `RUST_BACKTRACE",
 )
@@ -116,11 +118,11 @@ FRAME = lazy(
     r"""(?:at \S.*(?:[:\d)\]>{]|\.\w+)$|File "[^"]+", line \d|(?:from|#|❯|by) .*\.\w+:\d|#\d+ +\S)"""
 )
 # Any other frame: an indented place, after at most a few words that name the function.
-BARE_FRAME = lazy(r"(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x\w+)?$")
+BARE_FRAME = lazy(r"(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x.*)?$")
 # Lines that go on with an error, whatever their indent.
 CONTINUATIONS = (
     "Caused by", "During handling", "The above exception", "...", "goroutine ", "stack backtrace", "Stack",
-    "- Expected", "+ Received", "Expected", "Received", "Actual", "Reason", "Call Stack",
+    "- Expected", "+ Received", "Expected", "Received", "Actual", "Got", "Reason", "Call Stack",
 )  # fmt: skip
 # A diff in a log is what a check found wrong.
 DIFF_STARTS = ("diff --git ", "diff -", "--- a/", "Diff in ")
@@ -177,6 +179,9 @@ CONCLUSIONS = (
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "Result:", "SUMMARY:",
     "Receiving objects: 100%", "ok  \t", "[INFO] BUILD ",
 )  # fmt: skip
+
+# Results that look alike and are still each wanted.
+MEASUREMENTS = (" ns/op", " ns/iter", " ops/sec")
 
 # A line with none of these words, and no alarming one, is plain unless its layout says otherwise.
 CUE_WORDS = frozenset({"%", "directory"}).union(
