@@ -160,7 +160,7 @@ def test_words_that_only_look_like_errors():
         f"tests/test_api.py::test_error_path_{n} PASSED\ncc -Werror -c error{n}.c\n" for n in range(150)
     )
     shown = view("$ make check\n" + noise + "150 passed, 0 failed\n")
-    assert "error" not in shown
+    assert "test_error_path" not in shown and shown.count("-Werror") == 1  # the last build step
 
 
 def test_failing_names_past_the_budget_are_counted_by_file():

@@ -12,7 +12,8 @@ from sift_cli.formats.log.reading import Reading
 
 # What differs between two reports of one cause. Any other value makes it another error.
 _INCIDENTAL = lazy(
-    r"0x[0-9a-f]+|\d\d:\d\d:\d\d[.,\d]*|\([\d.]+ ?m?s\)|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"
+    r"0x[0-9a-f]+|\d\d:\d\d:\d\d[.,\d]*|\([\d.]+ ?m?s\)"
+    r"|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"
 )
 _MESSAGE_ROWS = 30
 _PROJECT_FRAMES = 12

@@ -83,7 +83,8 @@ _ACTIVITIES = {
     "downloads": """Downloading Downloaded Download downloading Fetching Fetched Get Hit Ign Collecting
         Pulling Pull Receiving Resolving Requirement Retrieving Obtaining http Waiting Verifying Saving""",
     "installs": """Installing Unpacking Selecting Preparing Setting Processing Extracting Uninstalling
-        Using Attempting Saved Stored Created Pouring update-alternatives Adding inflating extracting creating""",
+        Using Attempting Saved Stored Created Pouring
+        update-alternatives Adding inflating extracting creating""",
     "build steps": """Compiling Building Built Linking Generating Checking checking Scanning Consolidate
         Detecting Performing Looking Check Copying copying Compiled compiling byte-compiling adding Task
         CC CXX LD AR cc c++ gcc g++ clang clang++ libtool ar ranlib cmake gmake
