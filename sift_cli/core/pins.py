@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from sift_cli.core.errors import MalformedError
-from sift_cli.core.patterns import lazy, positions
+from sift_cli.core.patterns import Needles, ascii_lower, lazy
 from sift_cli.core.plan import PIN, Plan, Span, Unit
 
 Pin = tuple[int, int, str]  # start, end, and why
@@ -41,7 +41,7 @@ _KEY_SHAPES = {
         r"-----BEGIN[A-Z ]{1,20}PRIVATE KEY[A-Z ]{0,8}-----(?s:.{0,8000}?-----END[A-Z ]+-----)?"
     ),
 }
-SECRET_NAMES = ("secret", "token", "passw", "passphrase", "pwd", "key", "credential", "auth", "bearer")
+_SECRET_NAMES = ("secret", "token", "passw", "passphrase", "pwd", "key", "credential", "auth", "bearer")
 _KEY_KINDS = ("api", "access", "private", "signing", "encryption", "license", "master", "account", "app")
 _ASSIGNED = lazy(
     r"""(?:(?:[a-z]{0,7}(?:[_-][\w-]{0,24})?)\\?["']?[ \t]{0,24}(?:=>|:=|[:=])[ \t]{0,24}|(?:ord)? )"""
@@ -52,14 +52,24 @@ _UUID = lazy(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _RUNS = lazy(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 
-def find(text: str, keep: Sequence[re.Pattern[str]] = ()) -> list[Pin]:
-    """Every pin in `text`, in order. A format that leaves input out of its rows must spare these."""
-    # Every needle is ASCII. This keeps the offsets, and takes one byte a character.
-    lower = (text if text.isascii() else text.encode("ascii", "replace").decode()).lower()
+_NEEDLES = Needles([*_TAG_STARTS, *_KEY_SHAPES, *_SECRET_NAMES, "://"])
+
+
+def find(text: str, keep: Sequence[re.Pattern[str]] = (), lower: bytes | None = None) -> list[Pin]:
+    """Every pin in `text`, in order. A format that leaves input out of its rows must spare these.
+
+    `lower` is the text in lower case with a byte for each character, if the caller has that already.
+    """
     pins = [(*match.span(), "--keep") for pattern in keep for match in pattern.finditer(text)]
-    pins += [(start, end, "instruction") for start, end in _instructions(text, lower)]
+    lower = lower or ascii_lower(text)
+    hints = _NEEDLES.find(lower)
+    if not hints:
+        return sorted(pins)
+    folded = lower.decode("latin-1")
+    tags = [at for at, hint in hints if hint[0] == "<"]
+    pins += [(start, end, "instruction") for start, end in _instructions(text, folded, tags)]
     seen: dict[str, int] = {}
-    for start, end in sorted(set(_credentials(text, lower))):
+    for start, end in sorted(set(filter(None, [_credential(text, folded, at, hint) for at, hint in hints]))):
         # One token on every line of a request log must not pin the whole log.
         seen[text[start:end]] = times = seen.get(text[start:end], 0) + 1
         if times <= _MOST_MENTIONS:
@@ -67,40 +77,37 @@ def find(text: str, keep: Sequence[re.Pattern[str]] = ()) -> list[Pin]:
     return sorted(pins)
 
 
-def _instructions(text: str, lower: str) -> Iterator[Span]:
-    if "<" not in lower or not any(start in lower for start in _TAG_STARTS):
-        return
+def _instructions(text: str, lower: str, starts: list[int]) -> Iterator[Span]:
     unclosed = set()
     end = 0
-    for tag in _TAG.finditer(lower):
+    for start in starts:
         # In lower case, <important> is the markup of reference documents.
-        if tag.start() < end or text.startswith("<important", tag.start()):
-            continue
-        closing = f"</{tag[1]}>"
-        at = -1 if closing in unclosed else lower.find(closing, tag.end())
-        if at < 0:
-            unclosed.add(closing)
-        end = tag.end() if at < 0 else at + len(closing)
-        yield tag.start(), end
+        tag = start >= end and not text.startswith("<important", start) and _TAG.match(lower, start)
+        if tag:
+            closing = f"</{tag[1]}>"
+            at = -1 if closing in unclosed else lower.find(closing, tag.end())
+            if at < 0:
+                unclosed.add(closing)
+            end = tag.end() if at < 0 else at + len(closing)
+            yield start, end
 
 
-def _credentials(text: str, lower: str) -> Iterator[Span]:
-    for prefix, shape in _KEY_SHAPES.items():
-        for at in positions(text, prefix):
-            if not text[at - 1 : at].isalnum() and (match := shape.match(text, at)):
-                yield match.span()
-    for name in SECRET_NAMES:
-        for at in positions(lower, name):
-            if name == "key" and not lower[max(0, at - 12) : at].rstrip("_-. ").endswith(_KEY_KINDS):
-                continue
-            if name == "auth" and lower.startswith("author", at) and not lower.startswith("authoriz", at):
-                continue
-            after = at + len(name) + 6 * lower.startswith("authorization", at)
-            match = _ASSIGNED.match(lower, after)
-            if match and _looks_random(text[match.start(1) : match.end(1)]):
-                yield match.span(1)
-    if "@" in text and "://" in text:
-        yield from (match.span(1) for match in _URL_PASSWORD.finditer(text) if _looks_random(match[1]))
+def _credential(text: str, lower: str, at: int, hint: str) -> Span | None:
+    if hint in _KEY_SHAPES:
+        starts_word = text.startswith(hint, at) and not text[at - 1 : at].isalnum()
+        match = _KEY_SHAPES[hint].match(text, at) if starts_word else None
+        return match.span() if match else None
+    if hint == "://":
+        match = _URL_PASSWORD.match(text, at) if text.find("@", at, at + 290) > 0 else None
+    elif hint[0] == "<" or (
+        hint == "key" and not lower[max(0, at - 12) : at].rstrip("_-. ").endswith(_KEY_KINDS)
+    ):
+        return None
+    elif lower.startswith("author", at):
+        match = _ASSIGNED.match(lower, at + len("authoriz")) if lower.startswith("authoriz", at) else None
+    else:
+        match = _ASSIGNED.match(lower, at + len(hint))
+    return match.span(1) if match and _looks_random(text[match.start(1) : match.end(1)]) else None
 
 
 def _looks_random(value: str) -> bool:

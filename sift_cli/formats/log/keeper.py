@@ -55,6 +55,9 @@ class Keeper:
         self._used_here[reason] += is_first
         return is_first and self._used_here[reason] <= per_block and len(self._kept) < _MOST_LINES
 
+    def is_full(self, reason: str) -> bool:
+        return self._used[reason] >= _QUOTAS[reason][0]
+
     def keep(self, start: int, end: int) -> None:
         self._owed = max(self._owed, self._block_start + end - self._next_line)
         if start < end:

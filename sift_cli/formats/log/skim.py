@@ -8,12 +8,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from functools import cache
-from itertools import compress, count, filterfalse, islice
+from collections.abc import Iterable, Iterator
+from itertools import compress, count, filterfalse
 
 from sift_cli.core import pins
-from sift_cli.core.patterns import lazy, lowered, positions, with_line_numbers
+from sift_cli.core.patterns import Needles, ascii_lower, lazy, lowered, positions, with_line_numbers
 from sift_cli.core.plan import Job
 from sift_cli.core.source import Source, encode
 from sift_cli.formats.log import vocabulary as v
@@ -29,6 +28,9 @@ _FEW_SHAPES = 200  # up to this many new shapes in a block, each is kept
 _TABLE_BYTES = 12 << 20
 _COMMON = 6
 _PER_ERROR_SHAPE = 200
+_STEMS = Needles(TROUBLE_STEMS)
+_NONE = re.compile(rb'\w{1,20}"?[=: ]+(?:0\b|null|false)')
+_MOST_FIELDS, _FIELD_LINES = 3, 100  # each field costs a pass, so only lines this common get one
 _COUNTER = lazy(r"(?i)(?:err|fail|exit|\brc|code|status)\w{0,8}\"?[=: ] ?(?=0\b)")
 
 
@@ -64,7 +66,8 @@ class _Skimmer:
         self.watched: dict[bytes, tuple[str, int]] = {}  # a shape's reason, and how often it was kept
         self.fields: dict[str, re.Pattern[str]] = {}  # find statuses and counters that aren't the usual
         self.values: Counter[str] = Counter()
-        self.found: dict[bytes, int] = {}  # errors that a search found, by shape
+        self.pinned: set[str] = set()
+        self.found: dict[int, int] = {}  # errors that a search found, by shape
 
     def is_common(self, line: str) -> bool:
         for common, deleted in zip(self.common[: self.level + 1], _LEVELS, strict=False):
@@ -79,7 +82,9 @@ class _Skimmer:
         if len(text) > 2000 * period and text.endswith(text[:period]) and text[period:] == text[:-period]:
             repeats = len(text) // period - 2000  # one line over and over, as from `yes`
             text = text[: 2000 * period]
-        shapes = encode(text).translate(None, _LEVELS[self.level]).split(b"\n")[:-1]
+        data = encode(text)
+        shapes = data.translate(None, _LEVELS[self.level]).split(b"\n")
+        shapes.pop()
         self.keeper.start_block(text, len(shapes) + repeats)
         here = Counter(shapes)
         uncommon = list(filterfalse(self.common[self.level].__contains__, here))
@@ -92,7 +97,7 @@ class _Skimmer:
         self._search_digits(text)
         self._search_asked(text)
         if self.level:
-            self._search_letters(text, here)
+            self._search_letters(data)
         self._remember(uncommon, new, here)
 
     def _remember(self, uncommon: list[bytes], new: list[bytes], here: Counter[bytes]) -> None:
@@ -119,21 +124,27 @@ class _Skimmer:
         for index, reason in _judged(lines, strict=len(rows) > _FEW_SHAPES).items():
             if len(self.watched) < 20_000:
                 self.watched[new[index]] = reason, 0
-        for index in self._rare(lines, [here[shape] for shape in new]):
-            self._learn_fields(lines[index][:LONG_LINE])
+        for index, alike in self._rare(lines, [here[shape] for shape in new]).items():
+            if alike >= _FIELD_LINES:
+                self._learn_fields(lines[index][:LONG_LINE])
             if self.keeper.allows("rare"):
                 self.keeper.keep(rows[index], rows[index] + 1)
 
-    def _rare(self, lines: list[str], counts: list[int]) -> Iterable[int]:
-        """Of too many new lines, those that are rarest by a coarser shape, and the commonest."""
+    def _rare(self, lines: list[str], counts: list[int]) -> dict[int, int]:
+        """Of too many new lines, those that are rarest by a coarser shape, and the commonest.
+
+        Each comes with the count of its look-alikes.
+        """
         if len(lines) <= _FEW_SHAPES:
-            return range(len(lines))
+            return dict(enumerate(counts))
         outlines = encode("\n".join(lines)).translate(None, _LEVELS[min(self.level + 1, 2)]).split(b"\n")
         here = Counter(outlines)
         chosen = sorted(here, key=here.__getitem__)[:_FEW_SHAPES] + [
             shape for shape, _ in here.most_common(5)
         ]
-        return dict.fromkeys([*map(outlines.index, chosen), counts.index(max(counts))])
+        return {outlines.index(outline): here[outline] for outline in chosen} | {
+            counts.index(max(counts)): max(counts)
+        }
 
     def _keep_watched(self, row: int, shape: bytes) -> None:
         if shape not in self.watched:
@@ -146,9 +157,13 @@ class _Skimmer:
     def _keep(self, row: int, reason: str, times: int = 0) -> bool:
         """Keep a line with the rest of its pin, or at first with the block of its error."""
         keeper = self.keeper
+        line, start, end = keeper.lines[row], row, row + 1
+        if reason == "pin" and line in self.pinned and not self.job.keep and "<" not in line:
+            return True
         if not keeper.allows(reason, is_first=not times):
             return False
-        line, start, end = keeper.lines[row], row, row + 1
+        if reason == "pin":
+            self.pinned.add(line)
         if reason == "error" and times < 3:
             start, end = row - 3, row + 40
         elif reason == "pin" and ("<" in line or "-----" in line or line.rstrip().endswith("\\")):
@@ -164,7 +179,7 @@ class _Skimmer:
                 break
 
     def _learn_fields(self, line: str) -> None:
-        if len(self.fields) >= 6:
+        if len(self.fields) >= _MOST_FIELDS:
             return
         anchors = {match[0]: r"[1-9]\d*" for match in _COUNTER.finditer(line)}
         status = v.STATUS.search(line)
@@ -176,12 +191,13 @@ class _Skimmer:
 
     def _search_digits(self, text: str) -> None:
         """Statuses and counts, which no shape shows: the first few lines with each unusual value."""
+        offsets = []
         for pattern in self.fields.values():
-            for value in sorted(set(pattern.findall(text))):
-                if self.values[value] < 20 and len(self.values) < 2000:
-                    found = [at for at in positions(text, value) if pattern.match(text, at)]
-                    self._keep_at(text, found[: 20 - self.values[value]], "error")
-                    self.values[value] += len(found)
+            for match in pattern.finditer(text):
+                if self.values[match[0]] < 20 and len(self.values) < 2000:
+                    self.values[match[0]] += 1
+                    offsets.append(match.start())
+        self._keep_at(text, sorted(offsets), "error")
 
     def _search_asked(self, text: str) -> None:
         for pattern in self.job.keep:
@@ -194,45 +210,42 @@ class _Skimmer:
                     self._keep_at(text, found[:20], "query")
                     self.values[needle] += len(found)
 
-    def _search_letters(self, text: str, shapes: Iterable[bytes]) -> None:
-        """The words that a coarse shape hides. At the middle level, capitals still show in it."""
-        searched = text if self.level == 1 else lowered(text)
-        stems = TROUBLE_STEMS[:4] if self.level == 1 else TROUBLE_STEMS
-        hits = [
-            match.start() for stem in stems for match in islice(_unless_none(stem).finditer(searched), 300)
-        ]
-        if self.level > 1:
-            hits += [start for start, _, _ in pins.find(text)]
-        elif any(map(b"\n".join(shapes).__contains__, (b"=", b": ", b'":', b"--", b"@"))):
-            hits += [at for name in pins.SECRET_NAMES for at in positions(text, name)]
-        lines = [_line_at(text, at) for at in hits]
-        for index, reason in _judged(lines, strict=True).items():
-            shape = encode(lines[index]).translate(None, _LEVELS[-1])
-            self.found[shape] = times = self.found.get(shape, -1) + 1
-            if reason == "pin" or times < _PER_ERROR_SHAPE:
-                self._keep(text.count("\n", 0, hits[index]), reason, times)
+    def _search_letters(self, data: bytes) -> None:
+        """The error words and pins that a coarse shape hides. They are ASCII, so bytes will do."""
+        text, lower = data.decode("latin-1"), data.lower()
+        self._keep_at(text, [start for start, _, _ in pins.find(text, lower=lower)], "pin")
+        row = last = 0
+        for at in _error_words(lower):
+            line = text[max(0, at - 200) : at].rpartition("\n")[2] + text[at : at + 400].partition("\n")[0]
+            shape = hash(encode(line).translate(None, _LEVELS[0]))
+            times = self.found.get(shape, 0)
+            if times >= _PER_ERROR_SHAPE or (times and self.keeper.is_full("error")):
+                continue
+            if len(self.found) < 100_000:
+                self.found[shape] = times + 1
+            if v.DECLARED_ERROR.search(line):
+                row, last = row + text.count("\n", last, at), at
+                if not self._keep(row, "error", times) and not times:
+                    break
 
 
-@cache
-def _unless_none(stem: str) -> re.Pattern[str]:
-    """The stem, but not in `test_error` or `errors=0`."""
-    return re.compile(rf"{stem}(?<![_/=-]{stem})(?!\w*\"?[=: ]+(?:0\b|null|false))")
-
-
-def _line_at(text: str, at: int) -> str:
-    return text[max(0, at - 200) : at].rpartition("\n")[2] + text[at : at + 600].partition("\n")[0]
+def _error_words(lower: bytes) -> Iterator[int]:
+    """Offsets of error words, but not of those in `test_error` or `errors=0`."""
+    for at, _ in _STEMS.find(lower):
+        if (not at or lower[at - 1] not in b"_/=-") and not _NONE.match(lower, at):
+            yield at
 
 
 def _judged(lines: list[str], strict: bool) -> dict[int, str]:
     """Which lines are errors or pins. Unless `strict`, an error word is enough."""
     text = "\n".join(lines)
-    lower = lowered(text)
-    hits = sorted([match.start() for stem in TROUBLE_STEMS for match in _unless_none(stem).finditer(lower)])
+    lower = ascii_lower(text)
     found = {
         index: "error"
-        for index in dict(with_line_numbers(text, hits))
+        for index in dict(with_line_numbers(text, list(_error_words(lower))))
         if not strict or v.DECLARED_ERROR.search(lines[index][:LONG_LINE])
     }
-    pinned = [index for index, _ in with_line_numbers(text, [start for start, _, _ in pins.find(text)])]
+    starts = [start for start, _, _ in pins.find(text, lower=lower)]
+    pinned = [index for index, _ in with_line_numbers(text, starts)]
     pinned += compress(count(), [line.startswith(("$ ", "+ ", "PS ")) for line in lines])
     return found | dict.fromkeys(pinned, "pin")
