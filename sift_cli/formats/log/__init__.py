@@ -38,14 +38,12 @@ def recognise(sample: Sample) -> bool:
     signs = sum(map(methodcaller("startswith", _RUNNER_LINES), lines))
     if signs >= 2 or lines[0].startswith(_RUNNER_LINES) or "Z ##[group]" in sample.text[:4096]:
         return True
-    ends = "\n".join(lines)
-    if any(map(ends.__contains__, _RUNNER_MARKS)):
-        signs += len(_DIAGNOSTIC.findall(ends))
     spread = [line[:120] for line in lines[:: len(lines) // 12 + 1] if "\t" not in line]
-    levels = sum(
-        [not _LEVELS.isdisjoint(line.replace("[", " ").replace("]", " ").split()[:6]) for line in spread]
-    )
-    return signs >= 2 or levels > max(len(spread), 6) * 0.5
+    words = [line.replace("[", " ").replace("]", " ").split()[:6] for line in spread]
+    if sum([not _LEVELS.isdisjoint(first) for first in words]) > max(len(spread), 6) * 0.5:
+        return True
+    ends = "\n".join(lines)
+    return any(map(ends.__contains__, _RUNNER_MARKS)) and signs + len(_DIAGNOSTIC.findall(ends)) >= 2
 
 
 def plan(source: Source, job: Job) -> list[Plan]:

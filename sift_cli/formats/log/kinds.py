@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from sift_cli.core.patterns import lazy, lowered
 from sift_cli.formats.log import vocabulary as v
 
@@ -79,7 +81,7 @@ class Classifier:
         if self.cues.isdisjoint(words):
             return activity or _by_place(body, text, words) or PLAIN, False
         alarmed = not self.alarms.isdisjoint(words)
-        status = None if v.METHODS.isdisjoint(words) else v.STATUS.search(text)
+        status = None if v.METHODS.isdisjoint(words) else _status(text, words)
         if status and (status[1] >= "400" or not alarmed):
             return (ERROR if status[1] >= "500" else WARNING if status[1] >= "400" else REQUEST), True
         routine = _routine(text, words, first, alarmed) or activity
@@ -179,6 +181,12 @@ def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> 
     if message.startswith(v.QUIET_LEVELS):
         return PLAIN
     return NOTE if message.startswith(("note", "Note", "help", "info")) else ERROR
+
+
+def _status(text: str, words: list[str]) -> re.Match[str] | None:
+    """It usually follows the method, and searching from there is much quicker."""
+    method = next(filter(v.METHODS.__contains__, words))
+    return v.STATUS.search(text, max(0, text.find(method))) or v.STATUS.search(text)
 
 
 def _build_step(text: str) -> str | None:
