@@ -205,3 +205,10 @@ def test_deeper_nesting_gets_the_line_based_view(depth):
     shown = view(page("\n<div>" * depth + "At the bottom."), "-b", "500")
     assert "<div>At the bottom." in shown
     assert gaps(shown)
+
+
+def test_reversed_lists_ticks_and_exponents_keep_their_meaning():
+    body = "<ol reversed><li>bronze<li>silver<li>gold</ol><p>x<sup>2</sup>y</p>"
+    body += "<ul><li><input type=checkbox checked> done<li><input type=checkbox> todo</ul>"
+    shown = view(f"<!doctype html><script>{'var a=1;' * 900}</script><main><h1>Top</h1>{body}</main>")
+    assert all(part in shown for part in ("3. bronze", "1. gold", "x^(2)y", "[x] done", "[ ] todo"))

@@ -310,3 +310,61 @@ def test_green_run_gives_the_places_of_repeated_warnings_and_keeps_measurements(
     results = "".join(f"BenchmarkParse{n}-2 \t 100 \t {n * 37} ns/op\n" for n in range(30))
     shown = view("$ make\n" + warnings + passes(300) + results + passes(300) + "600 passed\n")
     assert results in shown and "9 warnings at f1.c:2:2 f2.c:3:2" in shown
+
+
+NAMES = [
+    f"{a}_{b}"
+    for a in "cart user tax ship mail lock pool zone".split()
+    for b in "load sort move ping push".split()
+]
+
+
+@pytest.mark.parametrize(
+    "line", ["\tmodified:   src/{}.py", " M src/{}.py", "src/{}.py:3", "{}==1.2.3", "   12 src/{}.py"]
+)
+@pytest.mark.parametrize("names", [NAMES, [f"mod{n}.x" for n in range(60)]], ids=["named", "numbered"])
+def test_list_of_names_is_not_routine(line, names):
+    text = "".join(line.format(name) + "\n" for name in names)
+    assert view(text, "-t", "log") == text
+
+
+@pytest.mark.parametrize("verdict", ["***Timeout", "MISMATCH", "timed out"])
+def test_every_failure_of_an_unknown_tool_is_named(verdict):
+    lines = [f"check {NAMES[n % 40]} {n} {verdict if n % 26 == 13 else 'Passed'}\n" for n in range(400)]
+    shown = view("".join(lines), "-t", "log")
+    assert all(line in shown for line in lines[13::26]) and gaps(shown)
+
+
+@pytest.mark.parametrize("value", ["0x{:02x}", "10:{}:00"])
+def test_errors_that_differ_in_a_hex_or_clock_value_are_not_merged(value):
+    errors = [f"10:00:01 ERROR mismatch: expected {value.format(n)}\n" for n in range(11, 19)]
+    shown = view("".join(error + info(40) for error in errors))
+    assert all(error in shown for error in errors)
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        ("  ✓ case {} (1 ms)", "  ✕ case {} (1 ms)"),
+        ("ok {} - case", "not ok {} - case"),
+        ("suite {}: 9 passed, 0 failed", "suite {}: 9 passed, 2 failed"),
+    ],
+)
+def test_skim_keeps_each_failure(good, bad):
+    lines = [(bad if n % 17_000 == 3500 else good).format(n) + "\n" for n in range(130_000)]
+    shown = view("".join(lines), "-t", "log")
+    assert all(line in shown for line in lines[3500::17_000])
+
+
+def test_ending_stays_where_gap_notes_would_fill_the_budget():
+    lines = [f"src/f{n}.c:{n}:1: error: no member named 'm{n}'\n" for n in range(3000)]
+    lines[::170] = [f"$ step {n}\n" for n in range(18)]
+    shown = view("".join(lines) + "make: *** [all] Error 1\n", "-b", "1500")
+    assert "make: *** [all] Error 1" in shown and shown.count("no member named") > 20
+
+
+def test_skim_pins_what_a_loaded_log_would():
+    echo = "$ docker run \\\n" + "".join(f"  -e V{n}=1 \\\n" for n in range(14)) + "  image\n"
+    text = (info(120_000) + echo + info(5000)).replace("INFO", "\x1b[32mINFO\x1b[0m").replace("\n", "\r\n")
+    shown = view(text, "--keep", "INFO worker 2 finished job 22222$")
+    assert "job 22222\n" in shown and echo in shown

@@ -9,7 +9,7 @@ from sift_cli.core import pins, render, tokens
 from sift_cli.core.detect import SAMPLE, Format, Formats, tolerate
 from sift_cli.core.errors import MalformedError, SiftError, StashError
 from sift_cli.core.fit import Fitter, View
-from sift_cli.core.intake import KEY_LENGTH, MIN_BYTES, Intake
+from sift_cli.core.intake import MIN_BYTES, Intake
 from sift_cli.core.options import Options
 from sift_cli.core.plan import BODY, ENDING, Job, Plan, Unit
 from sift_cli.core.source import Source, decoded, is_binary, whole_lines
@@ -18,8 +18,11 @@ from sift_cli.core.storage import Stash
 SMALL_TOKENS = 1000
 MIN_SAVED_TOKENS = 100
 MIN_SAVED_SHARE = 0.15
+_HEADER_BYTES = 2048
 _MOST_LOG_LINES = 100_000  # a log with more is skimmed, whatever its size
 OWN_OUTPUT = "it is sift's own output"
+# Views are fitted with this costly key, so that the real one can't change what is chosen.
+_ANY_KEY = "0a1b2c3d4e5f"
 _BINARY = "it is binary"
 _NOTHING_LOSSLESS = "no rewrite without loss is shorter"
 
@@ -79,7 +82,9 @@ class Pipeline:
         texts = decoded(self.intake.chunks(self.skip))
         head = next(texts, "")
         texts = chain([head], texts)
-        self.type = options.type or self.formats.detect(head[: SAMPLE + 1], options.path)
+        # What is already printed may hold the header that tells the type.
+        start = next(decoded(self.intake.chunks()), "") if 0 < self.skip <= _HEADER_BYTES else head
+        self.type = options.type or self.formats.detect(start[: SAMPLE + 1], options.path)
         if self.type == "binary" or (options.type and is_binary(head)):
             raise _PassThroughError(_BINARY)
         source = None
@@ -128,17 +133,16 @@ class Pipeline:
         # Of the formats, only logs can be read from a skim.
         if self.size > format.limit and self.type != self.formats.default:
             format = self.formats.fallback
-        key = self.intake.digest[:KEY_LENGTH]
         try:
             plans = self._plans(format, source)
-            view = self._view(plans, source, key)
+            view = self._fit(plans, source)
         except StashError:
             raise
         except Exception as error:
             if not isinstance(error, MalformedError | RecursionError):
                 tolerate(error)
             plans = self._plans(self.formats.fallback, source)
-            view = self._view(plans, source, key)
+            view = self._fit(plans, source)
         if not self._worth_it(view):
             raise _PassThroughError(
                 _NOTHING_LOSSLESS
@@ -147,10 +151,8 @@ class Pipeline:
             )
         if not view.lossy:
             return Outcome(self.type, self.tokens_in, view)
-        stored = self.stash.put(self.intake)
-        if stored != key or self.options.file_hints:
-            view = self._view(plans, source, stored)
-        return Outcome(self.type, self.tokens_in, view, stored)
+        key = self.stash.put(self.intake)
+        return Outcome(self.type, self.tokens_in, self._with_key(view, source, key), key)
 
     def _plans(self, format: Format, source: Source) -> list[Plan]:
         options = self.options
@@ -177,12 +179,24 @@ class Pipeline:
             last.units += [Unit((row,), ENDING, "the ending", row - len(last.rows)) for row in ending]
         return plans
 
-    def _view(self, plans: list[Plan], source: Source, key: str) -> View:
-        selector = "] [".join(dict.fromkeys(plan.selector for plan in plans))
-        footer = render.footer(key, source.starts[-1], self.stash.option(), selector)
-        hint_file = self.stash.location(key) if self.options.file_hints else None
+    def _fit(self, plans: list[Plan], source: Source) -> View:
+        footer, hint_file = self._footer(plans, source, _ANY_KEY), self._hint_file(_ANY_KEY)
         make = partial(View, footer=footer, hint_file=hint_file, count=self.count)
         return Fitter(plans, self.options, self._tokens_per_char(plans), make).fit()
+
+    def _with_key(self, view: View, source: Source, key: str) -> View:
+        footer = self._footer([choice.plan for choice in view.choices], source, key)
+        if self.options.file_hints:
+            return View(view.choices, footer, self._hint_file(key), self.count)
+        view.sign(footer)
+        return view
+
+    def _footer(self, plans: list[Plan], source: Source, key: str) -> str:
+        selector = "] [".join(dict.fromkeys(plan.selector for plan in plans))
+        return render.footer(key, source.starts[-1], self.stash.option(), selector)
+
+    def _hint_file(self, key: str) -> str | None:
+        return self.stash.location(key) if self.options.file_hints else None
 
     def _tokens_per_char(self, plans: list[Plan]) -> float:
         # An odd step, since in prose every other row is blank.

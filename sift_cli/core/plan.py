@@ -92,6 +92,8 @@ class Plan:
         self.breaks: Container[int] = ()
         # What is in the omitted rows from a up to b: "208 passed".
         self.describe: Callable[[int, int], str] = lambda a, b: ""
+        # A shorter form, for when the notes would crowd out the text.
+        self.describe_briefly: Callable[[int, int], str] | None = None
         # The option of `sift retrieve` that the footer offers.
         self.selector = "--lines A:B"
         # In source code, a gap is indented and stands between these comment signs.

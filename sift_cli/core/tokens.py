@@ -10,6 +10,7 @@ Counter = Callable[[str], int]
 
 _CLASSES = {
     "a": range(ord("a"), ord("z") + 1),
+    "z": b"jkqvwxz",  # rare in words, so a sign of random text
     "A": range(ord("A"), ord("Z") + 1),
     "0": b"0123456789",
     " ": b" \t",
@@ -26,11 +27,12 @@ _CONTINUATION = bytes(range(0x80, 0xC0))
 
 # Tokens per run of character classes, fitted by least squares on logs, code, JSON and prose.
 _WEIGHTS = {
-    b"a": 0.441, b"aaa": -1.084, b"A": 0.362, b"A0": 2.455,
-    b"0": 1.391, b"00": -1.779, b"n0": -1.868,
-    b".": 0.883, b"..": -1.304, b".n": -1.005, b"-": 0.784, b"--": -1.551,
-    b" ": 0.263, b"    ": -0.828, b"n": 1.432,
-    b"2": 0.235, b"s": 0.898, b"ssss": -3.147, b"c": 0.798, b"e": 1.668,
+    b"a": 0.541, b"aa": -0.862, b"na": 0.675, b"A": 0.254,
+    b"z": 0.313, b"zz": 6.521, b"zA": 2.503,
+    b"0": 1.479, b"00": -1.39, b"000": -1.096,
+    b".": 0.632, b"...": -1.377, b"-": 0.619, b"----": -2.426,
+    b" ": 0.297, b"  ": 0.746, b"    ": -2.531, b"n": 0.572,
+    b"2": 0.511, b" 2": -1.58, b"s": 0.949, b"ssss": -3.3, b"c": 0.802, b"e": 1.786,
 }  # fmt: skip
 _SLICE = 128
 

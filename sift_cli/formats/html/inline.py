@@ -60,14 +60,14 @@ class Line:
             self.parts.append(f"<{tag}>")
         self._marks.append((tag, len(self.parts)))
 
-    def close(self) -> str:
+    def close(self, node: LexborNode) -> str:
         tag, start = self._marks.pop()
         if _is_instruction(tag):
             self.parts.append(f"</{tag}>")
         elif tag in CODE_TAGS or tag in _FORMS or tag in ("sup", "sub"):
             text = "".join(self.parts[start:])
             if core := text.strip():
-                self.parts[start:] = [text.replace(core, _marked(tag, core), 1)]
+                self.parts[start:] = [text.replace(core, _marked(tag, core, _runs_on(node)), 1)]
         return tag
 
     def take(self) -> str:
@@ -88,13 +88,19 @@ def _stand_in(tag: str, node: LexborNode, attributes: Attributes) -> str:
         return attributes.get("alttext") or (tex.text() if tex else "")
     if tag == "input":
         ticked = "[x] " if "checked" in attributes else "[ ] "
-        return ticked if attributes.get("type") == "checkbox" and "disabled" in attributes else ""
+        is_task = "disabled" in attributes or (node.parent is not None and node.parent.tag == "li")
+        return ticked if attributes.get("type") == "checkbox" and is_task else ""
     alt = attributes.get("alt") or ""
     classes = attributes.get("class") or ""
     return alt if "emoji" in classes or classes == "math" else ""
 
 
-def _marked(tag: str, text: str) -> str:
+def _runs_on(node: LexborNode) -> bool:
+    """Whether a letter or a digit follows at once, as the `y` of x²y does."""
+    return bool(node.next and (node.next.text_content or "")[:1].isalnum())
+
+
+def _marked(tag: str, text: str, runs_on: bool) -> str:
     if tag in CODE_TAGS:
         return f"`` {text} ``" if "`" in text else f"`{text}`"
     if tag in _FORMS:
@@ -102,7 +108,7 @@ def _marked(tag: str, text: str) -> str:
     if text in _SELF_EVIDENT or text.startswith("["):
         return text
     sign = "^" if tag == "sup" else "_"
-    return sign + (text if text.lstrip("-−").isalnum() else f"({text})")
+    return sign + (text if text.lstrip("-−").isalnum() and not runs_on else f"({text})")
 
 
 def flat_text(node: LexborNode) -> str:
@@ -114,7 +120,7 @@ def flat_text(node: LexborNode) -> str:
             line.parts.append(child.text_content or "")
             continue
         if tag == CLOSE:
-            tag = line.close()
+            tag = line.close(child)
         else:
             icon = icon or attributes.get("alt") or attributes.get("aria-label") or ""
             line.open(tag, child, attributes, walk)

@@ -64,7 +64,7 @@ class Page:
             if tag == TEXT:
                 self._text(node.text_content or "")
             elif tag == CLOSE:
-                self._close(node.tag or "")
+                self._close(node)
             elif self._heading and tag in ("div", "button") and len(node.text()) < _LONGEST_HEADING:
                 # A button after a heading's text is a tool, but one in its place holds that text.
                 if tag == "div" or not "".join(self._line.parts).strip():
@@ -72,9 +72,12 @@ class Page:
                 walk.skip()
             elif tag in BLOCKS:
                 self._open(tag, attributes)
+                if tag == "ol" and "reversed" in attributes:
+                    items = sum(child.tag == "li" for child in node.iter())
+                    self._element.number = _number(attributes.get("start"), items)
                 if tag in ("pre", "table") and self._read_whole(tag, node):
                     walk.skip()
-                    self._close(tag)
+                    self._close(node)
             elif tag == "br":
                 self._break()
                 walk.skip()
@@ -118,9 +121,10 @@ class Page:
         if tag in ("li", "dd", "blockquote") and len(element.indent) < _MOST_INDENT:
             element.indent += "> " if tag == "blockquote" else "  "
 
-    def _close(self, tag: str) -> None:
+    def _close(self, node: LexborNode) -> None:
+        tag = node.tag or ""
         if tag not in BLOCKS:
-            if self._line.close() == "a":
+            if self._line.close(node) == "a":
                 self._links.pop()
             return
         self._flush()

@@ -12,8 +12,9 @@ from sift_cli.formats.log.reading import Reading
 
 # What differs between two reports of one cause. Any other value makes it another error.
 _INCIDENTAL = lazy(
-    r"0x[0-9a-f]+|\d\d:\d\d:\d\d[.,\d]*|\([\d.]+ ?m?s\)"
-    r"|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"
+    r"(?m)0x[0-9a-f]{9,}|\([\d.]+ ?m?s\)"  # an address, a duration
+    r"|^(?:[^a-z\n]|[A-Z][a-z]{2}\b|time=){0,40}?\d\d:\d\d:\d\d[.,\d]*"  # the line's own timestamp
+    r"|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"  # the linker's and make's places
 )
 _MESSAGE_ROWS = 30
 _PROJECT_FRAMES = 12
@@ -177,7 +178,7 @@ class Anatomy:
         for number, frames in enumerate(self._traces):
             own: list[list[int]] = []
             for depth, frame in enumerate(frames):
-                text = bodies[frame[0]]
+                text = bodies[frame[0]].partition(" +0x")[0]  # Go adds offsets and pointers
                 innermost = depth == 0 or (depth == 1 and len(frame) == len(frames[0]) == 1 and not own)
                 if (
                     innermost
@@ -212,7 +213,7 @@ class Anatomy:
             said = [self.headline, *[bodies[row] for row in more if not _is_change(bodies[row])], *labels]
         else:
             said = [self.headline, *[bodies[row] for row in self.message[:_MESSAGE_ROWS]]]
-        return " ".join(_INCIDENTAL.sub("", " ".join(said)).split())
+        return " ".join(_INCIDENTAL.sub("", "\n".join(said)).split())
 
 
 def _is_change(body: str) -> bool:

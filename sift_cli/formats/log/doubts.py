@@ -13,7 +13,7 @@ from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.picker import RED, Picker
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
-_FEW_VARIANTS = 3
+_FEW_VARIANTS, _MOST_VERDICTS = 3, 30
 # For each kind: why it is shown, its score as an EXTRA unit, and how many look-alikes may be.
 _KINDS = {k.WARNING: ("a warning", 0.5, 1), k.TROUBLE: ("may be an error", 1.0, 5)}
 
@@ -21,6 +21,7 @@ _KINDS = {k.WARNING: ("a warning", 0.5, 1), k.TROUBLE: ("may be an error", 1.0, 
 def pick_doubts(picker: Picker, blocks: list[Block], failed: bool) -> None:
     log = picker.log
     seen: Counter[object] = Counter()
+    texts = set()
     keys = _warning_keys(picker, [block for block in blocks if block.kind == k.WARNING])
     for block in picker.focus_first(blocks):
         head = block.head
@@ -33,7 +34,13 @@ def pick_doubts(picker: Picker, blocks: list[Block], failed: bool) -> None:
             # Where nothing failed, the warnings are what is left to fix.
             place = "" if failed or picker.in_ci else place_and_message(log.bodies[head])[0]
             picker.notes.warnings[head] = "" if place[:1].isdigit() else place
-        if repeats >= most:
+        elif repeats and not picker.in_ci:
+            picker.notes.doubts.add(head)
+        # A few short lines of one kind may be an unknown tool's verdicts, and each names something.
+        is_verdict = (
+            not picker.in_ci and log.crowd[head] <= _MOST_VERDICTS and len(log.words[log.shapes[head]]) <= 10
+        )
+        if repeats >= most and (is_warning or not is_verdict):
             continue
         near = max(picker.pull[head], picker.pull[block.rows.stop - 1])
         score = score / (1 + repeats) + RED * (head in picker.red) + 0.7 * near
@@ -42,7 +49,9 @@ def pick_doubts(picker: Picker, blocks: list[Block], failed: bool) -> None:
         rows = [*anatomy.file_heading, head, *anatomy.essential[:2]]
         # Beside a failure, or among all that a CI job prints, a warning has to earn its place.
         is_mild = is_warning and v.TROUBLE_WORDS.isdisjoint(log.words[log.shapes[head]])
-        if picker.in_ci or repeats or (failed and is_mild):
+        is_news = log.bodies[head] not in texts and (not repeats or is_verdict)
+        texts.add(log.bodies[head])
+        if picker.in_ci or not is_news or (failed and is_mild):
             picker.add(rows, EXTRA, why, score, 300)
         else:
             picker.add(rows, BODY, why, score - 3, 300)

@@ -18,7 +18,18 @@ TROUBLE = "trouble"  # has a word that may or may not mean a failure
 FRAME, EXCERPT, NOTE, LEAD_IN = "frame", "excerpt", "note", "lead-in"
 CALL = "call"  # names the function of the frame below it
 
-TROUBLE_STEMS = ("error", "fatal", "fail", "panic", "exception", "traceback", "crit", "emerg", "err!")
+TROUBLE_STEMS = (
+    "error",
+    "fatal",
+    "fail",
+    "panic",
+    "exception",
+    "traceback",
+    "crit",
+    "emerg",
+    "err!",
+    "not ok",
+)
 _EXCERPT = lazy(r"[>❯ ]*\d* *[|│](?: |$)|[\^~][\^~\s-]*$")
 _COUNTED = lazy(r"\[\d+/\d+\] (?:Building|Linking|Compiling|Generating|/|: )")
 _TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
@@ -128,7 +139,10 @@ class Classifier:
             return WARNING
         if (telling and v.DECLARED_ERROR.search(text)) or any(map(text.__contains__, v.SILENT_ERRORS)):
             return ERROR
-        if telling or not v.TROUBLE_WORDS.isdisjoint(words):
+        if trouble := v.TROUBLE_WORDS.intersection(words):
+            # Capitals or stars make it a verdict.
+            return ERROR if any(word.isupper() or "***" + word in text for word in trouble) else TROUBLE
+        if telling:
             return TROUBLE
         lower = text.lower()
         return TROUBLE if any(map(lower.__contains__, v.NEGATED)) else None

@@ -11,16 +11,19 @@ _MOST_PLACES = 24
 
 
 class Notes:
-    def __init__(self, log: Reading, holes: set[int], in_focus: list[bool]) -> None:
+    def __init__(self, log: Reading, holes: set[int], in_focus: list[bool], in_blocks: set[int]) -> None:
+        self._in_blocks = in_blocks
         self._in_focus = in_focus
         self._log = log
         self._holes = holes
         self.repeats: dict[int, str] = {}  # the head of each repeated error, and its place
         self.errors: dict[int, str] = {}  # likewise for each distinct error
         self.warnings: dict[int, str] = {}  # and for each warning, where its place is worth giving
+        self.doubts: set[int] = set()  # look-alikes of a doubtful line that is shown
         self.failing: dict[int, str] = {}  # a row that names a failing test, and its file
 
-    def describe(self, start: int, end: int) -> str:
+    def describe(self, start: int, end: int, briefly: bool = False) -> str:
+        at = (lambda places: "") if briefly else _places
         rows = range(start, end)
         # Lines that were only skimmed aren't counted, so a count beside them is a lower bound.
         least = "" if self._holes.isdisjoint(rows) else "at least "
@@ -29,11 +32,13 @@ class Notes:
             files = [f"{count} in {name}" for name, count in failing.most_common(6) if name]
             parts.append(f"{least}{failing.total()} failing" + (f" ({', '.join(files)})" if files else ""))
         if errors := [self.errors[row] for row in rows if row in self.errors]:
-            parts.append(least + _counted(len(errors), "other error") + _places(errors))
+            parts.append(least + _counted(len(errors), "other error") + at(errors))
         if repeats := [self.repeats[row] for row in rows if row in self.repeats]:
-            parts.append(least + _counted(len(repeats), "repeated error") + _places(repeats))
+            parts.append(least + _counted(len(repeats), "repeated error") + at(repeats))
         if warnings := [self.warnings[row] for row in rows if row in self.warnings]:
-            parts.append(least + _counted(len(warnings), "warning") + _places(warnings))
+            parts.append(least + _counted(len(warnings), "warning") + at(warnings))
+        if doubts := sum(map(self.doubts.__contains__, rows)) if self.doubts else 0:
+            parts.append(least + _counted(doubts, "possible error"))
         if not least and not parts[1:] and not repeats and (end - start > 30 or self._in_focus[start]):
             parts += self._routine(rows, may_quote=not parts)
         return ", ".join(parts)
@@ -47,7 +52,7 @@ class Notes:
             for kind, count in counts.most_common(4)
             if kind in k.ROUTINE and kind != k.STARTED and count >= max(2, size / 5)
         ]
-        if counts[k.FRAME] >= max(2, size / 3):
+        if counts[k.FRAME] >= max(2, size / 3) and not self._in_blocks.isdisjoint(rows):
             return [f"{counts[k.FRAME]} frames"]
         if named or size < 10 or not may_quote:
             return named[:2]
@@ -56,6 +61,8 @@ class Notes:
             return []
         example = set(log.bodies[log.templates.index(template, rows.start)].replace(":", " ").split())
         words = [word for word in template[1:] if word.isalpha() and word in example]
+        shapes = Counter(log.shapes[rows.start : rows.stop]).items()
+        count = sum([times for shape, times in shapes if all(map(log.words[shape].__contains__, words[:5]))])
         return [f'{count} like "{" ".join(words[:5])}"'] if words else []
 
 

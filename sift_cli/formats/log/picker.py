@@ -28,8 +28,8 @@ class Picker:
         self.in_focus = [False] * count
         for region in self.regions:
             self.in_focus[region.start : region.stop] = [True] * len(region)
-        self.notes = Notes(log, plan.holes, self.in_focus)
         self.settled: set[int] = set()  # rows that a block has judged
+        self.notes = Notes(log, plan.holes, self.in_focus, self.settled)
         self.pull = [0.0] * count  # nearness to an error or an ending, around 0 to 1
 
     def add(self, rows: Sequence[int], tier: int, why: str, score: float = 0, width: int = 500) -> None:

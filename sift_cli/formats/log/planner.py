@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
 from itertools import pairwise
 
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, PIN, Job, Plan, Unit
@@ -14,6 +15,7 @@ from sift_cli.formats.log.blocks import blocks
 from sift_cli.formats.log.clean import Cleaned
 from sift_cli.formats.log.doubts import pick_doubts
 from sift_cli.formats.log.failures import Failures
+from sift_cli.formats.log.lists import listed_rows
 from sift_cli.formats.log.outliers import outliers
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.rarity import CROWD, pick_rare
@@ -44,6 +46,7 @@ def plan_log(source: Source, job: Job) -> Plan:
         log.crowd[row] += 100
     picker = Picker(plan, log, steps.failed_steps(source, log), cleaned.red)
     plan.describe = picker.notes.describe
+    plan.describe_briefly = partial(picker.notes.describe, briefly=True)
 
     _pick_commands(picker)
     found = list(blocks(log))
@@ -65,6 +68,8 @@ def plan_log(source: Source, job: Job) -> Plan:
         pick_rare(picker, max(_RARE_AT_LEAST, job.tokens * share))
     else:
         pick_rare(picker, None)
+    if not (picker.in_ci or concluded or has_commits or job.tokens > (1000 if failed else job.budget)):
+        picker.add(listed_rows(log, picker.settled), BODY, "a name in a list", -4.9)
     for row in outliers(log):
         picker.add((row,), BODY if picker.in_focus[row] else EXTRA, "an unusual number")
     plan.units += evidence.query_units(log.rows, job.query)
@@ -116,13 +121,14 @@ def _pick_summaries(picker: Picker) -> bool:
     """Returns whether this is a run of routine work: one that a tool summed up, or little else."""
     log = picker.log
     rows = [row for row in log.rows_of(k.SUMMARY) if picker.in_focus[row]]
-    seen: Counter[str] = Counter()
+    seen: Counter[tuple[str, bool]] = Counter()
     for index, row in enumerate(reversed(rows)):
-        alike = seen[log.shapes[row]]
-        seen[log.shapes[row]] += 1
+        is_red = k.reports_failure(log.bodies[row])
+        alike = seen[log.shapes[row], is_red]
+        seen[log.shapes[row], is_red] += 1
         if index < 6 and alike < 2:
             picker.add((row,), ENDING, "a summary", -2 - index, 1200)
-        elif alike < 10 and k.reports_failure(log.bodies[row]):
+        elif is_red and alike < 30:
             picker.add((row,), BODY, "a summary", -alike)
         elif not alike:
             picker.add((row,), EXTRA, "a summary", 0.7)
@@ -130,7 +136,8 @@ def _pick_summaries(picker: Picker) -> bool:
         for row in [row for row, body in enumerate(log.bodies) if unit in body and picker.in_focus[row]]:
             picker.add((row,), BODY, "a measurement", -4)
     routine = sum(map(k.ROUTINE.__contains__, log.kinds))
-    return routine > (0 if rows else len(log.kinds) / 2)
+    is_done = any(log.bodies[row].lstrip().startswith(v.CONCLUSIONS) for row in rows[-3:])
+    return is_done or routine > (0 if rows else len(log.kinds) / 2)
 
 
 def _pick_last_steps(picker: Picker) -> None:

@@ -15,10 +15,12 @@ from sift_cli.core import pins
 from sift_cli.core.patterns import Needles, ascii_lower, lazy, lowered, positions, with_line_numbers
 from sift_cli.core.plan import Job
 from sift_cli.core.source import Source, encode
+from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.log.clean import Cleaned
 from sift_cli.formats.log.excerpt import Excerpt
 from sift_cli.formats.log.keeper import LONG_LINE, Keeper
-from sift_cli.formats.log.kinds import TROUBLE_STEMS
+from sift_cli.formats.log.reading import Reading
 
 # A shape is a line without these bytes. A log whose shapes don't repeat moves on to the next level.
 _LOWER = b"0123456789abcdefghijklmnopqrstuvwxyz"
@@ -28,9 +30,10 @@ _FEW_SHAPES = 200  # up to this many new shapes in a block, each is kept
 _TABLE_BYTES = 12 << 20
 _COMMON = 6
 _PER_ERROR_SHAPE = 200
-_STEMS = Needles(TROUBLE_STEMS)
+_STEMS = Needles(k.TROUBLE_STEMS)
 _NONE = re.compile(rb'\w{1,20}"?[=: ]+(?:0\b|null|false)')
 _MOST_FIELDS, _FIELD_LINES = 3, 100  # each field costs a pass, so only lines this common get one
+_ZERO_COUNT = lazy(r"\b0( fail| error)")
 _COUNTER = lazy(r"(?i)(?:err|fail|exit|\brc|code|status)\w{0,8}\"?[=: ] ?(?=0\b)")
 
 
@@ -169,7 +172,10 @@ class _Skimmer:
         elif reason == "pin" and ("<" in line or "-----" in line or line.rstrip().endswith("\\")):
             rest = "\n".join(keeper.lines[row : row + 400])[: len(line) + 40_000]
             ends = [stop for at, stop, _ in pins.find(rest) if at <= len(line)]
-            end += rest.count("\n", 0, max(ends)) if ends else 8
+            end += rest.count("\n", 0, max(ends, default=0))
+            while end < len(keeper.lines) and keeper.lines[end - 1].rstrip().endswith("\\"):
+                end += 1
+            end += 40 * (end == len(keeper.lines))  # it may go on in the next block
         keeper.keep(start, end)
         return True
 
@@ -186,6 +192,8 @@ class _Skimmer:
         if status and ("status" in line.lower() or any(map(line.__contains__, v.METHODS))):
             before = line[max(0, status.start(1) - 2) : status.start(1)]
             anchors[before if before[0] in '"|>' or before[-1] != " " else " "] = r"[45]\d\d(?![\w.:])"
+        for word in _ZERO_COUNT.findall(line):
+            anchors[word] = rf"(?<!\b0{word})(?<=\d{word})"
         for anchor, value in anchors.items():
             self.fields.setdefault(anchor, re.compile(re.escape(anchor) + value))
 
@@ -200,6 +208,8 @@ class _Skimmer:
         self._keep_at(text, sorted(offsets), "error")
 
     def _search_asked(self, text: str) -> None:
+        if self.job.keep and ("\r" in text or "\x1b" in text or "Z " in text[:100]):
+            text = "\n".join(Cleaned(Source.of(text)).rows)  # as the reader will see it
         for pattern in self.job.keep:
             self._keep_at(text, [match.start() for match in pattern.finditer(text)], "pin")
         if query := self.job.query:
@@ -245,6 +255,9 @@ def _judged(lines: list[str], strict: bool) -> dict[int, str]:
         for index in dict(with_line_numbers(text, list(_error_words(lower))))
         if not strict or v.DECLARED_ERROR.search(lines[index][:LONG_LINE])
     }
+    if not strict:
+        clean = Reading(Cleaned(Source.of(text + "\n")).rows)
+        found |= dict.fromkeys(clean.rows_of(k.ERROR, k.TITLE, k.TROUBLE), "error")
     starts = [start for start, _, _ in pins.find(text, lower=lower)]
     pinned = [index for index, _ in with_line_numbers(text, starts)]
     pinned += compress(count(), [line.startswith(("$ ", "+ ", "PS ")) for line in lines])

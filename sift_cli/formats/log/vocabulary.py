@@ -42,7 +42,7 @@ DECLARED_ERROR = lazy(
     r"(?:[Ee]rror|[Ff]atal|panic|[Ff]ail(?:ure|ed)|Exception|Sanitizer)(?: ?\[[\w-]+\]| [A-Z]*\d+)?[:!\]]"
     r"|\b(?:ERR|FAIL|FATAL|CRIT|EMERG|SEVERE|PANIC|RACE|SIG[A-Z]{3})|\w(?:Error|Exception)\b|[✗✘✖✕×❌⨯●]"
     r"|^\W*(?:[Ee]rror|Fail|fail\]|Traceback|Exception|Segm|Abort|Killed|Fatal)|\d +error  |\*\*\*|\.Failed"
-    r"|panicked|aborted!|=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d)"
+    r"|panicked|aborted!|not ok |=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d)"
 )
 NOTHING_WRONG = lazy(
     r"(?<![\w.:#/-])(?:0|no|without|zero) (?:\w+ )?(?:error|fail|warn)\w*"
@@ -178,7 +178,7 @@ TALLY = lazy(
 CONCLUSIONS = (
     "Successfully installed", "Successfully built", "Successfully tagged", "BUILD ", "Finished ", "All files",
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "Result:", "SUMMARY:",
-    "Receiving objects: 100%", "ok  \t", "[INFO] BUILD ",
+    "Receiving objects: 100%", "Done in ", "total size is ", "ok  \t", "[INFO] BUILD ",
 )  # fmt: skip
 
 # Results that look alike and are still each wanted.
