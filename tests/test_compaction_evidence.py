@@ -4,12 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sift_cli.compaction.checks import check_of, covers
-from sift_cli.compaction.evidence import Commit, Result, findings
-from sift_cli.shell.line import parse
+from sift_cli.compaction.evidence import Commit, Opaque, Result, findings
+from sift_cli.compaction.recorder import Recorder
+from sift_cli.compaction.work import Work
 
 PASSED = "..\n2 passed in 0.01s\n"
 FAILED = "FAILED tests/test_cart.py::test_total - assert 1 == 2\n1 failed, 1 passed in 0.02s\n"
+UNITTEST = "Ran 2 tests in 0.001s\n\nOK\n"
+CARGO = "test result: ok. 2 passed; 0 failed; 0 ignored\n"
+GO = "ok  \tshop/cart\t0.1s\n"
 
 
 def shown(line, status, output=""):
@@ -17,7 +20,7 @@ def shown(line, status, output=""):
     for finding in findings(line, status, output, "/project"):
         if isinstance(finding, Result):
             words.append(("green" if finding.passed else "red") + "-build" * (finding.check.kind == "build"))
-        elif not isinstance(finding, Commit) or finding.succeeded:
+        elif finding.succeeded if isinstance(finding, Commit) else not isinstance(finding, Opaque):
             words.append(type(finding).__name__.lower())
     return " ".join(words)
 
@@ -127,6 +130,10 @@ bash -n test.sh
 make -n test
 make clean
 tox -e lint
+tox -elint
+TOXENV=lint tox
+pytest --collectonly
+PYTEST_ADDOPTS=--co pytest
 cargo test --no-run
 git commit --dry-run
 git commit -m x || true
@@ -164,6 +171,29 @@ def test_status_proves_nothing(line):
         ("pytest | tail", 0, FAILED, "red"),
         ("pytest | tail", 0, PASSED, "green"),
         ("pytest || true", 0, FAILED, "red"),
+        ("pytest; echo done", 0, PASSED + "done\n", "green"),
+        ("pytest 2>&1 | grep -E 'passed|failed' | head", 0, PASSED, "green"),
+        ("pytest > /tmp/out 2>&1; tail -3 /tmp/out", 0, PASSED, "green"),
+        ("python -m unittest 2>&1 | tail -3", 0, UNITTEST, "green"),
+        ("python -m unittest 2>&1 | tail", 0, UNITTEST[:-1] + " (expected failures=1)\n", "green"),
+        ("cargo test 2>&1 | tee /tmp/out | tail", 0, CARGO, "green"),
+        ("go test ./... | tail; git status | head", 0, GO, "green"),
+        ("make test | sift", 0, PASSED, "green"),
+        ("pytest -qq >/dev/null; echo OK", 0, "OK\n", ""),
+        ("pytest -qq; echo '2 passed'", 0, "2 passed\n", ""),
+        ("make test; echo PASS", 0, "PASS\n", ""),
+        ("python -m unittest 2>/dev/null; echo OK", 0, "OK\n", ""),
+        ("pytest >/dev/null; cat old.txt", 0, PASSED, ""),
+        ("pytest | grep -o '[0-9]* passed.*'", 0, PASSED, ""),
+        ("pytest | cut -d, -f2", 0, PASSED, ""),
+        ("pytest | tail -c 18", 0, PASSED, ""),
+        ("pytest | tail", 0, "!!! KeyboardInterrupt !!!\n" + PASSED, ""),
+        ("cargo test 2>&1 | head -8", 0, CARGO, ""),
+        ("(cd api && cargo test) | grep ok", 0, CARGO, ""),
+        ("cargo test > /tmp/out; head /tmp/out", 0, CARGO, ""),
+        ("timeout 9 cargo test | tail", 0, CARGO, ""),
+        ("cargo test --no-fail-fast 2>&1 | tail", 0, CARGO + "error: 1 target failed:\n", "red"),
+        ("go test ./... | head -1", 0, GO, ""),
         ("pytest", None, FAILED, "red"),
         ("pytest", None, "", ""),
         ("cat old.txt", 0, FAILED, ""),
@@ -201,7 +231,34 @@ def test_status_and_output(line, status, output, expected):
     ("green", "red", "clears"),
     [
         ("pytest -q", "pytest -x", True),
-        ("pytest tests/", "pytest", True),
+        ("pytest", "pytest tests", True),
+        ("pytest tests/", "pytest tests", True),
+        ("pytest -xvs -n4 -rA --tb short -p no:cacheprovider --cov=shop", "pytest", True),
+        ("CI=1 uv run pytest", "pytest", True),
+        ("uv run --directory api pytest", "cd api && pytest", True),
+        ("python -m unittest -fv", "python -m unittest", True),
+        ("pytest --unheard-of", "pytest --unheard-of", True),
+        ("tox", "pytest", True),
+        ("go test -race -count=1 ./...", "go test ./...", True),
+        ("cargo test --workspace -- --nocapture", "cargo test", True),
+        ("make -j8 test", "make test", True),
+        ("tsc --noEmit", "tsc", True),
+        ("pytest tests", "pytest", False),
+        ("pytest tests", "pytest integration/test_cart.py", False),
+        ("python -m unittest", "pytest", False),
+        ("python tests/test_cart.py", "pytest tests/test_cart.py", False),
+        ("node --test", "jest", False),
+        ("uv run --directory web pytest", "uv run --directory=api pytest", False),
+        ("env -C web sh -c pytest", "env -C api pytest", False),
+        ("pnpm --filter web jest", "pnpm --filter api jest", False),
+        ("python -m unittest -f tests.test_ok", "python -m unittest", False),
+        ("pytest -mfast", "pytest", False),
+        ("pytest -vk total", "pytest", False),
+        ("pytest --unheard-of", "pytest", False),
+        ("jest -o", "jest", False),
+        ("PYTEST_ADDOPTS='-k total' pytest", "pytest", False),
+        ("export PYTEST_ADDOPTS=--lf; uv run pytest", "pytest", False),
+        ("TEST=cart make test", "make test", False),
         ("pytest", "pytest tests/test_cart.py::test_total -k sum", True),
         ("pytest tests/test_cart.py", "pytest tests/test_cart.py::test_total", True),
         ("pytest", "unittest tests.test_cart", True),
@@ -228,7 +285,40 @@ def test_status_and_output(line, status, output, expected):
     ],
 )
 def test_what_turns_red_to_green(green, red, clears):
-    assert covers(*(check_of(parse(line)[0].argv, "/project") for line in (green, red))) is clears
+    assert cleared(red, "", green) is clears
+
+
+def cleared(red, output, green):
+    recorder = Recorder(Work("one", "/project"), live=False)
+    recorder.ran(red, 1, output, "/project")
+    assert recorder.work.red
+    recorder.ran(green, 0, "", "/project")
+    return not recorder.work.red
+
+
+@pytest.mark.parametrize(
+    ("red", "output", "green", "clears"),
+    [
+        ("pytest", FAILED, "pytest tests/", True),
+        ("pytest", FAILED, "pytest tests/test_cart.py", False),
+        ("pytest", FAILED.replace("tests/", "integration/"), "pytest tests", False),
+        ("pytest | tail -2", FAILED.replace("1 failed", "2 failed"), "pytest tests", False),
+        (
+            "unittest",
+            "FAIL: test_a (tests.test_a.A)\nFAILED (failures=1)\n",
+            "unittest discover -s tests",
+            True,
+        ),
+        (
+            "unittest",
+            "FAIL: test_a (other.test_a.A)\nFAILED (failures=1)\n",
+            "unittest discover -s tests",
+            False,
+        ),
+    ],
+)
+def test_failing_names_show_whether_the_tests_folder_was_enough(red, output, green, clears):
+    assert cleared(red, output, green) is clears
 
 
 WORDS = (

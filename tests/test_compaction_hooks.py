@@ -133,6 +133,25 @@ def test_a_shell_edit_undoes_the_milestone(talk, edit):
     assert "nothing was finished" in talk.decision()
 
 
+@pytest.mark.parametrize("milestone", [COMMIT, TESTS])
+@pytest.mark.parametrize(
+    ("after", "action"),
+    [("python -c \"open('cart.py', 'a').write('#')\"", "wait"), ("git status | head", "compact")],
+)
+def test_an_edit_later_on_the_same_line_undoes_the_milestone(talk, milestone, after, action):
+    talk.run(FIX, f"{milestone}; {after}")
+    assert talk.decision().startswith(action)
+
+
+@pytest.mark.parametrize(("failed", "reason"), [(False, "nothing was finished"), (True, "red: pytest")])
+def test_a_conversation_joined_late_has_red_runs_but_no_milestones(talk, failed, reason):
+    item = {"type": "CommandExecution", "id": "a", "command": ["pytest"], "exit_code": int(failed)}
+    late = Conversation(talk.folder, "late")
+    late.write("{}\n" * 30_000 + json.dumps({"payload": {"type": "item_completed", "item": item}}) + "\n")
+    sift("hook", "codex", "--events", stdin=late.payload("Stop", tokens=220_000))
+    assert reason in late.cli("status", "--session", "late")
+
+
 def test_works_outside_a_repository(talk):
     talk.run("rm -rf .git", FIX, TESTS)
     assert talk.decision().startswith("compact")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import namedtuple
+from collections.abc import Sequence
 
+from sift_cli.compaction.options import UNKNOWN, arguments, from_variables
 from sift_cli.core.patterns import lazy
 
 TEST, BUILD = "test", "build"
@@ -15,13 +17,20 @@ _ANY = "project"
 Check = namedtuple("Check", "kind family folder targets filters")
 
 _FAMILIES = {
-    "python": "pytest, py.test, unittest discover, unittest, nose2, tox, nox, hatch test, manage.py test",
-    "js": "jest, vitest run, vitest, mocha, ava, node --test, bun test, deno test, ng test",
+    "pytest": "pytest, py.test",
+    "unittest": "unittest discover, unittest, nose2",
+    "django": "manage.py test",
+    "python": "tox, nox, hatch test",
+    "vitest": "vitest run, vitest",
+    "node": "node --test",
+    **{tool: tool for tool in ("jest", "mocha", "ava")},
+    **{tool: f"{tool} test" for tool in ("bun", "deno", "ng")},
     "playwright": "playwright test",
     "cypress": "cypress run",
     "cargo": "cargo test, cargo t, cargo nextest run",
     "go": "go test, gotestsum",
-    "ruby": "rspec, rails test",
+    "rspec": "rspec",
+    "rails": "rails test",
     "php": "phpunit, pest, artisan test",
     "cmake": "ctest",
     "bats": "bats",
@@ -29,6 +38,13 @@ _FAMILIES = {
     **{tool: f"{tool} test" for tool in "dotnet swift mix bazel dart flutter meson stack cabal sbt".split()},
     "zig": "zig build test, zig test",
 }
+# The other families whose tests a family runs. It doesn't hold the other way round.
+_INCLUDES = {
+    "pytest": ("unittest",),
+    "python": ("pytest", "unittest", "django"),
+    "js": ("jest", "vitest", "mocha", "ava", "node", "bun", "ng"),
+}
+_PYTHON = ("python", *_INCLUDES["python"])
 _BUILDERS = {
     "cargo": "cargo build, cargo b, cargo check",
     "go": "go build",
@@ -60,41 +76,29 @@ _NOT_TESTS = lazy(r"lint|format|fmt|docs?|style|type|mypy|ruff|flake8|clean|watc
 _RUNS_NOTHING = frozenset(
     "-h --help --version -V --collect-only --co --fixtures --markers --setup-plan --setup-only --dry-run "
     "--just-print --list --listTests --list-tests -list --show-only --listenvs --showconfig --showConfig "
-    "--notest --init --watch --watchAll".split()
+    "--notest --init --watch --watchAll --collectonly --funcargs --fixtures-per-test --cache-show "
+    "--setupplan --setuponly".split()
 )
 _LISTING_OPTIONS = {
     "make": "-n -q -v", "just": "-n -l", "tox": "-l -a list config", "nox": "-l", "ctest": "-N",
     "tsc": "-v -w", "ninja": "-n -t clean", "vitest": "list watch", "go": "-c -n", "cargo": "--no-run",
 }  # fmt: skip
-# Options that select tests, with a value and without one.
-_SELECTS = frozenset(
-    "-k -m -t -g -e -R -E -run -skip -pl -C --deselect --ignore --ignore-glob --grep --filter --tests "
-    "--testNamePattern --testPathPattern --test-name-pattern --package --test --bin --skip --exclude "
-    "--project --prefix --dir --directory --workspace --manifest-path --shard --tag --example -Dtest".split()
-)
-_SELECTS_ALONE = frozenset(
-    "--lf --last-failed --sw --lib --doc -short --onlyChanged --changed --only-failures".split()
-)
-_SELECTS_FOR = {
-    "cargo": "-p",
-    "unittest": "-s -p",
-    "nox": "-s",
-    "tsc": "-p",
-    "npm": "-w",
-    "pnpm": "-F",
-    "gradle": "-x",
-}
-_TAKES_VALUE = frozenset(
-    "-n -p -c -o -r -W -f --tb --maxfail --color --timeout --durations --junitxml --cov-report --dist "
-    "--rootdir --config --reporter --format --jobs --features --target --test-threads "
-    "-timeout -count -tags".split()
-)
-_WHOLE = frozenset(". ... test tests spec".split())
+# Folders that usually hold all of a project's tests.
+_SUITES = ("test", "tests", "spec")
 
 
-def check_of(argv: list[str], folder: str) -> Check | None:
-    if not argv:
+def check_of(argv: list[str], folder: str, assignments: Sequence[str] = ()) -> Check | None:
+    options, selected = from_variables(assignments)
+    check = _command_check([*argv, *options], folder) if argv else None
+    if check is None:
         return None
+    filters = sorted({*check.filters, *selected})
+    if check.family == "python" and any(_NOT_TESTS.search(text) for text in filters if text[0] != UNKNOWN[0]):
+        return None
+    return check._replace(filters=filters)
+
+
+def _command_check(argv: list[str], folder: str) -> Check | None:
     program = os.path.basename(argv[0])
     words = [program, *(word for word in argv[1:] if not word.startswith("+"))]
     idle = _RUNS_NOTHING.union(_LISTING_OPTIONS.get(program, "").split())
@@ -102,29 +106,29 @@ def check_of(argv: list[str], folder: str) -> Check | None:
         return None
     for length in (3, 2, 1):
         if runner := _RUNNERS.get(" ".join(words[:length])):
-            operands, filters = _arguments(program, words[length:])
-            if program in ("tox", "nox") and any(map(_NOT_TESTS.search, filters)):
-                return None
+            operands, filters = arguments(program, words[length:])
             if program == "go" and not any(operand.endswith("...") for operand in operands):
                 filters.append("one package")
             return _check(*runner, folder, operands, filters)
     if program in TASK_RUNNERS:
         return _task_check(program, words[1:], folder)
     if _TEST_SCRIPT.fullmatch(program) and argv[0] not in ("test", "/bin/test", "/usr/bin/test"):
-        return _check(TEST, _ANY, folder, *_arguments(program, words[1:]))
+        return _check(TEST, _ANY, folder, *arguments(program, words[1:]))
     if program.endswith(".py") and (program.startswith("test_") or program.endswith("_test.py")):
-        return _check(TEST, "python", folder, argv[:1], argv[1:])
+        return _check(TEST, "unittest", folder, argv[:1], argv[1:])
     return None
 
 
 def _task_check(program: str, words: list[str], folder: str) -> Check | None:
     family = TASK_RUNNERS[program]
-    operands, filters = _arguments(program.removesuffix("w"), words)
+    operands, filters = arguments(program.removesuffix("w"), words)
     filters += [word for word in operands if "=" in word]
     tasks = [word for word in operands if "=" not in word and word not in ("run", "run-script")]
     if family == "js":
-        if tasks and (runner := check_of(words[words.index(tasks[0]) :], folder)) and tasks[0] != "build":
-            return runner  # `yarn jest`
+        at = words.index(tasks[0]) if tasks else len(words)
+        if tasks and tasks[0] != "build" and (runner := _command_check(words[at:], folder)):
+            # `yarn jest`, or `pnpm --filter web jest`
+            return runner._replace(filters=runner.filters + arguments(program, words[:at])[1])
         tasks, operands = tasks[:1], tasks[1:]
     else:
         operands = []
@@ -144,50 +148,52 @@ def _task_check(program: str, words: list[str], folder: str) -> Check | None:
     return None
 
 
-def _arguments(program: str, words: list[str]) -> tuple[list[str], list[str]]:
-    """The operands, and the options that select tests."""
-    selects = _SELECTS.union(_SELECTS_FOR.get(program, "").split())
-    if program == "cargo":
-        selects -= {"--workspace"}
-    operands, filters = [], []
-    remaining = iter(words)
-    for word in remaining:
-        name, equals, value = word.partition("=")
-        if name in selects:
-            value = value if equals else next(remaining, "")
-            if (name, value.rstrip("/")) not in (("-s", "tests"), ("-s", "test"), ("-s", ".")):
-                filters.append(f"{name} {value}")
-        elif word in _SELECTS_ALONE or word[:2] == "-k":
-            filters.append(word)
-        elif word in _TAKES_VALUE:
-            next(remaining, "")
-        elif not word.startswith("-") and not word.isdigit():
-            operands.append(word)
-    return operands, filters
-
-
 def _check(kind: str, family: str, folder: str, operands: list[str], filters: list[str]) -> Check:
-    targets = []
-    for operand in operands:
-        path = operand.removesuffix("/...").replace("::", "/").replace(".py", "")
-        if family == "python" and "/" not in path and path != ".":
-            path = path.replace(".", "/")  # a module's name
-        whole = os.path.normpath(path) in _WHOLE
-        targets.append(folder if whole else os.path.normpath(os.path.join(folder, path)))
-    return Check(kind, family, folder, sorted(set(targets)) or [folder], sorted(set(filters)))
+    targets = {_target(family, folder, operand) for operand in operands}
+    filters = [text for text in filters if kind == TEST or not text.startswith(UNKNOWN)]
+    return Check(kind, family, folder, sorted(targets) or [folder], sorted(set(filters)))
 
 
-def covers(green: Check, red: Check) -> bool:
-    """Whether everything that `red` ran has now run again."""
+def _target(family: str, folder: str, operand: str) -> str:
+    path = operand.removesuffix("...").replace("::", "/").replace(".py", "")
+    if family in _PYTHON and "/" not in path and path.strip("."):
+        path = path.replace(".", "/")  # a module's name
+    return os.path.normpath(os.path.join(folder, path))
+
+
+def covers(green: Check, red: Check, failing: Sequence[str] = ()) -> bool:
+    """Whether everything that `red` ran has now run again.
+
+    `failing` is all of its failures, if they are known. They can show that `tests` was enough.
+    """
     if green.kind != red.kind and not (green.kind == TEST and red.family in _COMPILED | {_ANY}):
         return False
-    # Some tests picked by hand are taken to be part of the project's own suite.
-    picked = red.kind == TEST and (red.filters or red.targets != [red.folder])
-    if green.family != red.family and not (green.family == _ANY and green.kind == TEST and picked):
+    if red.family not in (green.family, *_INCLUDES.get(green.family, ())):
+        # Some tests picked by hand are taken to be part of the project's own suite.
+        picked = any(not text.startswith(UNKNOWN) for text in red.filters) or not _is_suite(red)
+        if not (green.family == _ANY and green.kind == red.kind == TEST and picked):
+            return False
+    if green.folder != red.folder and red.family not in (*_PYTHON, "go"):
         return False
-    if green.folder != red.folder and red.family not in ("python", "go"):
+    if not set(green.filters) <= set(red.filters):
         return False
-    return set(green.filters) <= set(red.filters) and all(
-        any((target + "/").startswith(wider.rstrip("/") + "/") for wider in green.targets)
-        for target in red.targets
-    )
+    if _within(red.targets, green):
+        return True
+    places = [_target(red.family, red.folder, _place(name)) for name in failing]
+    return bool(places) and _is_suite(green) and _within(places, green)
+
+
+def _is_suite(check: Check) -> bool:
+    suites = [check.folder, *(os.path.join(check.folder, name) for name in _SUITES)]
+    return any(target in suites for target in check.targets)
+
+
+def _within(targets: list[str], check: Check) -> bool:
+    wider = tuple(os.path.join(target, "") for target in check.targets)
+    return all(f"{target}/".startswith(wider) for target in targets)
+
+
+def _place(name: str) -> str:
+    """A failing test's name starts with its file, or for unittest ends with its module in brackets."""
+    first, _, rest = name.partition(" ")
+    return rest[1:-1] if first.isidentifier() and rest[:1] + rest[-1:] == "()" else first

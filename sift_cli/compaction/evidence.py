@@ -6,16 +6,19 @@ import os
 from collections import namedtuple
 
 from sift_cli.compaction.checks import TASK_RUNNERS, TEST, Check, check_of
+from sift_cli.compaction.hearing import speaks_for_the_run
 from sift_cli.compaction.statuses import Step, judge, resolved
 
-# `summary` is the runner's own last word, and `failing` the tests that it named.
-Result = namedtuple("Result", "check passed summary failing")
+# `summary` is the runner's own last word, and `failing` the tests that it named, which may be `all_named`.
+Result = namedtuple("Result", "check passed summary failing all_named")
 # Only claims: git is asked whether they happened, where there is a repository to ask.
 Commit = namedtuple("Commit", "folder succeeded")
 Write = namedtuple("Write", "")
+# A command that may have written anything. Only git can tell.
+Opaque = namedtuple("Opaque", "")
 Background = namedtuple("Background", "command")
 Reaped = namedtuple("Reaped", "")
-Finding = Result | Commit | Write | Background | Reaped
+Finding = Result | Commit | Write | Opaque | Background | Reaped
 
 SUMMARY_CHARS = 1 << 17
 
@@ -25,6 +28,12 @@ _NO_TESTS = ("no tests ran", "Ran 0 tests", "NO TESTS RAN", "No tests found", "N
 _WRITERS = frozenset("rm mv cp touch tee patch apply_patch truncate ln black".split())
 _GIT_WRITERS = frozenset("apply restore stash reset mv rm merge pull rebase clean checkout".split())
 _FIXES = frozenset("--write --fix format fmt".split())
+# These write only through a redirect or an option that `_writes` knows.
+_READERS = frozenset(
+    "echo printf cat head tail tee grep egrep rg sed awk cut sort uniq tr wc ls pwd date diff jq sift gh cd "
+    "pushd popd export set true false : exit test [ [[ sleep mkdir ruff mypy pyright flake8 eslint".split()
+)
+_GIT_READERS = frozenset("status log diff show add commit push fetch tag branch rev-parse ls-files".split())
 
 
 def findings(line: str, status: int | None, output: str, folder: str) -> list[Finding]:
@@ -33,9 +42,11 @@ def findings(line: str, status: int | None, output: str, folder: str) -> list[Fi
         status = None
     steps = judge(line, status, folder)
     checks = {
-        step: check for step in steps if not step.background and (check := check_of(step.argv, step.folder))
+        step: check
+        for step in steps
+        if not step.background and (check := check_of(step.argv, step.folder, step.assignments))
     }
-    results = _results(checks, [step for step in steps if step.suspect], output) if checks else {}
+    results = _results(checks, steps, output) if checks else {}
     found: list[Finding] = []
     for step in steps:
         if step.background:
@@ -48,13 +59,16 @@ def findings(line: str, status: int | None, output: str, folder: str) -> list[Fi
             found.append(commit)
         elif step not in checks and _writes(step, folder):
             found.append(Write())
+        elif step not in checks and not _only_reads(step):
+            found.append(Opaque())
     return found
 
 
-def _results(checks: dict[Step, Check], suspects: list[Step], output: str) -> dict[Step, Result]:
+def _results(checks: dict[Step, Check], steps: list[Step], output: str) -> dict[Step, Result]:
     from sift_cli.formats.log.summary import summarise
 
     summary = summarise(output)
+    suspects = [step for step in steps if step.suspect]
     tests = [step for step, check in checks.items() if check.kind == TEST]
     verdicts = {step: step.passed for step in checks}
     # The summary speaks for the tests, or else for the builds.
@@ -69,7 +83,7 @@ def _results(checks: dict[Step, Check], suspects: list[Step], output: str) -> di
     elif any(words in output[-500:] for words in _NO_TESTS):
         verdicts.update(dict.fromkeys(tests))
     elif summary:
-        if len(speakers) == 1 and not blamed:
+        if len(speakers) == 1 and not blamed and speaks_for_the_run(summary.line, speakers[0], steps):
             verdicts.update(dict.fromkeys(unproven, True))
     elif blamed:
         verdicts[suspects[0]] = False  # in `make && make test`, tests that had run would have said so
@@ -77,9 +91,8 @@ def _results(checks: dict[Step, Check], suspects: list[Step], output: str) -> di
     for step, passed in verdicts.items():
         if passed is not None:
             told = summary if summary and step in speakers and (not passed or not summary.failed) else None
-            results[step] = Result(
-                checks[step], passed, told.line if told else "", told.failing if told else []
-            )
+            said = (told.line, told.failing, told.all_named) if told else ("", [], False)
+            results[step] = Result(checks[step], passed, *said)
     return results
 
 
@@ -115,6 +128,12 @@ def _writes(step: Step, project: str) -> bool:
     if step.program in _WRITERS:
         paths += [word for word in step.argv[1:] if not word.startswith("-")] or ["."]
     return any(inside(resolved(step.folder, path), project) and not path.endswith(".log") for path in paths)
+
+
+def _only_reads(step: Step) -> bool:
+    if step.program == "git":
+        return not _GIT_READERS.isdisjoint(_git(step)[1][:1])
+    return not step.argv or (step.program in _READERS and "--fix" not in step.argv)
 
 
 def inside(path: str, folder: str) -> bool:

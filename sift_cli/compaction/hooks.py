@@ -48,7 +48,7 @@ def handle(host: str, event: Json) -> Json | None:
             module.on_event(recorder, event)
             return None
         work.model = event.get("model") or work.model
-        transcript.follow(work, event.get("transcript_path") or work.transcript)
+        transcript.follow(recorder, event.get("transcript_path") or work.transcript)
         transcript.catch_up(recorder, module.read)
         takes_notes = module.on_event(recorder, event)
         work.cwd = event.get("cwd") or work.cwd

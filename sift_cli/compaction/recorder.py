@@ -30,6 +30,8 @@ class Recorder:
         self.work = work
         self.live = live
         self.entries: list[Entry] = []
+        # Reading what happened before sift was there. Git can't say what has been edited since.
+        self.backlog = False
         self._snapshots: dict[str, repo.Snapshot | None] = {}
         self._edited_roots: set[str] = set()
         self._committed_roots: set[str] = set()
@@ -84,6 +86,8 @@ class Recorder:
 
     def finish(self, what: str, folder: str | None = None) -> None:
         """A milestone. Git's state is noted first, so that a later edit can be told from an earlier one."""
+        if self.backlog:
+            return
         self.look(self.work.cwd)
         self.look(folder or self.work.cwd)
         self.work.finished = what
@@ -114,6 +118,10 @@ class Recorder:
                 work.running[_SHELL_JOB] = brief(finding.command)
             elif isinstance(finding, evidence.Reaped):
                 work.running.pop(_SHELL_JOB, None)
+            elif isinstance(finding, evidence.Opaque):
+                # Git is asked after the whole line, so an edit that it showed may be this command's.
+                if self._edited_roots:
+                    work.finished = ""
             elif self._write_counts(folder):
                 work.finished = ""
 
@@ -129,11 +137,13 @@ class Recorder:
         rest = [
             old
             for old in work.results
-            if Check(*old["check"]) != check and not (result.passed and covers(check, Check(*old["check"])))
+            if Check(*old["check"]) != check
+            and not (result.passed and covers(check, Check(*old["check"]), old["failing"] * old["all_named"]))
         ]
         failing = [brief(name, 200) for name in result.failing[:_MOST_NAMES]]
         new = {"check": list(check), "command": line, "passed": result.passed, "failing": failing}
         new |= {"summary": brief(result.summary, 200), "unnamed": len(result.failing) - len(failing)}
+        new["all_named"] = result.all_named and not new["unnamed"]
         if self.live:
             from sift_cli.compaction.stashing import key_of_output
 
@@ -173,7 +183,7 @@ class Recorder:
     def look(self, folder: str) -> repo.Snapshot | None:
         """Ask git, once for each event. Any change since the last look is an edit."""
         work, root = self.work, repo.root_of(folder) if self.live else None
-        if root is None:
+        if root is None or self.backlog:
             return None
         if root not in self._snapshots:
             state = self._snapshots[root] = repo.snapshot(root)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from functools import reduce
 from itertools import takewhile
 
-from sift_cli.compaction.launchers import launched
+from sift_cli.compaction.launchers import folders_in, launched, lead_of
 from sift_cli.shell.line import Command, parse
 
 _OPENERS = frozenset("{ if while until for case".split())
@@ -16,6 +17,7 @@ _RELIABLE = frozenset(
     "cd pushd popd export unset set source . echo printf true : mkdir sleep tail tee cat".split()
 )
 _MAX_DEPTH = 20
+_MAX_VARIABLES = 100
 
 
 class Step:
@@ -29,6 +31,9 @@ class Step:
         self.then = ""
         self.options: set[str] = set()  # the shell's, of `errexit` and `pipefail`
         self.own_shell = False  # it inherits none of them
+        self.lead: list[str] = []  # the words before `argv`
+        self.assignments: list[str] = []  # the variables that the line gives it
+        self.readers: list[Step] = []  # the rest of its pipeline
         self.folder = ""
         self.background = False
         self.passed: bool | None = None
@@ -42,7 +47,8 @@ class Step:
 def judge(line: str, status: int | None, folder: str) -> list[Step]:
     """The line's simple commands, in order."""
     root = _group(line, 0)
-    steps = _simple_steps(root, folder, set(), False)
+    root.folder = folder
+    steps = _simple_steps(root, set())
     deciders = _deciders(root, failed=bool(status)) if status is not None else []
     suspects = [step for step in deciders if step.argv and step.program not in _RELIABLE]
     for step in suspects if status else deciders:
@@ -74,11 +80,13 @@ def _group(line: str, depth: int) -> Step:
 def _step(command: Command, depth: int) -> Step:
     inner = launched(command)
     if not inner.script or depth > 3:
-        return Step(inner)
-    group = _group(inner.script, depth + 1)
-    group.own_shell = True
-    _set_options(group.options, inner.argv[1 : inner.argv.index(inner.script)])
-    return group
+        step = Step(inner)
+    else:
+        step = _group(inner.script, depth + 1)
+        step.own_shell = True
+        _set_options(step.options, inner.argv[1 : inner.argv.index(inner.script)])
+    step.lead = lead_of(command, inner)
+    return step
 
 
 def _set_options(options: set[str], words: list[str]) -> None:
@@ -88,17 +96,25 @@ def _set_options(options: set[str], words: list[str]) -> None:
             (options.update if word[0] == "-" else options.difference_update)(names)
 
 
-def _simple_steps(group: Step, folder: str, options: set[str], background: bool) -> list[Step]:
-    """Flatten the group, telling each step its folder, its shell options and whether it is waited for."""
+def _simple_steps(group: Step, options: set[str]) -> list[Step]:
+    """Flatten the group, telling each step where and how it runs."""
     options = set(group.options if group.own_shell else options)
+    folder, exported = group.folder, group.assignments
     found: list[Step] = []
     for chain in _split(group.steps, (";", "&", "")):
+        for pipeline in _split(chain, ("&&", "||")):
+            for at, step in enumerate(pipeline, 1):
+                step.readers = pipeline[at : at + _MAX_DEPTH] + group.readers
         for step in chain:
-            step.folder, step.background = folder, background or chain[-1].then == "&"
-            found += [step] if step.command else _simple_steps(step, folder, options, step.background)
+            step.folder = reduce(resolved, folders_in(step.lead), folder)
+            step.background = group.background or chain[-1].then == "&"
+            step.assignments = exported + [word for word in step.lead if "=" in word]
+            found += [step] if step.command else _simple_steps(step, options)
             step.options = set(options)
             if step.program == "set":
                 _set_options(options, step.argv[1:])
+            elif step.program == "export":
+                exported = (exported + step.argv[1:])[-_MAX_VARIABLES:]
             elif step.program in ("cd", "pushd") and step.argv[1:]:
                 folder = resolved(folder, step.argv[-1])
     return found

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from sift_cli.compaction.work import Json, Work
+    from sift_cli.compaction.work import Json
 
     Reader = Callable[[Recorder, Json], None]
 
@@ -36,10 +36,12 @@ def apply(read: Reader, recorder: Recorder, entry: Json) -> None:
         pass  # a line of a shape that this version doesn't know
 
 
-def follow(work: Work, path: str) -> None:
+def follow(recorder: Recorder, path: str) -> None:
+    work = recorder.work
     if path != work.transcript:
         work.transcript = path
         work.offset = max(0, os.path.getsize(path) - _TAIL_BYTES) if os.path.isfile(path) else 0
+        recorder.backlog = work.offset > 0
 
 
 def catch_up(recorder: Recorder, read: Reader) -> None:
@@ -57,6 +59,7 @@ def catch_up(recorder: Recorder, read: Reader) -> None:
     work.offset += end
     for entry in values(data[:end].split(b"\n")):
         apply(read, recorder, entry)
+    recorder.backlog = False
 
 
 def text_of(content: object) -> str:

@@ -14,11 +14,13 @@ _RESULTS = (
     r"(?:Found |Summary \[.*\] )?\d+ (?:(?:pass|fail)(?:ed|ing)|(?:error|problem|example|run|test)s?)\b",
     r"(?:pass|fail) \d+$",
     r"test result: |Tests run: \d|\d+% tests passed|Result: (?:PASS|FAIL)|(?:Passed|Failed)! ",
-    r"(?:OK|FAILED)(?: \(|$)|ok  ?\t|FAIL(?:\t|$)|PASS$",
+    r"Ran \d+ tests? in \S+\nOK|OK \(\d+ tests?|FAILED(?: \(|$)|ok  ?\t|FAIL(?:\t|$)",
+    r"error: (?:test failed|\d+ targets? failed)",
     r"BUILD FAIL|g?make(?:\[\d+\])?: \*\*\* |error: could not compile|ninja: build stopped",
 )
 _RESULT = lazy(rf"(?m)^[ \t=ℹ#✖!]*(?:\[\w+\] )?(?:{'|'.join(_RESULTS)}).*")
-_NOTHING_RAN = ("Ran 0 tests", "no tests ran", "[no tests to run]")
+_NOTHING_RAN = ("Ran 0 tests", "no tests ran", "[no tests to run]", "! KeyboardInterrupt !")
+_FAILED_COUNT = lazy(r"\b(\d{1,9}) (?:failed|errors?|failures?)\b|[( ](?:failures|errors)=(\d{1,9})")
 # Lines that name a failing test.
 _FAILURES = (
     r"(?:FAILED|ERROR) (\S+\.py(?:::\S.*?)?)(?: - .*)?",
@@ -44,13 +46,20 @@ class Summary:
         self.line = line
         self.failing = failing
 
+    @property
+    def all_named(self) -> bool:
+        """Whether `failing` has as many tests as the line counts."""
+        return (
+            0 < sum(int("".join(groups)) for groups in _FAILED_COUNT.findall(self.line)) <= len(self.failing)
+        )
+
 
 def summarise(text: str) -> Summary | None:
     """From raw output or a view of it. One failed suite makes it failed, and no tests is no result."""
     rows = Cleaned(Source.of(text[-_TAIL:])).rows
     clean = "\n".join([row[:500] for row in rows if row.strip() and not row.startswith(FOOTER_START)])
-    results = [line.strip("= \n") for line in _RESULT.findall(clean)]
-    red = [line for line in results if reports_failure(line)]
+    results = [line.strip("= \n").replace("\n", ": ") for line in _RESULT.findall(clean)]
+    red = [line for line in results if reports_failure(line.replace("expected failures", ""))]
     if not results or (not red and any(map(clean.__contains__, _NOTHING_RAN))):
         return None
     counted = [line for line in red or results if any(map(str.isdigit, line)) and "***" not in line]
