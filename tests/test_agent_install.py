@@ -1,6 +1,7 @@
 """`sift install`, `uninstall` and `doctor`."""
 
 import json
+import re
 import shutil
 import subprocess
 import tomllib
@@ -95,19 +96,31 @@ def test_a_server_that_the_user_has_tuned_is_removed_without_the_comments_after_
 
 @pytest.mark.parametrize(
     "text",
-    ['mcp_servers = {db = {command = "db"}}\n', '[mcp_servers.sift]\nurl = "x"\n# c\n[b]\n', "a = 1\r\n"],
+    [
+        'mcp_servers = {db = {command = "db"}}\n',
+        'mcp_servers = {sift = {command = "old"}}  # why\n',
+        'mcp_servers.db.command = "db"\nsandbox_mode = "read-only"\n\n[tui]\nbell = true\n',
+        '[mcp_servers]\ndb.command = "db"\nsift.url = "x"  # why\n',
+        '[mcp_servers.sift]\nurl = "x"\n# c\n[b]\n',
+        '[mcp_servers.sift]  # mine\nenabled = false  # why\n[mcp_servers.sift.env]\nA = "1"',
+        "a = 1\r\n",
+    ],
 )
 def test_other_ways_to_write_codexs_config(text, home):
     config = write(home / ".codex/config.toml", text)
     sift("install", "codex")
-    assert tomllib.loads(config.read_text())["mcp_servers"]["sift"]["args"] == ["mcp"]
+    before, installed = tomllib.loads(text), tomllib.loads(config.read_text())
+    server = installed["mcp_servers"]["sift"]
+    assert (set(server), server["args"]) == ({"command", "args", "env_vars"}, ["mcp"])
+    assert installed == before | {"mcp_servers": before.get("mcp_servers", {}) | {"sift": server}}
+    assert all(comment in config.read_text() for comment in re.findall("#.*", text))
     sift("uninstall", "codex")
     assert tomllib.loads(config.read_text()) == tomllib.loads(text)
     assert config.read_text().count("#") == text.count("#")
 
 
 @pytest.mark.parametrize(
-    "text", ["[]\n", "[{id: a}] # c", "# only\n", "---\n  - id: a\n...\n", "- id: a\r\n"]
+    "text", ["[]\n", "!!seq [a]", "[{id: a}] # c", "# only\n", "---\n  - id: a\n...\n", "- id: a\r\n"]
 )
 def test_other_ways_to_write_dshs_patches(text, home):
     patches = write(home / ".dsh/cordis.patch.yml", text)
@@ -129,6 +142,8 @@ def test_other_ways_to_write_dshs_patches(text, home):
         ("codex", ".codex/config.toml", "model = "),
         ("dsh", ".dsh/cordis.patch.yml", "- [a"),
         ("dsh", ".dsh/cordis.patch.yml", "a: b"),
+        ("dsh", ".dsh/cordis.patch.yml", "- prompt: |\n    a line break would join this text"),
+        ("dsh", ".dsh/cordis.patch.yml", "!!seq\n  - a\n"),
         ("pi", ".pi/agent/extensions/sift.js", "// someone else's"),
         ("pi", ".sift/installs.json", '{"version": 2}'),
     ],
@@ -138,6 +153,28 @@ def test_a_file_that_cant_be_used_is_named_and_nothing_changes(host, path, text,
     before = tree(home)
     assert str(home / path) in sift("install", host, status=2).stderr.decode()
     assert tree(home) == before
+
+
+def test_a_config_in_toml_1_1_is_installed_into(home):
+    config = write(home / ".codex/config.toml", text := "tui = {\n  bell = true,\n}\n")
+    sift("install", "codex")
+    assert config.read_text().startswith(text + "\n[mcp_servers.sift]")
+    sift("uninstall", "codex")
+    assert config.read_text() == text
+
+
+def test_an_uninstall_that_would_change_other_settings_is_refused(home):
+    settings = write(home / ".claude/settings.json", '{"env": {"OLD": "1"}, "env": null}')
+    sift("install", "claude-code")
+    before = tree(home)
+    assert str(settings) in sift("uninstall", "claude-code", status=2).stderr.decode()
+    assert tree(home) == before
+
+
+def test_doctor_names_an_earlier_prefix_that_is_gone(home):
+    write(home / ".claude/settings.json", '{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/gone/prefix --tag"}}')
+    sift("install", "claude-code")
+    assert b"earlier shell prefix, /gone/prefix --tag, is gone" in sift("doctor", status=1).stdout
 
 
 def test_a_failed_write_undoes_the_others(home):

@@ -6,6 +6,7 @@ import asyncio
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import tomllib
@@ -96,7 +97,7 @@ def _missing_parts(receipt: Receipt) -> Iterator[str]:
 
 
 def _overrides(target: Target) -> Iterator[str]:
-    """Settings that silence an adapter which is itself in order."""
+    """Settings that silence or break an adapter which is itself in order."""
     if target.host != "claude-code":
         return
     here = Target(target.host, target.project or os.getcwd())
@@ -104,6 +105,13 @@ def _overrides(target: Target) -> Iterator[str]:
     prefix = next((found for found in map(wrapper.configured, layers) if found is not None), "")
     if not wrapper.is_wrapper(prefix):
         yield "this project sets its own shell prefix; run `sift install claude-code --project` to use both"
+    earlier = wrapper.earlier_prefix(target)
+    if earlier and not shutil.which(wrapper.program(earlier)):
+        yield (
+            f"your earlier shell prefix, {earlier}, is gone or can't be run, so every command fails; put it "
+            f"back, or run `sift uninstall {target.flags}`, remove {wrapper.VARIABLE} from your settings "
+            "and environment, and install again"
+        )
     for layer in filter(os.path.isfile, layers):
         if re.search(rb'"disableAllHooks"\s*:\s*true', Path(layer).read_bytes()):
             yield f"disableAllHooks is set in {layer}, so only commands are shortened; remove it"

@@ -1,14 +1,18 @@
 """The changes that `install` makes to a host's files. Each can be found again, and undone.
 
 An edit works on a file's text, which is empty for a missing file. It raises ValueError for a text that
-it can't parse. Fields that don't compare are filled in by `apply`, for `revert`.
+it can't parse, or can't change without changing other data in it.
+Fields that don't compare are filled in by `apply`, for `revert`.
 """
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
+import tomllib
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +22,7 @@ import yaml
 from sift_cli.agents import jsontext
 
 MARK = "Written by `sift install`"
+_SET_ASIDE = "# before sift: "
 
 
 @dataclass
@@ -59,6 +64,39 @@ class File(Edit):
         return "" if text == self.text or MARK in text else text
 
 
+@dataclass
+class _Shared(Edit):
+    """An edit of a file that holds the user's data too. A new text must parse to just the wanted data."""
+
+    @abstractmethod
+    def _load(self, text: str) -> Any: ...
+
+    @abstractmethod
+    def _add(self, text: str) -> tuple[Any, Iterable[str]]:
+        """The data with this edit, and texts that may hold it, the best first."""
+
+    @abstractmethod
+    def _remove(self, text: str) -> tuple[Any, Iterable[str]]:
+        """The same, without this edit."""
+
+    def apply(self, text: str) -> str:
+        return self._checked(*self._add(text), "adding")
+
+    def revert(self, text: str) -> str:
+        return self._checked(*self._remove(text), "removing") if self.present(text) else text
+
+    def _checked(self, wanted: Any, texts: Iterable[str], doing: str) -> str:
+        for text in texts:
+            with contextlib.suppress(ValueError, tomlkit.exceptions.TOMLKitError):
+                if self._canonical(self._load(text)) == self._canonical(wanted):
+                    return text
+        raise ValueError(f"as it is written, {doing} {self.describe()} would change other settings")
+
+    def _canonical(self, data: Any) -> str:
+        """As text, 1 isn't true, and NaN is NaN."""
+        return json.dumps(data, sort_keys=True, default=repr)
+
+
 def lookup(document: Any, keys: jsontext.Keys) -> Any:
     """The value under the keys, or None."""
     for depth, key in enumerate(keys):
@@ -70,7 +108,7 @@ def lookup(document: Any, keys: jsontext.Keys) -> Any:
 
 
 @dataclass
-class _Keyed(Edit):
+class _Keyed(_Shared):
     keys: list[str]
     value: Any
     # How many of the keys were there already. `revert` removes the others once they are empty.
@@ -83,6 +121,22 @@ class _Keyed(Edit):
         found = [lookup(document, self.keys[: count + 1]) is not None for count in range(len(self.keys))]
         self.depth = sum(found)
 
+    def _data_with(self, text: str, value: Any) -> Any:
+        """The text's data with the value under the keys. None stands for no value."""
+        data = table = self._load(text)
+        for key in self.keys[:-1]:
+            table[key] = table.get(key) or {}
+            table = table[key]
+        table[self.keys[-1]] = value
+        return data
+
+    def _canonical(self, data: Any) -> str:
+        """On the way to the value, an empty member is as good as none."""
+        for count in range(len(self.keys), 0, -1):
+            if (parent := lookup(data, self.keys[: count - 1])) and not parent.get(self.keys[count - 1]):
+                parent.pop(self.keys[count - 1], None)
+        return super()._canonical(data)
+
     def _is_ours(self, value: Any) -> bool:
         """A server stays ours when the host or the user adds settings to it."""
         if isinstance(value, dict) and isinstance(self.value, dict):
@@ -92,8 +146,11 @@ class _Keyed(Edit):
 
 @dataclass
 class _Json(_Keyed):
+    def _load(self, text: str) -> Any:
+        return json.loads(text.strip() or "{}")
+
     def _at(self, text: str, keys: jsontext.Keys) -> Any:
-        return lookup(json.loads(text.strip() or "{}"), keys)
+        return lookup(self._load(text), keys)
 
     def _create(self, text: str, value: Any) -> str:
         """Put the value under the keys, from the first that is missing."""
@@ -121,19 +178,21 @@ class JsonValue(_Json):
     def present(self, text: str) -> bool:
         return self._is_ours(self._at(text, self.keys))
 
-    def apply(self, text: str) -> str:
-        self._measure(self._at(text, []))
+    def _add(self, text: str) -> tuple[Any, Iterable[str]]:
+        self._measure(self._load(text))
         self.before = self._at(text, self.keys)
         if self.before is None:
-            return self._create(text, self.value)
-        return jsontext.replace(text, self.keys, self.value)
+            edited = self._create(text, self.value)
+        else:
+            edited = jsontext.replace(text, self.keys, self.value)
+        return self._data_with(text, self.value), [edited]
 
-    def revert(self, text: str) -> str:
-        if not self.present(text):
-            return text
+    def _remove(self, text: str) -> tuple[Any, Iterable[str]]:
         if self.before is None:
-            return self._prune(jsontext.remove(text, self.keys))
-        return jsontext.replace(text, self.keys, self.before)
+            edited = self._prune(jsontext.remove(text, self.keys))
+        else:
+            edited = jsontext.replace(text, self.keys, self.before)
+        return self._data_with(text, self.before), [edited]
 
 
 @dataclass
@@ -156,15 +215,17 @@ class JsonItem(_Json):
     def present(self, text: str) -> bool:
         return self._place(text) is not None
 
-    def apply(self, text: str) -> str:
-        self._measure(self._at(text, []))
+    def _add(self, text: str) -> tuple[Any, Iterable[str]]:
+        self._measure(self._load(text))
+        wanted = self._data_with(text, [*self._items(text), self.value])
         if self.depth < len(self.keys):
-            return self._create(text, [self.value])
-        return jsontext.add(text, self.keys, None, self.value)
+            return wanted, [self._create(text, [self.value])]
+        return wanted, [jsontext.add(text, self.keys, None, self.value)]
 
-    def revert(self, text: str) -> str:
-        place = self._place(text)
-        return self._prune(jsontext.remove(text, place)) if place else text
+    def _remove(self, text: str) -> tuple[Any, Iterable[str]]:
+        place, wanted = self._place(text) or [], self._load(text)
+        del lookup(wanted, place[:-1])[place[-1]]
+        return wanted, [self._prune(jsontext.remove(text, place))]
 
 
 @dataclass
@@ -191,27 +252,39 @@ class TomlValue(_Keyed):
     before: Any = field(default=None, compare=False)
     appended: str = field(default="", compare=False)
 
+    def _load(self, text: str) -> Any:
+        try:
+            return tomllib.loads(text)
+        except ValueError:  # it may be TOML 1.1
+            return tomlkit.parse(text).unwrap()
+
     def present(self, text: str) -> bool:
-        return self._is_ours(lookup(tomlkit.parse(text).unwrap(), self.keys))
+        return self._is_ours(lookup(self._load(text), self.keys))
 
-    def apply(self, text: str) -> str:
-        document = tomlkit.parse(text).unwrap()
-        self._measure(document)
-        self.before = lookup(document, self.keys)
-        edited = self._set(text, self.value)
-        # tomlkit gives a table the comments that follow it, so a plain ending is safer to take off again.
+    def _add(self, text: str) -> tuple[Any, Iterable[str]]:
+        self._measure(self._load(text))
+        self.before = lookup(self._load(text), self.keys)
+        # tomlkit may move comments and keys between tables, so a plain ending comes first.
         ending = "\n" * bool(text) + self._set("", self.value)
-        ending = ending.replace("\n", "\r\n") if "\r\n" in text else ending
-        self.appended = ending if _same_toml(text + ending, edited) else ""
-        return text + ending if self.appended else edited
+        self.appended = ending.replace("\n", "\r\n") if "\r\n" in text else ending
+        rest = text if self.before is None else self._replace_lines(text, _SET_ASIDE + r"\g<0>")
+        return self._data_with(text, self.value), self._or_set([rest + self.appended], text, self.value)
 
-    def revert(self, text: str) -> str:
-        if not self.present(text):
-            return text
-        edited = self._set(text, self.before)
-        tables = rf"(?m)^\[{re.escape('.'.join(self.keys))}[].].*\n?(?:(?!\[).*\n?)*"
-        cuts = [text.replace(self.appended, "", 1), re.sub(tables, _comments, text)]
-        return next((cut for cut in cuts if _same_toml(cut, edited)), edited)
+    def _remove(self, text: str) -> tuple[Any, Iterable[str]]:
+        cuts = [text.replace(self.appended, "", 1), self._replace_lines(text, "")]
+        restored = [re.sub(f"(?m)^{_SET_ASIDE}", "", cut) for cut in cuts]
+        return self._data_with(text, self.before), self._or_set(restored + cuts, text, self.before)
+
+    def _replace_lines(self, text: str, template: str) -> str:
+        """Replace each line that seems to define the value, other than comments."""
+        *parents, name = [rf"""[ \t]*["']?{re.escape(key)}["']?[ \t]*""" for key in self.keys]
+        above = "".join(rf"{parent}\." for parent in parents)
+        own = rf"(?m)^[ \t]*\[{above}{name}[].].*\n?(?:(?![ \t]*\[).*\n?)*|^(?:{above})?{name}[.=].*\n?"
+        return re.sub(own, lambda lines: re.sub(r"(?m)^[ \t]*[^#\s].*\n?", template, lines[0]), text)
+
+    def _or_set(self, texts: list[str], text: str, value: Any) -> Iterator[str]:
+        yield from texts
+        yield self._set(text, value)
 
     def _set(self, text: str, value: Any) -> str:
         document = tomlkit.parse(text)
@@ -231,19 +304,8 @@ class TomlValue(_Keyed):
         return tomlkit.dumps(document)
 
 
-def _comments(table: re.Match[str]) -> str:
-    return "".join(line for line in table[0].splitlines(keepends=True) if line.lstrip().startswith("#"))
-
-
-def _same_toml(text: str, valid: str) -> bool:
-    try:
-        return tomlkit.parse(text).unwrap() == tomlkit.parse(valid).unwrap()
-    except tomlkit.exceptions.TOMLKitError:
-        return False
-
-
 @dataclass
-class YamlItem(Edit):
+class YamlItem(_Shared):
     """An element of the list at the top, written on one line as JSON. `sign` is a text that only it has."""
 
     value: Any
@@ -261,6 +323,10 @@ class YamlItem(Edit):
             raise ValueError("the top level must be a list")
         return root
 
+    def _load(self, text: str) -> Any:
+        root = self._root(text)
+        return [_plain(node) for node in root.value] if root else []
+
     def is_empty(self, text: str) -> bool:
         return self._root(text) is None
 
@@ -269,23 +335,33 @@ class YamlItem(Edit):
             event.value for event in yaml.parse(text) if isinstance(event, yaml.ScalarEvent)
         )
 
-    def apply(self, text: str) -> str:
+    def _add(self, text: str) -> tuple[Any, Iterable[str]]:
         root, item = self._root(text), json.dumps(self.value, ensure_ascii=False)
+        wanted = self._load(text) + self._load(f"[{item}]")
         if root and root.flow_style:
-            at, inserted = root.start_mark.index + 1, item + ", " * bool(root.value)
+            wanted.insert(0, wanted.pop())
+            at, inserted = text.index("[", root.start_mark.index) + 1, item + ", " * bool(root.value)
         else:
             at, column = (root.end_mark.index, root.start_mark.column) if root else (len(text), 0)
             line_break = "\r\n" if "\r\n" in text else "\n"
             line = f"{' ' * column}- {item}"
             inserted = line + line_break if text[at - 1 : at] in ("", "\n") else line_break + line
-        return text[:at] + inserted + text[at:]
+        return wanted, [text[:at] + inserted + text[at:]]
 
-    def revert(self, text: str) -> str:
-        item = re.escape(json.dumps(self.value, ensure_ascii=False))
-        text = re.sub(rf"(?m)^ *- {item}\r?\n|\r?\n *- {item}\Z|(?<=\[){item}(?:, )?", "", text)
-        if self.present(text):
+    def _remove(self, text: str) -> tuple[Any, Iterable[str]]:
+        written = json.dumps(self.value, ensure_ascii=False)
+        item, own = re.escape(written), self._load(f"[{written}]")
+        edited = re.sub(rf"(?m)^ *- {item}\r?\n|\r?\n *- {item}\Z|(?<=\[){item}(?:, )?", "", text)
+        if self.present(edited):
             raise ValueError(f"{self.describe()} was rewritten, so remove it by hand")
-        return text
+        return [each for each in self._load(text) if each not in own], [edited]
+
+
+def _plain(node: Any) -> Any:
+    """A YAML node's tags and values."""
+    if isinstance(node, yaml.Node):
+        return [node.tag, _plain(node.value)]
+    return node if isinstance(node, str) else [_plain(each) for each in node]
 
 
 KINDS = {kind.__name__: kind for kind in (File, JsonValue, JsonItem, Hook, TomlValue, YamlItem)}

@@ -84,10 +84,13 @@ def script(target: Target) -> File:
     return File(path(target), re.sub("__([A-Z]+)__", lambda name: values[name[1]], shim("claude-code.bash")))
 
 
-def _as_the_host_runs(prefix: str) -> str:
+def program(prefix: str) -> str:
     """All before the last ` -` is the program, and the rest is shell text."""
-    program, dash, options = prefix.rpartition(" -")
-    return shlex.quote(program) + dash + options if program else shlex.quote(prefix)
+    return prefix.rpartition(" -")[0] or prefix
+
+
+def _as_the_host_runs(prefix: str) -> str:
+    return shlex.quote(program(prefix)) + prefix.removeprefix(program(prefix))
 
 
 def in_use(target: Target) -> bool:
