@@ -80,7 +80,14 @@ def test_a_file_read_is_left_alone(host, tmp_path):
 def test_mcp_results_are_shortened_but_not_reads_retrievals_or_images(host, tmp_path):
     event = recorded(host, "mcp", tmp_path)
     assert "ERROR disk full" in shown(host, event)
-    for tool in ("sift_retrieve", "read_text_file", "getFileContents"):
+    for tool in (
+        "sift_retrieve",
+        "read_text_file",
+        "getFileContents",
+        "readfile",
+        "fs_read",
+        "str_replace_editor",
+    ):
         assert reply(host, changed(event, "_logs", f"_{tool}")) is None
     with_image = json.dumps(event).replace('[{"type": "text"', '[{"type": "image"}, {"type": "text"')
     assert reply(host, json.loads(with_image)) is None
@@ -135,7 +142,16 @@ def test_codex_is_told_to_use_sift_run_by_its_full_path():
         ("sift run -q why -- sh -c 'make; git push'", True),
         ("sift run -- sift run -- git push", True),
         ("sift run -- sudo make", True),
+        ("python -m sift_cli run -- git push", True),
+        ("uv run sift run -- git push", True),
+        ("out=$(sift run -- git push)", True),
+        ("out=$(sift run -- sh -c 'make && git push')", True),
+        ("echo `sift run git push`", True),
+        ("eval 'sift run -- git push'", True),
+        ("sift run -q -- -- git push", True),
         ("sift run -- make", False),
+        ("sift run -- echo git push", False),
+        ("echo sift run -- git push", False),
         ("git push", False),
     ],
 )

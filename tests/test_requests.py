@@ -135,7 +135,10 @@ def test_odd_values_anywhere_cause_no_crash(format):
         {"tool": "sift_retrieve", "key": "0123456789ab"},
         {"tool": "mcp__sift__sift_retrieve", "key": "0123456789ab"},
         {"command": "cd app && sift retrieve 0123456789ab --lines 2:300"},
+        {"command": 'echo "$(sift retrieve 0123456789ab)"'},
         {"tool": "Read", "file_path": "test.log"},
+        {"tool": "github_get_file_contents", "path": "test.log"},
+        {"tool": "mcp__x__text_editor", "path": "test.log"},
         {"tool": "mcp__files__read_text_file", "path": "test.log"},
         {"tool": "str_replace_based_edit_tool", "command": "view", "path": "test.log"},
     ],
@@ -148,7 +151,12 @@ def test_retrievals_and_read_tools_are_never_changed(format, call):
 @each_format
 @pytest.mark.parametrize(
     "call",
-    [{"command": "cat test.log"}, {"cmd": "sed -n 1,400p a.log"}, {"command": ["bash", "-lc", "cat a.log"]}],
+    [
+        {"command": "cat test.log"},
+        {"command": "sift run -- cat a.log; echo $?"},
+        {"cmd": "sed -n 1,400p a.log"},
+        {"command": ["bash", "-lc", "cat a.log"]},
+    ],
 )
 def test_a_deliberate_read_stays_whole_while_it_fits(format, call):
     assert sift_request(Talk(format).turn(log()).body).changed
@@ -179,6 +187,18 @@ def test_the_query_is_the_call_and_the_message_before_it(format):
     assert "test_case_41 " in view and "test_case_142 " in view and "test_case_243 " not in view
     view = outputs(sift_request(talk.turn(log()).body, "test_case_99").body)[1]
     assert "test_case_99 " in view and "test_case_243 " not in view
+
+
+@pytest.mark.parametrize("ascii_only", [True, False])
+def test_a_view_wrapped_in_json_is_not_shortened_again(ascii_only):
+    def changed(output, **more):
+        wrapped = json.dumps({"output": output, "exit": 2} | more, ensure_ascii=ascii_only)
+        return sift_request(Talk("anthropic").turn(wrapped).body, budget=200).changed
+
+    view = sift_text(log(), keep=["test_case_1"]).text
+    assert not changed(view)
+    assert changed(view.replace("shortened by sift", ""))
+    assert changed(view, stderr=log(1, 3000))
 
 
 def test_the_other_kinds_of_openai_results():

@@ -11,12 +11,11 @@ if TYPE_CHECKING:
     from sift_cli.core.intake import Intake
     from sift_cli.core.options import Options
 
-# A host's own tools that read files, change them, run scripts, or carry instructions and agents' reports.
+# A host's own tools that change files, run scripts, or carry instructions and agents' reports.
 _LEFT_ALONE = frozenset(
-    "read view edit editor multiedit write patch code codemode skill task agent agents subagent "
+    "edit editor multiedit write patch code codemode skill task agent agents subagent "
     "todo todowrite todoread question ask plan goal workflow ralph message".split()
 )
-_READS = frozenset("read get view open cat".split())
 _LONG_MATCH = 4000
 
 
@@ -62,12 +61,10 @@ class Call:
         self.query = description if isinstance(description, str) and description else None
 
     def _left_alone(self) -> bool:
-        name = self.tool.rpartition("__")[2]
-        spaced = "".join([f" {sign}" if sign.isupper() else sign if sign.isalnum() else " " for sign in name])
-        words = set(spaced.lower().split())
-        if words >= {"sift", "retrieve"} or (words & _READS and words & {"file", "files"}):
-            return True
-        return words <= _READS if self.foreign else bool(words & _LEFT_ALONE)
+        from sift_cli.shell.policy import is_read_tool, tool_words
+
+        own = not self.foreign
+        return is_read_tool(self.tool, own) or (own and not _LEFT_ALONE.isdisjoint(tool_words(self.tool)))
 
     def options(self, output: Intake) -> Options | None:
         """How to shorten the call's output, or None if it must pass untouched."""
@@ -80,7 +77,7 @@ class Call:
         excluded = any(
             fnmatchcase(self.tool.lower(), name.lower()) for name in settings.words("exclude.tools")
         )
-        if excluded or self._left_alone() or _is_image(output) or _is_view(output):
+        if excluded or self._left_alone() or _is_image(output) or holds_view(output):
             return None
         options = Options(query=self.query, budget=settings.budget())
         if self.command is None:
@@ -155,12 +152,12 @@ def _is_image(output: Intake) -> bool:
     return next(output.chunks(), b"").lstrip().startswith(b"data:image/")
 
 
-def _is_view(output: Intake) -> bool:
+def holds_view(output: Intake) -> bool:
     """The pipeline would shorten a view again to fit a cap, and its gaps would then be of the view."""
-    from sift_cli.core.render import is_own_output
     from sift_cli.core.source import BLOCK
+    from sift_cli.shell.policy import is_view
 
-    return output.size < BLOCK and is_own_output(b"".join(output.chunks()).decode(errors="replace"))
+    return output.size < BLOCK and is_view(b"".join(output.chunks()).decode(errors="replace"))
 
 
 def _within_budget(output: Intake, options: Options) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,13 +10,8 @@ from sift_cli import retrieve_tool
 from sift_cli.core.options import Options
 from sift_cli.requests.shapes import Call, Result, user_texts
 from sift_cli.shell import line
-from sift_cli.shell.policy import cautious
+from sift_cli.shell.policy import cautious, is_read_tool, is_view
 
-# Tools that return a file or instructions, by their name in lower case without separators.
-_READ_TOOL = re.compile(
-    r"read|view|open|cat|memory|skill|fsread|notebookread|texteditor|strreplace\w*|getfile(contents?)?"
-    r"|\w*(read|view|open)(text|many|multiple)?files?(range|lines|contents?|tool)?|file(read|view)(er|tool)?"
-)
 _LONGEST_ANSWER = retrieve_tool.PAGE_BYTES + 200
 _CALL_CHARS = 300
 _QUESTION_CHARS = 1000
@@ -26,7 +20,7 @@ _QUESTION_CHARS = 1000
 def options_for(result: Result, options: Options, excluded: Sequence[str]) -> Options | None:
     """The cautious policy's options for a result, or None if it must stay as it is."""
     call = result.call
-    if call.for_program or call.name.endswith(retrieve_tool.NAME) or _reads_files(call.name):
+    if call.for_program or is_read_tool(call.name) or is_view(result.text):
         return None
     if result.call_on_server:
         # The call isn't in the body, and may have been a read or a retrieval.
@@ -45,11 +39,6 @@ def query_for(call: Call) -> str:
     if len(question) > _QUESTION_CHARS:  # the request stands before or after what was pasted
         question = f"{question[: _QUESTION_CHARS // 2]}\n{question[-_QUESTION_CHARS // 2 :]}"
     return f"{question}\n{' '.join(_values(_parsed(call)))[:_CALL_CHARS]}".strip()
-
-
-def _reads_files(name: str) -> bool:
-    own_name = re.split(r"__|[./:]", name[-100:])[-1]  # without an MCP server's prefix
-    return bool(_READ_TOOL.fullmatch(re.sub(r"[_-]", "", own_name.lower())))
 
 
 def _parsed(call: Call) -> Any:

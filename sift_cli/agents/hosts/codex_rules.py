@@ -9,31 +9,21 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from sift_cli.shell.line import expanded, from_argv, parse
+from sift_cli.shell.invocations import with_wrapped, wrapped
+from sift_cli.shell.line import parse
 
 
 def objection(line: str, cwd: str) -> str | None:
     """Why the line must not run: a rule forbids a command that it wraps, or wants it approved."""
-    wrapped = [command for each in expanded(parse(line)) for command in _wrapped(each.argv)]
-    rules = _restricting_rules(cwd) if wrapped else []
-    for command in dict.fromkeys(map(tuple, wrapped if rules else [])):
+    commands = parse(line)
+    # A rule may name a shell, a wrapper such as `sudo`, or what those run.
+    inside = [command for group in with_wrapped(commands, line)[1:] for command in group]
+    forms = wrapped(commands, line) + [words for each in inside for words in (each.words, each.argv) if words]
+    rules = _restricting_rules(cwd) if forms else []
+    for command in dict.fromkeys(map(tuple, forms if rules else [])):
         if not _permitted(command, rules):
             return f"Codex's rules may restrict `{shlex.join(command)}`, so it can't go through `sift run`."
     return None
-
-
-def _wrapped(argv: list[str]) -> list[list[str]]:
-    """Each command that this one may run through sift."""
-    if argv[1:2] != ["run"] or os.path.basename(argv[0]) != "sift":
-        return []
-    rest = argv[2:]
-    # After options, the command may start at any word up to the one after `--`.
-    last = 0 if rest and not rest[0].startswith("-") else rest.index("--") + 1 if "--" in rest else len(rest)
-    starts = [rest[at:] for at in range(min(last + 1, len(rest))) if not rest[at].startswith("-")]
-    inside = [command for start in starts for command in expanded(from_argv(start))]
-    # A rule may name a shell, a wrapper such as `sudo`, or what those run.
-    forms = starts + [words for command in inside for words in (command.words, command.argv) if words]
-    return forms + [inner for command in inside for inner in _wrapped(command.argv)]
 
 
 def _restricting_rules(cwd: str) -> list[str]:
