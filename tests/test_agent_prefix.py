@@ -58,6 +58,31 @@ def test_a_failure_fits_the_smaller_cap(claude):
     assert len(claude.run(f"{echoes}; exit 1")[0]) < 10_000 < len(claude.run(echoes)[0]) < 30_000
 
 
+@pytest.fixture
+def deploy(tmp_path):
+    """A failing command whose view is well over the cap."""
+    write(tmp_path / "deploy", "seq 3000 | sed 's/.*/$ deploy zone-&/'; echo FATAL: aborted; exit 2")
+    return "sift run --budget 6000 -- sh deploy"
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="needs Linux")
+def test_sift_run_fits_the_cap_only_when_it_prints_to_the_prefix(claude, deploy, tmp_path):
+    view, status = claude.run(deploy)
+    assert (status, view.count("sift retrieve"), "FATAL: aborted" in view) == (2, 1, True)
+    assert len(view.encode()) < 10_000
+    claude.run(f"{deploy} >file; {deploy} 2>&1 | cat >piped")
+    assert (tmp_path / "file").read_text() == (tmp_path / "piped").read_text()
+    assert (tmp_path / "file").stat().st_size > 10_000
+
+
+def test_a_view_that_is_over_the_cap_keeps_its_ends_and_loses_nothing(claude, deploy, tmp_path):
+    shown, _ = claude.run(f"{deploy} | tee view; exit 2")
+    assert len(shown.encode()) < 10_000 and "FATAL: aborted" in shown
+    marker = re.search(r"\[.*its middle: sift (.*)]\n", shown)
+    middle = sift(*marker[1].split()).stdout.decode()
+    assert shown.replace(marker[0], middle) == (tmp_path / "view").read_text()
+
+
 def test_small_output_and_the_working_folder_pass(claude, tmp_path):
     assert claude.run("cd home; printf 'a\\tb'; yes | head -1") == ("a\tby\n", 0)
     assert [file.read_text() for file in (tmp_path / "tmp").glob("*-cwd")] == [f"{tmp_path}/home\n"]

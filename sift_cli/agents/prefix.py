@@ -9,11 +9,12 @@ import os
 import signal
 import time
 
-from sift_cli.agents.call import Call
+from sift_cli.agents.call import Call, holds_view
+from sift_cli.agents.caps import bash_cap
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.source import encode
 from sift_cli.shell import child
-from sift_cli.shell.output import VIEW_QUIET, Output, warn
+from sift_cli.shell.output import VIEW_QUIET, Output, emit, warn
 from sift_cli.stash import files, open_stash
 
 TYPE_CHECKING = False
@@ -23,10 +24,8 @@ if TYPE_CHECKING:
     from sift_cli.core.options import Options
     from sift_cli.core.pipeline import Outcome
 
-# What the host shows of a command that succeeds, and of one that fails: half from each end.
-_CAP = 29_000
-_FAILURE_CAP = 9800
 _INTERIM_CAP = 4000
+_MARKER_BYTES = 150
 _DEFAULT_TIMEOUT_MS = 120_000
 _PATIENCE = 30
 _SLOWEST_BYTES_PER_SECOND = 10 << 20
@@ -167,19 +166,38 @@ class _Views(Output):
     def flush(self, status: int | None = None, final: bool = False) -> None:
         self._status, self._before = status, self.printed
         try:
+            if final and self.pending > self._room() and holds_view(self.intake):
+                return self._print_ends()
             super().flush(status, final)
         except Exception:
             self.print_as_is()
+        return None
+
+    def _room(self) -> int:
+        cap = bash_cap(bool(self._status))
+        return _INTERIM_CAP if self._status is None else max(cap - self._shown, cap // 2)
+
+    def _print_ends(self) -> None:
+        """For views whose sift didn't know the cap. The host would cut off their ending, with its key."""
+        from sift_cli.agents import places
+
+        key = self.stash.put(self.intake)
+        places.remember(self.stash, key)
+        text, half = b"".join(self.intake.chunks()), (self._room() - _MARKER_BYTES) // 2
+        start = max(self.printed, text.rfind(b"\n", 0, self.printed + half) + 1)
+        end = text.find(b"\n", len(text) - half) + 1 or len(text)
+        first, last = text.count(b"\n", 0, start) + 1, text.count(b"\n", 0, end - 1) + 1
+        marker = (
+            f"[... this view is too long to show; its middle: sift retrieve {key} --lines {first}:{last}]\n"
+        )
+        emit(text[self.printed : start] + marker.encode() + text[end:])
 
     def _options(self) -> Options | None:
         options = Call("Bash", self.request.arguments(), shell=True).options(self.intake)
-        cap = _FAILURE_CAP if self._status else _CAP
-        if (limit := os.environ.get("BASH_MAX_OUTPUT_LENGTH", "")).isdecimal():
-            cap = min(cap, max(int(limit), 1000))
-        room = _INTERIM_CAP if self._status is None else max(cap - self._shown, cap // 2)
+        cap = bash_cap(bool(self._status))
         # Past its cap, the host shows a preview of a successful command's output.
         keeps = 2000 if self._status == 0 and self.intake.size > cap else cap
-        return options and options.replace(max_bytes=room, host_keeps=keeps)
+        return options and options.replace(max_bytes=self._room(), host_keeps=keeps)
 
     def _count(self, outcome: Outcome) -> None:
         if outcome.view:

@@ -124,6 +124,7 @@ class Filter:
 
     def _configured(self, name: str | None = None, failed: bool = False) -> tuple[Options, list[str]]:
         """The options with the configured budget, and the excluded commands."""
+        from sift_cli.agents.caps import bash_cap, prints_to_prefix
         from sift_cli.core.options import Options
 
         # Ranking needs no threads, and numpy then starts sooner. `run` has started its child by now.
@@ -131,6 +132,8 @@ class Filter:
         options = self._options or Options()
         cap = next((caps[failed] for variable, caps in HOST_CAPS.items() if os.environ.get(variable)), None)
         options = options.replace(path=options.path or name, host_keeps=cap)
+        if self._prints_views and not options.lossless and options.budget != 0 and prints_to_prefix():
+            options = options.replace(max_bytes=bash_cap(failed))
         try:
             settings = Settings()
             return options.replace(budget=settings.budget(options.budget)), settings.words("exclude.commands")
