@@ -194,6 +194,9 @@ def test_status_proves_nothing(line):
         ("timeout 9 cargo test | tail", 0, CARGO, ""),
         ("cargo test --no-fail-fast 2>&1 | tail", 0, CARGO + "error: 1 target failed:\n", "red"),
         ("go test ./... | head -1", 0, GO, ""),
+        ("timeout 60 pytest | tail -1", 0, PASSED, "green"),
+        ("timeout -s INT 2 pytest | tail -1", 0, PASSED, ""),
+        ("pytest -k nothing", 5, "collected 1 item / 1 deselected / 0 selected\n", ""),
         ("pytest", None, FAILED, "red"),
         ("pytest", None, "", ""),
         ("cat old.txt", 0, FAILED, ""),
@@ -300,6 +303,8 @@ def cleared(red, output, green):
     ("red", "output", "green", "clears"),
     [
         ("pytest", FAILED, "pytest tests/", True),
+        ("pytest", FAILED, "pytest", True),
+        ("pytest", FAILED.replace("tests/", "tests/unit/"), "cd tests/unit && pytest", False),
         ("pytest", FAILED, "pytest tests/test_cart.py", False),
         ("pytest", FAILED.replace("tests/", "integration/"), "pytest tests", False),
         ("pytest | tail -2", FAILED.replace("1 failed", "2 failed"), "pytest tests", False),

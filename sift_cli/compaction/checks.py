@@ -180,7 +180,7 @@ def covers(green: Check, red: Check, failing: Sequence[str] = ()) -> bool:
     if _within(red.targets, green):
         return True
     places = [_target(red.family, red.folder, _place(name)) for name in failing]
-    return bool(places) and _is_suite(green) and _within(places, green)
+    return bool(places) and green.folder == red.folder and _is_suite(green) and _within(places, green)
 
 
 def _is_suite(check: Check) -> bool:

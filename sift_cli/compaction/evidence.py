@@ -24,7 +24,14 @@ SUMMARY_CHARS = 1 << 17
 
 # Not found, not executable, interrupted, or cut off by `head`.
 _NO_VERDICT = (126, 127, 130, 141)
-_NO_TESTS = ("no tests ran", "Ran 0 tests", "NO TESTS RAN", "No tests found", "No test files found")
+_NO_TESTS = (
+    "no tests ran",
+    "/ 0 selected",
+    "Ran 0 tests",
+    "NO TESTS RAN",
+    "No tests found",
+    "No test files found",
+)
 _WRITERS = frozenset("rm mv cp touch tee patch apply_patch truncate ln black".split())
 _GIT_WRITERS = frozenset("apply restore stash reset mv rm merge pull rebase clean checkout".split())
 _FIXES = frozenset("--write --fix format fmt".split())

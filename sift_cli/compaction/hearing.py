@@ -6,12 +6,14 @@ from sift_cli.compaction.statuses import Step
 from sift_cli.core.patterns import lazy
 
 _PYTEST_SUMMARY = lazy(r"\d+ passed\b.* in \d")
+# After `timeout -s INT`, a runner sums up the tests that it got to.
+_INTERRUPTED = lazy(r"(?:-s ?|--signal[ =])(?:SIGINT|INT|2)\b")
 _STDOUT = (">", ">>", ">|", "1>", "&>", "&>>")
 
 
 def speaks_for_the_run(summary: str, runner: Step, steps: list[Step]) -> bool:
     readers = _readers(runner, steps)
-    if readers is None:
+    if readers is None or _INTERRUPTED.search(" ".join(runner.lead)):
         return False
     if runner.program in ("pytest", "py.test"):
         # One line tells of the whole run, so other lines may be missing.
