@@ -44,7 +44,7 @@ _KEY_SHAPES = {
 _SECRET_NAMES = ("secret", "token", "passw", "passphrase", "pwd", "key", "credential", "auth", "bearer")
 _KEY_KINDS = ("api", "access", "private", "signing", "encryption", "license", "master", "account", "app")
 _ASSIGNED = lazy(
-    r"""(?:(?:[a-z]{0,7}(?:[_-][\w-]{0,24})?)\\?["']?[ \t]{0,24}(?:=>|:=|[:=])[ \t]{0,24}|(?:ord)? )"""
+    r"""(?:[a-z]{0,7}+(?:[_-][\w-]{0,24}+)?+\\?["']?[ \t]{0,24}+(?:=>|:=|[:=])[ \t]{0,24}|(?:ord)? )"""
     r"""\\?["']?(?:bearer |basic |token )?([^\s"'\\,;<>(){}\[\]]{10,400})"""
 )
 _URL_PASSWORD = lazy(r"://[^\s/:@]{1,80}:([^\s/@]{8,200})@")

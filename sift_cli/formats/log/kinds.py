@@ -9,7 +9,8 @@ from sift_cli.formats.log import vocabulary as v
 
 # Routine kinds are named as a gap counts them.
 PASSED, SKIPPED, STARTED, REQUEST, PROGRESS = "passed", "skipped", "started", "requests", "progress lines"
-ROUTINE = frozenset({PASSED, SKIPPED, STARTED, REQUEST, PROGRESS, *v.ACTIVITY_OF.values()})
+ACTIVITIES = frozenset(v.ACTIVITY_OF.values())
+ROUTINE = ACTIVITIES | {PASSED, SKIPPED, STARTED, REQUEST, PROGRESS}
 BLANK, PLAIN, COMMAND, SUMMARY = "blank", "plain", "command", "summary"
 BOILERPLATE = "boilerplate"  # what a tool prints with every run or every failure
 TITLE = "title"  # heads one test's failure report
@@ -195,6 +196,12 @@ def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> 
     if message.startswith(v.QUIET_LEVELS):
         return PLAIN
     return NOTE if message.startswith(("note", "Note", "help", "info")) else ERROR
+
+
+def is_served(text: str, words: list[str]) -> bool:
+    """Whether a request's line has a status below 400."""
+    status = _status(text, words)
+    return status is not None and status[1] < "400"
 
 
 def _status(text: str, words: list[str]) -> re.Match[str] | None:

@@ -143,7 +143,7 @@ def _pick_summaries(picker: Picker) -> bool:
 def _pick_last_steps(picker: Picker) -> None:
     """In a green run, the last download, build step and install say what was made, and where."""
     last = dict(zip(picker.log.kinds, range(len(picker.log.kinds)), strict=True))
-    for kind in sorted(last.keys() & v.ACTIVITY_OF.values()):
+    for kind in sorted(last.keys() & k.ACTIVITIES):
         picker.add((last[kind],), EXTRA, "the last of its kind", 0.5, 160)
 
 

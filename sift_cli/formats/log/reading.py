@@ -62,7 +62,7 @@ class Reading:
         }
         self._classifier = kinds.Classifier(set(counts), verbs)
         self.alarms = self._classifier.alarms
-        self._rare_cues = self._classifier.cues - frequent
+        self._rare_cues = (self._classifier.cues | verbs) - frequent
         # What is left of a hash or an id counts neither as a constant word nor as a variable one.
         remnants = {word for word in counts if not word.strip("abcdefx-")}
         is_constant = (frequent - remnants).__contains__
@@ -84,6 +84,7 @@ class Reading:
         classify = self._classifier.classify
         self.kinds: list[str] = []
         by_template: dict[object, str] = {}
+        by_opening: dict[object, str] = {}  # a template and its first word
         by_shape: dict[str, str] = {}
         by_text: dict[str, str] = {}
         for body, shape, template in zip(self.bodies, self.shapes, self.templates, strict=True):
@@ -91,15 +92,20 @@ class Reading:
             if kind is None:
                 words = self.words[shape]
                 is_typical = self._rare_cues.isdisjoint(words)
-                kind = (is_typical and by_template.get(template)) or by_text.get(body)
+                if is_typical and words:
+                    kind = by_template.get(template) or by_opening.get((template, words[0]))
+                if kind is None or (kind == kinds.REQUEST and not kinds.is_served(body, words)):
+                    kind = by_text.get(body)
             if kind is None:
                 kind, digits_matter = classify(body, words)
                 if digits_matter:
                     by_text[body] = kind
                 else:
                     by_shape[shape] = kind
-                    if is_typical and kind in (kinds.PASSED, kinds.STARTED):
-                        by_template[template] = kind
+                if is_typical and (kind == kinds.REQUEST or (kind in kinds.ACTIVITIES and not digits_matter)):
+                    by_opening[template, words[0]] = kind
+                elif is_typical and kind in (kinds.PASSED, kinds.STARTED) and not digits_matter:
+                    by_template[template] = kind
             self.kinds.append(kind)
 
     def rows_of(self, *wanted: str) -> list[int]:

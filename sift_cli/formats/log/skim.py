@@ -89,25 +89,24 @@ class _Skimmer:
         shapes = data.translate(None, _LEVELS[self.level]).split(b"\n")
         shapes.pop()
         self.keeper.start_block(text, len(shapes) + repeats)
-        here = Counter(shapes)
-        uncommon = list(filterfalse(self.common[self.level].__contains__, here))
-        new = list(filterfalse(self.counts.__contains__, uncommon))
+        here = Counter(filterfalse(self.common[self.level].__contains__, shapes))
+        new = list(filterfalse(self.counts.__contains__, here))
         if new:
             self._look_at(new, shapes, here)
-        if watched := self.watched.keys() & here.keys():
+        if self.watched and (watched := self.watched.keys() & shapes):
             for row in compress(count(), map(watched.__contains__, shapes)):
                 self._keep_watched(row, shapes[row])
         self._search_digits(text)
         self._search_asked(text)
         if self.level:
             self._search_letters(data)
-        self._remember(uncommon, new, here)
+        self._remember(new, here)
 
-    def _remember(self, uncommon: list[bytes], new: list[bytes], here: Counter[bytes]) -> None:
+    def _remember(self, new: list[bytes], here: Counter[bytes]) -> None:
         if self.table_bytes < _TABLE_BYTES:
             self.table_bytes += sum(map(len, new)) + 100 * len(new)
-            for shape in uncommon:
-                self.counts[shape] = total = self.counts.get(shape, 0) + here[shape]
+            for shape, times in here.items():
+                self.counts[shape] = total = self.counts.get(shape, 0) + times
                 if total >= _COMMON:
                     self.common[self.level].add(shape)
         self.novel_blocks = self.novel_blocks + 1 if len(new) > _NOVEL_SHAPES else 0
