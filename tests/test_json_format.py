@@ -40,6 +40,14 @@ def retrieved(shown, pointer, status=0):
     return (done.stderr if status else done.stdout).decode()
 
 
+def test_rows_that_hold_a_common_query_word_once_stay_with_those_that_hold_it_twice():
+    rows = jobs(60)
+    for n in range(36):
+        rows[n]["note"] = f"quota {n} reached" + ", quota raised" * (n % 4 == 0)
+    shown = view(lines(rows), "-q", "quota")
+    assert all(f"quota {n} reached" in shown for n in range(36))
+
+
 def test_null_missing_and_empty_stay_distinct():
     rows = [
         {"n": n, "long name of a key": "x", **extra}

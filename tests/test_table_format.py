@@ -58,8 +58,9 @@ def test_lines_are_verbatim_and_gaps_are_true():
         saved([row if row[5] else row[:5] for row in ROWS]),
         saved(ROWS[1:]),
         ORDERS.replace("Globex", '5" Globex', 1),
+        "".join(f"# Note {number} on how these were exported\n" for number in range(25)) + ORDERS,
     ],
-    ids="semicolon tab bar crlf cr german money title sep ragged headless quote".split(),
+    ids="semicolon tab bar crlf cr german money title sep ragged headless quote comments".split(),
 )
 def test_a_table_as_people_save_it_keeps_its_type_and_its_facts(text):
     assert sift("detect", stdin=text).stdout == b"table\n"
@@ -67,6 +68,11 @@ def test_a_table_as_people_save_it_keeps_its_type_and_its_facts(text):
     assert all(order in shown for order in NEEDED)
     assert re.search(r"in all 400 rows.* '?\$?7[.,]49 to '?\$?98[.,]?000[.,]5", shown)
     assert len(shown) < len(text) / 4
+
+
+def test_commas_inside_quotes_dont_make_a_table_prose():
+    rows = [[row[2], f"{row[2]}, Inc", f"Dock {row[0]}, Leeds"] for row in ROWS[1:]]
+    assert sift("detect", stdin=saved([["Customer", "Legal Name", "Address"], *rows])).stdout == b"table\n"
 
 
 @pytest.mark.parametrize("mode", ["markdown", "box", "column", "tabs"])

@@ -71,8 +71,8 @@ def _scores(texts: Sequence[str], query: Query) -> dict[int, float]:
         if not rows and len(needle) > 6 and not needle[-1].isdigit():
             holders[needle] = [row for row, text in enumerate(lower) if needle in text]
     exact = [rows for rows in holders.values() if 0 < len(rows) <= max(1, len(texts) * 0.6)]
-    enough = max(_TELLING, best * (0.9 if exact else 0.6))
-    wanted = {row for row, score in enumerate(evidence) if score >= enough}
+    enough = best * (0.9 if exact else 0.6)
+    wanted = {row for row, score in enumerate(evidence) if score >= enough} if best >= _TELLING else set()
     # A question may name several things, so a word that few records hold counts whatever else
     # matches, unless it is only a part of an id that was found whole.
     parts = {term for needle, rows in holders.items() if rows for term in terms(needle)}

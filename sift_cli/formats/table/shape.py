@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from sift_cli.core.patterns import lazy
 
@@ -14,7 +14,7 @@ Split = Callable[[str], list[str]]
 SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 RULER_SIGNS = " \t\r-=+|:_─━═│┃║┼╋╬╪├┤┬┴┌┐└┘╭╮╰╯┏┓┗┛┡┩╇┳┻╞╡╤╧"
 _SAMPLE_LINES = 150
-_LONGEST_TITLE = 10
+_LONGEST_TITLE, _LONGEST_PREAMBLE = 10, 200
 _BAR = lazy(r"(?<!\\)[|│┃║]")
 _GUTTER = lazy(r"\s{2,}|\t")
 _HEADING = lazy(r"\S+(?: \S+)*")
@@ -23,15 +23,15 @@ _NOT_A_NAME = lazy(r"[{}<>=]|\(\)|[:;,.(]\s*$|^\s*(?:[-*#>]+ |//|/\*)")
 
 
 class Shape:
-    """`header` is the line of the `names`, if they have one, and the records start at line `body`.
+    """The records start at line `body`. Unless it is `headed`, the `names` only number the columns.
 
     Lines split either by `split`, or as CSV with a `delimiter`.
     """
 
     def __init__(
-        self, header: int | None, body: int, names: list[str], delimiter: str = "", split: Split = str.split
+        self, body: int, names: list[str], delimiter: str = "", split: Split = str.split, headed: bool = True
     ) -> None:
-        self.header = header
+        self.headed = headed
         self.body = body
         self.names = [" ".join(name.split()) for name in names]
         self.delimiter = delimiter
@@ -49,11 +49,20 @@ def ends_lines_with_cr(lines: Sequence[str]) -> bool:
 
 
 def find_shape(lines: Sequence[str], suffix: str) -> Shape | None:
-    lines = lines[:_SAMPLE_LINES]
+    # Data files often open with many comment lines, of which the last may be the header.
+    preamble = max(0, sum(1 for _ in takewhile(_is_comment, lines[:_LONGEST_PREAMBLE])) - 1)
+    lines = lines[preamble : preamble + _SAMPLE_LINES]
     coloured = sum(["\x1b[" in line for line in lines]) * 4 > len(lines)  # its semicolons split evenly
     if len(lines) < 3 - (suffix in SUFFIXES) or coloured:
         return None
-    return _barred(lines) or _delimited(lines, suffix) or _aligned(lines)
+    shape = _barred(lines) or _delimited(lines, suffix) or _aligned(lines)
+    if shape:
+        shape.body += preamble
+    return shape
+
+
+def _is_comment(line: str) -> bool:
+    return line.startswith("#")
 
 
 def _between_bars(line: str) -> list[str]:
@@ -73,7 +82,7 @@ def _barred(lines: Sequence[str]) -> Shape | None:
             # A page that only starts with a table is prose.
             other = sum(map(len, [*lines[:header], *rest])) - sum(map(len, alike))
             if len(names) > 1 and len(alike) > 1 and other <= max(120, sum(map(len, alike)) * 0.1):
-                return Shape(header, header + 2, names, split=_between_bars)
+                return Shape(header + 2, names, split=_between_bars)
     return None
 
 
@@ -85,7 +94,7 @@ def _delimited(lines: Sequence[str], suffix: str) -> Shape | None:
             shape, agreement = _with_delimiter(lines, delimiter, suffix in SUFFIXES)
             if shape:
                 # Decimal commas split evenly too, but leave the header with fewer cells.
-                found.append((round(agreement, 1), shape.header is not None, -shape.body, shape))
+                found.append((round(agreement, 1), shape.headed, -shape.body, shape))
     return max(found, key=lambda entry: entry[:3])[3] if found else None
 
 
@@ -126,8 +135,8 @@ def _with_delimiter(lines: Sequence[str], delimiter: str, named: bool) -> tuple[
     if not named and not _looks_like_data(names, rows, delimiter, headed, lines):
         return None, 0
     if headed:
-        return Shape(header, body, names, delimiter), agreement
-    return Shape(None, header, [f"column {at + 1}" for at in range(width)], delimiter), agreement
+        return Shape(body, names, delimiter), agreement
+    return Shape(header, [f"column {at + 1}" for at in range(width)], delimiter, headed=False), agreement
 
 
 def _is_figure(cell: str) -> bool:
@@ -155,7 +164,8 @@ def _looks_like_data(
     if sum([any(column) for column in columns]) < 2:
         return False
     figures = sum([sum(map(_is_figure, column)) > len(column) * 0.8 for column in columns])
-    spaced = delimiter != "\t" and sum([delimiter + " " in line for line in lines]) * 2 > len(lines)
+    unquoted = ['"'.join(line.split('"')[::2]) for line in lines]
+    spaced = delimiter != "\t" and sum([delimiter + " " in line for line in unquoted]) * 2 > len(lines)
     terse = all(name.count(" ") < 4 for name in names)
     if not headed:
         padded = any(cell != cell.strip() or "  " in cell for cell in rows[len(rows) // 2])
@@ -186,7 +196,7 @@ def _aligned(lines: Sequence[str]) -> Shape | None:
         figures = sum(map(_is_figure, cells)) * 2 > len(cells)
         titled = sum([not word[0].islower() for word in words]) >= len(words) * 0.6
         if (ruled or line.isupper() or titled or figures) and (found := _columns(line, rows)):
-            return Shape(header, header + 1 + ruled, found[0], split=found[1])
+            return Shape(header + 1 + ruled, found[0], split=found[1])
     return None
 
 
