@@ -121,3 +121,8 @@ def test_bare_names_are_a_listing_and_none_is_lost():
 )
 def test_other_lists_are_not_listings(line):
     assert view("app\n" + lines(line.format(n) for n in range(60)), "detect") != "listing\n"
+
+
+def test_figures_with_a_rate_are_not_a_path():
+    figures = "sent 14,988,668 bytes  received 14,481 bytes  10,002,099.33 bytes/sec"
+    assert f"\n{figures}\n" in view(lines([*(f"lib/configuration/{name}" for name in MODULES), figures]))

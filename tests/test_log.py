@@ -368,3 +368,38 @@ def test_skim_pins_what_a_loaded_log_would():
     text = (info(120_000) + echo + info(5000)).replace("INFO", "\x1b[32mINFO\x1b[0m").replace("\n", "\r\n")
     shown = view(text, "--keep", "INFO worker 2 finished job 22222$")
     assert "job 22222\n" in shown and echo in shown
+
+
+def test_diagnostic_keeps_its_related_place_and_repeats_leave_no_stray_lines():
+    shown = view(fixture("tsc-pretty"))
+    assert "  ts/model.ts:2:35\n    2 export function total(" in shown
+    assert shown.count("An argument for 'rate' was not provided") == 1
+
+
+def test_parallel_worker_start_line_stays_only_if_its_test_never_ends():
+    def events(n):
+        name = f"tests/test_{'abcdefghij'[n % 10] * 3}.py::test_{'klmnopqrstuvw'[n % 13] * 4}"
+        return f"{name} \n[gw{n % 2}] [{n:3}%] PASSED {name} \n"
+
+    hung = "tests/test_lock.py::test_waits_for_ever \n"
+    shown = view("$ pytest -n 2 -v\n" + "".join(events(n) + hung * (n == 50) for n in range(100)))
+    assert hung in shown
+    assert shown.count("\ntests/") < 4
+
+
+def test_tests_whose_set_up_failed_alike_are_named_once():
+    shown = view(fixture("pytest-fixture-errors"))
+    assert shown.count("\nERROR tests/") == 48
+    assert shown.count("ERROR at setup of") == 1
+
+
+def test_repeated_warnings_fold_with_their_details():
+    shown = view(fixture("javac-lint"))
+    assert shown.count("E extends Object declared in class ArrayList") == 1
+    assert "60 warnings at" in shown
+
+
+def test_ticked_sentences_are_a_log_and_not_prose():
+    ticks = "".join(f" ✔ Reports the error to the {who} when it is full\n" for who in ("user", "host", "log"))
+    report = "".join(f"Part {n}\n{ticks * 4}\n" for n in range(16)) + "OK (192 tests, 192 assertions)\n"
+    assert sift("detect", stdin=report).stdout == b"log\n"

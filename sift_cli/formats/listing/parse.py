@@ -91,7 +91,7 @@ class Listing:
         current = self.outline.root
         left: set[Folder] = set()
         for at, line in enumerate(self.lines):
-            if line.startswith(_COMPLAINTS) or (" " in line and "/" not in line and self._is_remark(line)):
+            if line.startswith(_COMPLAINTS) or (" " in line and self._is_remark(line)):
                 self.others.append(at)
             elif line:
                 folder = self.outline.add(line, at).folder
@@ -103,7 +103,9 @@ class Listing:
         self._merge_folder_entries()
 
     def _is_remark(self, line: str) -> bool:
-        return self.outline.separator not in line and not looks_like_path(line.rpartition(" ")[2])
+        start, separator, _ = line.replace(self.outline.separator, "/").partition("/")
+        # A tool's figures may end in a rate, such as `bytes/sec`.
+        return "  " in start.strip() if separator else not looks_like_path(line.rpartition(" ")[2])
 
     def _merge_folder_entries(self) -> None:
         """A folder that has its own row needn't be named twice, if every folder was listed like that."""

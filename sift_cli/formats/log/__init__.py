@@ -43,6 +43,8 @@ def recognise(sample: Sample) -> bool:
     if sum([not _LEVELS.isdisjoint(first) for first in words]) > max(len(spread), 6) * 0.5:
         return True
     ends = "\n".join(lines)
+    if (ends.count(" ✓ ") + ends.count(" ✔ ")) * 2 > len(lines) > 20 and "| " not in ends:
+        return True
     return any(map(ends.__contains__, _RUNNER_MARKS)) and signs + len(_DIAGNOSTIC.findall(ends)) >= 2
 
 

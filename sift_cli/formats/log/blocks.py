@@ -57,6 +57,11 @@ def _use_neighbours(log: Reading) -> None:
                 lambda at: bodies[at].startswith(("  ", "=>")), range(row + 1, len(kinds))
             ):
                 kinds[below] = k.BOILERPLATE
+    if "[gw" in log.text:
+        # Parallel workers name a test when it starts. That matters only if it never ends.
+        ended = set(v.WORKER_RESULT.findall(log.text))
+        for row in [row for row, body in enumerate(bodies) if body.strip() in ended]:
+            kinds[row] = k.STARTED
     for row in log.rows_of(k.NOTE, k.FRAME):
         above = row - 1
         while kinds[row] == k.NOTE and above >= 0 and _leads_in(log, above):
@@ -155,7 +160,7 @@ def _block_end(log: Reading, head: int) -> int:
                 break
         elif in_python_trace and not after_blank:
             in_python_trace, loose = False, 2  # the exception itself
-        elif is_error and kind == k.PLAIN and _introduces_trace(log, row):
+        elif is_error and kind == k.PLAIN and (_introduces_trace(log, row) or _is_underlined(log, row)):
             pass
         elif loose and not after_blank and kind in (k.PLAIN, k.TROUBLE) and not _is_background(log, row):
             loose -= 1
@@ -188,6 +193,11 @@ def _stands_alone(log: Reading, head: int, row: int, after_blank: bool) -> bool:
 def _introduces_trace(log: Reading, row: int) -> bool:
     below = log.kinds[row + 1 : row + 3]
     return k.FRAME in below[:1] or below == [k.CALL, k.FRAME]
+
+
+def _is_underlined(log: Reading, row: int) -> bool:
+    """A numbered source line, with a mark under the culprit."""
+    return log.kinds[row + 1 : row + 2] == [k.EXCERPT] and log.bodies[row][0].isdigit()
 
 
 def _leads_in(log: Reading, row: int) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 from sift_cli.core.plan import NAME
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import vocabulary as v
@@ -28,7 +30,8 @@ class Names:
 
     def has(self, title: str) -> bool:
         """Whether the test that a report's title names is among those shown."""
-        name = title.strip("_-● \t").removeprefix("ERROR collecting ").removesuffix(" stdout")
+        name = title.strip("_-● \t").removesuffix(" stdout")
+        name = reduce(str.removeprefix, v.TITLE_LEADS, name)
         return (name if ".py" in name else name.replace(".", "::", 1)) + " " in self._shown
 
 

@@ -82,4 +82,5 @@ def _pick_short_runs(picker: Picker, background: list[bool]) -> None:
     for is_background, run in groupby(range(len(background)), background.__getitem__):
         rows = list(run)
         if is_background and len(rows) <= _SHORT_RUN:
-            picker.add([row for row in rows if kinds[row] == k.PLAIN], BODY, "among rare lines", -4.85)
+            plain = [row for row in rows if kinds[row] == k.PLAIN and row not in picker.settled]
+            picker.add(plain, BODY, "among rare lines", -4.85)

@@ -75,6 +75,7 @@ PASS_FIRST = frozenset("ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS P
 PASS_ANYWHERE = frozenset("PASSED PASS Passed ✓ ✔".split())
 PASS_LAST = frozenset("ok OK Ok passed Success SUCCESS UP-TO-DATE NO-SOURCE FROM-CACHE".split())
 STARTED = frozenset("RUN RUNS PAUSE CONT Start Subtest".split())
+WORKER_RESULT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)")
 SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL XPASS Skipped ignored ○ ↓".split())
 
 # Words that come before the one that says what a line is about.
@@ -162,6 +163,7 @@ TITLE = lazy(
     r"|\s*(?:● (?!Console)|\d{1,3}\) \S|--- FAIL|not ok )"
     r"|(?:FAIL|ERROR): \S+ \(| FAIL  \S+ > |\s*(?:Failure|Error):$"
 )
+TITLE_LEADS = ("ERROR collecting ", "ERROR at setup of ", "ERROR at teardown of ")
 # Words with which a line names a failing test.
 FAILED_MARKS = frozenset("FAILED FAIL FAILURE! ERROR! Failed ✗ ✘ ✕ × ✖".split())
 
