@@ -150,7 +150,7 @@ class Sift:
                 conversation,
                 self._stash,
                 _options(settings, given),
-                settings.words("exclude.commands"),
+                settings,
                 all_turns=all_turns,
                 keep_recent=keep_recent,
             )

@@ -60,6 +60,13 @@ class Settings:
             return value or []
         raise SiftError(f"{origin} must be a list of strings")
 
+    def excludes_tool(self, name: str) -> bool:
+        if not (patterns := self.words("exclude.tools")):
+            return False
+        from fnmatch import fnmatchcase
+
+        return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+
     def budget(self, flag: int | None = None) -> int | None:
         budget = self.number("budget") if flag is None else flag
         return None if budget is None else int(budget)

@@ -400,6 +400,6 @@ def test_repeated_warnings_fold_with_their_details():
 
 
 def test_ticked_sentences_are_a_log_and_not_prose():
-    ticks = "".join(f" ✔ Reports the error to the {who} when it is full\n" for who in ("user", "host", "log"))
-    report = "".join(f"Part {n}\n{ticks * 4}\n" for n in range(16)) + "OK (192 tests, 192 assertions)\n"
+    ticks = "".join(f" ✔ {verb} the order when it is late.\n" for verb in ("Keeps", "Drops", "Sends"))
+    report = f"Orders\n{ticks * 4}\n" * 16 + "OK (192 tests, 192 assertions)\n"
     assert sift("detect", stdin=report).stdout == b"log\n"

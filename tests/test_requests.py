@@ -172,6 +172,12 @@ def test_excluded_commands_and_sift_off(monkeypatch):
     assert sift_request(body).body == body
 
 
+def test_excluded_tools(monkeypatch):
+    body = Talk("anthropic").turn(log(), tool="ci_Report").turn(log(1)).body
+    monkeypatch.setenv("SIFT_EXCLUDE_TOOLS", "*_report")
+    assert ["«stash:" in text for text in outputs(sift_request(body).body)] == [False, True]
+
+
 @each_format
 def test_a_view_is_not_shortened_again(format):
     once = sift_request(Talk(format).turn(log()).body).body

@@ -68,16 +68,11 @@ class Call:
 
     def options(self, output: Intake) -> Options | None:
         """How to shorten the call's output, or None if it must pass untouched."""
-        from fnmatch import fnmatchcase
-
         from sift_cli.core.options import Options
         from sift_cli.settings import Settings
 
         settings = Settings()
-        excluded = any(
-            fnmatchcase(self.tool.lower(), name.lower()) for name in settings.words("exclude.tools")
-        )
-        if excluded or self._left_alone() or _is_image(output) or holds_view(output):
+        if settings.excludes_tool(self.tool) or self._left_alone() or _is_image(output) or holds_view(output):
             return None
         options = Options(query=self.query, budget=settings.budget())
         if self.command is None:
@@ -85,10 +80,7 @@ class Call:
         from sift_cli.shell.line import parse
         from sift_cli.shell.policy import cautious
 
-        commands = parse(self.command)
-        if any("SIFT_OFF=1" in command.words for command in commands):
-            return None
-        return cautious(commands, options, settings.words("exclude.commands"))
+        return cautious(parse(self.command), options, settings.words("exclude.commands"))
 
     def view(
         self,

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 from sift_cli import retrieve_tool
 from sift_cli.core.options import Options
 from sift_cli.requests.shapes import Call, Result, user_texts
+from sift_cli.settings import Settings
 from sift_cli.shell import line
 from sift_cli.shell.policy import cautious, is_read_tool, is_view
 
@@ -17,10 +17,15 @@ _CALL_CHARS = 300
 _QUESTION_CHARS = 1000
 
 
-def options_for(result: Result, options: Options, excluded: Sequence[str]) -> Options | None:
+def options_for(result: Result, options: Options, settings: Settings) -> Options | None:
     """The cautious policy's options for a result, or None if it must stay as it is."""
     call = result.call
-    if call.for_program or is_read_tool(call.name) or is_view(result.text):
+    if (
+        call.for_program
+        or is_read_tool(call.name)
+        or settings.excludes_tool(call.name)
+        or is_view(result.text)
+    ):
         return None
     if result.call_on_server:
         # The call isn't in the body, and may have been a read or a retrieval.
@@ -31,7 +36,7 @@ def options_for(result: Result, options: Options, excluded: Sequence[str]) -> Op
     commands = _commands(arguments)
     if not (commands and isinstance(arguments, dict)):
         options = options.replace(command=call.name or None)  # what `sift stats` lists it under
-    return cautious(commands, options, excluded)
+    return cautious(commands, options, settings.words("exclude.commands"))
 
 
 def query_for(call: Call) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from sift_cli.core.errors import StashError
@@ -12,6 +11,7 @@ from sift_cli.core.storage import Stash
 from sift_cli.requests import calls
 from sift_cli.requests.memory import FirstView, Memory
 from sift_cli.requests.shapes import Conversation, Path, Result
+from sift_cli.settings import Settings
 
 
 class Decision(NamedTuple):
@@ -30,7 +30,7 @@ class Rewrite:
         conversation: Conversation,
         stash: Stash,
         options: Options,
-        excluded: Sequence[str],
+        settings: Settings,
         *,
         all_turns: bool,
         keep_recent: int,
@@ -40,7 +40,7 @@ class Rewrite:
         self._results = conversation.results
         self._stash = stash
         self._options = options
-        self._excluded = excluded
+        self._settings = settings
         self._all_turns = all_turns
         self._last_old_turn = conversation.turns - keep_recent
 
@@ -57,7 +57,7 @@ class Rewrite:
             return Decision(result.path, examined=False)
         frozen = int(result.path[1]) < self.frozen_messages
         small = len(result.text) < MIN_BYTES and len(result.text.encode("utf-8", "replace")) < MIN_BYTES
-        options = None if small else calls.options_for(result, self._options, self._excluded)
+        options = None if small else calls.options_for(result, self._options, self._settings)
         if options is None:
             return Decision(result.path, examined=not frozen)
         if self.problem is None:
