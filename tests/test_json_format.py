@@ -267,3 +267,10 @@ def test_a_small_budget_goes_to_the_failure_before_long_constants():
 def test_a_name_is_found_after_an_escape():
     rows = [row | {"key": f"raw%2Fsales{n}x.csv"} for n, row in enumerate(jobs())]
     assert "job-321" in view(json.dumps(rows), "-q", "did sales321x.csv arrive?")
+
+
+def test_each_rule_of_a_checker_is_shown_once():
+    findings = json.loads(fixture("ruff-check.json"))
+    rows = [line for line in view(fixture("ruff-check.json")).splitlines() if line[:1].isdigit()]
+    assert {row.split(",")[1] for row in rows} == {finding["code"] for finding in findings}
+    assert len(rows) < len(findings) * 0.7

@@ -126,3 +126,12 @@ def test_other_lists_are_not_listings(line):
 def test_figures_with_a_rate_are_not_a_path():
     figures = "sent 14,988,668 bytes  received 14,481 bytes  10,002,099.33 bytes/sec"
     assert f"\n{figures}\n" in view(lines([*(f"lib/configuration/{name}" for name in MODULES), figures]))
+
+
+def test_an_archive_lists_like_ls_with_each_name_and_size():
+    original = (LISTING / "tar-verbose.txt").read_text()
+    assert sift("detect", stdin=original).stdout == b"listing\n"
+    sources = [line.split() for line in original.splitlines() if line.endswith(".py")]
+    text = view(original)
+    assert sources and all(f"{fields[-1]} {fields[2]}" in text for fields in sources)
+    assert text.count("dev/dev") <= 2

@@ -78,3 +78,11 @@ def test_hundreds_of_parts_leave_room_for_the_query():
     ]
     parts[200] = parts[200].replace("row 200 15 is in order", "the zeppelin was refused")
     assert "the zeppelin was refused" in view("".join(parts), "-q", "why was the zeppelin refused")
+
+
+def test_files_that_tail_printed_after_another_command_are_parts_unless_a_log_holds_them():
+    files = (MIXED / "tail-files.txt").read_text()
+    counts = "".join(f"{n * 37:6} ./shop/{name}.py\n" for n, name in enumerate(["cart", "tax", "order"]))
+    assert view(counts + files).startswith(counts + view(files).partition("[... ")[0])
+    assert sift("detect", stdin=counts + files).stdout == b"mixed\n"
+    assert sift("detect", stdin="make: checking\n" + files + passes(50)).stdout == b"log\n"

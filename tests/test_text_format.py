@@ -202,3 +202,13 @@ def test_crlf_gives_the_same_view():
     )
     assert gaps(plain)
     assert plain.splitlines()[:-1] == windows.splitlines()[:-1]
+
+
+def test_a_section_that_mostly_matches_stays_whole():
+    remedy = "Leave a pause between two sailings, and the trouble goes away."
+    matching = "".join(
+        f"The ballast pump number {n} overheats when its filter is blocked.\n\n" for n in range(6)
+    )
+    asides = "Ships are large.\n\n" + "".join(f"Crews differ, as crew {n} shows.\n\n" for n in range(3))
+    section = f"## Pumps\n\n{remedy}\n\n{asides}{matching}"
+    assert remedy in view(book(3) + section + APPENDIX, "-q", "fix the ballast filter that overheats")

@@ -185,7 +185,7 @@ def _factor_out(attributes: dict[Entry, Attributes]) -> list[str]:
         if not group:
             continue
         labelled = {
-            entry: (mode, counted(int(links), "link"), owner, size, time)
+            entry: (mode, links and counted(int(links), "link"), owner, size, time)
             for entry, (mode, links, owner, size, time) in group.items()
         }
         usual = [Counter(column).most_common(1)[0][0] for column in zip(*labelled.values(), strict=True)]

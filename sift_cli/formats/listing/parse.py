@@ -6,8 +6,9 @@ from sift_cli.core.patterns import ANSI, lazy
 from sift_cli.formats.folders import Entry, Folder, Outline
 from sift_cli.formats.paths import looks_like_path
 
+# `tar -tv` writes `owner/group`, and no count of links.
 _LONG = lazy(
-    r"([-dlbcps][-rwxsStT]{9}[.+@]?) +(\d+) +((?:\S+ +){0,3}?)((?:\d+, +)?\d[\d.,]*[A-Za-z]{0,2}) +"
+    r"([-dlbcps][-rwxsStT]{9}[.+@]?) +(\d+ +|(?=\S+/))((?:\S+ +){0,3}?)((?:\d+, +)?\d[\d.,]*[A-Za-z]{0,2}) +"
     r"((?:[^\W\d]{3,5}\.? +\d\d?|\d\d?\.? +[^\W\d]{3,5}\.?) +(?:\d\d:\d\d|\d{4})"
     r"|\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::[\d.]+ [-+]\d{4})?)?) (.+)"
 )

@@ -16,6 +16,7 @@ def recognise(sample: Sample) -> bool:
     possible = (
         text.startswith(HEAD_STARTS + JSON_STARTS)
         or "diff --git " in text
+        or " <==\n" in text
         or ("{" in text and any(opening in text for opening in ("\n{\n ", "\n[\n ", '\n{"', '\n[{"')))
     )
     if not possible or any(mark in text for mark in _RUNNER_MARKS):

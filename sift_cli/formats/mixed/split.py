@@ -5,7 +5,7 @@ from __future__ import annotations
 from sift_cli.core.detect import SAMPLE, Sample
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.patterns import lazy
-from sift_cli.formats import FORMATS, diff
+from sift_cli.formats import FORMATS, diff, log
 from sift_cli.formats.mixed import HEAD_STARTS, JSON_STARTS
 
 _FILE_HEAD = lazy(r"==> (.+) <==$")
@@ -36,20 +36,27 @@ class Part:
 
 
 def split(lines: list[str]) -> list[Part]:
-    """Parts that cover the lines. Heads count only if the first line is one, and of the same kind."""
+    """Parts that cover the lines. Heads count if the first line is of their kind, or `tail` wrote them."""
     pattern = next((head for head in (_FILE_HEAD, _ECHOED_HEAD, _COMMAND) if head.match(lines[0])), None)
-    if pattern is None:
+    if pattern is None and not _has_file_heads(lines):
         return _split_unlabelled(lines)
+    pattern = pattern or _FILE_HEAD
     heads = [
         (at, match) for at, line in enumerate(lines)
         if line.startswith(HEAD_STARTS) and (match := pattern.match(line))
     ]  # fmt: skip
-    parts = []
+    parts = _split_unlabelled(lines[: heads[0][0]])
     for (at, match), end in zip(heads, [*(at for at, _ in heads[1:]), len(lines)], strict=True):
         parts.append(Part(at, at + 1, head=True))
         if at + 1 < end:
             parts.append(Part(at + 1, end, path=match[match.lastindex] if match.lastindex else None))
     return parts
+
+
+def _has_file_heads(lines: list[str]) -> bool:
+    """`head` and `tail` write them only for two files or more. In a fence, a document quotes them."""
+    heads = [at for at, line in enumerate(lines) if line.startswith("==> ") and _FILE_HEAD.match(line)]
+    return len(heads) > 1 and not any(line.startswith("```") for line in lines[: heads[0]])
 
 
 def _split_unlabelled(lines: list[str]) -> list[Part]:
@@ -130,6 +137,9 @@ def is_mixed(sample: Sample) -> bool:
             if not part.head and lines[part.start - 1].startswith(_VIEWERS) and type_of(part, lines) != "log"
         ]  # fmt: skip
         return sum([part.end - part.start for part in shown]) * 3 > len(lines)
+    if not sample.suffix and _has_file_heads(lines):
+        # Nothing would show where the last file ends, and the log that printed it goes on.
+        return not log.recognise(sample)
     if sample.suffix not in ("", ".txt", ".out", ".log") or lines[0].startswith(("From ", "# HG", "tag ")):
         return False
     parts = _split_unlabelled(lines)

@@ -8,7 +8,7 @@ from sift_cli.core.plan import BODY, NAME, PIN
 from sift_cli.core.ranking import Query
 from sift_cli.core.select import GAP_TOKENS
 from sift_cli.formats.records.column import Column
-from sift_cli.formats.records.notable import findings, is_id
+from sift_cli.formats.records.notable import findings, first_of_each_rule, is_id
 
 WANTED = 3.0  # matches and errors score at least this
 SMALL = 1200  # tokens that aren't worth thinning when the reader's aim is unknown
@@ -66,6 +66,8 @@ def choose(
                 rank < sure and notable[row].score > 0.75
             ):
                 chosen[row] = notable[row]
+        if not matched and room >= TINY:
+            chosen |= dict.fromkeys(first_of_each_rule(columns), Reason(1.45, "the first of its kind"))
     chosen[rows[-1]] = Reason(1.5, "the last row")
     chosen[rows[0]] = Reason(1.6, "the first row")
     for wanted in (_errors(columns, row_tokens, answered), _matching(matched, notable, row_tokens, room)):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sift_cli.core.ranking import terms
 from sift_cli.formats.records.cells import NUMBER
@@ -12,6 +12,8 @@ Finding = tuple[int, float, str]  # row, score, why
 
 CATEGORIES = 40
 _KINDS = frozenset(terms("code rule type kind category event reason msg message status state level action"))
+_RULES = [terms(name) for name in "code rule rule_id check_id test_id symbol".split()]
+_MESSAGES = frozenset(terms("message msg text"))
 _IDS = frozenset(terms("id pid ppid uid gid port zip line column offset index idx seq number"))
 
 
@@ -30,6 +32,17 @@ def findings(column: Column) -> Iterator[Finding]:
             yield from (
                 (rows[0], 0.8 if kind else 0.2, "the first of its kind") for rows in tally.rows.values()
             )
+
+
+def first_of_each_rule(columns: Sequence[Column]) -> list[int]:
+    """In a checker's findings, which have a message and a rule, each rule is a distinct problem."""
+    names = [terms(column.name.rpartition(".")[2]) for column in columns]
+    if any(_MESSAGES.intersection(name[-1:]) for name in names):
+        for name, column in zip(names, columns, strict=True):
+            kinds = len(column.values.counts)
+            if name in _RULES and not column.numeric and 1 < kinds <= min(CATEGORIES, column.count * 0.6):
+                return [rows[0] for rows in column.values.rows.values()]
+    return []
 
 
 def is_id(column: Column) -> bool:

@@ -21,6 +21,7 @@ _FADING = 0.7  # with each paragraph further back
 _EXACT = 0.6  # an id or a phrase, against the best match of words
 
 _CAVEATS = ("Note", "NOTE", "Warning", "WARNING", "Caution", "However", "But ", "Otherwise", "Unless")
+_BACK_REFERENCES = ("This ", "These ")
 _MIN_ODDS = 0.75  # below 1, since a miss costs a turn as well as the whole text
 _GOOD_MATCH = 0.45  # of the best score
 _WEAK_MATCH = 0.22
@@ -99,12 +100,26 @@ def on_topic(passages: list[Passage], scores: list[float]) -> list[int]:
                 group = [index]
             chosen.update(group)
             room -= sum([len(passages[at].text) for at in group])
-    return sorted(chosen)
+    return sorted(chosen | _rest_of_sections(passages, chosen))
+
+
+def _rest_of_sections(passages: list[Passage], chosen: set[int]) -> set[int]:
+    """A section that mostly matches is about the query, and so are its other sentences."""
+    sections: dict[Block | None, list[int]] = defaultdict(list)
+    for index, passage in enumerate(passages):
+        sections[passage.block.section].append(index)
+    rest: set[int] = set()
+    for heading, members in sections.items():
+        sizes = {index: len(passages[index].text) for index in members}
+        left = sum([size for index, size in sizes.items() if index not in chosen])
+        if heading and left <= min(_SHORT_VIEW / 2, sum(sizes.values()) / 2):
+            rest.update(members)
+    return rest
 
 
 def with_companions(passages: list[Passage], scores: list[float], chosen: set[int]) -> set[int]:
     """Add the code after a sentence and the sentence before code, what a colon, a heading or a term
-    announces, a caveat, and a short passage between two chosen ones.
+    announces, a caveat, a sentence that refers back, and a short passage between two chosen ones.
 
     Each gets nearly its partner's score.
     """
@@ -119,7 +134,7 @@ def with_companions(passages: list[Passage], scores: list[float], chosen: set[in
             announces = passage.text.rstrip().endswith((":", "：")) or following.block.parent is block
             example = following.block.kind == CODE and following.block.start != block.start
             bridges = index + 2 in chosen and len(following.text) < 3 * _GAP_CHARS
-            if announces or example or bridges or following.text.startswith(_CAVEATS):
+            if announces or example or bridges or following.text.startswith(_CAVEATS + _BACK_REFERENCES):
                 partners.append(index + 1)
         for partner in partners:
             scores[partner] = max(scores[partner], scores[index] * 0.9)
