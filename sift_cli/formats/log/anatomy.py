@@ -15,13 +15,15 @@ _INCIDENTAL = lazy(
     r"(?m)0x[0-9a-f]{9,}|\([\d.]+ ?m?s\)"  # an address, a duration
     r"|^(?:[^a-z\n]|[A-Z][a-z]{2}\b|time=){0,40}?\d\d:\d\d:\d\d[.,\d]*"  # the line's own timestamp
     r"|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"  # the linker's and make's places
+    r"|Require stack:(?s:.*)"  # the way that Node came to a missing module
 )
 _MESSAGE_ROWS = 30
 _PROJECT_FRAMES = 12
 
 
 def is_library(text: str) -> bool:
-    return any(map(text.__contains__, v.LIBRARY_PATHS))
+    # A project may share its package with libraries, but only its own tests run.
+    return any(map(text.__contains__, v.LIBRARY_PATHS)) and not any(map(text.__contains__, v.TEST_FILES))
 
 
 def place_and_message(body: str) -> tuple[str, str]:
@@ -49,9 +51,8 @@ class Anatomy:
         if rows and log.bodies[rows[0]].lstrip().startswith("--> "):
             self.place = log.bodies[rows[0]].split("--> ")[1]
         elif not self.place and len(self._traces[0]) == 1:
-            self.place = next(
-                (word for word in log.bodies[self._traces[0][0][0]].split() if v.LOCATION.match(word)), ""
-            )
+            words = log.bodies[self._traces[0][0][0]].split()
+            self.place = next(filter(v.LOCATION.match, words), "").rstrip(":")
 
     def _read_pytest_report(self, rows: list[int]) -> None:
         kinds, bodies = self._log.kinds, self._log.bodies

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import takewhile
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.log.neighbours import leads_in, use_neighbours
 from sift_cli.formats.log.reading import Reading
 
 _PARTS = frozenset({k.FRAME, k.CALL, k.EXCERPT, k.NOTE})
@@ -27,7 +27,7 @@ class Block:
 
 
 def blocks(log: Reading) -> Iterator[Block]:
-    _use_neighbours(log)
+    use_neighbours(log)
     kinds, bodies = log.kinds, log.bodies
     covered = 0
     heading = scanned = -1
@@ -46,60 +46,6 @@ def blocks(log: Reading) -> Iterator[Block]:
             lead = [heading] * (heading >= 0)
         yield Block(kind, head, end, lead)
         covered = end
-
-
-def _use_neighbours(log: Reading) -> None:
-    """Correct the kinds that a line's neighbours give away."""
-    kinds, bodies = log.kinds, log.bodies
-    for row in log.rows_of(k.BOILERPLATE):
-        if bodies[row].startswith("Shadow byte"):  # the address sanitizer's memory map and its legend
-            for below in takewhile(
-                lambda at: bodies[at].startswith(("  ", "=>")), range(row + 1, len(kinds))
-            ):
-                kinds[below] = k.BOILERPLATE
-    if "[gw" in log.text:
-        # Parallel workers name a test when it starts. That matters only if it never ends.
-        ended = set(v.WORKER_RESULT.findall(log.text))
-        for row in [row for row, body in enumerate(bodies) if body.strip() in ended]:
-            kinds[row] = k.STARTED
-    for row in log.rows_of(k.NOTE, k.FRAME):
-        above = row - 1
-        while kinds[row] == k.NOTE and above >= 0 and _leads_in(log, above):
-            kinds[above] = k.NOTE
-            above -= 1
-        if above < 0 or kinds[above] in (k.BLANK, k.FRAME, k.COMMAND):
-            continue
-        if ".go:" in bodies[row] and (bodies[above].endswith(")") or bodies[above].startswith("created by ")):
-            kinds[above] = k.CALL
-        elif kinds[above] in (k.PLAIN, k.TROUBLE) and log.indent(row) >= log.indent(above):
-            # Whatever stands above a trace, or an arrow to a source line, is a diagnostic.
-            text = bodies[row].lstrip()
-            if text.startswith(("--> ", "at ", "#0 ")) and not _is_console_output(log, above):
-                kinds[above] = k.ERROR
-            elif text.startswith(("Location: ", "File: ")):
-                # So is the heading of a list of details that gives a place.
-                parents = (
-                    at for at in range(above, max(-1, row - 8), -1) if log.indent(at) < log.indent(row)
-                )
-                parent = next(parents, row)
-                kinds[parent] = k.ERROR if kinds[parent] in (k.PLAIN, k.TROUBLE, k.WARNING) else kinds[parent]
-    for row in log.rows_of(k.ERROR):
-        # After a warning, a place with no severity of its own only explains it.
-        is_mild = log.alarms.isdisjoint(log.words[log.shapes[row]]) and " E" not in bodies[row]
-        if row and is_mild and kinds[row - 1] in (k.WARNING, k.NOTE) and v.LOCATION.match(bodies[row - 1]):
-            kinds[row] = k.NOTE
-    for row in reversed(log.rows_of(k.ERROR)):
-        # Go prints a test's own log like diagnostics, whether or not it passes.
-        if (
-            row + 1 < len(kinds)
-            and kinds[row + 1] in (k.PASSED, k.SKIPPED, k.PROGRESS)
-            and "_test.go:" in bodies[row]
-        ):
-            kinds[row] = k.PROGRESS
-
-
-def _is_console_output(log: Reading, row: int) -> bool:
-    return row > 0 and log.bodies[row - 1].lstrip().startswith("console.")
 
 
 def _report_end(log: Reading, head: int) -> int:
@@ -160,7 +106,7 @@ def _block_end(log: Reading, head: int) -> int:
                 break
         elif in_python_trace and not after_blank:
             in_python_trace, loose = False, 2  # the exception itself
-        elif is_error and kind == k.PLAIN and (_introduces_trace(log, row) or _is_underlined(log, row)):
+        elif is_error and (_is_underlined(log, row) or (kind == k.PLAIN and _introduces_trace(log, row))):
             pass
         elif loose and not after_blank and kind in (k.PLAIN, k.TROUBLE) and not _is_background(log, row):
             loose -= 1
@@ -197,18 +143,15 @@ def _introduces_trace(log: Reading, row: int) -> bool:
 
 def _is_underlined(log: Reading, row: int) -> bool:
     """A numbered source line, with a mark under the culprit."""
-    return log.kinds[row + 1 : row + 2] == [k.EXCERPT] and log.bodies[row][0].isdigit()
-
-
-def _leads_in(log: Reading, row: int) -> bool:
-    return log.kinds[row] == k.LEAD_IN or log.bodies[row].startswith("                 from ")
+    is_marked = log.kinds[row + 1 : row + 2] == [k.EXCERPT] and not log.bodies[row + 1].strip(" ~^")
+    return is_marked and log.bodies[row].partition(" ")[0].isdigit()
 
 
 def _lead(log: Reading, head: int, covered: int) -> list[int]:
     kinds = log.kinds
     lead = []
     row = head - 1
-    while row >= covered and _leads_in(log, row):
+    while row >= covered and leads_in(log, row):
         lead.append(row)
         row -= 1
     if lead or (row >= covered and kinds[row] == k.FRAME and not log.indent(row)):

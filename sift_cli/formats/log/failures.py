@@ -6,14 +6,17 @@ from collections import Counter
 
 from sift_cli.core.plan import BODY, EXTRA, NAME
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import Anatomy
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.names import Names
+from sift_cli.formats.log.notes import MOST_PLACES
 from sift_cli.formats.log.picker import Picker
 
 # Errors that differ only in names and numbers are alike. The first few rank with failing tests' names.
 # All stay, unless they are so many that they couldn't: then a sample stays, and the rest are counted.
 _FIRST_ALIKE, _SAMPLE, _FLOOD = 6, 25, 150
+_FEW_PLACES = 3
 # Scores of EXTRA units, which fall with each look-alike.
 _REPEAT, _CONTEXT, _IN_PASSED_STEP = 0.8, 0.5, 0.5
 
@@ -26,8 +29,10 @@ class Failures:
         self._names = Names(picker, blocks)
         self._causes: Counter[str] = Counter()
         self._places: set[tuple[str, str]] = set()
+        self._elsewhere: dict[str, list[int]] = {}  # each cause's repeats in new places
         self._alike: Counter[object] = Counter()
         self._files: set[str] = set()
+        self._titles: set[str] = set()
 
     def pick(self) -> None:
         for block in self.picker.focus_first(self._blocks):
@@ -37,15 +42,28 @@ class Failures:
             cause = anatomy.cause()
             repeats = self._causes[cause] if cause else 0
             if self.picker.in_focus[block.head] and repeats:
-                self._repeat(block, anatomy, repeats, (cause, anatomy.place) not in self._places)
+                elsewhere = (cause, anatomy.place) not in self._places
+                self._repeat(block, anatomy, repeats, elsewhere)
+                if elsewhere and block.kind == k.ERROR:
+                    self._elsewhere.setdefault(cause, []).append(block.head)
             elif self.picker.in_focus[block.head]:
                 self._first(block, anatomy)
             elif not repeats:
                 rows = [block.head, *anatomy.essential[:3]]
                 score = _IN_PASSED_STEP / (1 + self._count_alike(block.head, ""))
                 self.picker.add(rows, EXTRA, "an error in a passed step", score, 240)
+            if block.kind == k.TITLE and self.picker.in_focus[block.head]:
+                self._titles.add(self.log.bodies[block.head])
             self._causes[cause] += 1
             self._places.add((cause, anatomy.place))
+        self._pick_outnumbered()
+
+    def _pick_outnumbered(self) -> None:
+        """A gap names only so many places, and a flood of one error would crowd out the few of another."""
+        if any(len(heads) > MOST_PLACES for heads in self._elsewhere.values()):
+            for heads in self._elsewhere.values():
+                if len(heads) <= _FEW_PLACES:
+                    self.picker.add(heads, BODY, "the same error elsewhere", -2, 240)
 
     def _count_alike(self, head: int, place: str) -> int:
         """How many look-alikes came before. The first error in each file counts as an early one."""
@@ -84,9 +102,11 @@ class Failures:
 
     def _repeat(self, block: Block, anatomy: Anatomy, repeats: int, elsewhere: bool) -> None:
         picker, head, why = self.picker, block.head, "the same error elsewhere"
-        picker.notes.repeats[head] = anatomy.place if elsewhere else ""
+        target = v.MAKE_TARGET.match(self.log.bodies[head])
+        picker.notes.repeats[head] = target[1] if target else anatomy.place if elsewhere else ""
         if block.kind == k.TITLE:
-            if not self._names.has(self.log.bodies[head]):
+            title = self.log.bodies[head]
+            if title not in self._titles and not self._names.has(title):
                 picker.add((head,), NAME, "a failing test")
                 # The cause is the same, but the way to it is this test's own.
                 frames = [row for row in anatomy.essential if self.log.kinds[row] == k.FRAME]

@@ -193,7 +193,9 @@ def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> 
     message = body[place.end() :]
     if not message or message.startswith("in "):
         return FRAME
-    if message.startswith(v.QUIET_LEVELS):
+    if message.startswith(v.QUIET_LEVELS) or (
+        message.endswith("%") and len(message.split()) == 2
+    ):  # coverage
         return PLAIN
     return NOTE if message.startswith(("note", "Note", "help", "info")) else ERROR
 
@@ -212,7 +214,8 @@ def _status(text: str, words: list[str]) -> re.Match[str] | None:
 
 def _build_step(text: str) -> str | None:
     """A build tool's command line, under any name, or a step that Ninja counts."""
-    if (" -o " in text and (" -c " in text or " -I" in text)) or (text[0] == "[" and _COUNTED.match(text)):
+    compiles = " -o " in text and (" -c " in text or " -I" in text or " --mode=" in text)
+    if compiles or text.startswith("make  ") or (text[0] == "[" and _COUNTED.match(text)):
         return v.ACTIVITY_OF["cc"]
     if text.startswith(("/usr/", "cd /")):
         program = text.rpartition(" && ")[2].partition(" ")[0]

@@ -47,4 +47,4 @@ def _names_test(picker: Picker, block: Block) -> bool:
 def _test_in(line: str) -> str:
     """A `path::name` without what the runner puts around it, or else the whole line."""
     name = next((word for word in line.split() if "::" in word), None)
-    return line[line.find(name) :].partition(" - ")[0].partition(" FAILED")[0] if name else line
+    return line[line.find(name) :].partition(" - ")[0].partition(" FAILED")[0].rstrip() if name else line

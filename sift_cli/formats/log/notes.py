@@ -7,7 +7,7 @@ from collections import Counter
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.reading import Reading
 
-_MOST_PLACES = 24
+MOST_PLACES = 24
 
 
 class Notes:
@@ -74,10 +74,10 @@ def _places(places: list[str]) -> str:
     """Every place while they are few, and then the first in each file."""
     distinct = list(dict.fromkeys(filter(None, places)))
     shown = distinct
-    if len(distinct) > _MOST_PLACES // 2:
+    if len(distinct) > MOST_PLACES // 2:
         first_in_file = {place.replace("(", ":").split(":")[0]: place for place in reversed(distinct)}
         firsts = set(first_in_file.values())
-        shown = [place for place in distinct if place in firsts][:_MOST_PLACES]
+        shown = [place for place in distinct if place in firsts][:MOST_PLACES]
     more = f" and {len(distinct) - len(shown)} more" if len(shown) < len(distinct) else ""
     # A long folder is said once.
     folders = [place.rpartition("/")[0] for place in shown]

@@ -75,6 +75,10 @@ PASS_FIRST = frozenset("ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS P
 PASS_ANYWHERE = frozenset("PASSED PASS Passed ✓ ✔".split())
 PASS_LAST = frozenset("ok OK Ok passed Success SUCCESS UP-TO-DATE NO-SOURCE FROM-CACHE".split())
 STARTED = frozenset("RUN RUNS PAUSE CONT Start Subtest".split())
+TICKS = ("✓ ", "✔ ")
+# unittest gives a test with a docstring a line of its own.
+DOCUMENTED_TEST = lazy(r"\w+ \([\w.]+\)$")
+# A parallel worker names a test when it starts, and again with its result.
 WORKER_RESULT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)")
 SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL XPASS Skipped ignored ○ ↓".split())
 
@@ -89,8 +93,9 @@ _ACTIVITIES = {
     "build steps": """Compiling Building Built Linking Generating Checking checking Scanning Consolidate
         Detecting Performing Looking Check Copying copying Compiled compiling byte-compiling adding Task
         CC CXX LD AR cc c++ gcc g++ clang clang++ libtool ar ranlib cmake gmake
-        Fresh Documenting running writing reading Reading
+        Fresh Documenting Making running writing reading Reading
         Counting Compressing Enumerating Progress webpack.Progress Configuring Registering CACHED DONE""",
+    "runs": "Running",
 }
 ACTIVITY_OF = {word: label for label, words in _ACTIVITIES.items() for word in words.split()}
 PREAMBLE = (
@@ -107,6 +112,7 @@ PREAMBLE = (
     "note: run with `RUST_BACKTRACE",
 )
 MAKE_CHATTER = ("Entering directory", "Leaving directory")
+MAKE_TARGET = lazy(r"g?make\[\d+\]: \*\*\* \[(?:\S+ )?(\S+)(?<!/all)\]")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
 STATUS = lazy(r"""(?:" |(?i:status\w*|code)"?[=: ]+|-> |\| |[A-Z] |/\S* )([1-5]\d\d)(?![\w.:/]| ?ms)""")
 
@@ -138,6 +144,7 @@ LIBRARY_PATHS = (
     "at org.junit.", "at junit.", "at org.apache.", "at org.gradle.", "at org.springframework.", "(native)",
     "at org.codehaus.", "at org.mockito.", "at Microsoft.", " std::", " core::", "/library/", "<anonymous>)",
 )  # fmt: skip
+TEST_FILES = ("Test.java:", "Tests.java:", "Test.kt:")
 # Lines that introduce the diagnostic after them.
 LEAD_INS = (
     "In function",
@@ -181,6 +188,7 @@ CONCLUSIONS = (
     "Successfully installed", "Successfully built", "Successfully tagged", "BUILD ", "Finished ", "All files",
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "Result:", "SUMMARY:",
     "Receiving objects: 100%", "Done in ", "total size is ", "ok  \t", "[INFO] BUILD ",
+    "# PASS: ",
 )  # fmt: skip
 
 # Results that look alike and are still each wanted.

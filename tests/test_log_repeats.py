@@ -1,0 +1,68 @@
+"""What a log repeats: errors in other places, and the lines that only announce a passing test."""
+
+from support import passes, view
+
+NAMES = [first + second for first in ("cart", "tax", "order", "stock", "mail") for second in "ABCDEFGHIJ"]
+
+
+def test_a_flood_of_one_error_does_not_hide_the_places_of_another():
+    lines = [f"lib/a.js:{n}:1: Unexpected var, use let or const instead. [no-var]\n" for n in range(1, 200)]
+    for n in (60, 120):
+        lines[n] = f"lib/a.js:{n}:16: 'total' is not defined. [no-undef]\n"
+    shown = view("".join(lines) + "199 problems\n", "-t", "log")
+    assert lines[60] in shown and lines[120] in shown
+    assert shown.count("Unexpected var") < 5
+
+
+def test_each_target_that_make_gave_up_on_is_named():
+    steps = "".join(f"make  -f {name}/build.make {name}/depend\n" for name in NAMES)
+    failures = [f"make[2]: *** [{name}.dir/build.make:99: bin/{name}] Error 1\n" for name in NAMES[:4]]
+    shown = view(steps + steps.join(failures) + steps + "make: *** [Makefile:146: all] Error 2\n")
+    assert all(f"bin/{name}" in shown for name in NAMES[:4])
+    assert shown.count("make  -f") < 8
+
+
+def test_suites_that_miss_one_module_are_named_and_the_cause_is_shown_once():
+    report = (
+        "FAIL tests/{0}.test.js\n  ● Test suite failed to run\n\n"
+        "    Cannot find module './rates' from 'lib/tax.js'\n\n"
+        "    Require stack:\n      lib/tax.js\n      tests/{0}.test.js\n\n"
+        "      at Object.require (lib/tax.js:11:28)\n      at Object.require (tests/{0}.test.js:1:33)\n\n"
+    )
+    shown = view("".join(map(report.format, NAMES[:20])) + "Test Suites: 20 failed, 20 total\n")
+    assert all(f"FAIL tests/{name}.test.js" in shown for name in NAMES[:20])
+    assert shown.count("Cannot find module") == shown.count("Test suite failed to run") == 1
+
+
+def test_coverage_by_function_is_not_counted_as_errors():
+    rows = "".join(f"shop/{name}.go:{n}:\t\t{name}\t\t{n}.0%\n" for n, name in enumerate(NAMES * 4, 1))
+    shown = view("=== RUN   TestCart\n--- PASS: TestCart (0.00s)\nok  \tshop\t0.02s\n" + rows)
+    assert "omitted" in shown and "error" not in shown
+
+
+def test_headings_of_passing_tests_go_and_what_a_test_printed_stays():
+    groups = [
+        f"  {name}\n    .{name}(its{name}, no{name})\n      ✔ keeps it\n      ✔ drops it\n" for name in NAMES
+    ]
+    groups[25] = "  cart\nretrying the gateway\n    ✔ keeps it\n"
+    shown = view("".join(groups) + "\n  99 passing (294ms)\n")
+    assert "retrying the gateway" in shown and "99 passing" in shown
+    assert "(its" not in shown
+
+
+def test_the_name_above_a_docstring_stays_only_if_the_test_fails():
+    lines = [f"test_{name} (shop.Tests.test_{name})\nChecks the total ... ok\n" for name in NAMES * 2]
+    lines[30] = "test_late (shop.Tests.test_late)\nChecks the date ... FAIL\n"
+    shown = view("".join(lines) + "Ran 100 tests in 0.1s\n\nFAILED (failures=1)\n")
+    assert lines[30] in shown
+    assert shown.count("(shop.Tests.") <= 2
+
+
+def test_a_test_frame_is_the_projects_own_in_any_package():
+    frames = ["org.junit.Assert.fail(Assert.java:89)"] + [
+        f"org.junit.Assert.assert{name}(Assert.java:146)" for name in NAMES[:6]
+    ]
+    frames.append("org.apache.shop.CartTest.testTotal(CartTest.java:38)")
+    frames += [f"org.junit.runners.Runner.{name}(Runner.java:7)" for name in NAMES]
+    trace = "java.lang.AssertionError: expected:<4> but was:<5>\n" + "".join(f"\tat {f}\n" for f in frames)
+    assert "CartTest.java:38" in view(passes(100) + trace + passes(100), "-b", 220)
