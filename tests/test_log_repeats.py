@@ -66,3 +66,34 @@ def test_a_test_frame_is_the_projects_own_in_any_package():
     frames += [f"org.junit.runners.Runner.{name}(Runner.java:7)" for name in NAMES]
     trace = "java.lang.AssertionError: expected:<4> but was:<5>\n" + "".join(f"\tat {f}\n" for f in frames)
     assert "CartTest.java:38" in view(passes(100) + trace + passes(100), "-b", 220)
+
+
+def test_the_commonest_cause_stays_when_names_alone_would_fill_the_budget():
+    report = (
+        "  {0}) cart\n       .total()\n         should add up {1} and line {0}:\n"
+        "     TypeError: rate is not a function\n      at new Tax (lib/tax.js:59:17)\n\n"
+    )
+    reports = "".join(report.format(n, NAMES[n % 50]) for n in range(1, 601))
+    shown = view("  12 passing (241ms)\n  600 failing\n\n" + reports, "-t", "log")
+    assert report.format(1, NAMES[1]).rstrip() in shown
+    assert "should add up cartD and line 3:\n[... 19:21 omitted: 1 repeated error]" in shown
+    assert shown.count("rate is not a function") < 4
+
+
+def test_a_place_above_its_message_stays_with_that_message():
+    diagnostic = "{0}.f:{1}:16:\n\n  {1} |     go to 180\n      |         1\n{2}\n"
+    warnings = [diagnostic.format(name, 103, "Warning: Equality comparison for REAL(8)") for name in NAMES]
+    warnings[25] = error = diagnostic.format("hybrd", 442, "Error: Label 180 is never defined")
+    assert error.replace("\n\n", "\n") in view("".join(warnings), "-t", "log")
+
+
+def test_each_of_a_few_suites_keeps_its_result():
+    results = [f"test result: ok. {count} passed; 0 failed; 0 ignored\n" for count in (88, 8, 11, 40)]
+    tests = "".join(f"test {name} ... ok\n" for name in NAMES)
+    shown = view("".join(tests + result for result in results))
+    assert all(result in shown for result in results)
+
+
+def test_findings_under_a_file_name_are_a_log():
+    findings = "".join(f"  {n}:3       warning  wrong indentation  (indentation)\n" for n in range(8, 30))
+    assert view("".join(f"./{name}.yml\n{findings}\n" for name in NAMES[:4]), "detect") == "log\n"

@@ -19,9 +19,10 @@ _RUNNER_LINES = (
     "Exception in thread ", "goroutine ", "Author: ", "Setting up ", "ok  \t", "PASS ", "FAIL ",
 )  # fmt: skip
 _LEVELS = frozenset("TRACE DEBUG INFO NOTICE WARN WARNING ERROR FATAL PASSED FAILED".split())
-_RUNNER_MARKS = (": error", ": warning", " HTTP/1", " passed", " failed", "^^")
+_RUNNER_MARKS = (": error", ": warning", " HTTP/1", " passed", " failed", "^^", " warning  ", " error  ")
 _DIAGNOSTIC = lazy(
     r'[\d)]: (?:error|warning)[: ]| HTTP/1\.1" \d|[|│] +\^\^|\d (?:passed|failed)(?:, \d| in \d)'
+    r"|\d:\d+  +(?:error|warning)  "
 )
 _DOCUMENTS = frozenset(".md .rst .csv .tsv .py .js .ts .go .rs .java .c .h .cpp .sh .yml .yaml .toml".split())
 

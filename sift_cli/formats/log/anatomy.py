@@ -38,6 +38,10 @@ class Anatomy:
         self._log = log
         self._block = block
         self.place, self.headline = place_and_message(log.bodies[block.head])
+        self._is_placed_above = not self.place and bool(block.lead) and log.kinds[block.lead[0]] == k.FRAME
+        if self._is_placed_above:
+            self.place = place_and_message(log.bodies[block.lead[0]])[0]
+        self.name: list[int] = []  # the rows that go on with a test's title
         self.message: list[int] = []  # the rows that say what went wrong
         self.helpful: list[int] = []
         self._details: list[int] = []
@@ -47,12 +51,24 @@ class Anatomy:
         if block.kind == k.TITLE and any(log.bodies[row].startswith("E ") for row in rows):
             self._read_pytest_report(rows)
         elif rows:
-            self._read(rows)
+            self.name = self._rest_of_title(rows)
+            self._read(rows[len(self.name) :])
         if rows and log.bodies[rows[0]].lstrip().startswith("--> "):
             self.place = log.bodies[rows[0]].split("--> ")[1]
         elif not self.place and len(self._traces[0]) == 1:
             words = log.bodies[self._traces[0][0][0]].split()
             self.place = next(filter(v.LOCATION.match, words), "").rstrip(":")
+
+    def _rest_of_title(self, rows: list[int]) -> list[int]:
+        """Mocha numbers a suite, and gives the test's path as a staircase that ends in a colon."""
+        log, head = self._log, self._block.head
+        if self._block.kind == k.TITLE and log.bodies[head].lstrip()[0].isdigit():
+            for step, row in enumerate(rows[:8]):
+                if log.indent(row) != log.indent(head) + 5 + 2 * step:
+                    break
+                if log.bodies[row].endswith(":"):
+                    return rows[: step + 1]
+        return []
 
     def _read_pytest_report(self, rows: list[int]) -> None:
         kinds, bodies = self._log.kinds, self._log.bodies
@@ -116,8 +132,8 @@ class Anatomy:
 
     @property
     def file_heading(self) -> list[int]:
-        """The row that names the file, where the place is only a line and a column."""
-        return self._block.lead[:1] if self.place[:1].isdigit() else []
+        """The row that names the file, where the head doesn't."""
+        return self._block.lead[:1] if self.place[:1].isdigit() or self._is_placed_above else []
 
     @property
     def gist(self) -> list[int]:

@@ -91,7 +91,7 @@ def _block_end(log: Reading, head: int) -> int:
             if row - end >= 2:
                 break
             continue
-        if kind in (k.COMMAND, k.TITLE):
+        if kind in (k.COMMAND, k.TITLE) or _opens_with_place(log, row):
             break
         text = bodies[row].lstrip()
         after_blank = row > end
@@ -141,6 +141,12 @@ def _introduces_trace(log: Reading, row: int) -> bool:
     return k.FRAME in below[:1] or below == [k.CALL, k.FRAME]
 
 
+def _opens_with_place(log: Reading, row: int) -> bool:
+    """gfortran prints the place and the source above the message, not below it."""
+    is_bare = log.kinds[row] == k.FRAME and log.bodies[row].endswith(":") and not log.indent(row)
+    return is_bare and log.kinds[row + 1 : row + 3] == [k.BLANK, k.EXCERPT]
+
+
 def _is_underlined(log: Reading, row: int) -> bool:
     """A numbered source line, with a mark under the culprit."""
     is_marked = log.kinds[row + 1 : row + 2] == [k.EXCERPT] and not log.bodies[row + 1].strip(" ~^")
@@ -156,6 +162,8 @@ def _lead(log: Reading, head: int, covered: int) -> list[int]:
         row -= 1
     if lead or (row >= covered and kinds[row] == k.FRAME and not log.indent(row)):
         return lead or [row]
+    if row - 3 >= covered and _opens_with_place(log, row - 3):
+        return [row - 3, row - 1, row]
     # Python and Node print the place and the source line above the message.
     row -= row > covered and kinds[row] == k.BLANK
     return [row - 2, row - 1, row] if row - 2 >= covered and kinds[row] == k.EXCERPT else []

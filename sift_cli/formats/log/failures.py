@@ -33,6 +33,7 @@ class Failures:
         self._alike: Counter[object] = Counter()
         self._files: set[str] = set()
         self._titles: set[str] = set()
+        self._reports: dict[str, list[int]] = {}  # the main rows of each cause's first test
 
     def pick(self) -> None:
         for block in self.picker.focus_first(self._blocks):
@@ -54,9 +55,18 @@ class Failures:
                 self.picker.add(rows, EXTRA, "an error in a passed step", score, 240)
             if block.kind == k.TITLE and self.picker.in_focus[block.head]:
                 self._titles.add(self.log.bodies[block.head])
+                if cause and not repeats:
+                    self._reports[cause] = [block.head, *anatomy.name, *anatomy.essential[:12]]
             self._causes[cause] += 1
             self._places.add((cause, anatomy.place))
         self._pick_outnumbered()
+        self._pick_commonest()
+
+    def _pick_commonest(self) -> None:
+        """Very many names may fill the budget, and would leave no room to say why the tests fail."""
+        if len(self._blocks) > _FLOOD and self._reports:
+            commonest = max(self._reports, key=self._causes.__getitem__)
+            self.picker.add(self._reports[commonest], NAME, "the commonest failure", 1, 400)
 
     def _pick_outnumbered(self) -> None:
         """A gap names only so many places, and a flood of one error would crowd out the few of another."""
@@ -86,7 +96,7 @@ class Failures:
             return
         rank = -alike / 4 - len(self._causes) / 1000
         if is_test:
-            picker.add((head,), NAME, "a failing test", -0.1)
+            picker.add((head, *anatomy.name), NAME, "a failing test", -0.1)
         else:
             picker.add((head,), NAME if alike < _FIRST_ALIKE else BODY, "an error", rank)
         if block.rows or block.lead:
@@ -107,7 +117,10 @@ class Failures:
         if block.kind == k.TITLE:
             title = self.log.bodies[head]
             if title not in self._titles and not self._names.has(title):
-                picker.add((head,), NAME, "a failing test")
+                picker.add((head, *anatomy.name), NAME, "a failing test")
+                if anatomy.message:  # the gap below the name says why it is there
+                    del picker.notes.repeats[head]
+                    picker.notes.repeats[anatomy.message[0]] = ""
                 # The cause is the same, but the way to it is this test's own.
                 frames = [row for row in anatomy.essential if self.log.kinds[row] == k.FRAME]
                 picker.add(frames[-1:], EXTRA, why, _REPEAT / repeats, 240)

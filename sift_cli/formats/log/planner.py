@@ -126,7 +126,7 @@ def _pick_summaries(picker: Picker) -> bool:
         is_red = k.reports_failure(log.bodies[row])
         alike = seen[log.shapes[row], is_red]
         seen[log.shapes[row], is_red] += 1
-        if index < 6 and alike < 2:
+        if index < 6 and (alike < 2 or log.shape_counts[log.shapes[row]] < CROWD):
             picker.add((row,), ENDING, "a summary", -2 - index, 1200)
         elif is_red and alike < 30:
             picker.add((row,), BODY, "a summary", -alike)
