@@ -14,7 +14,7 @@ from itertools import compress, count, filterfalse
 from sift_cli.core import pins
 from sift_cli.core.patterns import Needles, ascii_lower, lazy, lowered, positions, with_line_numbers
 from sift_cli.core.plan import Job
-from sift_cli.core.source import Source, encode
+from sift_cli.core.source import BLOCK, Source, encode
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.clean import Cleaned
@@ -38,6 +38,9 @@ _COUNTER = lazy(r"(?i)(?:err|fail|exit|\brc|code|status)\w{0,8}\"?[=: ] ?(?=0\b)
 
 
 def skim(blocks: Iterable[str], job: Job, first_line: int) -> Source:
+    # Once it has freed this much at a time, glibc reuses each block's memory instead of returning it
+    # to the system and faulting it in again, which took a fifth of a skim. No page of it is touched.
+    bytes(16 * BLOCK)
     keeper = Keeper(job, first_line)
     skimmer = _Skimmer(job, keeper)
     unfinished: Excerpt | None = None
@@ -99,7 +102,7 @@ class _Skimmer:
         self._search_digits(text)
         self._search_asked(text)
         if self.level:
-            self._search_letters(data)
+            self._search_letters(text if text.isascii() else data.decode("latin-1"), data.lower())
         self._remember(new, here)
 
     def _remember(self, new: list[bytes], here: Counter[bytes]) -> None:
@@ -219,9 +222,8 @@ class _Skimmer:
                     self._keep_at(text, found[:20], "query")
                     self.values[needle] += len(found)
 
-    def _search_letters(self, data: bytes) -> None:
-        """The error words and pins that a coarse shape hides. They are ASCII, so bytes will do."""
-        text, lower = data.decode("latin-1"), data.lower()
+    def _search_letters(self, text: str, lower: bytes) -> None:
+        """The error words and pins that a coarse shape hides. They are ASCII, so a character a byte will do."""
         self._keep_at(text, [start for start, _, _ in pins.find(text, lower=lower)], "pin")
         row = last = 0
         for at in _error_words(lower):
