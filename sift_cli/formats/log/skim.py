@@ -223,7 +223,7 @@ class _Skimmer:
                     self.values[needle] += len(found)
 
     def _search_letters(self, text: str, lower: bytes) -> None:
-        """The error words and pins that a coarse shape hides. They are ASCII, so a character a byte will do."""
+        """The error words and pins that a coarse shape hides. `text` has a character for each byte."""
         self._keep_at(text, [start for start, _, _ in pins.find(text, lower=lower)], "pin")
         row = last = 0
         for at in _error_words(lower):
