@@ -1,4 +1,4 @@
-"""What a log repeats: errors in other places, and the lines that only announce a passing test."""
+"""What a log repeats, and what must stay in spite of that."""
 
 from support import passes, view
 
@@ -97,3 +97,11 @@ def test_each_of_a_few_suites_keeps_its_result():
 def test_findings_under_a_file_name_are_a_log():
     findings = "".join(f"  {n}:3       warning  wrong indentation  (indentation)\n" for n in range(8, 30))
     assert view("".join(f"./{name}.yml\n{findings}\n" for name in NAMES[:4]), "detect") == "log\n"
+
+
+def test_a_rare_line_stays_though_it_starts_with_the_routine_verb():
+    lines = [f"10:00:01 INFO Processing job {n} for tenant {n % 7}\n" for n in range(500)]
+    lines[250] = "10:00:01 INFO Processing stalled on the ledger lock\n"
+    shown = view("".join(lines))
+    assert lines[250] in shown and len(shown.splitlines()) < 10
+    assert '249 like "INFO Processing job for tenant"' in shown

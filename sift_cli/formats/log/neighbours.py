@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import takewhile
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.reading import Reading
 
+_UNIFORM = 20  # look-alikes
+
 
 def use_neighbours(log: Reading) -> None:
     _mark_memory_maps(log)
     _mark_starts(log)
+    _mark_odd_activities(log)
     _mark_diagnostics(log)
     _mark_mild_places(log)
 
@@ -51,6 +55,21 @@ def _mark_starts(log: Reading) -> None:
                 kinds[row] = k.STARTED
         elif v.DOCUMENTED_TEST.match(bodies[row - 1]):
             kinds[row - 1] = k.STARTED
+
+
+def _mark_odd_activities(log: Reading) -> None:
+    """Where a verb's lines nearly all look alike, one that goes on in other words isn't routine."""
+    kinds, crowd = log.kinds, log.crowd
+    odd = [row for row, size in enumerate(crowd) if size <= 2 and kinds[row] in k.ACTIVITIES]
+    if not odd:
+        return
+    counts = Counter(kinds)
+    alike = Counter([kind for kind, size in zip(kinds, crowd, strict=True) if size >= _UNIFORM])
+    for row in odd:
+        own = [word for word in log.words[log.shapes[row]] if word not in log.frequent]
+        is_uniform = alike[kinds[row]] >= counts[kinds[row]] * 0.9
+        if is_uniform and sum([word.isalpha() and word.islower() for word in own]) >= 2:
+            kinds[row] = k.PLAIN
 
 
 def _mark_diagnostics(log: Reading) -> None:

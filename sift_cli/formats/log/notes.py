@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.reading import Reading
 
 MOST_PLACES = 24
@@ -54,6 +55,8 @@ class Notes:
         ]
         if counts[k.FRAME] >= max(2, size / 3) and not self._in_blocks.isdisjoint(rows):
             return [f"{counts[k.FRAME]} frames"]
+        if named and counts.most_common(1)[0][0] in k.ACTIVITIES and self._has_one_vague_verb(rows, size):
+            named = []
         if named or size < 10 or not may_quote:
             return named[:2]
         template, count = Counter(log.templates[rows.start : rows.stop]).most_common(1)[0]
@@ -64,6 +67,11 @@ class Notes:
         shapes = Counter(log.shapes[rows.start : rows.stop]).items()
         count = sum([times for shape, times in shapes if all(map(log.words[shape].__contains__, words[:5]))])
         return [f'{count} like "{" ".join(words[:5])}"'] if words else []
+
+    def _has_one_vague_verb(self, rows: range, size: int) -> bool:
+        """`Processing job 7` is no install, so such lines are quoted instead of named."""
+        template, count = Counter(self._log.templates[rows.start : rows.stop]).most_common(1)[0]
+        return count >= size * 0.9 and isinstance(template, tuple) and not v.VAGUE_VERBS.isdisjoint(template)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -53,7 +53,7 @@ class Reading:
 
     def _count_templates(self) -> None:
         counts = Counter(chain.from_iterable(self.words.values()))
-        frequent = {word for word, count in counts.items() if count >= _FREQUENT}
+        self.frequent = frequent = {word for word, count in counts.items() if count >= _FREQUENT}
         for shape, count in self.shape_counts.items():
             if count >= _FREQUENT:
                 frequent.update(self.words[shape])

@@ -98,6 +98,11 @@ _ACTIVITIES = {
     "runs": "Running",
 }
 ACTIVITY_OF = {word: label for label, words in _ACTIVITIES.items() for word in words.split()}
+# Any program may use these.
+VAGUE_VERBS = frozenset(
+    """Processing Preparing Selecting Using Attempting Saved Saving Stored Created Adding Waiting Verifying
+    Receiving Resolving Reading Scanning Checking Performing Registering Generating Making Task""".split()
+)
 PREAMBLE = (
     "platform ",
     "rootdir: ",
