@@ -112,18 +112,21 @@ class Failures:
 
     def _repeat(self, block: Block, anatomy: Anatomy, repeats: int, elsewhere: bool) -> None:
         picker, head, why = self.picker, block.head, "the same error elsewhere"
-        target = v.MAKE_TARGET.match(self.log.bodies[head])
-        picker.notes.repeats[head] = target[1] if target else anatomy.place if elsewhere else ""
-        if block.kind == k.TITLE:
-            title = self.log.bodies[head]
-            if title not in self._titles and not self._names.has(title):
-                picker.add((head, *anatomy.name), NAME, "a failing test")
-                if anatomy.message:  # the gap below the name says why it is there
-                    del picker.notes.repeats[head]
-                    picker.notes.repeats[anatomy.message[0]] = ""
-                # The cause is the same, but the way to it is this test's own.
-                frames = [row for row in anatomy.essential if self.log.kinds[row] == k.FRAME]
-                picker.add(frames[-1:], EXTRA, why, _REPEAT / repeats, 240)
+        title = self.log.bodies[head]
+        is_unnamed_test = block.kind == k.TITLE and title not in self._titles and not self._names.has(title)
+        if is_unnamed_test and anatomy.message:  # its title stays, so the gap below does the counting
+            picker.notes.repeats[anatomy.message[0]] = ""
+        elif target := v.MAKE_TARGET.match(title):
+            picker.notes.repeats[head] = target[1]
+        else:
+            picker.notes.repeats[head] = anatomy.place if elsewhere else ""
+        if is_unnamed_test:
+            picker.add((head, *anatomy.name), NAME, "a failing test")
+            # The cause is the same, but the way to it is this test's own.
+            frames = [row for row in anatomy.essential if self.log.kinds[row] == k.FRAME]
+            picker.add(frames[-1:], EXTRA, why, _REPEAT / repeats, 240)
+        elif block.kind == k.TITLE:
+            return
         elif anatomy.file_heading and repeats < _SAMPLE:
             picker.add([*anatomy.file_heading, head], BODY, why, -repeats)
         elif picker.in_ci:

@@ -193,9 +193,8 @@ def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> 
     message = body[place.end() :]
     if not message or message.startswith("in "):
         return FRAME
-    if message.startswith(v.QUIET_LEVELS) or (
-        message.endswith("%") and len(message.split()) == 2
-    ):  # coverage
+    is_coverage = message.endswith("%") and len(message.split()) == 2
+    if is_coverage or message.startswith(v.QUIET_LEVELS):
         return PLAIN
     return NOTE if message.startswith(("note", "Note", "help", "info")) else ERROR
 

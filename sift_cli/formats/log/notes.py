@@ -55,23 +55,23 @@ class Notes:
         ]
         if counts[k.FRAME] >= max(2, size / 3) and not self._in_blocks.isdisjoint(rows):
             return [f"{counts[k.FRAME]} frames"]
-        if named and counts.most_common(1)[0][0] in k.ACTIVITIES and self._has_one_vague_verb(rows, size):
-            named = []
-        if named or size < 10 or not may_quote:
+        can_quote = may_quote and size >= 10
+        may_be_vague = bool(named) and counts.most_common(1)[0][0] in k.ACTIVITIES
+        if not may_be_vague and (named or not can_quote):
             return named[:2]
         template, count = Counter(log.templates[rows.start : rows.stop]).most_common(1)[0]
-        if not isinstance(template, tuple) or count < size * 0.45:
+        if not isinstance(template, tuple):
+            return named[:2]
+        # `Processing job 7` is no install, so such lines are quoted instead of named.
+        if named and (count < size * 0.9 or v.VAGUE_VERBS.isdisjoint(template)):
+            return named[:2]
+        if not can_quote or count < size * 0.45:
             return []
         example = set(log.bodies[log.templates.index(template, rows.start)].replace(":", " ").split())
         words = [word for word in template[1:] if word.isalpha() and word in example]
         shapes = Counter(log.shapes[rows.start : rows.stop]).items()
         count = sum([times for shape, times in shapes if all(map(log.words[shape].__contains__, words[:5]))])
         return [f'{count} like "{" ".join(words[:5])}"'] if words else []
-
-    def _has_one_vague_verb(self, rows: range, size: int) -> bool:
-        """`Processing job 7` is no install, so such lines are quoted instead of named."""
-        template, count = Counter(self._log.templates[rows.start : rows.stop]).most_common(1)[0]
-        return count >= size * 0.9 and isinstance(template, tuple) and not v.VAGUE_VERBS.isdisjoint(template)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -130,7 +130,7 @@ def is_mixed(sample: Sample) -> bool:
         return True
     if lines[0].startswith("$ "):
         # A log has command echoes too. In a transcript, commands that only show things fill much of it.
-        if not any(line.startswith(_VIEWERS) for line in lines if "$" in line):
+        if not any(line.startswith(_VIEWERS) for line in lines):
             return False
         shown = [
             part for part in split(lines)
