@@ -105,3 +105,11 @@ def test_a_rare_line_stays_though_it_starts_with_the_routine_verb():
     shown = view("".join(lines))
     assert lines[250] in shown and len(shown.splitlines()) < 10
     assert '249 like "INFO Processing job for tenant"' in shown
+
+
+def test_tests_of_two_runs_that_share_a_number_and_a_suite_are_both_named():
+    ticks = "".join(f"    ✔ keeps item {n}\n" for n in range(200))
+    report = "  1) cart\n       should {}:\n     TypeError: no rate\n      at new Tax (lib/tax.js:59:17)\n\n"
+    runs = [f"{ticks}\n  1 failing\n\n{report.format(name)}" for name in ("add up", "round down")]
+    shown = view("$ mocha\n".join(["", *runs, ticks + "  200 passing (2ms)\n"]), "-t", "log")
+    assert "should add up:" in shown and "should round down:" in shown

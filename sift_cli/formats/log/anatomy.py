@@ -125,6 +125,10 @@ class Anatomy:
         return is_python and row - frame[0] <= 6 and log.indent(row) > log.indent(frame[0])
 
     @property
+    def title(self) -> str:
+        return "\n".join([self._log.bodies[row] for row in (self._block.head, *self.name)])
+
+    @property
     def lead(self) -> list[int]:
         """Of a chain of includes or instantiations, only the project's own links."""
         lead = self._block.lead

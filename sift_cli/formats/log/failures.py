@@ -54,7 +54,7 @@ class Failures:
                 score = _IN_PASSED_STEP / (1 + self._count_alike(block.head, ""))
                 self.picker.add(rows, EXTRA, "an error in a passed step", score, 240)
             if block.kind == k.TITLE and self.picker.in_focus[block.head]:
-                self._titles.add(self.log.bodies[block.head])
+                self._titles.add(anatomy.title)
                 if cause and not repeats:
                     self._reports[cause] = [block.head, *anatomy.name, *anatomy.essential[:12]]
             self._causes[cause] += 1
@@ -112,7 +112,7 @@ class Failures:
 
     def _repeat(self, block: Block, anatomy: Anatomy, repeats: int, elsewhere: bool) -> None:
         picker, head, why = self.picker, block.head, "the same error elsewhere"
-        title = self.log.bodies[head]
+        title = anatomy.title
         is_unnamed_test = block.kind == k.TITLE and title not in self._titles and not self._names.has(title)
         if is_unnamed_test and anatomy.message:  # its title stays, so the gap below does the counting
             picker.notes.repeats[anatomy.message[0]] = ""
