@@ -10,6 +10,7 @@ from dataclasses import asdict
 
 import pytest
 from bodies import log
+from recorded import recordings
 from support import FIXTURES, gaps, sift
 
 import sift_cli
@@ -143,7 +144,7 @@ def test_detection():
 
 def test_threads_get_the_views_that_one_thread_gets(tmp_path):
     typical = [
-        min(folder.iterdir(), key=lambda path: abs(path.stat().st_size - 8000))
+        min(recordings(folder.name), key=lambda path: abs(path.stat().st_size - 8000))
         for folder in FIXTURES.iterdir()
         if folder.name in FORMATS.by_name
     ]

@@ -6,9 +6,10 @@ import inspect
 import re
 
 import pytest
+from recorded import recordings
 from support import FIXTURES, gaps, key_of, sift, view
 
-SAMPLES = sorted((FIXTURES / "code").iterdir())
+SAMPLES = recordings("code")
 each_language = pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
 ARGPARSE = inspect.getsource(argparse)
 

@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import pytest
+from recorded import recordings
 from support import FIXTURES, gaps, key_of, passes, sift, view
 from terminal import Terminal, needs, on_terminal
 
@@ -34,7 +35,7 @@ def test_it_shows_every_line_and_agrees_with_the_view():
 
 @pytest.mark.parametrize("folder", sorted(FIXTURES.iterdir()), ids=lambda folder: folder.name)
 def test_every_line_of_any_format_is_shown_once(folder):
-    path = max((file for file in folder.rglob("*") if file.is_file()), key=lambda file: file.stat().st_size)
+    path = max(recordings(folder.name), key=lambda file: file.stat().st_size)
     count = len(path.read_bytes().removesuffix(b"\n").split(b"\n"))
     shown = rows(view(b"", "--explain", "-b", 300, path))
     assert [number for _, number, _, _ in shown] == list(range(1, count + 1))

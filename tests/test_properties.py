@@ -6,7 +6,8 @@ These call the pipeline directly, since the pieces aren't printed and a process 
 import random
 
 import pytest
-from support import FIXTURES, GAP
+from recorded import recordings
+from support import GAP
 
 from sift_cli.core.intake import Intake
 from sift_cli.core.options import Options
@@ -17,14 +18,7 @@ from sift_cli.formats import FORMATS
 from sift_cli.recover import retrieve
 from sift_cli.stash import open_stash
 
-SAMPLES = {
-    name: [
-        path
-        for path in sorted((FIXTURES / name).iterdir())
-        if path.name not in ("README.md", "cases.jsonl") and path.is_file()
-    ]
-    for name in FORMATS.by_name
-}
+SAMPLES = {name: recordings(name) for name in FORMATS.by_name}
 JUNK = [
     b"\r",
     b"\n\n",
