@@ -1,4 +1,4 @@
-# Generated from the command definitions by: python -m sift_cli.manual
+# Generated from the command definitions by: python -m sift_cli.cli.manual
 
 # Sets the subcommands, options and operand of the command $1.
 _sift_command() {

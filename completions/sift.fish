@@ -1,4 +1,4 @@
-# Generated from the command definitions by: python -m sift_cli.manual
+# Generated from the command definitions by: python -m sift_cli.cli.manual
 
 # Succeeds if the line is for the command $argv, and not for one below it.
 function __sift_in

@@ -10,18 +10,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypedDict, TypeVar, Unpack
 
-from sift_cli import recover, retrieve_tool
 from sift_cli.core.detect import SAMPLE
 from sift_cli.core.errors import NotFoundError, SiftError, StashError
 from sift_cli.core.options import Options
-from sift_cli.engine import shorten
+from sift_cli.engine import recover, retrieve_tool
+from sift_cli.engine.shorten import shorten
+from sift_cli.engine.strings import to_intake, to_text, view_text
 from sift_cli.formats import FORMATS
 from sift_cli.requests import editing, shapes
 from sift_cli.requests.rewrite import Rewrite
 from sift_cli.requests.shapes import RequestFormat
 from sift_cli.settings import Settings, switched_off
 from sift_cli.stash import open_stash, reading
-from sift_cli.strings import to_intake, to_text, view_text
 
 MAX_LINES = 1000
 

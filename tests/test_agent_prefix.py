@@ -152,7 +152,7 @@ def test_a_broken_sift_runs_the_command_once_and_leaves_its_output(claude, fault
 
 
 def test_a_crash_in_native_code_leaves_the_output(claude):
-    crash = "import sift_cli.engine as e; e.shorten = lambda *_: os.abort(); os._exit(run("
+    crash = "import sift_cli.engine.shorten as e; e.shorten = lambda *_: os.abort(); os._exit(run("
     claude.prefix.write_text(claude.prefix.read_text().replace("os._exit(run(", crash))
     assert claude.run(BUILD) == (steps(1, 40000) + LAST_ERROR + "\n", 2)
 

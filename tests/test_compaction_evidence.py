@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sift_cli.compaction.evidence import Commit, Opaque, Result, findings
-from sift_cli.compaction.recorder import Recorder
-from sift_cli.compaction.work import Work
+from sift_cli.conversation.evidence import Commit, Opaque, Result, findings
+from sift_cli.conversation.recorder import Recorder
+from sift_cli.conversation.work import Work
 
 PASSED = "..\n2 passed in 0.01s\n"
 FAILED = "FAILED tests/test_cart.py::test_total - assert 1 == 2\n1 failed, 1 passed in 0.02s\n"

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import key_of, sift
 
-from sift_cli.compaction.instructions import CUT, excerpts
+from sift_cli.conversation.instructions import CUT, excerpts
 
 TESTS = "python -m unittest"
 COMMIT = "git add -A && git commit -qm 'Fix the total'"

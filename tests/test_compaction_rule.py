@@ -2,7 +2,7 @@
 
 import pytest
 
-from sift_cli.compaction.rule import COMPACT, NOTHING, WAIT, Facts, Lines, decide, lines_for
+from sift_cli.conversation.rule import COMPACT, NOTHING, WAIT, Facts, Lines, decide, lines_for
 from sift_cli.settings import Settings
 
 LINES = Lines(200_000, 60_000, 260_000)

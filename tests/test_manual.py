@@ -12,9 +12,9 @@ from terminal import needs, on_terminal
 
 from sift_cli.cli.app import app
 from sift_cli.cli.main import COMMANDS
-from sift_cli.manual.catalogue import catalogue
-from sift_cli.manual.examples import EXAMPLES
-from sift_cli.manual.generated import generated_files
+from sift_cli.cli.manual.catalogue import catalogue
+from sift_cli.cli.manual.examples import EXAMPLES
+from sift_cli.cli.manual.generated import generated_files
 
 ROOT_COMMAND = typer.main.get_command(app)
 PAGES = list(catalogue(ROOT_COMMAND).walk())
@@ -23,7 +23,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
 @pytest.mark.parametrize(("name", "text"), generated_files().items(), ids=generated_files())
 def test_generated_file_is_current_and_shipped(name, text):
-    assert (ROOT / name).read_text("utf-8") == text, "stale: run `python -m sift_cli.manual`"
+    assert (ROOT / name).read_text("utf-8") == text, "stale: run `python -m sift_cli.cli.manual`"
     assert name in PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["shared-data"]
 
 

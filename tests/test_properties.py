@@ -13,9 +13,9 @@ from sift_cli.core.intake import Intake
 from sift_cli.core.options import Options
 from sift_cli.core.render import KEEP
 from sift_cli.core.source import Source, decode
-from sift_cli.engine import shorten
+from sift_cli.engine.recover import retrieve
+from sift_cli.engine.shorten import shorten
 from sift_cli.formats import FORMATS
-from sift_cli.recover import retrieve
 from sift_cli.stash import open_stash
 
 SAMPLES = {name: recordings(name) for name in FORMATS.by_name}

@@ -6,7 +6,7 @@ import pytest
 from support import passes
 
 from sift_cli.core.intake import Intake
-from sift_cli.retrieve_tool import answer
+from sift_cli.engine.retrieve_tool import answer
 from sift_cli.stash import open_stash
 
 NOTE = re.compile(r'\[\.\.\. (.*); for the next page, repeat this call with "offset": (\d+)\]\Z')

@@ -61,7 +61,7 @@ class Call:
         self.query = description if isinstance(description, str) and description else None
 
     def _left_alone(self) -> bool:
-        from sift_cli.shell.policy import is_read_tool, tool_words
+        from sift_cli.calls.policy import is_read_tool, tool_words
 
         own = not self.foreign
         return is_read_tool(self.tool, own) or (own and not _LEFT_ALONE.isdisjoint(tool_words(self.tool)))
@@ -77,8 +77,8 @@ class Call:
         options = Options(query=self.query, budget=settings.budget())
         if self.command is None:
             return options.replace(command=self.tool)
-        from sift_cli.shell.line import parse
-        from sift_cli.shell.policy import cautious
+        from sift_cli.calls.policy import cautious
+        from sift_cli.commandline.line import parse
 
         return cautious(parse(self.command), options, settings.words("exclude.commands"))
 
@@ -110,7 +110,7 @@ class Call:
             options = self.options(output) if output.size >= MIN_BYTES else None
             if options is None:
                 return None
-            from sift_cli.engine import shorten
+            from sift_cli.engine.shorten import shorten
 
             options = options.replace(status=status, host_keeps=host_keeps)
             if keep:
@@ -146,8 +146,8 @@ def _is_image(output: Intake) -> bool:
 
 def holds_view(output: Intake) -> bool:
     """The pipeline would shorten a view again to fit a cap, and its gaps would then be of the view."""
+    from sift_cli.calls.policy import is_view
     from sift_cli.core.source import BLOCK
-    from sift_cli.shell.policy import is_view
 
     return output.size < BLOCK and is_view(b"".join(output.chunks()).decode(errors="replace"))
 

@@ -49,7 +49,7 @@ def _read_event() -> object:
 
 def _reply(host: str, event: dict[str, Any], events: bool) -> dict[str, Any] | None:
     if "retrieve" in event:
-        from sift_cli.retrieve_tool import answer
+        from sift_cli.engine.retrieve_tool import answer
         from sift_cli.stash import open_stash
 
         return {"text": answer(open_stash(), event["retrieve"])}

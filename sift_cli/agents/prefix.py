@@ -13,8 +13,8 @@ from sift_cli.agents.call import Call, holds_view
 from sift_cli.agents.caps import bash_cap
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.source import encode
-from sift_cli.shell import child
-from sift_cli.shell.output import VIEW_QUIET, Output, emit, warn
+from sift_cli.process import child
+from sift_cli.process.output import VIEW_QUIET, Output, emit, warn
 from sift_cli.stash import files, open_stash
 
 TYPE_CHECKING = False
@@ -71,7 +71,7 @@ class _Request:
     def event(self) -> dict[str, Any]:
         """Without a note, it has only the command."""
         if self._event is None:
-            from sift_cli.shell.line import parse
+            from sift_cli.commandline.line import parse
 
             evaluated = parse(self._script.partition(" && eval ")[2])
             command = " ".join(evaluated[0].words) if evaluated else ""

@@ -11,9 +11,9 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from sift_cli import retrieve_tool
 from sift_cli.agents import places
 from sift_cli.core.errors import SiftError
+from sift_cli.engine import retrieve_tool
 from sift_cli.stash.reading import bare_key
 
 # Takes a call's arguments and its `_meta`.

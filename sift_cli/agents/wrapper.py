@@ -13,9 +13,9 @@ from pathlib import Path
 import psutil
 import xxhash
 
-from sift_cli.agents.edits import MARK, File, lookup
-from sift_cli.agents.target import Target, shim
 from sift_cli.core.errors import SiftError
+from sift_cli.install.edits import MARK, File, lookup
+from sift_cli.install.target import Target, shim
 
 VARIABLE = "CLAUDE_CODE_SHELL_PREFIX"
 _FOLDER = "sift"

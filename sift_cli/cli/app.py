@@ -29,15 +29,15 @@ adopt(app)
 def invoke(args: list[str]) -> int:
     root: Any = typer.main.get_command(app)
     if not args and os.isatty(0):
-        from sift_cli.manual.catalogue import catalogue
-        from sift_cli.manual.help import help_text
+        from sift_cli.cli.manual.catalogue import catalogue
+        from sift_cli.cli.manual.help import help_text
 
         typer.echo(help_text(catalogue(root), brief=True))
         return 0
     if args[:1] == ["help"] and not os.path.exists("help"):
         args = [*args[1:], "--help"]
     if COMMANDS.union(_HELP).isdisjoint(args[:1]):
-        from sift_cli.cli.slips import refuse_slips
+        from sift_cli.cli.mistyped import refuse_slips
 
         options = root.commands[filter.NAME].params
         refuse_slips(args, [flag for item in options if item.metavar for flag in item.opts])

@@ -6,9 +6,9 @@ import os
 
 from sift_cli.core.errors import SiftError
 from sift_cli.core.source import BLOCK, encode
+from sift_cli.process.output import Output, emit, warn
+from sift_cli.process.progress import Progress, byte_size
 from sift_cli.settings import Settings, switched_off
-from sift_cli.shell.output import Output, emit, warn
-from sift_cli.shell.progress import Progress, byte_size
 from sift_cli.stash import open_stash
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sift_cli.cli.explain import Explanation
     from sift_cli.core.options import Options
     from sift_cli.core.pipeline import Outcome
-    from sift_cli.shell.output import Prepare
+    from sift_cli.process.output import Prepare
 
 # A variable that a host sets for its shell commands, and the bytes it shows of a success and of a failure.
 HOST_CAPS = {
@@ -79,7 +79,7 @@ class Filter:
             return 2
 
     def _stream(self, descriptor: int, name: str | None) -> int:
-        from sift_cli.shell.stream import read_to_end
+        from sift_cli.process.stream import read_to_end
 
         if switched_off() and self._prints_views:
             while chunk := os.read(descriptor, BLOCK):
@@ -98,7 +98,7 @@ class Filter:
     def run(self, argv: list[str]) -> int:
         if os.name != "posix":
             raise SiftError("run needs Linux or macOS; pipe the command's output into sift instead")
-        from sift_cli.shell import child
+        from sift_cli.process import child
 
         if switched_off() and self._prints_views:
             child.replace_process(argv)
@@ -106,8 +106,8 @@ class Filter:
         status = 0
 
         def prepare() -> Options | None:
-            from sift_cli.shell.line import from_argv
-            from sift_cli.shell.policy import cautious
+            from sift_cli.calls.policy import cautious
+            from sift_cli.commandline.line import from_argv
 
             options, excluded = self._configured(failed=status != 0)
             return None if switched_off() else cautious(from_argv(argv), options, excluded)

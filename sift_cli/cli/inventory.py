@@ -14,8 +14,8 @@ from sift_cli.core.detect import SAMPLE
 from sift_cli.core.source import decoded
 from sift_cli.core.storage import Stash
 from sift_cli.formats import FORMATS
-from sift_cli.shell.output import emit, warn
-from sift_cli.shell.progress import byte_size
+from sift_cli.process.output import emit, warn
+from sift_cli.process.progress import byte_size
 
 _LINE_CHARS = 200
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))

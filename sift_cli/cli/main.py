@@ -65,7 +65,7 @@ def _dispatch(args: list[str]) -> int:
 
 
 def _report(error: Exception) -> int:
-    from sift_cli.shell.output import warn
+    from sift_cli.process.output import warn
 
     if isinstance(error, SiftError):
         warn(str(error))

@@ -7,8 +7,8 @@ from typer.core import TyperCommand, TyperGroup
 
 
 def _help(context: Any) -> str:
-    from sift_cli.manual.catalogue import catalogue
-    from sift_cli.manual.help import help_text
+    from sift_cli.cli.manual.catalogue import catalogue
+    from sift_cli.cli.manual.help import help_text
 
     root = context.find_root().command
     name = context.command_path.partition(" ")[2]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sift_cli.recover import retrieve
-from sift_cli.shell.output import emit
-from sift_cli.shell.progress import Progress
+from sift_cli.engine.recover import retrieve
+from sift_cli.process.output import emit
+from sift_cli.process.progress import Progress
 from sift_cli.stash import open_stash, reading
 
 

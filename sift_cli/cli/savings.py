@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sift_cli.cli.screen import printable
-from sift_cli.shell.output import emit
+from sift_cli.process.output import emit
 from sift_cli.stats.summary import Summary, Tally
 
 _DAYS = 14

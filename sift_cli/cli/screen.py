@@ -11,8 +11,8 @@ from contextlib import suppress
 
 from sift_cli.core.intake import write_all
 from sift_cli.core.patterns import ANSI
-from sift_cli.shell.output import emit
-from sift_cli.shell.progress import Progress
+from sift_cli.process.output import emit
+from sift_cli.process.progress import Progress
 
 BOLD, DIM, GREEN, CYAN = "1", "2", "32", "36"
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from sift_cli.compaction import store, transcript
 from sift_cli.compaction.hosts import host_module
-from sift_cli.compaction.notes import notes
-from sift_cli.compaction.recorder import Recorder
-from sift_cli.compaction.report import conversation_report, describe_lines
-from sift_cli.compaction.rule import NOTHING, lines_for
+from sift_cli.conversation import store, transcript
+from sift_cli.conversation.notes import notes
+from sift_cli.conversation.recorder import Recorder
+from sift_cli.conversation.report import conversation_report, describe_lines
+from sift_cli.conversation.rule import NOTHING, lines_for
 from sift_cli.core.errors import SiftError
 from sift_cli.settings import Settings
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from sift_cli.compaction import actions
-from sift_cli.compaction.recorder import Recorder
-from sift_cli.compaction.work import brief
+from sift_cli.conversation.recorder import Recorder
+from sift_cli.conversation.work import brief
 from sift_cli.core.errors import SiftError
 
 NAME = "sift_checkpoint"

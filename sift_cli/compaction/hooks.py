@@ -14,17 +14,17 @@ from __future__ import annotations
 import os
 import time
 
-from sift_cli.compaction import store, transcript
 from sift_cli.compaction.hosts import host_module
-from sift_cli.compaction.recorder import Recorder
-from sift_cli.compaction.rule import COMPACT
-from sift_cli.compaction.work import brief
+from sift_cli.conversation import store, transcript
+from sift_cli.conversation.recorder import Recorder
+from sift_cli.conversation.rule import COMPACT
+from sift_cli.conversation.work import brief
 from sift_cli.core.errors import SiftError
 from sift_cli.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sift_cli.compaction.work import Json
+    from sift_cli.conversation.work import Json
 
 IDLE_SECONDS = 3
 _SUMMARY_FOCUS = (
@@ -60,7 +60,7 @@ def handle(host: str, event: Json) -> Json | None:
             work.asked, work.trouble = "", brief(event["reason"])
         context = ""
         if takes_notes and work.notes_due:
-            from sift_cli.compaction.notes import notes
+            from sift_cli.conversation.notes import notes
 
             context, work.notes_due = notes(recorder), False
         elif host == "codex" and name == "SessionStart" and event.get("source") == "startup":

@@ -5,19 +5,19 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator
 
-from sift_cli.compaction import transcript
-from sift_cli.compaction.cost import Comparison, prices_for
 from sift_cli.compaction.hosts import host_module
-from sift_cli.compaction.recorder import Recorder
-from sift_cli.compaction.report import compaction_row, describe_lines, milestone_rows, saving_rows
-from sift_cli.compaction.rule import COMPACT, lines_for
-from sift_cli.compaction.work import Work
+from sift_cli.conversation import transcript
+from sift_cli.conversation.cost import Comparison, prices_for
+from sift_cli.conversation.recorder import Recorder
+from sift_cli.conversation.report import compaction_row, describe_lines, milestone_rows, saving_rows
+from sift_cli.conversation.rule import COMPACT, lines_for
+from sift_cli.conversation.work import Work
 from sift_cli.core.errors import SiftError
 from sift_cli.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sift_cli.compaction.work import Entry
+    from sift_cli.conversation.work import Entry
 
 
 class _Replay(Recorder):

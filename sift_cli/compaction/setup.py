@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from importlib.resources import files
 
-from sift_cli.agents.edits import Edit
-from sift_cli.agents.target import Target
 from sift_cli.compaction import checkpoint_tool as tool
 from sift_cli.compaction.hosts import host_module
+from sift_cli.install.edits import Edit
+from sift_cli.install.target import Target
 
 # Claude Code refuses a mod's tools if an MCP server has the mod's name, and sift's server is `sift`.
 _MOD = "sift-compact"

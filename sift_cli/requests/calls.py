@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from sift_cli import retrieve_tool
+from sift_cli.calls.policy import cautious, is_read_tool, is_view
+from sift_cli.commandline import line
 from sift_cli.core.options import Options
+from sift_cli.engine import retrieve_tool
 from sift_cli.requests.shapes import Call, Result, user_texts
 from sift_cli.settings import Settings
-from sift_cli.shell import line
-from sift_cli.shell.policy import cautious, is_read_tool, is_view
 
 _LONGEST_ANSWER = retrieve_tool.PAGE_BYTES + 200
 _CALL_CHARS = 300

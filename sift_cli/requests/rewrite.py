@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from sift_cli.conversation.first_views import FirstView, Memory
 from sift_cli.core.errors import StashError
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.options import Options
 from sift_cli.core.storage import Stash
 from sift_cli.requests import calls
-from sift_cli.requests.memory import FirstView, Memory
 from sift_cli.requests.shapes import Conversation, Path, Result
 from sift_cli.settings import Settings
 

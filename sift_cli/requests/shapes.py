@@ -7,8 +7,8 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sift_cli import retrieve_tool
 from sift_cli.core.errors import SiftError
+from sift_cli.engine import retrieve_tool
 
 RequestFormat = Literal["anthropic", "chat_completions", "responses"]
 Path = tuple[str | int, ...]

@@ -1,6 +1,6 @@
 """Markdown tables whose rows say which targets hold."""
 
-from sift_cli.shell.progress import byte_size
+from sift_cli.process.progress import byte_size
 
 
 class Table:

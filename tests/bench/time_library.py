@@ -7,7 +7,7 @@ import logs
 from lab import KB, MB, SIFT, Command
 from tables import Table, duration, faster_than, lead_over, linear, peak_of, size_of
 
-from sift_cli.shell.progress import byte_size
+from sift_cli.process.progress import byte_size
 
 _RESULT = 10 * KB
 

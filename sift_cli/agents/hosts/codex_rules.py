@@ -9,8 +9,8 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from sift_cli.shell.invocations import with_wrapped, wrapped
-from sift_cli.shell.line import parse
+from sift_cli.commandline.invocations import with_wrapped, wrapped
+from sift_cli.commandline.line import parse
 
 
 def objection(line: str, cwd: str) -> str | None:

@@ -23,23 +23,23 @@ def install(
     ] = False,
 ) -> None:
     """Make an agent shorten its tool output, and give it sift_retrieve."""
-    from sift_cli.agents.install import install
-    from sift_cli.agents.target import Target
+    from sift_cli.install.install import install
+    from sift_cli.install.target import Target
 
     print(*install(Target(host.value, os.getcwd() if project else None, compact), dry_run), sep="\n")
 
 
 def uninstall(host: Host, project: Project = False, dry_run: DryRun = False) -> None:
     """Remove what `install` added to an agent."""
-    from sift_cli.agents.install import uninstall
-    from sift_cli.agents.target import Target
+    from sift_cli.install.install import uninstall
+    from sift_cli.install.target import Target
 
     print(*uninstall(Target(host.value, os.getcwd() if project else None), dry_run), sep="\n")
 
 
 def doctor() -> int:
     """Send a sample through each installed adapter, and say how to mend what is wrong."""
-    from sift_cli.agents.doctor import examine
+    from sift_cli.install.doctor import examine
 
     lines, healthy = examine()
     print(*lines, sep="\n")

@@ -22,7 +22,7 @@ def register(parent: typer.Typer) -> None:
 
 
 def _show(text: str) -> None:
-    from sift_cli.shell.output import emit
+    from sift_cli.process.output import emit
 
     emit(f"{text}\n".encode("utf-8", "replace"))
 

@@ -13,7 +13,7 @@ from sift_cli.core import tokens
 from sift_cli.core.errors import SiftError
 from sift_cli.core.options import Options
 from sift_cli.core.source import BLOCK, encode
-from sift_cli.shell.output import emit, warn
+from sift_cli.process.output import emit, warn
 
 NAME = "filter"  # of the hidden command that plain `sift` stands for
 

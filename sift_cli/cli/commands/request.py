@@ -7,7 +7,7 @@ import typer
 
 from sift_cli.cli.commands import options as opt
 from sift_cli.core.source import decode, encode
-from sift_cli.shell.output import emit
+from sift_cli.process.output import emit
 
 
 def request(

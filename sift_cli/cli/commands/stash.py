@@ -8,8 +8,8 @@ import typer
 from sift_cli.cli.commands import options as opt
 from sift_cli.core.errors import SiftError
 from sift_cli.core.source import encode
-from sift_cli.shell.output import emit
-from sift_cli.shell.progress import Progress, byte_size
+from sift_cli.process.output import emit
+from sift_cli.process.progress import Progress, byte_size
 from sift_cli.stash import open_stash
 from sift_cli.stash.local import LocalStash
 
@@ -54,7 +54,7 @@ def prune(stash_dir: opt.StashDir = None) -> None:
     with Progress(lambda: "pruning"):
         results = [prune_folder(folder) for folder in stash.folders()]
         if not (stash_dir or os.environ.get("SIFT_STASH_DIR")):
-            from sift_cli.compaction.store import prune as prune_conversations
+            from sift_cli.conversation.store import prune as prune_conversations
 
             prune_conversations()
     count, size = sum(count for count, _ in results), sum(size for _, size in results)

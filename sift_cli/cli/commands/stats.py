@@ -8,8 +8,8 @@ import typer
 
 from sift_cli.cli.commands import options as opt
 from sift_cli.core.errors import SiftError
+from sift_cli.process.output import emit, warn
 from sift_cli.settings import Settings
-from sift_cli.shell.output import emit, warn
 from sift_cli.stash import open_stash
 from sift_cli.stash.local import LocalStash
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from sift_cli.compaction.recorder import Recorder
-from sift_cli.compaction.transcript import count, text_of
-from sift_cli.compaction.work import brief
+from sift_cli.conversation.recorder import Recorder
+from sift_cli.conversation.transcript import count, text_of
+from sift_cli.conversation.work import brief
 from sift_cli.core.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sift_cli.compaction.work import Json
+    from sift_cli.conversation.work import Json
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop")
 
@@ -58,7 +58,7 @@ def _prompt(recorder: Recorder, text: str) -> None:
 
 
 def saved_output(path: str | None) -> str:
-    from sift_cli.compaction.evidence import SUMMARY_CHARS
+    from sift_cli.conversation.evidence import SUMMARY_CHARS
     from sift_cli.core.source import decode
 
     if not path or not os.path.isfile(path):

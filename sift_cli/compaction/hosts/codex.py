@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 
-from sift_cli.compaction.recorder import Recorder
-from sift_cli.compaction.transcript import count, text_of
-from sift_cli.compaction.work import brief
+from sift_cli.conversation.recorder import Recorder
+from sift_cli.conversation.transcript import count, text_of
+from sift_cli.conversation.work import brief
 from sift_cli.core.patterns import lazy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sift_cli.compaction.work import Json
+    from sift_cli.conversation.work import Json
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "PostCompact")
 

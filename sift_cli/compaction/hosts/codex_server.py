@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from sift_cli.compaction.work import Json
+    from sift_cli.conversation.work import Json
 
 _PATIENCE = 30
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from sift_cli.compaction.recorder import Recorder
-from sift_cli.compaction.transcript import count, text_of
+from sift_cli.conversation.recorder import Recorder
+from sift_cli.conversation.transcript import count, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sift_cli.compaction.work import Json
+    from sift_cli.conversation.work import Json
 
 
 def on_event(recorder: Recorder, event: Json) -> bool:

@@ -1,0 +1,1 @@
+"""A tool call, and the one policy on what may happen to its result."""

@@ -1,0 +1,18 @@
+"""The files that are made from the command definitions."""
+
+import typer
+
+from sift_cli.cli.app import app
+from sift_cli.cli.manual import bash, fish, roff, zsh
+from sift_cli.cli.manual.catalogue import catalogue
+
+
+def generated_files() -> dict[str, str]:
+    """Their text, by their path in the source tree."""
+    root = catalogue(typer.main.get_command(app))
+    return {
+        "man/sift.1": roff.man_page(root),
+        "completions/sift.bash": bash.script(root),
+        "completions/_sift": zsh.script(root),
+        "completions/sift.fish": fish.script(root),
+    }

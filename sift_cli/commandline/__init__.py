@@ -1,0 +1,1 @@
+"""What a shell line does: its words, wrappers, reads, test runs and statuses."""

@@ -1,0 +1,1 @@
+"""The one way to shorten, and the one way to get text back."""

@@ -1,0 +1,1 @@
+"""Editing users' settings, the receipts of that, and the doctor."""

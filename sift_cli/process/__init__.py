@@ -1,0 +1,1 @@
+"""Running a child, and printing its output as it arrives."""

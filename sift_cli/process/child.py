@@ -1,0 +1,139 @@
+"""Run a command as a shell would, with its stdout and stderr in one pipe."""
+
+from __future__ import annotations
+
+import errno
+import os
+import signal
+import stat
+import time
+
+from sift_cli.core.errors import SiftError
+from sift_cli.process.output import Output
+from sift_cli.process.stream import Reader, Signals
+
+_GRACE = 3.0
+
+
+class CannotRunError(SiftError):
+    def __init__(self, program: str, error: OSError) -> None:
+        missing = error.errno == errno.ENOENT
+        super().__init__(f"{program}: {'command not found' if missing else error.strerror}")
+        self.status = 127 if missing else 126
+
+
+def run(argv: list[str], output: Output, live: bool = True) -> int:
+    """Collect the command's output until it exits, and return its status as a shell would.
+
+    The child stays in sift's process group, so it can read the terminal, and a host that kills
+    the group kills it too.
+    """
+    read_end, write_end = os.pipe()
+    with Signals() as signals:
+        try:
+            child = _spawn(argv, [(os.POSIX_SPAWN_DUP2, write_end, 1), (os.POSIX_SPAWN_DUP2, write_end, 2)])
+        finally:
+            os.close(write_end)
+        reader = Reader(read_end, output, signals, live)
+        try:
+            status = _follow(child, reader)
+        except BrokenPipeError:
+            os.close(read_end)  # nobody reads us, so the child gets the SIGPIPE that it would get alone
+            return _shell_status(os.waitpid(child, 0)[1])
+        reader.drain(0.1)
+    if not reader.ended:
+        _leave_a_reader(read_end)
+    os.close(read_end)
+    return status
+
+
+def environment() -> dict[str, str]:
+    """The environment as sift got it: in the C locale, Python sets LC_CTYPE for itself. Linux recalls."""
+    variables = dict(os.environ)
+    if variables.get("LC_CTYPE") in ("C.UTF-8", "C.utf8") and os.path.exists("/proc/self/environ"):
+        with open("/proc/self/environ", "rb") as file:
+            given = [entry for entry in file.read().split(b"\0") if entry.startswith(b"LC_CTYPE=")]
+        del variables["LC_CTYPE"]
+        variables.update([("LC_CTYPE", os.fsdecode(entry.partition(b"=")[2])) for entry in given])
+    return variables
+
+
+def replace_process(argv: list[str]) -> None:
+    """Become the command, for when its output must pass untouched."""
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    try:
+        os.execvpe(argv[0], argv, environment())
+    except OSError as error:
+        raise CannotRunError(argv[0], error) from None
+
+
+def _spawn(argv: list[str], actions: list[tuple[int, int, int]]) -> int:
+    # Python ignores these two, and a child would inherit that.
+    restored = (signal.SIGPIPE, signal.SIGXFSZ)
+    try:
+        return os.posix_spawnp(argv[0], argv, environment(), file_actions=actions, setsigdef=restored)
+    except ValueError:
+        raise CannotRunError(argv[0], FileNotFoundError(errno.ENOENT, "")) from None
+    except OSError as error:
+        if error.errno == errno.ENOEXEC:  # a script without `#!`
+            return _spawn(["/bin/sh", "-c", '"$0" "$@"', *argv], actions)
+        raise CannotRunError(argv[0], error) from None
+
+
+def _follow(child: int, reader: Reader) -> int:
+    family = None
+    deadline = 0.0
+    while True:
+        number = reader.step(0.05 if family else None)
+        if number == signal.SIGINT and _in_foreground():
+            # The terminal sent it to the child too, which may well carry on.
+            reader.drain(0.2)
+            ended, status = os.waitpid(child, os.WNOHANG)
+            if ended:
+                return _shell_status(status)
+            reader.output.flush()
+        elif number:
+            from sift_cli.process.family import Family
+
+            family = family or Family(reader.descriptor)
+            family.send(number)
+            deadline = deadline or time.monotonic() + _GRACE
+        if family and time.monotonic() > deadline:
+            family.send(signal.SIGKILL)
+        ended, status = os.waitpid(child, os.WNOHANG)
+        if ended:
+            if family:
+                reader.drain(min(1.0, max(0, deadline - time.monotonic())))
+                family.send(signal.SIGKILL)
+            return _shell_status(status)
+
+
+def _shell_status(wait_status: int) -> int:
+    code = os.waitstatus_to_exitcode(wait_status)
+    return code if code >= 0 else 128 - code
+
+
+def _in_foreground() -> bool:
+    for descriptor in (0, 1, 2):
+        try:
+            return os.tcgetpgrp(descriptor) == os.getpgrp()
+        except OSError:
+            continue
+    return False
+
+
+def _leave_a_reader(pipe: int) -> None:
+    """A daemon still holds the pipe, and its next write would kill it if nobody were reading.
+
+    Its later output goes on to our stdout if that is a file or a terminal. A pipe there would
+    keep our caller waiting.
+    """
+    null = os.open(os.devnull, os.O_RDWR)
+    onward = 1 if os.isatty(1) or stat.S_ISREG(os.fstat(1).st_mode) else null
+    copies = [(os.POSIX_SPAWN_DUP2, source, target) for target, source in enumerate((pipe, onward, null))]
+    try:
+        os.posix_spawn("/bin/cat", ["cat"], {}, file_actions=copies, setpgroup=0)
+    except OSError:
+        pass  # the daemon is then on its own, as after any pipeline
+    os.close(null)

@@ -1,1 +1,0 @@
-"""Running a child, and understanding a command line."""
