@@ -10,11 +10,11 @@ from sift_cli.core.patterns import lazy
 from sift_cli.core.pins import around
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Job, Plan
 from sift_cli.core.source import Source
-from sift_cli.formats import folders, paths
 from sift_cli.formats.diff import locks, whitespace
 from sift_cli.formats.diff.parse import Diff, File, Hunk
-from sift_cli.formats.folders import counted
-from sift_cli.formats.sparse import Place, Sparse, places, uncoloured
+from sift_cli.formats.shared import folders, paths
+from sift_cli.formats.shared.folders import counted
+from sift_cli.formats.shared.sparse import Place, Sparse, places, uncoloured
 
 _COMMIT = lazy(r"(?:commit |From )?[0-9a-f]{7,64}(?: |$)")
 _STAT = lazy(r" \S.{0,400}\| +(?:\d+ ?[+-]*|Bin.*)$")

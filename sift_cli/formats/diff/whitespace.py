@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sift_cli.formats.diff.parse import Hunk
-from sift_cli.formats.paths import suffix
+from sift_cli.formats.shared.paths import suffix
 
 # In any other file, indentation is taken to have meaning.
 _FREE_FORM = frozenset(

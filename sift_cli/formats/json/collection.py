@@ -11,9 +11,9 @@ from sift_cli.formats.json.place import CHARS_PER_TOKEN, Place
 from sift_cli.formats.json.pointer import below
 from sift_cli.formats.json.sheet import Items
 from sift_cli.formats.json.values import Value, dump, searchable, size
-from sift_cli.formats.records.choose import PINNED, SMALL, TINY, WANTED, Reason, choose
-from sift_cli.formats.records.column import Column
-from sift_cli.formats.records.matching import matches
+from sift_cli.formats.shared.records.choose import PINNED, SMALL, TINY, WANTED, Reason, choose
+from sift_cli.formats.shared.records.column import Column
+from sift_cli.formats.shared.records.matching import matches
 
 _MOST_NAME_TOKENS = 2500
 _EASY_TO_READ = 1200

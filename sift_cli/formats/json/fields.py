@@ -9,8 +9,8 @@ from operator import itemgetter
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.json.values import CONTAINERS, Parser, Value, children, quoted
-from sift_cli.formats.records.cells import ABSENT, HOLLOW, NESTED
-from sift_cli.formats.records.column import Column
+from sift_cli.formats.shared.records.cells import ABSENT, HOLLOW, NESTED
+from sift_cli.formats.shared.records.column import Column
 
 Shape = tuple[str, ...]
 # A key, an index, or None for the step into a string that holds JSON.

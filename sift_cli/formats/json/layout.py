@@ -11,8 +11,8 @@ from sift_cli.formats.json.place import CHARS_PER_TOKEN, Place
 from sift_cli.formats.json.sheet import Items, Sheet, note
 from sift_cli.formats.json.tables import Table, cell_text
 from sift_cli.formats.json.values import CONTAINERS, Parser, Value, children, dump, quoted, size
-from sift_cli.formats.records.choose import Reason
-from sift_cli.formats.records.summary import counted, summary
+from sift_cli.formats.shared.records.choose import Reason
+from sift_cli.formats.shared.records.summary import counted, summary
 
 ROW_CHARS = strings.LONG
 _DEEPEST = 24

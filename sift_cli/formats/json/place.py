@@ -5,7 +5,7 @@ from __future__ import annotations
 from sift_cli.core.plan import PIN
 from sift_cli.formats.json.pinned import Pinned
 from sift_cli.formats.json.pointer import below
-from sift_cli.formats.records.choose import PINNED, WANTED, Reason
+from sift_cli.formats.shared.records.choose import PINNED, WANTED, Reason
 
 CHARS_PER_TOKEN = 3.3
 

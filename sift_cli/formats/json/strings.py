@@ -14,8 +14,8 @@ from sift_cli.core.ranking import Query
 from sift_cli.formats.json.pointer import printable
 from sift_cli.formats.json.values import quoted
 from sift_cli.formats.log.evidence import error_rows
-from sift_cli.formats.records.column import BATCH
-from sift_cli.formats.records.matching import matches
+from sift_cli.formats.shared.records.column import BATCH
+from sift_cli.formats.shared.records.matching import matches
 
 LONG = 256
 _OPAQUE_PREVIEW = 48

@@ -12,8 +12,8 @@ from sift_cli.formats.json.fields import Field, Path, path_name, step_name
 from sift_cli.formats.json.place import Place
 from sift_cli.formats.json.sheet import Items
 from sift_cli.formats.json.values import Value, dump, quoted, size
-from sift_cli.formats.records.cells import ABSENT, NESTED
-from sift_cli.formats.records.summary import naming_column, summary
+from sift_cli.formats.shared.records.cells import ABSENT, NESTED
+from sift_cli.formats.shared.records.summary import naming_column, summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ from sift_cli.formats.json.layout import Layout
 from sift_cli.formats.json.place import Place
 from sift_cli.formats.json.sheet import Items, Sheet
 from sift_cli.formats.log.evidence import error_rows
-from sift_cli.formats.records.choose import PINNED, SMALL, WANTED, Reason
-from sift_cli.formats.sparse import pinned_lines
+from sift_cli.formats.shared.records.choose import PINNED, SMALL, WANTED, Reason
+from sift_cli.formats.shared.sparse import pinned_lines
 
 _UNLIMITED = float("inf")
 _MOST_LOSSLESS_CHARS = 150_000

@@ -9,10 +9,10 @@ from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
 from sift_cli.core.ranking import Query
 from sift_cli.core.source import Source
-from sift_cli.formats.folders import Entry, Folder, Outline, counted
 from sift_cli.formats.listing.parse import Attributes, Listing
-from sift_cli.formats.paths import suffix
-from sift_cli.formats.sparse import pinned_lines, uncoloured
+from sift_cli.formats.shared.folders import Entry, Folder, Outline, counted
+from sift_cli.formats.shared.paths import suffix
+from sift_cli.formats.shared.sparse import pinned_lines, uncoloured
 
 _SERIAL = lazy(r"[0-9a-f]{8,}|\d+")
 _ASSETS = frozenset(

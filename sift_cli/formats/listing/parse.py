@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from sift_cli.core.patterns import ANSI, lazy
-from sift_cli.formats.folders import Entry, Folder, Outline
-from sift_cli.formats.paths import looks_like_path
+from sift_cli.formats.shared.folders import Entry, Folder, Outline
+from sift_cli.formats.shared.paths import looks_like_path
 
 # `tar -tv` writes `owner/group`, and no count of links.
 _LONG = lazy(

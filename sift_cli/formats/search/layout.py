@@ -10,11 +10,11 @@ from itertools import compress, islice
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Job, Plan
 from sift_cli.core.source import Source
-from sift_cli.formats import folders, paths
-from sift_cli.formats.folders import counted
 from sift_cli.formats.search import matches
 from sift_cli.formats.search.parse import CONTEXT, HIT, File, Results
-from sift_cli.formats.sparse import Place, Sparse, places, uncoloured
+from sift_cli.formats.shared import folders, paths
+from sift_cli.formats.shared.folders import counted
+from sift_cli.formats.shared.sparse import Place, Sparse, places, uncoloured
 
 _LONG_ROW = 600
 _GENERATED = (paths.GENERATED, paths.LOCK)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import compress, pairwise
 
 from sift_cli.core.patterns import ANSI, lazy, positions
-from sift_cli.formats.paths import looks_like_path
+from sift_cli.formats.shared.paths import looks_like_path
 
 # git grep may put a revision before the path.
 _NUMBERED_HIT = lazy(

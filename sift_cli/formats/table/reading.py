@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from operator import add
 
-from sift_cli.formats.records.column import BATCH, Column
+from sift_cli.formats.shared.records.column import BATCH, Column
 from sift_cli.formats.table.shape import Shape, is_ruler
 
 _BATCH_CELLS = 400_000

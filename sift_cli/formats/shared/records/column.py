@@ -9,8 +9,8 @@ from operator import le
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.ranking import Query, terms
-from sift_cli.formats.records import failures
-from sift_cli.formats.records.cells import NUMBER, Cell, has_decimal_comma, number
+from sift_cli.formats.shared.records import failures
+from sift_cli.formats.shared.records.cells import NUMBER, Cell, has_decimal_comma, number
 
 BATCH = 8192
 MOST_RARE = 24  # a value that is more frequent is never rare

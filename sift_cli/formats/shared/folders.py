@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from sift_cli.core import tokens
-from sift_cli.formats.paths import GENERATED_FOLDERS
+from sift_cli.formats.shared.paths import GENERATED_FOLDERS
 
 _ROW_CHARS = 300
 _DEEPEST = 100

@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 
 from sift_cli.core.patterns import lowered
 from sift_cli.core.ranking import Query, terms
-from sift_cli.formats.records.column import BATCH
+from sift_cli.formats.shared.records.column import BATCH
 
 _MOST_HOLDERS = 1000
 _BYSTANDERS = 3000

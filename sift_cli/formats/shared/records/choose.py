@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from sift_cli.core.plan import BODY, NAME, PIN
 from sift_cli.core.ranking import Query
 from sift_cli.core.select import GAP_TOKENS
-from sift_cli.formats.records.column import Column
-from sift_cli.formats.records.notable import findings, first_of_each_rule, is_id
+from sift_cli.formats.shared.records.column import Column
+from sift_cli.formats.shared.records.notable import findings, first_of_each_rule, is_id
 
 WANTED = 3.0  # matches and errors score at least this
 SMALL = 1200  # tokens that aren't worth thinning when the reader's aim is unknown

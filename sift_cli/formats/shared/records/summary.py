@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from sift_cli.core.ranking import Query
-from sift_cli.formats.records.cells import NUMBER, Cell, Mark, orders_exactly
-from sift_cli.formats.records.column import FEW_VALUES, Column
-from sift_cli.formats.records.notable import CATEGORIES, is_id
+from sift_cli.formats.shared.records.cells import NUMBER, Cell, Mark, orders_exactly
+from sift_cli.formats.shared.records.column import FEW_VALUES, Column
+from sift_cli.formats.shared.records.notable import CATEGORIES, is_id
 
 Show = Callable[[str], str]
 

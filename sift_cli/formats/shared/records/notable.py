@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from sift_cli.core.ranking import terms
-from sift_cli.formats.records.cells import NUMBER
-from sift_cli.formats.records.column import FEW_VALUES, MOST_RARE, Column, Tally
+from sift_cli.formats.shared.records.cells import NUMBER
+from sift_cli.formats.shared.records.column import FEW_VALUES, MOST_RARE, Column, Tally
 
 Finding = tuple[int, float, str]  # row, score, why
 

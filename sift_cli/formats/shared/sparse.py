@@ -14,7 +14,7 @@ from sift_cli.core import pins
 from sift_cli.core.patterns import ANSI
 from sift_cli.core.plan import NAME, PIN, Job, Plan, Span, Unit
 from sift_cli.core.source import Source
-from sift_cli.formats.folders import Row
+from sift_cli.formats.shared.folders import Row
 
 # Where a row goes: before or at an input line, and its place among the rows there.
 Place = tuple[int, int]

@@ -8,7 +8,7 @@ from itertools import compress
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.ranking import terms
-from sift_cli.formats.records.cells import NESTED, Cell, Mark, number
+from sift_cli.formats.shared.records.cells import NESTED, Cell, Mark, number
 
 _MOST_KINDS = 200
 _MOST_ROWS = 60
