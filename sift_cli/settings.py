@@ -15,10 +15,10 @@ def switched_off() -> bool:
 class Settings:
     """A key such as `compact.allow` is SIFT_COMPACT_ALLOW, or `allow` in the file's `[compact]`."""
 
-    def __init__(self) -> None:
+    def __init__(self, from_file: bool = True) -> None:
         self.path = home("config.toml")
         self._file: dict[str, object] = {}
-        if os.path.isfile(self.path):
+        if from_file and os.path.isfile(self.path):
             import tomllib
 
             from sift_cli.core.source import decode

@@ -6,10 +6,11 @@ import tomllib
 
 import pytest
 import yaml
+from recorded import recordings
 from support import FIXTURES, gaps, sift, view
 
 CONFIGS = FIXTURES / "config"
-each_dialect = pytest.mark.parametrize("path", sorted(CONFIGS.iterdir()), ids=lambda path: path.name)
+each_dialect = pytest.mark.parametrize("path", recordings("config"), ids=lambda path: path.name)
 
 
 def read_ini(text):

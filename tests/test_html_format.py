@@ -1,6 +1,7 @@
 """Web pages."""
 
 import pytest
+from recorded import recordings
 from support import FIXTURES, gaps, key_of, sift, view
 
 HTML = FIXTURES / "html"
@@ -23,7 +24,7 @@ def page(body):
 @pytest.mark.parametrize(
     "text",
     [
-        *(path.read_text() for path in sorted(HTML.iterdir())),
+        *(path.read_text() for path in recordings("html")),
         "\ufeff\n<!-- saved -->\n" + STORY,
         "HTTP/2 200\r\ncontent-type: text/html\r\n\r\n" + STORY,
         STORY[STORY.index('<div class="layout') : STORY.index("</body>")],

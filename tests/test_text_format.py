@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+from recorded import recordings
 from support import FIXTURES, gaps, key_of, passes, sift, view
 
 TEXT = FIXTURES / "text"
@@ -32,7 +33,7 @@ def book(chapters):
     )
 
 
-@pytest.mark.parametrize("path", sorted(TEXT.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", recordings("text"), ids=lambda path: path.name)
 def test_fixtures_are_text_without_their_names(path):
     assert detect(path.read_bytes()) == "text"
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from sift_cli.calls.call import ToolCall
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -11,11 +13,6 @@ if TYPE_CHECKING:
     from sift_cli.core.intake import Intake
     from sift_cli.core.options import Options
 
-# A host's own tools that change files, run scripts, or carry instructions and agents' reports.
-_LEFT_ALONE = frozenset(
-    "edit editor multiedit write patch code codemode skill task agent agents subagent "
-    "todo todowrite todoread question ask plan goal workflow ralph message".split()
-)
 _LONG_MATCH = 4000
 
 
@@ -49,38 +46,19 @@ def text_of(blocks: Any) -> str | None:
     return None
 
 
-class Call:
-    """`command` is the line, if the tool is a shell. `foreign` marks the tool of an MCP server."""
-
-    def __init__(self, tool: str, arguments: Any, shell: bool = False, foreign: bool = False) -> None:
-        arguments = arguments if isinstance(arguments, dict) else {}
-        self.tool = tool
-        self.foreign = foreign or tool.startswith("mcp__")
-        self.command = str(arguments.get("command", "")) if shell else None
-        description = arguments.get("description")
-        self.query = description if isinstance(description, str) and description else None
-
-    def _left_alone(self) -> bool:
-        from sift_cli.calls.policy import is_read_tool, tool_words
-
-        own = not self.foreign
-        return is_read_tool(self.tool, own) or (own and not _LEFT_ALONE.isdisjoint(tool_words(self.tool)))
+class Call(ToolCall):
+    """A call whose result a hook may replace."""
 
     def options(self, output: Intake) -> Options | None:
         """How to shorten the call's output, or None if it must pass untouched."""
+        from sift_cli.calls.policy import options_for
         from sift_cli.core.options import Options
         from sift_cli.settings import Settings
 
         settings = Settings()
-        if settings.excludes_tool(self.tool) or self._left_alone() or _is_image(output) or holds_view(output):
+        if holds_view(output):
             return None
-        options = Options(query=self.query, budget=settings.budget())
-        if self.command is None:
-            return options.replace(command=self.tool)
-        from sift_cli.calls.policy import cautious
-        from sift_cli.commandline.line import parse
-
-        return cautious(parse(self.command), options, settings.words("exclude.commands"))
+        return options_for(self, Options(budget=settings.budget()), settings)
 
     def view(
         self,
@@ -139,17 +117,10 @@ def _take(part: str | Saved, output: Intake) -> None:
     return None
 
 
-def _is_image(output: Intake) -> bool:
-    """Claude Code shows a command's data URI as a picture."""
-    return next(output.chunks(), b"").lstrip().startswith(b"data:image/")
-
-
 def holds_view(output: Intake) -> bool:
-    """The pipeline would shorten a view again to fit a cap, and its gaps would then be of the view."""
-    from sift_cli.calls.policy import is_view
-    from sift_cli.core.source import BLOCK
+    from sift_cli.calls.policy import passes_whole
 
-    return output.size < BLOCK and is_view(b"".join(output.chunks()).decode(errors="replace"))
+    return passes_whole(next(output.chunks(), b"").decode(errors="replace"))
 
 
 def _within_budget(output: Intake, options: Options) -> bool:

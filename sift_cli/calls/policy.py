@@ -1,14 +1,17 @@
-"""The cautious policy for output that nobody asked to have shortened: `run`, hooks and requests."""
+"""The one policy for output that nobody asked to have shortened: `run`, hooks and requests."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from sift_cli.calls.call import ToolCall, values_in
 from sift_cli.commandline.invocations import invocations, with_wrapped
-from sift_cli.commandline.line import Command
+from sift_cli.commandline.line import Command, parse
+from sift_cli.core import footer
 from sift_cli.core.options import Options
 from sift_cli.core.patterns import lazy
+from sift_cli.settings import Settings
 
 _READERS = frozenset("cat head tail sed nl bat batcat less more awk tac".split())
 _TAKES_SCRIPT = frozenset({"sed", "awk"})
@@ -18,6 +21,43 @@ _READ_TOOL = lazy(
     r"(?:(?:read|view|open|get)(?:text|many|multiple)?files?(?:range|lines|contents?)?|file(?:read|view)(?:er)?"
     r"|(?:fs|notebook)read|read(?:mcp)?resource|texteditor|strreplace.*|siftretrieve)(?:tool)?$"
 )
+# A host's own tools that change files, run scripts, or carry instructions and agents' reports.
+_LEFT_ALONE = frozenset(
+    "edit editor multiedit write patch code codemode skill task agent agents subagent "
+    "todo todowrite todoread question ask plan goal workflow ralph message".split()
+)
+_CALL_CHARS = 300
+_QUESTION_CHARS = 1000
+
+
+def options_for(call: ToolCall, options: Options, settings: Settings) -> Options | None:
+    """How to shorten a call's result, or None if it must pass untouched. Ask `passes_whole` too."""
+    own = not call.foreign
+    if call.for_program or settings.excludes_tool(call.tool) or is_read_tool(call.tool, own):
+        return None
+    if own and not _LEFT_ALONE.isdisjoint(tool_words(call.tool)):
+        return None
+    if isinstance(call.arguments, str) and "sift_retrieve" in call.arguments:
+        return None  # a script that calls the tool
+    options = options.replace(careful=True, guessed_query=_guessed_query(call))
+    if call.command is None or not isinstance(call.arguments, dict):
+        options = options.replace(program=call.tool or None)
+    return _for_commands(parse(call.command or ""), options, settings.words("exclude.commands"))
+
+
+def passes_whole(text: str) -> bool:
+    """A view's gaps would no longer be the original's, and a host may show a data URI as a picture."""
+    return text[:200].lstrip().startswith("data:image/") or _holds_view(text)
+
+
+def _guessed_query(call: ToolCall) -> str | None:
+    question = call.question
+    if len(question) > _QUESTION_CHARS:  # the request stands before or after what was pasted
+        question = f"{question[: _QUESTION_CHARS // 2]}\n{question[-_QUESTION_CHARS // 2 :]}"
+    arguments = call.arguments
+    if not question:
+        arguments = arguments.get("description") if isinstance(arguments, dict) else None
+    return f"{question}\n{' '.join(values_in(arguments))[:_CALL_CHARS]}".strip() or None
 
 
 def tool_words(name: str) -> list[str]:
@@ -41,11 +81,9 @@ def is_read_tool(name: str, hosts_own: bool = False) -> bool:
     )
 
 
-def is_view(text: str) -> bool:
+def _holds_view(text: str) -> bool:
     """Whether a result is sift's own view, bare or as the bulk of a JSON wrapper."""
-    from sift_cli.core.render import is_own_output
-
-    if is_own_output(text):
+    if footer.is_view(text):
         return True
     if "shortened by sift" not in text:
         return False
@@ -55,7 +93,7 @@ def is_view(text: str) -> bool:
         strings = _strings(json.loads(text))
     except (ValueError, RecursionError):
         return False
-    return 2 * sum([len(json.dumps(each)) for each in strings if is_own_output(each)]) > len(text)
+    return 2 * sum([len(json.dumps(each)) for each in strings if footer.is_view(each)]) > len(text)
 
 
 def _strings(value: object) -> list[str]:
@@ -66,7 +104,7 @@ def _strings(value: object) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def cautious(commands: list[Command], options: Options, excluded: Sequence[str] = ()) -> Options | None:
+def _for_commands(commands: list[Command], options: Options, excluded: Sequence[str]) -> Options | None:
     """The options for the output of these commands, or None if it must pass untouched.
 
     `excluded` holds a command's first words, or glob patterns for all of them.
@@ -80,7 +118,7 @@ def cautious(commands: list[Command], options: Options, excluded: Sequence[str] 
     if any("SIFT_OFF=1" in command.words for command in commands) or _ends_in_sift(commands):
         return None
     programs = [command.program for command in commands if command.program not in ("cd", "export", "")]
-    options = options.replace(command=options.command or next(iter(programs), None))
+    options = options.replace(program=options.program or next(iter(programs), None))
     reads = _printed_files(commands)
     if not reads:
         return options

@@ -106,11 +106,11 @@ class Filter:
         status = 0
 
         def prepare() -> Options | None:
-            from sift_cli.calls.policy import cautious
-            from sift_cli.commandline.line import from_argv
+            from sift_cli.calls.call import ToolCall
+            from sift_cli.calls.policy import options_for
 
-            options, excluded = self._configured(failed=status != 0)
-            return None if switched_off() else cautious(from_argv(argv), options, excluded)
+            options, settings = self._configured(failed=status != 0)
+            return None if switched_off() else options_for(ToolCall.of_command(argv), options, settings)
 
         with self._output(prepare) as output, Progress(lambda: _activity(output, "running")):
             status = child.run(argv, output, live=self._follow or self._prints_views)
@@ -122,8 +122,8 @@ class Filter:
                 self._finish()
         return status
 
-    def _configured(self, name: str | None = None, failed: bool = False) -> tuple[Options, list[str]]:
-        """The options with the configured budget, and the excluded commands."""
+    def _configured(self, name: str | None = None, failed: bool = False) -> tuple[Options, Settings]:
+        """The options with the configured budget, and the settings."""
         from sift_cli.agents.caps import bash_cap, prints_to_prefix
         from sift_cli.core.options import Options
 
@@ -136,10 +136,11 @@ class Filter:
             options = options.replace(max_bytes=bash_cap(failed))
         try:
             settings = Settings()
-            return options.replace(budget=settings.budget(options.budget)), settings.words("exclude.commands")
+            settings.words("exclude.commands"), settings.words("exclude.tools")
+            return options.replace(budget=settings.budget(options.budget)), settings
         except SiftError as error:
             warn(f"{error}; using the defaults")  # a typo there must not cost a command its output
-            return options, []
+            return options, Settings(from_file=False)
 
     def _output(self, prepare: Prepare) -> Output:
         return Output(

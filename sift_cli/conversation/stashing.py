@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from sift_cli.core.errors import SiftError
+from sift_cli.core.footer import last_key
 from sift_cli.core.intake import Intake
 from sift_cli.stash import open_stash
-from sift_cli.stash.local import is_key
 
 
 def stashed(text: str) -> str:
@@ -18,7 +18,6 @@ def stashed(text: str) -> str:
 
 def key_of_output(output: str, store: bool) -> str:
     """The original's key, if sift shortened this output. Otherwise its own, if it is to be stored."""
-    key = output[-2000:].rpartition("\n«stash:")[2].partition("»")[0]
-    if "\n«stash:" in output[-2000:] and is_key(key):
+    if key := last_key(output):
         return key
     return stashed(output) if store and output.strip() else ""

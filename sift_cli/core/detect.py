@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 
+from sift_cli.core.faults import tolerate
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source, is_binary
 
@@ -74,9 +75,3 @@ class Formats:
             except Exception as error:
                 tolerate(error)
         return self.default
-
-
-def tolerate(error: Exception) -> None:
-    """A bug in a format must not cost the user their output. SIFT_DEBUG=1 shows it instead."""
-    if os.environ.get("SIFT_DEBUG") == "1":
-        raise error

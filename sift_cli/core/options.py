@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     import re
     from collections.abc import Sequence
 
+    from sift_cli.core.origin import Step
+
 DEFAULT_BUDGET = 8000
 
 
@@ -29,8 +31,11 @@ class Options:
         max_bytes: int | None = None,
         whole_if_fits: bool = False,
         status: int | None = None,
-        command: str | None = None,
+        program: str | None = None,
         host_keeps: int | None = None,
+        careful: bool = False,
+        steps: Sequence[Step] = (),
+        guessed_query: str | None = None,
     ) -> None:
         if budget is not None and budget < 0:
             raise SiftError("the budget can't be negative; 0 means none")
@@ -45,10 +50,15 @@ class Options:
         self.max_bytes = max_bytes  # a host's size cap, in UTF-8
         self.whole_if_fits = whole_if_fits  # a deliberate read: shortened only past the budget
         self.status = status  # the exit status of the command that wrote the input
-        self.command = command  # that command's program, or a tool's name, for `sift stats`
+        self.program = program  # that command's program, or a tool's name, for `sift stats`
         self.host_keeps = host_keeps  # bytes that the host would have shown without sift, likewise
+        self.careful = careful  # nobody asked for a shorter view, as under `run`, hooks and requests
+        self.steps = steps  # of the command line that wrote the input
+        self.guessed_query = guessed_query  # it only orders what stays when something must go
 
     def replace(self, **changes: object) -> Options:
+        if unknown := changes.keys() - vars(self).keys():
+            raise TypeError(f"no option is named {min(unknown)!r}")
         changed = Options()
         vars(changed).update(vars(self), **changes)
         return changed

@@ -5,10 +5,12 @@ from __future__ import annotations
 from functools import partial
 from itertools import chain
 
-from sift_cli.core import pins, render, tokens
-from sift_cli.core.detect import SAMPLE, Format, Formats, tolerate
+from sift_cli.core import pins, tokens
+from sift_cli.core.detect import SAMPLE, Format, Formats
 from sift_cli.core.errors import MalformedError, SiftError, StashError
+from sift_cli.core.faults import tolerate
 from sift_cli.core.fit import Fitter, View
+from sift_cli.core.footer import footer, is_view
 from sift_cli.core.intake import MIN_BYTES, Intake
 from sift_cli.core.options import Options
 from sift_cli.core.plan import BODY, ENDING, Job, Plan, Unit
@@ -102,12 +104,12 @@ class Pipeline:
             raise _PassThroughError(f"it is under {MIN_BYTES} bytes")
         if options.whole_if_fits and self._fits():
             raise _PassThroughError("it is a deliberate read, and fits the budget")
-        if source and self._under_cap() and render.is_own_output(source.text):
+        if source and self._under_cap() and is_view(source.text):
             raise _PassThroughError(OWN_OUTPUT)
         if options.lossless and not source:
             raise _PassThroughError(_NOTHING_LOSSLESS)
         return source or self.formats.skim(
-            whole_lines(texts), Job(options, self.tokens_in), self._skipped_lines()
+            whole_lines(texts), Job(options, self.tokens_in, self._fits()), self._skipped_lines()
         )
 
     def _skipped_lines(self) -> int:
@@ -156,7 +158,9 @@ class Pipeline:
 
     def _plans(self, format: Format, source: Source) -> list[Plan]:
         options = self.options
-        job = Job(options, self.tokens_in)
+        if self._fits() and self.type != self.formats.default:
+            options = options.replace(guessed_query=None)  # nothing has to go, so there is nothing to order
+        job = Job(options, self.tokens_in, self._fits())
         small = self.tokens_in < SMALL_TOKENS and self._fits()
         plans = format.plan(source, job)
         if small and any(plan.lossy and not plan.line_for_line for plan in plans):
@@ -180,20 +184,20 @@ class Pipeline:
         return plans
 
     def _fit(self, plans: list[Plan], source: Source) -> View:
-        footer, hint_file = self._footer(plans, source, _ANY_KEY), self._hint_file(_ANY_KEY)
-        make = partial(View, footer=footer, hint_file=hint_file, count=self.count)
+        ending, hint_file = self._footer(plans, source, _ANY_KEY), self._hint_file(_ANY_KEY)
+        make = partial(View, footer=ending, hint_file=hint_file, count=self.count)
         return Fitter(plans, self.options, self._tokens_per_char(plans), make).fit()
 
     def _with_key(self, view: View, source: Source, key: str) -> View:
-        footer = self._footer([choice.plan for choice in view.choices], source, key)
+        ending = self._footer([choice.plan for choice in view.choices], source, key)
         if self.options.file_hints:
-            return View(view.choices, footer, self._hint_file(key), self.count)
-        view.sign(footer)
+            return View(view.choices, ending, self._hint_file(key), self.count)
+        view.sign(ending)
         return view
 
     def _footer(self, plans: list[Plan], source: Source, key: str) -> str:
         selector = "] [".join(dict.fromkeys(plan.selector for plan in plans))
-        return render.footer(key, source.starts[-1], self.stash.option(), selector)
+        return footer(key, source.starts[-1], self.stash.option(), selector)
 
     def _hint_file(self, key: str) -> str | None:
         return self.stash.location(key) if self.options.file_hints else None

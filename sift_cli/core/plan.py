@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Sequence
 
 from sift_cli.core.options import Options
+from sift_cli.core.origin import role_of
 from sift_cli.core.ranking import Query
 from sift_cli.core.source import Source
 
@@ -37,12 +38,30 @@ class Unit:
         self.spans = spans
 
 
+class Failure:
+    """A failing test, an error or a finding. The row `head` names it, and `rows` are all of its report."""
+
+    __slots__ = ("head", "name", "rows")
+
+    def __init__(self, name: str, head: int, rows: Sequence[int]) -> None:
+        self.name = name
+        self.head = head
+        self.rows = rows
+
+
 class Job:
     """What a format may know besides its source."""
 
-    def __init__(self, options: Options, tokens: int) -> None:
-        self.query = Query(options.query or "")
+    def __init__(self, options: Options, tokens: int, fits: bool) -> None:
+        # A guessed query may order what stays, but never narrow a view.
+        self.guessed = not options.query and bool(options.guessed_query)
+        self.query = Query((options.guessed_query if self.guessed else options.query) or "")
+        self.careful = options.careful
+        # What the command was run to show loses nothing but its `routine` rows.
+        self.whole = options.careful and fits and not options.query
         self.path = options.path
+        self.steps = options.steps  # of the command line that wrote the input, if that is known
+        self.role = role_of(options.steps)
         self.keep = options.keep
         self.status = options.status
         self.lossless = options.lossless  # a lossy plan is of no use
@@ -80,8 +99,14 @@ class Plan:
         self.extracted = False
         # Rows that stand for input that wasn't laid out. They are always part of a gap.
         self.holes: set[int] = set(source.holes) if self.line_for_line else set()
-        # The only rows that an input of under 1,000 tokens may lose.
+        # Known noise: the only rows that a short input may lose, or a product that `job.whole` protects.
         self.routine: Container[int] = ()
+        # The input is a log of work, so its units decide even under `job.whole`.
+        self.by_product = False
+        # What `lossy` rows leave out is noise that the format can name, such as a page's scripts.
+        self.lost_only_noise = False
+        # What `--since` compares between two runs.
+        self.failures: list[Failure] = []
         # Tokens that EXTRA units may use.
         self.allowance: float = 0
         # Longer rows are clipped around their pins and their units' spans. 0 clips only to fit.

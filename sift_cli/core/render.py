@@ -8,7 +8,6 @@ from sift_cli.core.plan import Plan, Span
 from sift_cli.core.select import Choice
 from sift_cli.core.tokens import estimate
 
-FOOTER_START = "«stash:"
 KEEP, GAP, REWRITE = "keep", "gap", "rewrite"
 _RULER = " \t\r-=_*~#+─━═⎯"
 
@@ -126,23 +125,3 @@ def _marker(plan: Plan, start: int, end: int, note: str, hint_file: str | None) 
 def view(all_pieces: list[Piece]) -> str:
     lines = [line for piece in all_pieces for line in piece.lines]
     return "\n".join(lines) + "\n" if lines else ""
-
-
-def footer(key: str, line_count: int, stash_option: str, selector: str) -> str:
-    lines = "1 line" if line_count == 1 else f"{line_count} lines"
-    command = f"sift retrieve {key}{stash_option} [{selector}]"
-    return f"{FOOTER_START}{key}» {lines}, shortened by sift: {command}\n"
-
-
-def is_own_output(text: str) -> bool:
-    """A view ends with its footer, or with a host's line after it, and is shorter than its original."""
-    if FOOTER_START not in text[-1500:]:
-        return False
-    lines = text.rstrip().split("\n")
-    footers = {}
-    for index, line in enumerate(lines):
-        words = line.split(" ", 2)
-        if line.startswith(FOOTER_START) and "shortened by sift" in line and words[1].isdecimal():
-            footers[index] = int(words[1][:12])
-    # A new layout may have more lines than its original.
-    return bool(footers) and max(footers) >= len(lines) - 4 and len(lines) <= sum(footers.values()) + 1000

@@ -22,7 +22,7 @@ def shorten(intake: Intake, options: Options, stash: Stash, skip: int = 0, count
         record.add_view(
             stash,
             outcome.stash_key,
-            options.command,
+            options.program,
             outcome.type,
             tokens_in=outcome.tokens_in,
             host_cut=outcome.tokens_in - without_sift,

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from sift_cli.calls import policy
+from sift_cli.calls.call import ToolCall
 from sift_cli.conversation.first_views import FirstView, Memory
 from sift_cli.core.errors import StashError
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.options import Options
 from sift_cli.core.storage import Stash
-from sift_cli.requests import calls
-from sift_cli.requests.shapes import Conversation, Path, Result
+from sift_cli.engine import retrieve_tool
+from sift_cli.requests.shapes import Conversation, Path, Result, user_texts
 from sift_cli.settings import Settings
+
+_LONGEST_ANSWER = retrieve_tool.PAGE_BYTES + 200
 
 
 class Decision(NamedTuple):
@@ -57,7 +61,7 @@ class Rewrite:
             return Decision(result.path, examined=False)
         frozen = int(result.path[1]) < self.frozen_messages
         small = len(result.text) < MIN_BYTES and len(result.text.encode("utf-8", "replace")) < MIN_BYTES
-        options = None if small else calls.options_for(result, self._options, self._settings)
+        options = None if small else self._options_for(result)
         if options is None:
             return Decision(result.path, examined=not frozen)
         if self.problem is None:
@@ -67,6 +71,19 @@ class Rewrite:
                 self.problem = str(error)
         return Decision(result.path, examined=not frozen, reverted=not frozen)
 
+    def _options_for(self, result: Result) -> Options | None:
+        if policy.passes_whole(result.text):
+            return None
+        name, arguments, question = result.call.name, result.call.arguments, result.call.question
+        call = ToolCall(
+            name, arguments, question="\n".join(user_texts(question)), for_program=result.call.for_program
+        )
+        options = policy.options_for(call, self._options, self._settings)
+        if options and result.call_on_server:
+            # The call isn't in the body, and may have been a read or a retrieval.
+            return options.replace(whole_if_fits=True) if len(result.text) > _LONGEST_ANSWER else None
+        return options
+
     def _first_view(self, result: Result, options: Options, frozen: bool) -> Decision:
         memory = Memory(self._stash, result.call_id, result.text, options.whole_if_fits)
         view = memory.recall()
@@ -75,8 +92,7 @@ class Rewrite:
             view = memory.remember(FirstView(frozen=True))
         if view and not (view.frozen and self._all_turns):
             return Decision(result.path, view, examined=not frozen or view.text is not None)
-        query = options.query or calls.query_for(result.call)
-        view = memory.shorten(options.replace(query=query, status=1 if result.failed else None))
+        view = memory.shorten(options.replace(status=1 if result.failed else None))
         if view.text is not None and view.key is None:
             # A caller may keep this view as its history, and it has no footer to be known by.
             Memory(self._stash, result.call_id, view.text, options.whole_if_fits).remember(FirstView())

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from sift_cli.core import footer
 from sift_cli.core.errors import NotFoundError, SiftError
-from sift_cli.core.render import FOOTER_START
 from sift_cli.core.source import BLOCK, decoded, encode
 from sift_cli.core.storage import Stash
 
@@ -17,7 +17,7 @@ _NUMPY_AFTER = 64 * BLOCK
 
 def bare_key(text: str) -> str:
     """The key in a marker or a whole footer, or `text` itself."""
-    text = text.strip().removeprefix(FOOTER_START).removeprefix("stash:")
+    text = text.strip().removeprefix(footer.START).removeprefix("stash:")
     return text.partition("»")[0].lower()
 
 

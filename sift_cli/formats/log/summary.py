@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from sift_cli.core.footer import is_footer
 from sift_cli.core.patterns import lazy
-from sift_cli.core.render import FOOTER_START
 from sift_cli.core.source import Source
 from sift_cli.formats.log.clean import Cleaned
 from sift_cli.formats.log.kinds import reports_failure
@@ -57,7 +57,7 @@ class Summary:
 def summarise(text: str) -> Summary | None:
     """From raw output or a view of it. One failed suite makes it failed, and no tests is no result."""
     rows = Cleaned(Source.of(text[-_TAIL:])).rows
-    clean = "\n".join([row[:500] for row in rows if row.strip() and not row.startswith(FOOTER_START)])
+    clean = "\n".join([row[:500] for row in rows if row.strip() and not is_footer(row)])
     results = [line.strip("= \n").replace("\n", ": ") for line in _RESULT.findall(clean)]
     red = [line for line in results if reports_failure(line.replace("expected failures", ""))]
     if not results or (not red and any(map(clean.__contains__, _NOTHING_RAN))):

@@ -1,0 +1,67 @@
+"""A tool call, as a hook, a request body or `sift run` tells of it."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+class ToolCall:
+    """`arguments` are as the model gave them: an object, JSON text or free text.
+
+    `shell` says whether the tool runs a command line. Hosts know; with None the arguments decide.
+    """
+
+    def __init__(
+        self,
+        tool: str,
+        arguments: object = None,
+        *,
+        shell: bool | None = None,
+        foreign: bool = False,
+        question: str = "",
+        for_program: bool = False,
+    ) -> None:
+        self.tool = tool
+        self.arguments = _parsed(arguments)
+        self.foreign = foreign or tool.startswith("mcp__")  # the tool of an MCP server
+        self.question = question  # the user's message before the call
+        self.for_program = for_program  # code reads the result, not the model
+        self.command = None if shell is False else _command(self.arguments) or ("" if shell else None)
+
+    @classmethod
+    def of_command(cls, command: str | Sequence[str]) -> ToolCall:
+        """A shell line, or the words of one command."""
+        return cls("shell", {"command": command}, shell=True)
+
+
+def _parsed(arguments: object) -> object:
+    if isinstance(arguments, str):
+        import json
+
+        try:
+            return json.loads(arguments)
+        except (ValueError, RecursionError):
+            pass  # a custom tool's free text
+    return arguments
+
+
+def _command(arguments: object) -> str | None:
+    if not isinstance(arguments, dict):
+        return arguments if isinstance(arguments, str) else None
+    command = arguments.get("command") or arguments.get("cmd") or arguments.get("script")
+    if isinstance(command, list | tuple):
+        from shlex import join
+
+        return join(map(str, command))
+    return "\n".join(values_in(command or arguments.get("commands"))) or None
+
+
+def values_in(arguments: object) -> list[str]:
+    """The strings and whole numbers in some arguments. Their names say little about the task."""
+    if isinstance(arguments, dict):
+        arguments = [value for name, value in arguments.items() if "timeout" not in str(name)]
+    if isinstance(arguments, list | tuple):
+        return [text for value in arguments for text in values_in(value)]
+    return [str(arguments)] if type(arguments) in (str, int) else []

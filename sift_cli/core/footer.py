@@ -1,0 +1,40 @@
+"""The last line of a view that omits something: how it is written, and how it is found again."""
+
+from __future__ import annotations
+
+from sift_cli.core.patterns import lazy
+
+START = "«stash:"
+_FOOTER = lazy(r"(?m)^«stash:([0-9a-f]{12,32})» (\d{1,12}) lines?, shortened by sift")
+_LINES_AFTER = 3  # that a host may add, such as the exit status
+_TAIL = 2000
+
+
+def footer(key: str, line_count: int, stash_option: str, selector: str) -> str:
+    lines = "1 line" if line_count == 1 else f"{line_count} lines"
+    command = f"sift retrieve {key}{stash_option} [{selector}]"
+    return f"{START}{key}» {lines}, shortened by sift: {command}\n"
+
+
+def is_footer(line: str) -> bool:
+    return line.startswith(START) and bool(_FOOTER.match(line))
+
+
+def keys_in(text: str) -> list[str]:
+    """The key of every footer in some text."""
+    return [key for key, _ in _FOOTER.findall(text)] if START in text else []
+
+
+def last_key(text: str) -> str | None:
+    """The key of the footer that ends this text, or stands just before a host's closing lines."""
+    ending = text[-_TAIL:].rstrip().split("\n")[-_LINES_AFTER - 1 :]
+    keys = keys_in("\n".join(ending))
+    return keys[-1] if keys else None
+
+
+def is_view(text: str) -> bool:
+    """A view ends with its footer, and is shorter than its original."""
+    if last_key(text) is None:
+        return False
+    # A new layout may have more lines than its original.
+    return text.count("\n") <= sum([int(lines) for _, lines in _FOOTER.findall(text)]) + 1000
