@@ -7,9 +7,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from sift_cli.core import pins
+from sift_cli.core.json_members import members
 from sift_cli.core.plan import Span
 from sift_cli.formats.json.document import Document
-from sift_cli.formats.json.pointer import members
 from sift_cli.formats.json.values import Parser
 
 # The children that hold a pin, by position. An empty one is a value that is pinned itself.
@@ -66,12 +66,12 @@ def _within(
         return {}
     found: Pinned = {}
     first = 0
-    for index, (_, key_start, start, end) in enumerate(members(parser, text, at)):
-        while first < len(spans) and spans[first][1] <= key_start:
+    for index, member in enumerate(members(text, at)[0]):
+        while first < len(spans) and spans[first][1] <= member.start:
             first += 1
         if first == len(spans):
             break
-        if spans[first][0] < end:
-            inside = spans[first : bisect_left(spans, (end, 0))]
-            found[index] = _within(parser, text, start, inside, keep, depth + 1)
+        if spans[first][0] < member.end:
+            inside = spans[first : bisect_left(spans, (member.end, 0))]
+            found[index] = _within(parser, text, member.value_start, inside, keep, depth + 1)
     return found

@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from sift_cli.core.errors import MalformedError, NotFoundError, SiftError
-from sift_cli.formats.json.document import SPACE, Document
+from sift_cli.core.json_members import Member, members
+from sift_cli.formats.json.document import Document
 from sift_cli.formats.json.values import Parser, quoted
-
-Member = tuple[str, int, int, int]  # its key or index, where that starts, and its value's start and end
 
 
 def below(pointer: str, step: str | int) -> str:
@@ -61,8 +60,10 @@ def _resolve(document: Document, starts: list[int], steps: list[str], pointer: s
         starts, reached = [starts[int(step)]], f"/{step}"
     places = [(text, start) for start in starts]
     for step in steps:
-        inside = [(text, list(members(parser, text, at))) for text, at in _entered(parser, places)]
-        places = [(text, start) for text, found in inside for name, _, start, _ in found if name == step]
+        inside = [(text, members(text, at)[0]) for text, at in _entered(parser, places)]
+        places = [
+            (text, each.value_start) for text, found in inside for each in found if str(each.key) == step
+        ]
         if not places:
             raise NotFoundError(f"nothing at {pointer}: {reached or 'the top level'} {_contents(inside)}")
         reached = below(reached, step)
@@ -70,7 +71,7 @@ def _resolve(document: Document, starts: list[int], steps: list[str], pointer: s
     for text, start in places:
         value, end = parser.value_at(text, start)
         results.append(_encodable(value) if isinstance(value, str) else text[start:end])
-    return "\n".join(results) + "\n" * (not results[-1].endswith("\n"))
+    return "\n".join(results).removesuffix("\n") + "\n"
 
 
 def _steps(pointer: str) -> list[str]:
@@ -98,11 +99,10 @@ def _contents(inside: list[tuple[str, list[Member]]]) -> str:
     found = inside[0][1]
     if not found:
         return "is empty"
-    if found[0][1] == found[0][2]:
+    if found[0].key == 0:
         return f"has items 0 to {len(found) - 1}"
-    return "has the keys " + ", ".join(
-        [quoted(name[:60]) for name, *_ in found[:20]] + ["..."] * (len(found) > 20)
-    )
+    keys = ", ".join([quoted(str(member.key)[:60]) for member in found[:20]])
+    return f"has the keys {keys}, ..." if len(found) > 20 else f"has the keys {keys}"
 
 
 def _encodable(text: str) -> str:
@@ -111,25 +111,3 @@ def _encodable(text: str) -> str:
     except UnicodeEncodeError:
         return text.encode("utf-8", "backslashreplace").decode()  # half a character stays an escape
     return text
-
-
-def members(parser: Parser, text: str, at: int) -> Iterator[Member]:
-    """What the well-formed object or array at `at` holds."""
-
-    def past(sign: int) -> int:
-        return SPACE.match(text, sign).end()  # type: ignore[union-attr]
-
-    keyed = text[at] == "{"
-    at = past(at + 1)
-    index = 0
-    while text[at] not in "]}":
-        name, start = str(index), at
-        if keyed:
-            name, end = parser.value_at(text, at)
-            start = past(past(end) + 1)
-        end = parser.value_at(text, start)[1]
-        yield name, at, start, end
-        at = past(end)
-        if text[at] == ",":
-            at = past(at + 1)
-        index += 1
