@@ -7,10 +7,10 @@ from collections import Counter
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import Anatomy, place_and_message
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.picker import RED, Picker
+from sift_cli.formats.shared.error_words import TROUBLE_WORDS
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
 _FEW_VARIANTS, _MOST_VERDICTS = 3, 30
@@ -48,7 +48,7 @@ def pick_doubts(picker: Picker, blocks: list[Block], failed: bool) -> None:
         anatomy = Anatomy(log, block)
         rows = [*anatomy.file_heading, head, *anatomy.essential[:2]]
         # Beside a failure, or among all that a CI job prints, a warning has to earn its place.
-        is_mild = is_warning and v.TROUBLE_WORDS.isdisjoint(log.words[log.shapes[head]])
+        is_mild = is_warning and TROUBLE_WORDS.isdisjoint(log.words[log.shapes[head]])
         is_news = log.bodies[head] not in texts and (not repeats or is_verdict)
         texts.add(log.bodies[head])
         if picker.in_ci or not is_news or (failed and is_mild):

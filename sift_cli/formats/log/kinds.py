@@ -6,6 +6,7 @@ import re
 
 from sift_cli.core.patterns import lazy, lowered
 from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.shared import error_words
 
 # Routine kinds are named as a gap counts them.
 PASSED, SKIPPED, STARTED, REQUEST, PROGRESS = "passed", "skipped", "started", "requests", "progress lines"
@@ -19,18 +20,7 @@ TROUBLE = "trouble"  # has a word that may or may not mean a failure
 FRAME, EXCERPT, NOTE, LEAD_IN = "frame", "excerpt", "note", "lead-in"
 CALL = "call"  # names the function of the frame below it
 
-TROUBLE_STEMS = (
-    "error",
-    "fatal",
-    "fail",
-    "panic",
-    "exception",
-    "traceback",
-    "crit",
-    "emerg",
-    "err!",
-    "not ok",
-)
+TROUBLE_STEMS = error_words.STEMS
 _EXCERPT = lazy(r"[>❯ ]*\d* *[|│](?: |$)|[\^~][\^~\s-]*$")
 _COUNTED = lazy(r"\[\d+/\d+\] (?:Building|Linking|Compiling|Generating|/|: )")
 _TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
@@ -69,9 +59,13 @@ class Classifier:
     def __init__(self, words: set[str], verbs: set[str]) -> None:
         """`verbs` are those that the log uses routinely. Only they make a line routine."""
         named = {word for word in words if word.endswith(v.CLASS_ENDINGS)}
-        self.warnings = (words & v.WARNING_WORDS) | {word for word in named if word.endswith("Warning")}
-        self.errors = (words & v.ERROR_WORDS) | (named - self.warnings)
-        self.alarms = self.errors | self.warnings | (words & v.TROUBLE_WORDS) | (words & v.NEGATIONS)
+        self.warnings = (words & error_words.WARNING_WORDS) | {
+            word for word in named if word.endswith("Warning")
+        }
+        self.errors = (words & error_words.ERROR_WORDS) | (named - self.warnings)
+        self.alarms = (
+            self.errors | self.warnings | (words & error_words.TROUBLE_WORDS) | (words & v.NEGATIONS)
+        )
         self.activities = {word: v.ACTIVITY_OF[word] for word in verbs}
         self.cues = self.alarms | words & v.CUE_WORDS
 
@@ -138,9 +132,11 @@ class Classifier:
             telling = [word for word in telling if word.lower() in rest]
         if telling and telling[0] in self.warnings and "RACE" not in telling:
             return WARNING
-        if (telling and v.DECLARED_ERROR.search(text)) or any(map(text.__contains__, v.SILENT_ERRORS)):
+        if (telling and error_words.DECLARED_ERROR.search(text)) or any(
+            map(text.__contains__, v.SILENT_ERRORS)
+        ):
             return ERROR
-        if trouble := v.TROUBLE_WORDS.intersection(words):
+        if trouble := error_words.TROUBLE_WORDS.intersection(words):
             # Capitals or stars make it a verdict.
             return ERROR if any(word.isupper() or "***" + word in text for word in trouble) else TROUBLE
         if telling:

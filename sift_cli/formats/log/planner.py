@@ -34,7 +34,7 @@ def plan_log(source: Source, job: Job) -> Plan:
     cleaned = Cleaned(source, job.lossless)
     plan = Plan(source, cleaned.rows)
     plan.lossy = cleaned.lossy
-    plan.squeeze = True
+    plan.squeeze = plan.by_product = True
     plan.width = 1200
     if job.lossless:
         return plan

@@ -3,47 +3,18 @@
 from __future__ import annotations
 
 from sift_cli.core.patterns import lazy
+from sift_cli.formats.shared import error_words
+from sift_cli.formats.shared.error_words import spellings
 
-
-def _spellings(words: str) -> frozenset[str]:
-    cases = [form for word in words.split() for form in (word, word.capitalize(), word.upper())]
-    return frozenset(word + end for word in cases for end in ("", ".", "!"))
-
-
-# Words are compared whole, after `words_of`, so `-Werror` and `test_error_path` are none of these.
-ERROR_WORDS = _spellings(
-    """error errors err fatal fail fails failed failure failures failing panic panicked exception
-    traceback abort aborted aborting segfault segmentation critical crit emerg emergency severe crash
-    crashed killed deadlock errored 错误 失败 fehler erreur ошибка"""
-) | frozenset("✗ ✘ ✖ ✕ × ❌ ⨯ ● 💥 SIGSEGV SIGABRT SIGKILL SIGBUS OOM OOMKilled ALERT RACE".split())
-TROUBLE_WORDS = _spellings(
-    """cannot can't couldn't unable denied refused rejected invalid illegal missing unexpected
-    unexpectedly undefined unresolved unknown unsupported unrecognized unreachable unauthorized forbidden
-    mismatch mismatched conflict conflicts conflicting timeout timed exceeded exceeds corrupt corrupted
-    broken expected assertion violation violations leak leaked overflow lost terminated incorrect wrong
-    incompatible insufficient exhausted vulnerabilities vulnerability disconnected differ differs"""
-)
-NEGATIONS = _spellings("not no never doesn't didn't isn't")
+DECLARED_ERROR = error_words.DECLARED_ERROR
+NEGATIONS = spellings("not no never doesn't didn't isn't")
 NEGATED = (
     "not found", "not exist", "not be ", "not a valid", "not allowed", "not permitted", "not defined",
     "not installed", "not match", "not support", "not recogni", "could not", "can not", "did not", "no such",
     "no space", "no rule", "no match", "no module", " found for", "n't exist", "n't match", "never ",
 )  # fmt: skip
-WARNING_WORDS = _spellings("warning warnings warn deprecated deprecation") | {
-    "⚠",
-    "⚠️",
-    "console.warn",
-    "console.error",
-}
 CLASS_ENDINGS = ("Warning", "Error", "Exception", "Failure", "Sanitizer", "Fault", "Interrupt")
 
-# An error word in the position where tools put their verdicts, not in passing.
-DECLARED_ERROR = lazy(
-    r"(?:[Ee]rror|[Ff]atal|panic|[Ff]ail(?:ure|ed)|Exception|Sanitizer)(?: ?\[[\w-]+\]| [A-Z]*\d+)?[:!\]]"
-    r"|\b(?:ERR|FAIL|FATAL|CRIT|EMERG|SEVERE|PANIC|RACE|SIG[A-Z]{3})|\w(?:Error|Exception)\b|[✗✘✖✕×❌⨯●]"
-    r"|^\W*(?:[Ee]rror|Fail|fail\]|Traceback|Exception|Segm|Abort|Killed|Fatal)|\d +error  |\*\*\*|\.Failed"
-    r"|panicked|aborted!|not ok |=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d)"
-)
 NOTHING_WRONG = lazy(
     r"(?<![\w.:#/-])(?:0|no|without|zero) (?:\w+ )?(?:error|fail|warn)\w*"
     r"|(?:err|fail|warn)\w*\"? ?[:=]? *(?:0(?![\w.])|null|nil|none|false)|expected fail\w*"
@@ -69,7 +40,7 @@ SILENT_ERRORS = (
 )  # fmt: skip
 ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by")
 
-LEVELS = _spellings("info error err warn warning npm debug")
+LEVELS = spellings("info error err warn warning npm debug")
 QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS")
 PASS_FIRST = frozenset("ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT Start Subtest".split())
 PASS_ANYWHERE = frozenset("PASSED PASS Passed ✓ ✔".split())
@@ -179,7 +150,7 @@ TITLE_LEADS = ("ERROR collecting ", "ERROR at setup of ", "ERROR at teardown of 
 # Words with which a line names a failing test.
 FAILED_MARKS = frozenset("FAILED FAIL FAILURE! ERROR! Failed ✗ ✘ ✕ × ✖".split())
 
-TALLY_WORDS = _spellings(
+TALLY_WORDS = spellings(
     """passed passing failed failing failures failure errors error warnings warning tests test problems
     problem examples specs packages installed vulnerabilities assertions offenses issues files suites
     pass fail skipped coverage total"""
