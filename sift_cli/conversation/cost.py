@@ -6,29 +6,11 @@ compacted at other moments. New tokens cost the same in both, so they are left o
 
 from __future__ import annotations
 
-from collections import namedtuple
-
-from sift_cli.conversation.work import NOTES_TOKENS, SUMMARY_TOKENS, Work
-from sift_cli.core.errors import SiftError
-from sift_cli.settings import Settings
-
-Prices = namedtuple("Prices", "cached uncached write output")
-ANTHROPIC = Prices(1, 10, 12.5, 50)
-OPENAI = Prices(1, 10, 10, 80)
+from sift_cli.conversation.prices import Prices
+from sift_cli.conversation.work import NOTES_TOKENS, SUMMARY_TOKENS
 
 # Files and output that the model fetches again after a compaction.
 REREAD_TOKENS = 10_000
-
-
-def prices_for(work: Work, settings: Settings) -> Prices:
-    is_openai = work.host == "codex" or (work.host == "pi" and "claude" not in work.model.lower())
-    ratios = []
-    for name, default in zip(Prices._fields, OPENAI if is_openai else ANTHROPIC, strict=True):
-        given = settings.number(f"compact.price.{name}")
-        ratios.append(default if given is None else given)
-    if not ratios[0]:
-        raise SiftError("compact.price.cached must be more than 0: it is the unit of the estimate")
-    return Prices(*(ratio / ratios[0] for ratio in ratios))
 
 
 class Bill:

@@ -75,32 +75,45 @@ def _results(checks: dict[Step, Check], steps: list[Step], output: str) -> dict[
     from sift_cli.formats.log.summary import summarise
 
     summary = summarise(output)
-    suspects = [step for step in steps if step.suspect]
     tests = [step for step, check in checks.items() if check.kind == TEST]
-    verdicts = {step: step.passed for step in checks}
     # The summary speaks for the tests, or else for the builds.
     speakers = (tests or list(checks)) if summary else []
-    unproven = [step for step in speakers if verdicts[step] is None]
-    blamed = suspects and all(step in checks for step in suspects)
+    verdicts = {step: step.passed for step in checks}
     if summary and summary.failed:
-        # A project's own task may swallow the runner's status. A runner's own 0 is to be believed.
-        tasks = [step for step in speakers if step.program in TASK_RUNNERS]
-        if False not in verdicts.values():
-            verdicts.update(dict.fromkeys(unproven or tasks, False))
+        verdicts.update(dict.fromkeys(_failed_by_summary(speakers, verdicts), False))
     elif any(words in output[-500:] for words in _NO_TESTS):
         verdicts.update(dict.fromkeys(tests))
-    elif summary:
-        if len(speakers) == 1 and not blamed and speaks_for_the_run(summary.line, speakers[0], steps):
-            verdicts.update(dict.fromkeys(unproven, True))
-    elif blamed:
-        verdicts[suspects[0]] = False  # in `make && make test`, tests that had run would have said so
+    else:
+        verdicts.update(_inferred(checks, steps, speakers, summary.line if summary else None))
     results = {}
     for step, passed in verdicts.items():
         if passed is not None:
-            told = summary if summary and step in speakers and (not passed or not summary.failed) else None
+            told = summary if summary and step in speakers and not (passed and summary.failed) else None
             said = (told.line, told.failing, told.all_named) if told else ("", [], False)
             results[step] = Result(checks[step], passed, *said)
     return results
+
+
+def _failed_by_summary(speakers: list[Step], verdicts: dict[Step, bool | None]) -> list[Step]:
+    """A project's own task may swallow the runner's status. A runner's own 0 is to be believed."""
+    if False in verdicts.values():
+        return []
+    unproven = [step for step in speakers if verdicts[step] is None]
+    return unproven or [step for step in speakers if step.program in TASK_RUNNERS]
+
+
+def _inferred(
+    checks: dict[Step, Check], steps: list[Step], speakers: list[Step], green_line: str | None
+) -> dict[Step, bool]:
+    """What the status alone didn't prove."""
+    suspects = [step for step in steps if step.suspect]
+    blamed = suspects and all(step in checks for step in suspects)
+    if green_line is None:
+        # In `make && make test`, tests that had run would have said so.
+        return {suspects[0]: False} if blamed else {}
+    if len(speakers) != 1 or blamed or speakers[0].passed is not None:
+        return {}
+    return {speakers[0]: True} if speaks_for_the_run(green_line, speakers[0], steps) else {}
 
 
 def _git(step: Step) -> tuple[str, list[str]]:
@@ -109,7 +122,7 @@ def _git(step: Step) -> tuple[str, list[str]]:
     while words and words[0].startswith("-"):
         if words[0] == "-C" and words[1:]:
             folder = resolved(folder, words[1])
-        words = words[1 + (words[0] in ("-C", "-c", "--git-dir", "--work-tree")) :]
+        words = words[2 if words[0] in ("-C", "-c", "--git-dir", "--work-tree") else 1 :]
     return folder, words
 
 

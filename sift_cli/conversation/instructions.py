@@ -39,7 +39,7 @@ def _ranked(prompts: list[str]) -> list[Piece]:
             end = min(end, start + _LONGEST_SENTENCE)
             pasted = _ENDS < start < len(prompt) - _ENDS
             if _RULE.search(prompt, start, end):
-                rank = 2 * pasted
+                rank = 2 if pasted else 0
             elif age < 1 and start < _SHORT_PROMPT * 2:
                 rank = 1
             elif not pasted and _PREFERENCE.search(prompt, start, end):
@@ -60,8 +60,10 @@ def excerpts(prompts: list[str], room: int) -> list[str]:
     said = set()
     for number, start, end in _ranked(prompts):
         words = prompts[number][start:end]
-        whole = len(words) == len(prompts[number])
-        cost = len(words) + (3 if whole else (len(CUT) + 2) + (len(CUT) + 4) * (number not in chosen))
+        if len(words) == len(prompts[number]):
+            cost = len(words) + len("\n- ")
+        else:
+            cost = len(words) + len(f" {CUT} ") + (0 if number in chosen else len(f"\n- {CUT} "))
         if cost <= room and words not in said:
             room -= cost
             said.add(words)

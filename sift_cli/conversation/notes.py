@@ -72,7 +72,8 @@ def _test_results(work: Work) -> list[str]:
         parts += [f"output: sift retrieve {result['key']}"] if result.get("key") else []
         runs.append("; ".join(filter(None, parts)))
         names += [f"failing: {name}" for name in result["failing"]]
-        names += [f"failing: {result['unnamed']} more, named in the output"] * bool(result["unnamed"])
+        if result["unnamed"]:
+            names.append(f"failing: {result['unnamed']} more, named in the output")
     return runs + list(dict.fromkeys(names))
 
 
@@ -113,4 +114,4 @@ def _fit(title: str, items: list[str], room: int) -> list[str]:
                 break
             kept.append(item)
         kept = kept[::order]
-    return kept + [more.format(len(items) - len(kept))] * (len(kept) < len(items))
+    return kept if len(kept) == len(items) else [*kept, more.format(len(items) - len(kept))]

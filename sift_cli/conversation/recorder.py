@@ -138,7 +138,7 @@ class Recorder:
             old
             for old in work.results
             if Check(*old["check"]) != check
-            and not (result.passed and covers(check, Check(*old["check"]), old["failing"] * old["all_named"]))
+            and not (result.passed and covers(check, Check(*old["check"]), _all_failures(old)))
         ]
         failing = [brief(name, 200) for name in result.failing[:_MOST_NAMES]]
         new = {"check": list(check), "command": line, "passed": result.passed, "failing": failing}
@@ -208,6 +208,11 @@ class Recorder:
             title = self._new_commits(state, claimed=False)
             if title and state.root not in self._edited_roots:
                 self.finish(f"commit {title}")
+
+
+def _all_failures(result: dict[str, Any]) -> list[str]:
+    """The names of a run's failing tests, or none if some may be missing."""
+    return list(result["failing"]) if result["all_named"] else []
 
 
 def _remember(recent: dict[str, Any], key: str, value: object, most: int) -> None:

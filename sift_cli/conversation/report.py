@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from sift_cli.conversation.cost import REREAD_TOKENS, Bill, Comparison, Prices, prices_for
+from sift_cli.conversation.cost import REREAD_TOKENS, Bill, Comparison
+from sift_cli.conversation.prices import Prices, prices_for
 from sift_cli.conversation.rule import Lines, lines_for
 from sift_cli.conversation.work import SUMMARY_TOKENS, Work
 from sift_cli.settings import Settings
@@ -24,7 +25,7 @@ def describe_lines(lines: Lines) -> str:
 
 
 def conversation_report(work: Work, journal: list[Entry], settings: Settings) -> str:
-    prices = prices_for(work, settings)
+    prices = prices_for(work.model, settings)
     largest = max((entry[1] for entry in journal if entry[0] == "request"), default=0)
     host_line = max(largest, work.host_line or (work.window or 0) * _HOST_SHARE)
     comparison = Comparison(prices, work.expected_size(lines_for(work.window, settings)), host_line)

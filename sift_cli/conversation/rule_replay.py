@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from sift_cli.compaction.hosts import host_module
 from sift_cli.conversation import transcript
-from sift_cli.conversation.cost import Comparison, prices_for
+from sift_cli.conversation.cost import Comparison
+from sift_cli.conversation.prices import prices_for
 from sift_cli.conversation.recorder import Recorder
 from sift_cli.conversation.report import compaction_row, describe_lines, milestone_rows, saving_rows
 from sift_cli.conversation.rule import COMPACT, lines_for
@@ -87,7 +88,7 @@ def replay(path: str, window: int | None, settings: Settings) -> str:
     recorder = _read(path)
     work, journal = recorder.work, recorder.entries
     window = window or work.window
-    lines, prices = lines_for(window, settings), prices_for(work, settings)
+    lines, prices = lines_for(window, settings), prices_for(work.model, settings)
     sizes = [entry[1] for entry in journal if entry[0] == "request"]
     comparison = Comparison(prices, work.expected_size(lines), host_line=max(sizes))
     compactions = list(_compactions(journal, comparison, window, settings))
