@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from math import ceil, fsum, log
 
 from sift_cli.core.patterns import lazy
 
@@ -32,6 +33,8 @@ _SUFFIXES = ("ations", "ation", "ating", "ated", "ates", "ate", "ings", "ing", "
 # A word's first letters, or one character of a pair, are a weaker match that works in any language.
 _ROOT_LENGTH = 5
 _ROOT_WEIGHT = 0.4
+_CHARS_PER_WORD = 16  # only ratios of lengths matter, and a coarse measure lets more documents be alike
+_K1, _B = 1.2, 0.6
 
 
 @lru_cache(maxsize=1 << 16)
@@ -133,29 +136,25 @@ class Query:
         if not self.terms or not documents:
             return [0.0] * len(documents)
         # Documents with the same likely words and about the same length are scored once.
-        sizes = [len(text) >> 4 for text in documents]
-        keys = list(zip(self._likely_words(documents), sizes, strict=True))
+        lengths = [len(text) // _CHARS_PER_WORD + 1 for text in documents]
+        keys = list(zip(self._likely_words(documents), lengths, strict=True))
         kinds = Counter(keys)
-        matches = {words: self._matches(words) for words in {words for words, _ in kinds}}
-        if not any(matches.values()):
-            return [0.0] * len(documents)
+        matches = {words: Counter(self._matches(words)) for words in {words for words, _ in kinds}}
         holders: Counter[str] = Counter()
         for (words, _), count in kinds.items():
-            for term in set(matches[words]):
+            for term in matches[words]:
                 holders[term] += count
-        from math import log
-
-        from rank_bm25 import BM25Plus
-
-        # With no delta this is plain BM25, with weights that stay positive on a tiny corpus.
-        # It is given only the matching words, so lengths and rarity come from the whole documents.
-        model = BM25Plus([matches[words] for words, _ in kinds], k1=1.2, b=0.6, delta=0)
-        model.doc_len = [size + 1 for _, size in kinds]
-        model.avgdl = sum(sizes) / len(sizes) + 1
-        model.idf = {
-            term: self._weights[term] * log((len(documents) + 1) / count) for term, count in holders.items()
+        if not holders:
+            return [0.0] * len(documents)
+        worth = {term: self._weights[term] * log((len(documents) + 1) / n) for term, n in holders.items()}
+        uses = sorted({(times, length) for words, length in kinds for times in matches[words].values()})
+        gain = dict(zip(uses, _saturation(uses, sum(lengths) / len(lengths)), strict=True))
+        score_of = {
+            (words, length): fsum(
+                [worth[term] * gain[times, length] for term, times in matches[words].items()]
+            )
+            for words, length in kinds
         }
-        score_of = dict(zip(kinds, model.get_scores(sorted(holders)).tolist(), strict=True))
         return [score_of[key] for key in keys]
 
     def coverage(self, text: str) -> float:
@@ -167,7 +166,7 @@ class Query:
     @cached_property
     def _weights(self) -> dict[str, float]:
         roots = {root: _ROOT_WEIGHT for term in self.terms for root in _roots(term)}
-        return roots | {term: 1 - _ROOT_WEIGHT * bool(_roots(term)) for term in self.terms}
+        return roots | {term: 1 - _ROOT_WEIGHT if _roots(term) else 1 for term in self.terms}
 
     def _matches(self, words: str) -> list[str]:
         found = terms(words)
@@ -204,6 +203,19 @@ class Query:
             if first.upper() != first:
                 branches.append(f"{first.upper()}(?:(?<![A-Z].)|(?=[a-z])){rest}{tail}")
         return re.compile("|".join(branches))
+
+
+def _saturation(uses: list[tuple[int, int]], mean_length: float) -> list[float]:
+    """What BM25 gives, apart from rarity, for a word that occurs so many times in a text of that length."""
+    from rank_bm25 import BM25Plus
+
+    scale = max([ceil(times / length) for times, length in uses])
+    corpus = [["word"] * times + ["other"] * (length * scale - times) for times, length in uses]
+    # The model measures a length against its own corpus. These parameters undo that, and give _K1 and _B.
+    stretch = sum([length for _, length in uses]) / len(uses) / mean_length
+    k1 = _K1 * (1 - _B + _B * stretch)
+    model = BM25Plus(corpus, k1=k1, b=_K1 * _B * stretch / k1, delta=0)  # with no delta, plain BM25
+    return list((model.get_scores(["word"]) / model.idf["word"] * (_K1 + 1) / (k1 + 1)).tolist())
 
 
 @lru_cache(maxsize=256)
