@@ -134,14 +134,14 @@ class Folding:
         summary = next(wordy, block.first)
         legal = any(sign in self.lines[summary].lower() for sign in _LEGAL)
         if legal and block.first < 12 and len(block) > 1 and not in_body:
-            start = block.first + self.lines[block.first].startswith("#!")
+            start = block.first + 1 if self.lines[block.first].startswith("#!") else block.first
             self.licence.update(range(start, rows.stop))
             self._set(start, rows.stop, True)
             return
         self._set(block.first, block.last + 1, False)
         if in_body or not self._is_short(summary + 1, block.last + 1):
             closer = self.lines[block.last].strip(" \t*") == "/"
-            self._set(summary + 1, block.last + 1 - closer, True)
+            self._set(summary + 1, block.last if closer else block.last + 1, True)
 
     def _says_something(self, line: str) -> bool:
         text = line.strip(_DECORATION)

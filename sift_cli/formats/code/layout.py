@@ -11,6 +11,7 @@ from sift_cli.formats.code import languages, relevance, sniff
 from sift_cli.formats.code.folding import Folding
 from sift_cli.formats.code.nesting import MOST_UNITS, Nesting, indent, long_line_matches
 from sift_cli.formats.code.outline import outline
+from sift_cli.formats.shared.folders import counted
 
 _WIDTH = 600
 _STATEMENT_ROWS = 12
@@ -41,7 +42,7 @@ def lay_out(source: Source, job: Job) -> Plan:
 
     def describe(start: int, end: int) -> str:
         count = bisect_left(starts, end) - bisect_left(starts, start)
-        return f"{count} definition{'s' * (count > 1)}" if count else ""
+        return counted(count, "definition") if count else ""
 
     plan.describe = describe
     return plan
@@ -54,7 +55,7 @@ def _outline_units(folding: Folding, nesting: Nesting, comments: set[int]) -> li
     units = []
     for part in [*folding.types, *folding.functions]:
         rows = nesting.placed(range(part.first, min(part.head, part.first + 40) + 1))
-        private = part.name.startswith("_") and not part.name.endswith("__")
+        private = 1 if part.name.startswith("_") and not part.name.endswith("__") else 0
         units.append(Unit(rows, NAME, "a signature", -nesting.levels[part.first] - private))
     runs: list[list[int]] = []
     kind = None

@@ -98,14 +98,18 @@ def _score(passages: list[Passage], query: Query) -> None:
     holders = {index for index, text in enumerate(texts) if query.exact and query.exact_matches(text)}
     for index, score in enumerate(_best_stretches(texts, loose)):
         passage = passages[index]
-        score += 0.4 * (index in holders)
+        if index in holders:
+            score += 0.4
         # What a function does outweighs what is said about it.
         passage.score = score * (0.75 if passage.part.role == COMMENT else 1)
         if passage.name:
             name = terms(passage.part.name)
             passage.score += 0.3 * sum(term in wanted for term in name) / max(2, len(name))
             passage.named = passage.name in exact or f"{passage.name}(" in query.text.lower()
-            passage.score += 2 if passage.named else 0.3 * (passage.name in words and score > 0)
+            if passage.named:
+                passage.score += 2
+            elif passage.name in words and score > 0:
+                passage.score += 0.3
 
 
 def _best_stretches(texts: list[str], query: Query) -> list[float]:
@@ -180,5 +184,5 @@ def _uses(leader: Passage, nesting: Nesting) -> list[Unit]:
 def _mentions(nesting: Nesting, query: Query) -> list[Unit]:
     """Lines with an id, a path or a phrase from the query."""
     rows = [row for row in nesting.rows if query.exact_matches(nesting.lines[row])] if query.exact else []
-    tier = NAME if len(rows) <= 3 * _MOST_USES else EXTRA
-    return [Unit(nesting.placed([row]), tier, "matches the query", 8 * (tier == NAME)) for row in rows[:200]]
+    tier, score = (NAME, 8) if len(rows) <= 3 * _MOST_USES else (EXTRA, 0)
+    return [Unit(nesting.placed([row]), tier, "matches the query", score) for row in rows[:200]]

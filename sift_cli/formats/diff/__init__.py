@@ -14,12 +14,16 @@ _OLDER_STYLE = lazy(r"(?:diff .*\n)?(?:\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>] |\*\*
 _BODY_SIGNS = " +-@\\"
 
 
+def preamble(first: str) -> int:
+    """How many lines a header that starts with `first` has before what it says about the file."""
+    return 1 if first.startswith("diff ") else 2 if first.startswith("Index: ") else 0
+
+
 def starts_file(lines: list[str], at: int) -> bool:
     """Whether the header of a file's changes starts at this line."""
-    line = lines[at]
-    if line.startswith(GIT_HEADERS):
+    if lines[at].startswith(GIT_HEADERS):
         return True
-    at += line.startswith("diff ") + 2 * line.startswith("Index: ")
+    at += preamble(lines[at])
     return [text[:4] for text in lines[at : at + 3]] == ["--- ", "+++ ", "@@ -"]
 
 

@@ -67,6 +67,7 @@ class _Layout:
     def plan(self) -> Plan:
         self._want_names()
         self._want_others()
+        self._want_ending()
         self._want_changes()
         plan = self.sparse.plan(self._anchors, self._describe, self.lines.__getitem__)
         plan.width = _WIDTH if self.crowded else 0
@@ -139,12 +140,8 @@ class _Layout:
 
     def _want_others(self) -> None:
         """Commit messages and whatever else stands between the files, but for a repeat of their counts."""
-        blocks: list[list[int]] = []
         commits = set(self.commits)
-        for at in self.diff.others:
-            if not blocks or at != blocks[-1][-1] + 1 or at in commits:
-                blocks.append([])
-            blocks[-1].append(at)
+        blocks = _runs(self.diff.others, commits)
         scores = [0.0] * len(blocks)
         if self.crowded:
             scores = self.job.query.scores(["\n".join(self.lines[b[0] : b[-1] + 1]) for b in blocks])
@@ -166,6 +163,8 @@ class _Layout:
                 chars -= sum([len(self.lines[line]) + 1 for line in kept[at : at + 12]])
                 if chars < 0:
                     break
+
+    def _want_ending(self) -> None:
         for at in self.diff.others[-3:]:
             if at >= max(self.files[-1].end, len(self.lines) - 3) and self.lines[at].strip():
                 self.sparse.want(self._commit_of(at) + places([at]), ENDING, "the ending", at)
@@ -183,7 +182,11 @@ class _Layout:
         """Hunks, with long ones in parts. Each file's first part scores above any file's second."""
         size = int(min(60, max(6, self.job.budget / 40)))
         for file in self.files:
-            score = _WEIGHTS[self.roles[file]] - 4 * ("deleted" in file.notes) - self._lateness(file.start)
+            score = (
+                _WEIGHTS[self.roles[file]]
+                - self._lateness(file.start)
+                - (4 if "deleted" in file.notes else 0)
+            )
             for hunk in file.hunks:
                 for start in range(hunk.start + 1, hunk.end, size):
                     end = min(start + size, hunk.end)
@@ -256,7 +259,7 @@ class _Layout:
                 unexplained.update(hunks)
                 head = self._heading(file)
                 for row in rows:
-                    score = -1 - self._lateness(file.start) + 20 * bool(self.job.query)
+                    score = (19 if self.job.query else -1) - self._lateness(file.start)
                     self.sparse.want([*head, self.sparse.heading(file.body, row)], BODY, "packages", score)
                     chars -= len(row)
         return unexplained
@@ -291,6 +294,15 @@ class _Layout:
             if sum([start <= at < end for lines in seen for at in lines]) == added + removed:
                 notes.append("whitespace only")
         return ", ".join([*notes, f"+{added} -{removed}"])
+
+
+def _runs(lines: list[int], breaks: set[int]) -> list[list[int]]:
+    runs: list[list[int]] = []
+    for at in lines:
+        if not runs or at != runs[-1][-1] + 1 or at in breaks:
+            runs.append([])
+        runs[-1].append(at)
+    return runs
 
 
 def _counts(files: list[File]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.patterns import lazy
-from sift_cli.formats.diff import GIT_HEADERS, starts_file
+from sift_cli.formats.diff import GIT_HEADERS, preamble, starts_file
 
 _HUNK = lazy(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@|(@@@+) -")
 _BODY = lazy(r"[ +\-\\]*")
@@ -135,12 +135,8 @@ class Diff:
         if from_git and self._firsts.startswith("i-+@", at + 1) and (path := _git_path(first)):
             file.path = path  # the usual header, which says nothing more
             return at + 4
-        at += first.startswith("diff ") + 2 * first.startswith("Index: ")
-        facts = {}
-        while from_git and at < len(lines) and lines[at].startswith(_FACT_STARTS):
-            fact = next(fact for fact in _FACTS if lines[at].startswith(fact))
-            facts[fact] = lines[at][len(fact) + 1 :]
-            at += 1
+        at += preamble(first)
+        facts, at = _facts(lines, at) if from_git else ({}, at)
         old = new = ""
         if [line[:4] for line in lines[at : at + 2]] == ["--- ", "+++ "]:
             old, new = (line[4:].partition("\t")[0] for line in lines[at : at + 2])
@@ -156,6 +152,16 @@ class Diff:
         return at
 
 
+def _facts(lines: list[str], at: int) -> tuple[dict[str, str], int]:
+    """What git's header says from this line on, and where that ends."""
+    facts = {}
+    while at < len(lines) and lines[at].startswith(_FACT_STARTS):
+        fact = next(fact for fact in _FACTS if lines[at].startswith(fact))
+        facts[fact] = lines[at][len(fact) + 1 :]
+        at += 1
+    return facts, at
+
+
 def _git_path(line: str) -> str:
     """The path that a `diff --git` line gives twice, without its `a/`. Empty if the two differ."""
     _, kind, both = line.split(" ", 2)
@@ -164,13 +170,10 @@ def _git_path(line: str) -> str:
         return both
     if old == new:
         return new
-    quote = '"' * new.startswith('"')
+    quote = '"' if new.startswith('"') else ""
     prefix = len(quote) + 2
-    return (
-        quote + new[prefix:]
-        if old[prefix - 1 :] == new[prefix - 1 :] and new[prefix - 1 : prefix] == "/"
-        else ""
-    )
+    same = old[prefix - 1 :] == new[prefix - 1 :] and new[prefix - 1 : prefix] == "/"
+    return quote + new[prefix:] if same else ""
 
 
 def _notes(facts: dict[str, str], old: str, new: str) -> list[str]:

@@ -29,20 +29,22 @@ def respaced(lines: list[str], signs: str, hunk: Hunk, path: str) -> set[int]:
         return set()
     plain = _without_spacing if free_form else str.rstrip
     texts = {at: plain(lines[at][1:]) for at in body}
-    old = [at for at in body if signs[at] in " -" and (texts[at] or not free_form)]
-    new = [at for at in body if signs[at] in " +" and (texts[at] or not free_form)]
+    compared = [at for at in body if texts[at] or not free_form]
+    old, new = ([at for at in compared if signs[at] in side] for side in (" -", " +"))
     changed = {at for at in body if signs[at] in "+-"}
-    before, after = [texts[at] for at in old], [texts[at] for at in new]
-    if before == after:
-        return changed
-    removed = {texts[at] for at in old if signs[at] == "-"}
-    if sum([texts[at] in removed for at in new if signs[at] == "+"]) < _FEWEST_IN_A_REAL_HUNK:
-        return set()
-    real: set[int] = set()
-    for old_part, new_part in _differences(before, after):
-        real.update(old[old_part], new[new_part])
+    real = _real_changes(old, new, texts, changed)
     # A context line that finds no partner means that lines moved past it.
     return changed - real if real <= changed else set()
+
+
+def _real_changes(old: list[int], new: list[int], texts: dict[int, str], changed: set[int]) -> set[int]:
+    before, after = [texts[at] for at in old], [texts[at] for at in new]
+    if before == after:
+        return set()
+    removed = {texts[at] for at in old if at in changed}
+    if sum([texts[at] in removed for at in new if at in changed]) < _FEWEST_IN_A_REAL_HUNK:
+        return changed
+    return {at for gone, come in _differences(before, after) for at in (*old[gone], *new[come])}
 
 
 def _without_spacing(text: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate, compress
+from operator import and_
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.ranking import terms
@@ -66,19 +67,20 @@ def main_content(page: Page, title: str) -> list[bool]:
     root = _root(elements, blocks, prose, furniture, comments)
     inside = _covered([root], len(blocks))
     if headline is not None and not inside[headline]:
-        # The lead often stands outside the body's element, and a short story may lose to other text.
-        written = _Sums(prose)
-        story = blocks[headline].element
-        while story.parent and written[story] < _SHORTEST_STORY:
-            story = story.parent
-        end = root.start if story.start <= root.start < story.end else story.end
-        for index in range(headline + 1, end):
+        for index in range(headline + 1, _lead_end(blocks[headline].element, root, _Sums(prose))):
             inside[index] = inside[index] or not is_link(blocks[index])
-    content = [wanted and within for wanted, within in zip(content, inside, strict=True)]
+    content = list(map(and_, content, inside))
     if headline is not None:
         content[headline] = True
     _trim_ending(blocks, prose, content)
     return _or_all(content)
+
+
+def _lead_end(story: Element, root: Element, written: _Sums) -> int:
+    """The lead often stands outside the body's element, and a short story may lose to other text."""
+    while story.parent and written[story] < _SHORTEST_STORY:
+        story = story.parent
+    return root.start if story.start <= root.start < story.end else story.end
 
 
 def _headline(blocks: list[Block], title: str) -> int | None:
@@ -89,7 +91,7 @@ def _headline(blocks: list[Block], title: str) -> int | None:
     def likeness(index: int) -> float:
         row = blocks[index].rows[0]
         words = set(terms(row))
-        return len(words & wanted) / (len(words | wanted) or 1) + 0.2 * row.startswith("# ")
+        return len(words & wanted) / (len(words | wanted) or 1) + (0.2 if row.startswith("# ") else 0)
 
     best = max(headings, key=likeness, default=None)
     if best is not None and likeness(best) > 0.5:

@@ -65,33 +65,43 @@ class Page:
                 self._text(node.text_content or "")
             elif tag == CLOSE:
                 self._close(node)
-            elif self._heading and tag in ("div", "button") and len(node.text()) < _LONGEST_HEADING:
-                # A button after a heading's text is a tool, but one in its place holds that text.
-                if tag == "div" or not "".join(self._line.parts).strip():
-                    self._text(f" {flat_text(node)} ")
-                walk.skip()
             elif tag in BLOCKS:
-                self._open(tag, attributes)
-                if tag == "ol" and "reversed" in attributes:
-                    items = sum(child.tag == "li" for child in node.iter())
-                    self._element.number = _number(attributes.get("start"), items)
-                if tag in ("pre", "table") and self._read_whole(tag, node):
-                    walk.skip()
-                    self._close(node)
+                self._block(tag, node, attributes, walk)
             elif tag == "br":
                 self._break()
                 walk.skip()
-            elif tag == "a" and (attributes.get("href") or "").startswith("#") and _is_sign(node.text()):
-                walk.skip()
+            elif tag == "a":
+                self._link(node, attributes, walk)
             else:
-                if tag == "a":
-                    self._links.append(attributes.get("href") or "")
-                    # Only a style sheet keeps a row of links apart.
-                    if node.prev and node.prev.tag == "a" and "".join(self._line.parts[-1:])[-1:].isalnum():
-                        self._line.parts.append(" ")
                 self._line.open(tag, node, attributes, walk)
         self._flush()
         self._element.end = len(self.blocks)
+
+    def _block(self, tag: str, node: LexborNode, attributes: Attributes, walk: Walk) -> None:
+        if self._heading and tag in ("div", "button") and len(node.text()) < _LONGEST_HEADING:
+            # A button after a heading's text is a tool, but one in its place holds that text.
+            if tag == "div" or not "".join(self._line.parts).strip():
+                self._text(f" {flat_text(node)} ")
+            walk.skip()
+            return
+        self._open(tag, attributes)
+        if tag == "ol" and "reversed" in attributes:
+            items = sum(child.tag == "li" for child in node.iter())
+            self._element.number = _number(attributes.get("start"), items)
+        if tag in ("pre", "table") and self._read_whole(tag, node):
+            walk.skip()
+            self._close(node)
+
+    def _link(self, node: LexborNode, attributes: Attributes, walk: Walk) -> None:
+        href = attributes.get("href") or ""
+        if href.startswith("#") and _is_sign(node.text()):
+            walk.skip()
+            return
+        self._links.append(href)
+        # Only a style sheet keeps a row of links apart.
+        if node.prev and node.prev.tag == "a" and "".join(self._line.parts[-1:])[-1:].isalnum():
+            self._line.parts.append(" ")
+        self._line.open("a", node, attributes, walk)
 
     def _text(self, text: str) -> None:
         self._line.parts.append(text)

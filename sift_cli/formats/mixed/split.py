@@ -129,19 +129,24 @@ def is_mixed(sample: Sample) -> bool:
     if _FILE_HEAD.match(lines[0]) or _ECHOED_HEAD.match(lines[0]):
         return True
     if lines[0].startswith("$ "):
-        # A log has command echoes too. In a transcript, commands that only show things fill much of it.
-        if not any(line.startswith(_VIEWERS) for line in lines):
-            return False
-        shown = [
-            part for part in split(lines)
-            if not part.head and lines[part.start - 1].startswith(_VIEWERS) and type_of(part, lines) != "log"
-        ]  # fmt: skip
-        return sum([part.end - part.start for part in shown]) * 3 > len(lines)
+        return _is_transcript(lines)
     if not sample.suffix and _has_file_heads(lines):
         # Nothing would show where the last file ends, and the log that printed it goes on.
         return not log.recognise(sample)
     if sample.suffix not in ("", ".txt", ".out", ".log") or lines[0].startswith(("From ", "# HG", "tag ")):
         return False
+    return _has_unlabelled_parts(lines)
+
+
+def _is_transcript(lines: list[str]) -> bool:
+    """A log has command echoes too. In a transcript, commands that only show things fill much of it."""
+    if not any(line.startswith(_VIEWERS) for line in lines):
+        return False
+    shown = [part for part in split(lines) if not part.head and lines[part.start - 1].startswith(_VIEWERS)]
+    return sum([part.end - part.start for part in shown if type_of(part, lines) != "log"]) * 3 > len(lines)
+
+
+def _has_unlabelled_parts(lines: list[str]) -> bool:
     parts = _split_unlabelled(lines)
     marked = [part for part in parts if part.type]
     rest = [part for part in parts if not part.type and _size(part, lines) >= MIN_BYTES]

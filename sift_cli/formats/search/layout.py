@@ -142,16 +142,19 @@ class _Layout:
                 tier = EXTRA
             elif file in narrowed and relevance[index] < 0.5:
                 continue
-            row = self._row(at)
-            spans = matches.clip(row, asked) if len(row) > _LONG_ROW else None
-            rows = self._heading(file) + places([at])
-            self.sparse.want(rows, tier, "the query" if relevance[index] else "a hit", scores[index], spans)
-            chars -= min(len(row), _LONG_ROW) + 20
-            if tier == BODY and (context := self._context(file, at)):
-                self.sparse.want(rows[:-1] + places(context), BODY, "context", scores[index] - 3)
-                chars -= 40 * len(context) * self.crowded
+            chars -= self._want_hit(file, at, tier, bool(relevance[index]), scores[index], asked)
             if chars < 0:
                 break
+
+    def _want_hit(self, file: File, at: int, tier: int, answers: bool, score: float, asked: list[str]) -> int:
+        """Returns about how many characters that takes."""
+        row = self._row(at)
+        spans = matches.clip(row, asked) if len(row) > _LONG_ROW else None
+        head = self._heading(file)
+        self.sparse.want(head + places([at]), tier, "the query" if answers else "a hit", score, spans)
+        if context := self._context(file, at) if tier == BODY else []:
+            self.sparse.want(head + places(context), BODY, "context", score - 3)
+        return min(len(row), _LONG_ROW) + 20 + (40 * len(context) if self.crowded else 0)
 
     def _context(self, file: File, hit: int) -> list[int]:
         """The context lines next to a hit."""

@@ -90,7 +90,11 @@ class Results:
     def tail(self, file: File, at: int) -> str:
         """A line without its path."""
         line = self.lines[at]
-        return line if file.headed or self.kinds[at] == OTHER else line[len(file.path) + self.numbered :]
+        return (
+            line
+            if file.headed or self.kinds[at] == OTHER
+            else line[len(file.path) + (1 if self.numbered else 0) :]
+        )
 
     def text(self, file: File, at: int) -> str:
         """A line as the searched file has it."""
@@ -192,13 +196,16 @@ def are_results(lines: list[str]) -> bool:
     strays += sum([file.end - file.start for file in results.files]) - sum([f.end - f.start for f in files])
     if not hits or strays > len(lines) * 0.15:
         return False
-    texts = [results.text(file, at) for file, at in hits]
+    return _are_lines_of_files([results.text(file, at) for file, at in hits], len(files), results.numbered)
+
+
+def _are_lines_of_files(texts: list[str], files: int, numbered: bool) -> bool:
     if sum([bool(_MESSAGE.match(text)) for text in texts]) * 2 > len(texts):
         return False
-    if not results.numbered and len(files) == len(hits) and all(text[:1] == " " for text in texts):
+    if not numbered and files == len(texts) and all(text[:1] == " " for text in texts):
         return False  # a remark on each file
     # Without numbers, `name:value` is a common shape. A search finds lines of several words.
-    return results.numbered or sum([" " in text for text in texts]) * 2 > len(texts)
+    return numbered or sum([" " in text for text in texts]) * 2 > len(texts)
 
 
 def _may_be_path(text: str) -> bool:

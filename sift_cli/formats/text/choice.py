@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterable
 
 from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
 from sift_cli.core.ranking import Query
@@ -16,6 +17,7 @@ _MIN_COVERAGE = 0.4  # a text that holds less of the query was read for some oth
 _FEW_HOLDERS = 8  # an id that more passages hold is a word like any other
 _MOST_HEADINGS = 50
 _SHORT_TOKENS = 500
+_FITS = "fits the budget"
 
 
 def choose_passages(view: Plan, job: Job) -> None:
@@ -31,41 +33,57 @@ def choose_passages(view: Plan, job: Job) -> None:
     headings = [block for block in blocks if block.kind == HEADING]
     repeats = salience.repeats(passages)
     fresh = [index for index in range(len(passages)) if index not in repeats]
-    needed = {row for index in fresh for row in passages[index].rows}
-    repeated = {row for index in repeats for row in passages[index].rows} - needed
+    _mark_repeats(view, rows, headings, [passages[at] for at in fresh], [passages[at] for at in repeats])
+
+    room = job.budget * _size(passages) / max(1, tokens)  # in characters
+    long = tokens > min(_SHORT_TOKENS, job.budget)
+    if answers := _answers(passages, job.query, len(headings) > 1) if long else []:
+        shown = set(answers)
+        ranked = [passages[index] for index in answers if repeats.get(index) not in shown]
+        view.units = _best(ranked, "matches the query", room)
+        view.units += _outline(headings, min(_MOST_HEADINGS, job.budget / 40))
+    elif _size(passages[index] for index in fresh) <= room:
+        view.units = _all_but(view, [passages[at] for at in repeats], [passages[at] for at in fresh])
+    else:
+        view.units = _best(_by_weight(passages, fresh, job.query), "stands out", room)
+        view.units += _outline(headings, min(len(headings), job.budget / 40))
+
+
+def _size(passages: Iterable[Passage]) -> int:
+    return sum([len(passage.text) for passage in passages])
+
+
+def _mark_repeats(
+    view: Plan, rows: list[str], headings: list[Block], fresh: list[Passage], repeats: list[Passage]
+) -> None:
+    needed = {row for passage in fresh for row in passage.rows}
+    repeated = {row for passage in repeats for row in passage.rows} - needed
     view.routine = repeated | {row + 1 for row in repeated if row + 1 not in needed}
     view.describe = _Notes(rows, headings, repeated).describe
 
-    sizes = [len(passage.text) for passage in passages]
-    room = job.budget * sum(sizes) / max(1, tokens)  # in characters
-    fits = sum([sizes[index] for index in fresh]) <= room
-    structured = len(headings) > 1
-    answers = _answers(passages, job.query, structured) if tokens > min(_SHORT_TOKENS, job.budget) else []
-    if answers:
-        shown = set(answers)
-        ranked = [index for index in answers if repeats.get(index) not in shown]
-    elif fits:
-        in_part = {row for index in repeats if passages[index].span for row in passages[index].rows}
-        whole = [row for row in range(len(rows)) if row not in view.routine and row not in in_part]
-        view.units = [Unit(whole, BODY, "fits the budget")]
-        view.units += [passages[index].unit(BODY, "fits the budget") for index in fresh]
-        return
-    else:
-        matches = job.query.scores([passage.text for passage in passages])
-        scores = [own + 4 * match for own, match in zip(salience.weigh(passages), matches, strict=True)]
-        ranked = sorted(fresh, key=lambda index: -scores[index])
 
+def _all_but(view: Plan, repeats: list[Passage], fresh: list[Passage]) -> list[Unit]:
+    in_part = {row for passage in repeats if passage.span for row in passage.rows}
+    whole = [row for row in range(len(view.rows)) if row not in view.routine and row not in in_part]
+    return [Unit(whole, BODY, _FITS), *(passage.unit(BODY, _FITS) for passage in fresh)]
+
+
+def _by_weight(passages: list[Passage], fresh: list[int], query: Query) -> list[Passage]:
+    matches = query.scores([passage.text for passage in passages])
+    scores = [own + 4 * match for own, match in zip(salience.weigh(passages), matches, strict=True)]
+    return [passages[index] for index in sorted(fresh, key=lambda index: -scores[index])]
+
+
+def _best(ranked: list[Passage], why: str, room: float) -> list[Unit]:
+    units = []
     room *= 3  # far more than can be shown
-    for rank, index in enumerate(ranked):
+    for rank, passage in enumerate(ranked):
         # The best few come before the outline, which a small budget couldn't hold as well.
-        tier = ENDING if rank < 3 else BODY
-        view.units.append(passages[index].unit(tier, "matches the query" if answers else "stands out", -rank))
-        room -= sizes[index]
+        units.append(passage.unit(ENDING if rank < 3 else BODY, why, -rank))
+        room -= len(passage.text)
         if room < 0 and rank > 200:
             break
-    most = min(_MOST_HEADINGS if answers else len(headings), job.budget / 40)
-    for block in _outline(headings, int(most)):
-        view.units.append(Unit(range(block.start, block.end), NAME, "a heading", -block.level))
+    return units
 
 
 def _answers(passages: list[Passage], query: Query, structured: bool) -> list[int]:
@@ -86,7 +104,11 @@ def _answers(passages: list[Passage], query: Query, structured: bool) -> list[in
     return sorted(answers, key=lambda index: (index not in named, -scores[index], index))
 
 
-def _outline(headings: list[Block], most: int) -> list[Block]:
+def _outline(headings: list[Block], most: float) -> list[Unit]:
+    return [Unit(range(b.start, b.end), NAME, "a heading", -b.level) for b in _upper(headings, int(most))]
+
+
+def _upper(headings: list[Block], most: int) -> list[Block]:
     """As many whole levels of headings as stay few, else the first of the top level."""
     total = 0
     for level, count in sorted(Counter(block.level for block in headings).items()):

@@ -66,13 +66,15 @@ def weigh(passages: list[Passage]) -> list[float]:
         shape = lower.translate(_DIGITS)
         score = 3 / (1 + index / 20) + 1 / (len(passages) - index) + 1 - index / len(passages)
         score += 1 / (1 + in_block) + 1 / max(1, in_section)
-        score += 0.5 * min(1, len(subject.intersection(words)) / 4) + 0.7 * bool(_CAUTION.search(lower))
+        score += 0.5 * min(1, len(subject.intersection(words)) / 4)
+        if _CAUTION.search(lower):
+            score += 0.7
         if _DECORATION.match(lower):
-            score, in_section = 0, in_section - (not in_block)
+            score, in_section = 0, in_section if in_block else in_section - 1
         elif in_section == 1 and not in_block:
             score += 1
         else:
-            score -= 0.3 * (passage.block.kind == TABLE) + log(1 + shapes[shape])
+            score -= log(1 + shapes[shape]) + (0.3 if block.kind == TABLE else 0)
         shapes[shape] += 1
         scores.append(score)
     return scores
