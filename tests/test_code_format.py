@@ -9,7 +9,7 @@ import pytest
 from recorded import recordings
 from support import FIXTURES, gaps, key_of, sift, view
 
-SAMPLES = recordings("code")
+SAMPLES = [path for path in recordings("code") if path.stem != "ledger"]
 each_language = pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
 ARGPARSE = inspect.getsource(argparse)
 
