@@ -6,11 +6,11 @@ import tomllib
 
 import pytest
 import yaml
-from recorded import recordings
 from support import FIXTURES, gaps, sift, view
 
 CONFIGS = FIXTURES / "config"
-each_dialect = pytest.mark.parametrize("path", recordings("config"), ids=lambda path: path.name)
+COMMENTED = [CONFIGS / name for name in ("compose.yaml", "shop.env", "shop.ini", "shop.toml")]
+each_dialect = pytest.mark.parametrize("path", COMMENTED, ids=lambda path: path.name)
 
 
 def read_ini(text):

@@ -59,7 +59,7 @@ def _passages(lines: list[str], kinds: list[int]) -> list[list[int]]:
 def _document(rows: list[int], lines: list[str], kinds: list[int]) -> str:
     """A comment seldom names the setting under it, so that line counts as part of it."""
     below = rows[-1] + 1
-    end = below + (below < len(lines) and kinds[below] in (scan.SETTING, scan.SECTION))
+    end = below + 1 if below < len(lines) and kinds[below] in (scan.SETTING, scan.SECTION) else below
     return "\n".join(lines[rows[0] : end])
 
 

@@ -11,6 +11,7 @@ from sift_cli.core.plan import BODY, NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats.code.nesting import MOST_UNITS, Nesting, indent, long_line_matches
 from sift_cli.formats.config import comments, scan
+from sift_cli.formats.shared.folders import counted
 
 _WIDTH = 400
 
@@ -41,7 +42,7 @@ def lay_out(source: Source, job: Job) -> Plan:
     def describe(start: int, end: int) -> str:
         count = bisect_left(data, end) - bisect_left(data, start)
         if count:
-            return f"{count} line{'s' * (count > 1)} of settings"
+            return f"{counted(count, 'line')} of settings"
         return "comments" if end - start > 3 and scan.COMMENT in kinds[start:end] else ""
 
     plan.describe = describe
@@ -64,7 +65,7 @@ def _depths(lines: list[str], kinds: list[int]) -> Iterator[int]:
         if kind == scan.SECTION or line.startswith("---"):
             yield -1
         else:
-            yield indent(line) + (kind == scan.CONTINUED or line.lstrip().startswith("- "))
+            yield indent(line) + (1 if kind == scan.CONTINUED or line.lstrip().startswith("- ") else 0)
 
 
 def _ranked_settings(nesting: Nesting, kinds: list[int]) -> list[Unit]:
@@ -78,7 +79,7 @@ def _ranked_settings(nesting: Nesting, kinds: list[int]) -> list[Unit]:
     seen = set()
     scores = {}
     for row, key, text in zip(nesting.rows, keys, texts, strict=True):
-        score = -nesting.levels[row] - len(text) // 60 - 3 * (kinds[row] == scan.CONTINUED)
+        score = -nesting.levels[row] - len(text) // 60 - (3 if kinds[row] == scan.CONTINUED else 0)
         if key.lstrip("- ").rstrip() == "name":
             score += 1
         elif text in seen:

@@ -50,8 +50,7 @@ def kinds(lines: list[str], semicolons: bool) -> Iterator[int]:
             continue
         else:
             yield SECTION if text[0] == "[" and SECTION_LINE.match(text) else SETTING
-        if quote or '"' in text or "'" in text or "`" in text:
-            quote = _open_quote(text, quote)
+        quote = _open_quote(text, quote)
         joined = text.endswith("\\")
         if not quote and ("|" in text or ">" in text) and _BLOCK_HEADER.search(text):
             block = _block_margin(line)
@@ -60,15 +59,16 @@ def kinds(lines: list[str], semicolons: bool) -> Iterator[int]:
 def _open_quote(text: str, quote: str) -> str:
     """The quote that is open after this line. Only the start of a value opens one: `it's` doesn't."""
     at = 0
-    while True:
+    while quote or '"' in text or "'" in text or "`" in text:
         if quote:
             if not (closed := _CLOSERS[quote].match(text, at)):
                 return quote
             at = closed.end()
         token = _TOKEN.search(text, at)
         if not token or not token[1]:
-            return ""
+            break
         quote, at = token[1], token.end()
+    return ""
 
 
 def _block_margin(line: str) -> int:

@@ -6,8 +6,9 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from sift_cli.core import tokens
+from sift_cli.core.plan import PIN
 from sift_cli.core.ranking import Query
-from sift_cli.formats.json.place import CHARS_PER_TOKEN, Place
+from sift_cli.formats.json.pinned import Pinned
 from sift_cli.formats.json.pointer import below
 from sift_cli.formats.json.sheet import Items
 from sift_cli.formats.json.values import Value, dump, searchable, size
@@ -15,8 +16,49 @@ from sift_cli.formats.shared.records.choose import PINNED, SMALL, TINY, WANTED, 
 from sift_cli.formats.shared.records.column import Column
 from sift_cli.formats.shared.records.matching import matches
 
+CHARS_PER_TOKEN = 3.3
 _MOST_NAME_TOKENS = 2500
 _EASY_TO_READ = 1200
+
+
+class Place:
+    """Where a value stands, and how much it may take: `room` in tokens, and `chars` for each long string."""
+
+    __slots__ = ("chars", "depth", "pinned", "pointer", "reason", "room")
+
+    def __init__(
+        self, pointer: str, room: float, chars: float, reason: Reason, pinned: Pinned | None, depth: int = 0
+    ) -> None:
+        self.pointer = pointer
+        self.room = room
+        self.chars = min(chars, room * CHARS_PER_TOKEN)
+        self.reason = reason
+        self.pinned = pinned
+        self.depth = depth
+
+    def child(
+        self,
+        step: str | int,
+        position: int,
+        reason: Reason | None = None,
+        room: float | None = None,
+        chars: float | None = None,
+    ) -> Place:
+        """A child ranks just under its parent, unless it is wanted in its own right."""
+        pinned = self.pinned.get(position) if self.pinned else None
+        own = Reason(WANTED + 1, "beside a pin") if self.reason.tier == PIN else self.reason
+        if pinned is not None:
+            reason = PINNED
+        elif reason is None or own.score <= reason.score < WANTED:
+            reason = Reason(own.score - 0.02, own.why)
+        return Place(
+            below(self.pointer, step),
+            self.room if room is None else room,
+            self.chars if chars is None else chars,
+            reason,
+            pinned,
+            self.depth + 1,
+        )
 
 
 class Collection:

@@ -15,6 +15,7 @@ from sift_cli.formats.shared.records.column import Column
 Shape = tuple[str, ...]
 # A key, an index, or None for the step into a string that holds JSON.
 Path = tuple[str | int | None, ...]
+Parts = Sequence[tuple[str | int | None, Sequence[Value]]]
 
 FEWEST_ROWS = 3
 _MOST_GROUPS = 12
@@ -127,9 +128,7 @@ def _spread(path: Path, cells: Sequence[Value], parser: Parser) -> Iterator[Fiel
         yield from _spread((*path, step), inner, parser)
 
 
-def _parts(
-    cells: Sequence[Value], kinds: set[type], parser: Parser
-) -> tuple[type, Sequence[tuple[str | int | None, Sequence[Value]]]]:
+def _parts(cells: Sequence[Value], kinds: set[type], parser: Parser) -> tuple[type, Parts]:
     """The kind of cell that is alike enough to be spread over columns, and those columns."""
     fewest = max(2, len(cells) / 5)
     if tuple in kinds:
@@ -138,20 +137,27 @@ def _parts(
         del shapes[()]
         return tuple, _by_key(cells, shapes) if shapes.total() >= fewest and _alike(shapes) else []
     if list in kinds:
-        arrays = [cell for cell in cells if type(cell) is list and cell]
-        lengths = set(map(len, arrays))
-        regular = len(arrays) >= fewest and len(lengths) == 1 and max(lengths) <= 3
-        if regular and set(map(type, chain.from_iterable(arrays))) == {tuple}:
-            return list, [
-                (at, [cell[at] if type(cell) is list and cell else ABSENT for cell in cells])
-                for at in range(max(lengths))
-            ]
-    elif str in kinds:
-        sample = [cell for cell in cells[:: len(cells) // 20 + 1] if type(cell) is str]
-        if 2 * sum([parser.opened(cell) is not None for cell in sample]) > len(sample):
-            opened = [parser.opened(cell) if type(cell) is str else None for cell in cells]
-            return str, [(None, [ABSENT if value is None else value for value in opened])]
-    return list, []
+        return list, _by_index(cells, fewest)
+    return str, _opened(cells, parser) if str in kinds else []
+
+
+def _by_index(cells: Sequence[Value], fewest: float) -> Parts:
+    """Arrays that all hold the same small number of objects."""
+    arrays = [cell for cell in cells if type(cell) is list and cell]
+    lengths = set(map(len, arrays))
+    regular = len(arrays) >= fewest and len(lengths) == 1 and max(lengths) <= 3
+    if not regular or set(map(type, chain.from_iterable(arrays))) != {tuple}:
+        return []
+    indexes = range(max(lengths))
+    return [(at, [cell[at] if type(cell) is list and cell else ABSENT for cell in cells]) for at in indexes]
+
+
+def _opened(cells: Sequence[Value], parser: Parser) -> Parts:
+    sample = [cell for cell in cells[:: len(cells) // 20 + 1] if type(cell) is str]
+    if 2 * sum([parser.opened(cell) is not None for cell in sample]) <= len(sample):
+        return []
+    opened = [parser.opened(cell) if type(cell) is str else None for cell in cells]
+    return [(None, [ABSENT if value is None else value for value in opened])]
 
 
 def _alike(shapes: Counter[Shape]) -> bool:

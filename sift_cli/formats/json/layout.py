@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from sift_cli.core.plan import PIN, Job
 from sift_cli.formats.json import fields, strings
-from sift_cli.formats.json.collection import Collection, mean_tokens
-from sift_cli.formats.json.place import CHARS_PER_TOKEN, Place
+from sift_cli.formats.json.collection import CHARS_PER_TOKEN, Collection, Place, mean_tokens
 from sift_cli.formats.json.sheet import Items, Sheet, note
 from sift_cli.formats.json.tables import Table, cell_text
 from sift_cli.formats.json.values import CONTAINERS, Parser, Value, children, dump, quoted, size
+from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import Reason
-from sift_cli.formats.shared.records.summary import counted, summary
+from sift_cli.formats.shared.records.summary import summary
 
 ROW_CHARS = strings.LONG
 _DEEPEST = 24
@@ -113,8 +113,8 @@ class Layout:
                 continue
             row = rows[index]
             step, place, value = collection.steps[row], places[row], collection.items[row]
-            before = f"{quoted(step)}:" if isinstance(step, str) else f"#{step}: " * indexed
-            after = comma * (index < len(rows) - 1)
+            before = f"{quoted(step)}:" if isinstance(step, str) else f"#{step}: " if indexed else ""
+            after = comma if index < len(rows) - 1 else ""
             text = self.inline(value, place)
             if text is None:
                 self.value(before, value, after, place, items)

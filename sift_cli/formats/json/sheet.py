@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from sift_cli.core.plan import Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats.json.pointer import printable
+from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import WANTED, Reason
-from sift_cli.formats.shared.records.summary import counted
 
 
 class Items:

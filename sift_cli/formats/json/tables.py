@@ -7,9 +7,8 @@ from itertools import groupby
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.json import fields
-from sift_cli.formats.json.collection import Collection, mean_tokens
+from sift_cli.formats.json.collection import Collection, Place, mean_tokens
 from sift_cli.formats.json.fields import Field, Path, path_name, step_name
-from sift_cli.formats.json.place import Place
 from sift_cli.formats.json.sheet import Items
 from sift_cli.formats.json.values import Value, dump, quoted, size
 from sift_cli.formats.shared.records.cells import ABSENT, NESTED
@@ -59,8 +58,9 @@ class Table:
         collection, rows, sheet = self.collection, self.rows, self.layout.sheet
         places, names, about = self._choose()
         indexed = indexed or collection.keyed or len(places) < len(rows) or not self.listed
-        absent = "; an empty cell means no such key" * any(ABSENT in field.cells for field in self.listed)
-        sheet.open(f"{title}, shown as a table{absent}:", items, collection.place.reason)
+        sparse = any(ABSENT in field.cells for field in self.listed)
+        title += ", shown as a table; an empty cell means no such key:" if sparse else ", shown as a table:"
+        sheet.open(title, items, collection.place.reason)
         shared = _assignments({field: field.cells[0] for field in self.constant})
         if len(shared) > _LONGEST_FRAME and not collection.place.pinned:  # a wanted row goes first
             hidden = Items(len(self.constant), "shared field", None)
@@ -69,8 +69,8 @@ class Table:
             sheet.frame(f"every row has: {shared}")
         if usual := _assignments(self.usual):
             sheet.frame(f"unless a row says otherwise: {usual}")
-        header = ["(key)" if collection.keyed else "#"] * indexed
-        header += [_braced([(field.path, "") for field in self.listed])] * bool(self.listed)
+        header = ["(key)" if collection.keyed else "#"] if indexed else []
+        header += [_braced([(field.path, "") for field in self.listed])] if self.listed else []
         sheet.frame("columns: " + ",".join(header))
         for index, run in collection.runs(rows, places, "row", names):
             if index < 0:
@@ -102,7 +102,7 @@ class Table:
     def _row(self, index: int, place: Place, items: Items, indexed: bool) -> None:
         step = self.collection.steps[self.rows[index]]
         record = self.collection.items[self.rows[index]]
-        cells = [cell_text(step) if isinstance(step, str) else str(step)] * indexed
+        cells = [cell_text(step) if isinstance(step, str) else str(step)] if indexed else []
         exceptions: list[tuple[Path, str]] = []
         blocks: list[tuple[Path, Value, Place]] = []
         for field in self.varying:

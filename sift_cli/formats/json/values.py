@@ -124,5 +124,5 @@ def size(value: Value, most: float) -> int:
             if total <= most:
                 pending += item
         else:
-            total += len(item) + 2 * (type(item) is str) if isinstance(item, str | bytes) else 4
+            total += len(item) + 2 if type(item) is str else len(item) if type(item) is bytes else 4
     return total

@@ -11,10 +11,9 @@ from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
 from sift_cli.formats.json import pinned
-from sift_cli.formats.json.collection import Collection
+from sift_cli.formats.json.collection import Collection, Place
 from sift_cli.formats.json.document import Document
 from sift_cli.formats.json.layout import Layout
-from sift_cli.formats.json.place import Place
 from sift_cli.formats.json.sheet import Items, Sheet
 from sift_cli.formats.log.evidence import error_rows
 from sift_cli.formats.shared.records.choose import PINNED, SMALL, WANTED, Reason

@@ -47,9 +47,8 @@ def lay_out(source: Source, job: Job) -> Plan:
     wanted = _wanted(entries, job.query) if not all(entry.shown for entry in entries) else []
     brief = bool(legend) and not complete
     if brief:  # names come before modes and times
-        legend = [
-            "Each file's name and size" + (", and for matches what else is unusual:" if wanted else ":")
-        ] + legend * bool(wanted)
+        title = "Each file's name and size"
+        legend = [f"{title}, and for matches what else is unusual:", *legend] if wanted else [f"{title}:"]
         for entry in set(entries).difference(wanted[:20]):
             entry.detail = "" if entry.name.endswith("/") else " " + listing.attributes[entry][3]
         complete = outline.name_all(room)

@@ -139,7 +139,10 @@ def is_listing(lines: list[str]) -> bool:
         return sum([" " not in name and name[-1] not in ":,;" for name in names]) > len(names) * 0.8 and (
             lines[0].startswith((".", "/")) or sum(map(looks_like_path, names)) * 2 > len(names)
         )
-    named = [lines[entry.index] for entry in files]
+    return _are_paths([lines[entry.index] for entry in files])
+
+
+def _are_paths(named: list[str]) -> bool:
     if sum(["," in line for line in named]) * 2 > len(named):
         return False  # a table
     if sum([len(line) in (64, 76) and "." not in line for line in named]) * 2 > len(named):

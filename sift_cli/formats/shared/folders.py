@@ -17,7 +17,7 @@ _MOST_GENERATED_FOLDERS = 20
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def quoted(name: str) -> str:
@@ -89,6 +89,7 @@ class Folder:
 Item = Entry | Folder
 # A name in a row, and the files that it stands for.
 Label = tuple[str, list[Entry]]
+Total = Callable[[list[Entry]], str]  # says what a closed folder holds
 
 
 class Row:
@@ -211,8 +212,7 @@ class Outline:
             folder.open = True
         return True
 
-    def rows(self, total: Callable[[list[Entry]], str]) -> list[Row]:
-        """`total` says what a closed folder holds."""
+    def rows(self, total: Total) -> list[Row]:
         rows: list[Row] = []
         _write(self.root, "", -1, rows, total)
         return rows
@@ -223,10 +223,8 @@ def _joined(folder: Folder) -> tuple[str, Folder]:
     return "".join([link.name for link in chain]), chain[-1]
 
 
-def _write(
-    top: Folder, indent: str, parent: int, rows: list[Row], total: Callable[[list[Entry]], str]
-) -> None:
-    path, folder = _joined(top)
+def _labels(folder: Folder, total: Total) -> tuple[list[Label], list[Entry], list[Folder]]:
+    """What a folder's row names, the files that it hides, and the folders that need rows of their own."""
     labels = [(entry.label(), [entry]) for entry in folder.files if entry.shown]
     rest = [entry for entry in folder.files if not entry.shown]
     children = []
@@ -242,7 +240,13 @@ def _write(
             labels.append((end.files[0].label(below), end.files))
         else:
             children.append(child)
-    inner = indent + "  " * bool(path)
+    return labels, rest, children
+
+
+def _write(top: Folder, indent: str, parent: int, rows: list[Row], total: Total) -> None:
+    path, folder = _joined(top)
+    labels, rest, children = _labels(folder, total)
+    inner = indent + "  " if path else indent
     for number, (text, files) in enumerate(_wrapped(labels)):
         if number == 0 and path:
             rows.append(Row(f"{indent}{quoted(path)}{folder.detail}: {text}".rstrip(), parent, files))
@@ -284,5 +288,5 @@ def census(
     rows = outline.rows(total_of)
     for row in rows:
         if row.rest:
-            row.text = f"{row.text}{', and ' if row.files else ' ' * bool(row.text)}{total_of(row.rest)}"
+            row.text = f"{row.text}{', and ' if row.files else ' ' if row.text else ''}{total_of(row.rest)}"
     return rows

@@ -53,7 +53,7 @@ def find_shape(lines: Sequence[str], suffix: str) -> Shape | None:
     preamble = max(0, sum(1 for _ in takewhile(_is_comment, lines[:_LONGEST_PREAMBLE])) - 1)
     lines = lines[preamble : preamble + _SAMPLE_LINES]
     coloured = sum(["\x1b[" in line for line in lines]) * 4 > len(lines)  # its semicolons split evenly
-    if len(lines) < 3 - (suffix in SUFFIXES) or coloured:
+    if len(lines) < (2 if suffix in SUFFIXES else 3) or coloured:
         return None
     shape = _barred(lines) or _delimited(lines, suffix) or _aligned(lines)
     if shape:
@@ -115,28 +115,33 @@ def _records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, int, l
 
 def _with_delimiter(lines: Sequence[str], delimiter: str, named: bool) -> tuple[Shape | None, float]:
     records = list(_records(lines, delimiter))
-    if len(records) < 3 - named:
+    if len(records) < (2 if named else 3):
         return None, 0
     [(width, _)] = Counter([len(cells) for _, _, cells in records[-100:]]).most_common(1)
-    # A spreadsheet pads its title with empty cells, and a row may lack the header's empty ones.
-    filled = [sum(map(bool, cells)) for _, _, cells in records]
-    enough = min(sorted(filled)[len(filled) // 2], max(2, width * 0.6))
-    titles = [
-        count < enough or len(cells) < width for count, (_, _, cells) in zip(filled, records, strict=True)
-    ]
-    if width < 2 or all(titles[:_LONGEST_TITLE]):
+    first = _past_titles([cells for _, _, cells in records], width)
+    if width < 2 or first >= min(_LONGEST_TITLE, len(records)):
         return None, 0
-    first = titles.index(False)
     (header, body, names), rows = records[first], [cells for _, _, cells in records[first + 1 :]]
     agreement = sum([len(cells) == width for cells in rows]) / max(1, len(rows))
     headed = _are_names(names, rows)
-    if len(rows) < 2 - named or agreement < (0.5 if named else 0.75 if headed and width > 2 else 0.9):
+    if len(rows) < (1 if named else 2) or agreement < (
+        0.5 if named else 0.75 if headed and width > 2 else 0.9
+    ):
         return None, 0
     if not named and not _looks_like_data(names, rows, delimiter, headed, lines):
         return None, 0
     if headed:
         return Shape(body, names, delimiter), agreement
     return Shape(header, [f"column {at + 1}" for at in range(width)], delimiter, headed=False), agreement
+
+
+def _past_titles(rows: list[list[str]], width: int) -> int:
+    """A spreadsheet pads its title with empty cells, and a row may lack the header's empty ones."""
+    filled = [sum(map(bool, cells)) for cells in rows]
+    enough = min(sorted(filled)[len(filled) // 2], max(2, width * 0.6))
+    return next(
+        (at for at, cells in enumerate(rows) if filled[at] >= enough and len(cells) >= width), len(rows)
+    )
 
 
 def _is_figure(cell: str) -> bool:
@@ -156,22 +161,33 @@ def _looks_like_data(
     names: list[str], rows: list[list[str]], delimiter: str, headed: bool, lines: Sequence[str]
 ) -> bool:
     """Code, prose and messages have commas and tabs too."""
-    if sum([bool(_NOT_A_NAME.search(name)) for name in names]) * 3 > len(names):
+    if _share(_NOT_A_NAME.search, names) > 1 / 3:
         return False
-    if sum(map(bool, names)) < max(2, len(names) * 0.6) and headed:
+    if headed and sum(map(bool, names)) < max(2, len(names) * 0.6):
         return False
-    columns = list(zip(*[row for row in rows if len(row) == len(rows[len(rows) // 2])], strict=True))
-    if sum([any(column) for column in columns]) < 2:
+    usual = rows[len(rows) // 2]
+    columns = list(zip(*[row for row in rows if len(row) == len(usual)], strict=True))
+    if sum(map(any, columns)) < 2:
         return False
-    figures = sum([sum(map(_is_figure, column)) > len(column) * 0.8 for column in columns])
-    unquoted = ['"'.join(line.split('"')[::2]) for line in lines]
-    spaced = delimiter != "\t" and sum([delimiter + " " in line for line in unquoted]) * 2 > len(lines)
-    terse = all(name.count(" ") < 4 for name in names)
+    figures = sum([_share(_is_figure, column) > 0.8 for column in columns])
+    spaced = delimiter != "\t" and _share(lambda line: delimiter + " " in _unquoted(line), lines) > 0.5
     if not headed:
-        padded = any(cell != cell.strip() or "  " in cell for cell in rows[len(rows) // 2])
-        regular = len(rows) >= 8 and len(columns[0]) >= len(rows) * 0.98 and all(columns[0]) and not padded
-        return regular and figures > 0 and (not spaced or figures == len(columns))
+        return _is_regular(rows, columns[0]) and figures > 0 and (not spaced or figures == len(columns))
+    terse = all(name.count(" ") < 4 for name in names)
     return (terse and figures > 0) or (not spaced and (terse or len(columns) > 2))
+
+
+def _share(test: Callable[[str], object], texts: Sequence[str]) -> float:
+    return sum(map(bool, map(test, texts))) / len(texts)
+
+
+def _unquoted(line: str) -> str:
+    return '"'.join(line.split('"')[::2])
+
+
+def _is_regular(rows: list[list[str]], first_cells: Sequence[str]) -> bool:
+    padded = any(cell != cell.strip() or "  " in cell for cell in rows[len(rows) // 2])
+    return len(rows) >= 8 and len(first_cells) >= len(rows) * 0.98 and all(first_cells) and not padded
 
 
 def _aligned(lines: Sequence[str]) -> Shape | None:
@@ -179,47 +195,50 @@ def _aligned(lines: Sequence[str]) -> Shape | None:
     for header, line in enumerate(lines[: min(_LONGEST_TITLE, len(lines) - 2)]):
         if "usage:" in line.lower() or line.rstrip() in ("NAME", "SYNOPSIS"):
             return None
-        if ("  " not in line.strip() and not (line.isupper() and " " in line.strip())) or is_ruler(line):
-            continue
-        words = line.split()
-        ruled = bool(lines[header + 1].strip()) and is_ruler(lines[header + 1])
-        named = sum([word.strip("%#()[]")[:1].isalpha() for word in words]) >= len(words) * 0.75
-        if not named or len(words) > 40 or _is_figure(words[0]) or any(map(_NOT_A_NAME.search, words[:-1])):
-            continue
-        rows = [row for row in lines[header + 1 :] if not is_ruler(row)]
+        rows = [row for row in lines[header + 1 :] if not is_ruler(row)] if _may_be_header(line) else []
         if len(rows) <= max(1, header) or lines[header:].count("") > 2 + len(rows) / 20:
             continue
-        if sum(["  " in row for row in rows]) * 2 < len(rows):  # like statements line up without padding
-            continue
-        # Justified prose and lists of options line up too.
-        cells = " ".join(rows[:20]).split()
-        figures = sum(map(_is_figure, cells)) * 2 > len(cells)
-        titled = sum([not word[0].islower() for word in words]) >= len(words) * 0.6
-        if (ruled or line.isupper() or titled or figures) and (found := _columns(line, rows)):
-            return Shape(header + 1 + ruled, found[0], split=found[1])
+        ruled = bool(lines[header + 1].strip()) and is_ruler(lines[header + 1])
+        padded = _share(lambda row: "  " in row, rows) >= 0.5  # like statements line up without padding
+        if padded and (ruled or _is_no_prose(line, rows)) and (found := _columns(line, rows)):
+            return Shape(header + (2 if ruled else 1), found[0], split=found[1])
     return None
 
 
+def _may_be_header(line: str) -> bool:
+    if ("  " not in line.strip() and not (line.isupper() and " " in line.strip())) or is_ruler(line):
+        return False
+    words = line.split()
+    named = _share(lambda word: word.strip("%#()[]")[:1].isalpha(), words) >= 0.75
+    return (
+        named and len(words) <= 40 and not (_is_figure(words[0]) or any(map(_NOT_A_NAME.search, words[:-1])))
+    )
+
+
+def _is_no_prose(header: str, rows: list[str]) -> bool:
+    """Justified prose and lists of options line up too."""
+    titled = _share(lambda word: not word[0].islower(), header.split()) >= 0.6
+    return titled or _share(_is_figure, " ".join(rows[:20]).split()) > 0.5
+
+
+def _lines_up(rows: list[str], start: int, end: int) -> bool:
+    left = _share(lambda row: row[start - 1 : start] in " " and row[start : start + 1] not in " ", rows)
+    right = _share(lambda row: row[end - 1 : end] not in " " and row[end : end + 1] in " ", rows)
+    return max(left, right) > 0.7
+
+
 def _columns(header: str, rows: list[str]) -> tuple[list[str], Split] | None:
-    def share(test: Callable[[str], bool]) -> float:
-        return sum(map(test, rows)) / len(rows)
-
-    def lines_up(start: int, end: int) -> bool:
-        left = share(lambda row: row[start - 1 : start] in " " and row[start : start + 1] not in " ")
-        return max(left, share(lambda row: row[end - 1 : end] not in " " and row[end : end + 1] in " ")) > 0.7
-
     words = [match.span() for match in _WORD.finditer(header)]
-    headings = [match.span() for match in _HEADING.finditer(header)]
-    edges = [span for span in words if span[0] and lines_up(*span)]
-    if len(edges) < max(1, (len(headings) - 1) * 0.5):
+    names = _HEADING.findall(header)
+    edges = [span for span in words if span[0] and _lines_up(rows, *span)]
+    if len(edges) < max(1, (len(names) - 1) * 0.5):
         return None
-    names = [header[start:end] for start, end in headings]
-    if len(names) > 1 and share(lambda row: len(_GUTTER.split(row.strip())) == len(names)) > 0.9:
+    if len(names) > 1 and _share(lambda row: len(_GUTTER.split(row.strip())) == len(names), rows) > 0.9:
         return names, lambda row: _GUTTER.split(row.strip())
     # A word that starts where no cell does belongs to the word before it: `CONTAINER ID`.
     cuts = [start for start, end in words[1:] if (start, end) in edges or header[start - 2] == " "]
     slices = [slice(start, end) for start, end in pairwise([0, *cuts, None])]
-    if share(lambda row: all(row[cut - 1 : cut] in " " for cut in cuts)) > 0.95:
+    if _share(lambda row: all(row[cut - 1 : cut] in " " for cut in cuts), rows) > 0.95:
         return [header[part] for part in slices], lambda row: [row[part].strip() for part in slices]
     # Wide values push the columns after them aside, and only the last may have spaces.
     for names in (header.split(), [header[part] for part in slices]):

@@ -9,9 +9,10 @@ from sift_cli.core.errors import MalformedError
 from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
+from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import WANTED, Reason, choose
 from sift_cli.formats.shared.records.matching import matches
-from sift_cli.formats.shared.records.summary import counted, naming_column, summary
+from sift_cli.formats.shared.records.summary import naming_column, summary
 from sift_cli.formats.shared.sparse import Place, Sparse, places
 from sift_cli.formats.table.reading import Records
 from sift_cli.formats.table.shape import ends_lines_with_cr, find_shape

@@ -56,16 +56,10 @@ def choose(
     if whole <= min(room, small) or (len(rows) <= _FEW_ROWS and room >= TINY and not matched):
         chosen = dict.fromkeys(rows, Reason(0, "one of few")) | notable
     else:
-        allowance = min(max(150, whole * 0.04), 400) if answered else min(max(600, whole * 0.15), 2400)
-        sure = 0 if room < TINY else 3 if answered else 8
         ends = min(small / 2, room) / row_tokens / 1.5 if inventory else min(60 / row_tokens, 4)
         more = 0 if matched else int(ends)
         chosen = dict.fromkeys([*rows[: more + 1], *rows[-1 - more // 2 :]], Reason(0.4, "near an end"))
-        for rank, row in enumerate(_ranked(notable)):
-            if rank * (row_tokens + GAP_TOKENS) < min(allowance, room) or (
-                rank < sure and notable[row].score > 0.75
-            ):
-                chosen[row] = notable[row]
+        chosen |= _affordable(notable, whole, row_tokens, room, answered)
         if not matched and room >= TINY:
             chosen |= dict.fromkeys(first_of_each_rule(columns), Reason(1.45, "the first of its kind"))
     chosen[rows[-1]] = Reason(1.5, "the last row")
@@ -75,6 +69,21 @@ def choose(
             if row not in chosen or chosen[row].score < wanted[row].score:
                 chosen[row] = wanted[row]
     return chosen
+
+
+def _affordable(
+    notable: dict[int, Reason], whole: float, row_tokens: float, room: float, answered: bool
+) -> dict[int, Reason]:
+    """The most notable rows, for a share of the `whole` tokens of all the rows."""
+    allowance = min(max(150, whole * 0.04), 400) if answered else min(max(600, whole * 0.15), 2400)
+    most = min(allowance, room) / (row_tokens + GAP_TOKENS)
+    sure = 0 if room < TINY else 3 if answered else 8
+    ranked = enumerate(_ranked(notable))
+    return {
+        row: notable[row]
+        for rank, row in ranked
+        if rank < most or (rank < sure and notable[row].score > 0.75)
+    }
 
 
 def _ranked(reasons: dict[int, Reason]) -> list[int]:
@@ -106,9 +115,9 @@ def _matching(
 def _standing_out(columns: Sequence[Column], query: Query) -> dict[int, Reason]:
     best: dict[int, Reason] = {}
     for column in columns:
-        asked = column.is_asked(query)
+        bonus = 0.4 if column.is_asked(query) else 0
         for row, score, why in findings(column):
-            new = Reason(score + 0.4 * asked, why)
+            new = Reason(score + bonus, why)
             low, high = sorted([best.get(row, Reason(0, "")), new], key=lambda reason: reason.score)
             # Standing out twice counts a little more than once.
             best[row] = Reason(min(1.45, high.score + low.score / 20), high.why)

@@ -8,13 +8,15 @@ from itertools import compress
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.ranking import terms
+from sift_cli.formats.log.evidence import error_rows
+from sift_cli.formats.shared.error_words import FAULT_NAMES
 from sift_cli.formats.shared.records.cells import NESTED, Cell, Mark, number
 
 _MOST_KINDS = 200
 _MOST_ROWS = 60
 _DIGITS = lazy(r"\d+")
 # A column's name says how to read it: `http-errors` among package names is no failure.
-_FAULTS = frozenset(terms("error errors err exception failure failures failed fault fatal traceback"))
+_FAULTS = frozenset(terms(" ".join(FAULT_NAMES)))
 _SUCCESSES = frozenset(terms("ok success succeeded passed healthy ready valid"))
 _STATES = frozenset(
     terms("status state level lvl levelname severity result outcome conclusion phase health action code")
@@ -39,18 +41,10 @@ class Failures:
         self.counts: Counter[str] = Counter()
 
     def add(self, cells: Sequence[Cell], distinct: Collection[Cell], rows: Sequence[int]) -> None:
-        if not (self._is_fault or self._is_success or self._has_words):
-            return
-        failed = set(filter(self._fails, distinct)) if self._reads_values() else set()
+        reads_values = self._is_fault or self._is_success or self._is_state
+        failed = set(filter(self._fails, distinct)) if reads_values else set()
         if self._has_words and not self._is_fault:
-            from sift_cli.formats.log.evidence import error_rows
-
-            texts = [cell for cell in distinct if isinstance(cell, str)]
-            failed.update(texts[row] for row in error_rows([text[:400] for text in texts]))
-            if self._is_state:  # a bare word counts once it looks like a log's level or verdict
-                words = [text for text in texts if len(text) < 40]
-                lines = [word.upper() + ending for word in words for ending in ("", ": x")]
-                failed.update(words[row // 2] for row in error_rows(lines))
+            failed.update(self._with_error_words([cell for cell in distinct if isinstance(cell, str)]))
         if not failed:
             return
         found = compress(zip(cells, rows, strict=True), map(failed.__contains__, cells))
@@ -61,8 +55,12 @@ class Failures:
             if self.counts[kind] <= _MOST_ROWS and (kind in self.rows or len(self.rows) < _MOST_KINDS):
                 self.rows.setdefault(kind, []).append(row)
 
-    def _reads_values(self) -> bool:
-        return self._is_fault or self._is_success or self._is_state
+    def _with_error_words(self, texts: list[str]) -> list[str]:
+        # A bare state counts once it looks like a log's level or verdict.
+        words = [text for text in texts if len(text) < 40] if self._is_state else []
+        lines = [word.upper() + ending for word in words for ending in ("", ": x")]
+        found = [texts[row] for row in error_rows([text[:400] for text in texts])]
+        return found + [words[row // 2] for row in error_rows(lines)]
 
     def _fails(self, cell: Cell) -> bool:
         if self._is_fault:

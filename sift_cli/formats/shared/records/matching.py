@@ -57,15 +57,17 @@ def _patterns(query: Query) -> dict[str, re.Pattern[str]]:
     patterns = {}
     for needle in [*query.terms, *query.exact]:
         short = len(needle) < 4 and needle.isascii()
-        patterns[needle] = re.compile(re.escape(needle) + rf"(?<![a-z0-9].{{{len(needle)}}})" * short)
+        patterns[needle] = re.compile(
+            re.escape(needle) + (rf"(?<![a-z0-9].{{{len(needle)}}})" if short else "")
+        )
     return patterns
 
 
 def _scores(texts: Sequence[str], query: Query) -> dict[int, float]:
     evidence = query.evidence(texts)
     best = max(evidence) or 1.0
-    holders = dict(zip(query.exact, query.exact_holders(texts), strict=True))
     lower = list(map(str.lower, texts))
+    holders = dict(zip(query.exact, query.exact_holders(texts), strict=True))
     for needle, rows in holders.items():
         # A long name that stands alone nowhere may be glued to an escape: `raw%2Freport.csv`.
         if not rows and len(needle) > 6 and not needle[-1].isdigit():
@@ -75,14 +77,17 @@ def _scores(texts: Sequence[str], query: Query) -> dict[int, float]:
     wanted = {row for row, score in enumerate(evidence) if score >= enough} if best >= _TELLING else set()
     # A question may name several things, so a word that few records hold counts whatever else
     # matches, unless it is only a part of an id that was found whole.
-    parts = {term for needle, rows in holders.items() if rows for term in terms(needle)}
-    few = max(3, min(25, len(texts) / 12))
-    for term in set(query.terms) - parts:
-        rows = [row for row, text in enumerate(lower) if term in text]
-        if len(rows) <= few * 8:
-            rows = [row for row in rows if term in terms(texts[row])]
-            wanted.update(rows if len(rows) <= min(few, len(texts) / 2) else ())
+    parts = terms(" ".join(filter(holders.get, holders)))
+    for term in set(query.terms).difference(parts):
+        wanted.update(_few_holders(term, texts, lower))
     found = {row: evidence[row] / best for row in sorted(wanted)}
     for rows in exact:
         found.update({row: evidence[row] / best / 2 + 1 + 0.5 / len(rows) for row in rows})
     return found
+
+
+def _few_holders(term: str, texts: Sequence[str], lower: Sequence[str]) -> list[int]:
+    few = max(3, min(25, len(texts) / 12))
+    likely = [row for row, text in enumerate(lower) if term in text]
+    rows = [row for row in likely if term in terms(texts[row])] if len(likely) <= few * 8 else []
+    return rows if len(rows) <= min(few, len(texts) / 2) else []

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from sift_cli.core.ranking import Query
+from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.cells import NUMBER, Cell, Mark, orders_exactly
 from sift_cli.formats.shared.records.column import FEW_VALUES, Column
 from sift_cli.formats.shared.records.notable import CATEGORIES, is_id
@@ -17,10 +18,6 @@ _LONGEST_LIST = 400
 _LONGEST_VALUE = 70
 _LONGEST_SUMMARY = 1200
 _NAMING = "name names title label path filepath file filename key command package".split()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)
 
 
 def summary(columns: Sequence[Column], count: int, show: Show, query: Query, noun: str = "row") -> str:
@@ -39,43 +36,49 @@ def summary(columns: Sequence[Column], count: int, show: Show, query: Query, nou
     return f"[in all {counted(count, noun)}: {text}]" if text else ""
 
 
+def _text(value: Cell, show: Show) -> str:
+    if isinstance(value, str):
+        return show(value) if value else '""'
+    if isinstance(value, Mark):
+        return f"({value.name})"
+    return value.decode() if isinstance(value, bytes) else "null" if value is None else str(value).lower()
+
+
+def _listed(counts: Sequence[tuple[Cell, int]], show: Show) -> list[str]:
+    texts = [(_text(value, show), count) for value, count in counts]
+    return [f"{text} ×{count}" for text, count in texts if len(text) <= _LONGEST_VALUE]
+
+
 def _describe(column: Column, show: Show) -> str:
-    def text(value: Cell) -> str:
-        if isinstance(value, str):
-            return show(value) if value else '""'
-        if isinstance(value, Mark):
-            return f"({value.name})"
-        return value.decode() if isinstance(value, bytes) else "null" if value is None else str(value).lower()
-
-    def listed(counts: Sequence[tuple[Cell, int]]) -> list[str]:
-        return [f"{text(value)} ×{count}" for value, count in counts if len(text(value)) <= _LONGEST_VALUE]
-
     counts = column.values.counts.most_common()
     if counts and all(isinstance(value, Mark) for value, _ in counts):
         return ""
-    few = (
-        0 < len(counts) <= (5 if column.numeric or column.dates else FEW_VALUES)
-        and len(counts) * 2 <= column.count
-    )
-    if few and len(listed(counts)) == len(counts):
-        return ", ".join(listed(counts))
+    repeated = 0 < len(counts) * 2 <= column.count
+    few = len(counts) <= (5 if column.numeric or column.dates else FEW_VALUES)
+    if repeated and few and len(every := _listed(counts, show)) == len(counts):
+        return ", ".join(every)
     if column.highest:
-        (low, _, lowest), (high, _, highest) = column.lowest[0], column.highest[0]
-        if not orders_exactly(low) or not orders_exactly(high) or (is_id(column) and column.count < 50):
-            return ""
-        others = [entry for entry in column.kinds.counts.most_common(4) if entry[0] is not NUMBER]
-        return ", ".join([f"{text(lowest)} to {text(highest)}", *listed(others)])
+        return _range(column, show)
     if column.dates:
-        return " to ".join(map(text, column.dates))
-    if counts and len(counts) * 2 <= column.count:
-        named = len(counts) <= CATEGORIES and not text(counts[0][0])[:1].isdigit()
-        every = listed(counts) if named else []
-        if len(every) == len(counts) and len(", ".join(every)) <= _LONGEST_LIST:
-            return ", ".join(every)
-        return ", ".join(
-            [f"{len(counts)} distinct", *listed([top for top in counts[:3] if top[1] * 10 > column.count])]
-        )
-    return ""
+        return " to ".join(map(show, column.dates))
+    return _categories(counts, column.count, show) if repeated else ""
+
+
+def _range(column: Column, show: Show) -> str:
+    (low, _, lowest), (high, _, highest) = column.lowest[0], column.highest[0]
+    if not orders_exactly(low) or not orders_exactly(high) or (is_id(column) and column.count < 50):
+        return ""
+    others = [entry for entry in column.kinds.counts.most_common(4) if entry[0] is not NUMBER]
+    return ", ".join([f"{_text(lowest, show)} to {_text(highest, show)}", *_listed(others, show)])
+
+
+def _categories(counts: Sequence[tuple[Cell, int]], total: int, show: Show) -> str:
+    named = len(counts) <= CATEGORIES and not _text(counts[0][0], show)[:1].isdigit()
+    every = _listed(counts, show) if named else []
+    if len(every) == len(counts) and len(", ".join(every)) <= _LONGEST_LIST:
+        return ", ".join(every)
+    common = [top for top in counts[:3] if top[1] * 10 > total]
+    return ", ".join([f"{len(counts)} distinct", *_listed(common, show)])
 
 
 def naming_column(columns: Sequence[Column], row_tokens: float, room: float) -> Column | None:
