@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 
 from sift_cli.core.faults import tolerate
+from sift_cli.core.origin import BY_PRODUCT, Step, role_of
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source, is_binary
 
@@ -44,8 +45,12 @@ class Format:
         return bool(import_module(self.module).recognise(sample))
 
     def plan(self, source: Source, job: Job) -> list[Plan]:
+        """Under `job.whole`, a layout that leaves out more than noise is made again, without loss."""
         plans: list[Plan] = import_module(self.module).plan(source, job)
-        return plans
+        if not job.whole or job.lossless or not any(plan.loses_content for plan in plans):
+            return plans
+        plans = self.plan(source, job.without_loss())
+        return [Plan(source)] if any(plan.lossy or plan.holes for plan in plans) else plans
 
 
 class Formats:
@@ -56,11 +61,13 @@ class Formats:
         ordered: Sequence[Format],
         *,
         default: str,
+        compound: str,
         fallback: Format,
         skim: Callable[[Iterable[str], Job, int], Source],
     ) -> None:
         self.by_name = {format.name: format for format in ordered}
         self.default = default
+        self.compound = compound  # it splits the output of several commands
         self.fallback = fallback
         self.skim = skim
 
@@ -75,3 +82,11 @@ class Formats:
             except Exception as error:
                 tolerate(error)
         return self.default
+
+    def detect_output(self, text: str, path: str | None, steps: Sequence[Step]) -> str:
+        """Like `detect`, with what the command line says."""
+        if len(steps) > 1 and role_of(steps) != BY_PRODUCT and not is_binary(text):
+            return self.compound
+        step = steps[0] if len(steps) == 1 else Step(())
+        name = self.detect(text, path or step.path)
+        return step.type if name == self.default and step.type in self.by_name else name

@@ -8,6 +8,7 @@ START = "«stash:"
 _FOOTER = lazy(r"(?m)^«stash:([0-9a-f]{12,32})» (\d{1,12}) lines?, shortened by sift")
 _LINES_AFTER = 3  # that a host may add, such as the exit status
 _TAIL = 2000
+_LONGEST_VIEW = 40_000  # characters
 
 
 def footer(key: str, line_count: int, stash_option: str, selector: str) -> str:
@@ -32,9 +33,14 @@ def last_key(text: str) -> str | None:
     return keys[-1] if keys else None
 
 
-def is_view(text: str) -> bool:
+def claims_to_be_view(text: str) -> bool:
     """A view ends with its footer, and is shorter than its original."""
     if last_key(text) is None:
         return False
     # A new layout may have more lines than its original.
     return text.count("\n") <= sum([int(lines) for _, lines in _FOOTER.findall(text)]) + 1000
+
+
+def is_view(text: str) -> bool:
+    """Any text can end like a view. Past what the default budget gives, only the stash can tell."""
+    return len(text) <= _LONGEST_VIEW and claims_to_be_view(text)

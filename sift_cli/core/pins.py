@@ -1,24 +1,40 @@
-"""Text that stays in every view: `--keep` matches, instruction tags and credentials."""
+"""Text that comes first in a view: control lines, `--keep` matches, instruction tags and credentials."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.patterns import Needles, ascii_lower, lazy
-from sift_cli.core.plan import PIN, Plan, Span, Unit
+from sift_cli.core.plan import CONTROL, PIN, Plan, Span, Unit
+from sift_cli.core.source import Source
 
 Pin = tuple[int, int, str]  # start, end, and why
 
+KEEP, INSTRUCTION, CREDENTIAL, FOR_THE_RUNNER = "--keep", "instruction", "credential", "for the CI runner"
+EXPOSING = (INSTRUCTION, CREDENTIAL)
+
 _MOST_MENTIONS = 3
-_TAG = lazy(
-    r"<(system[-_](?:reminder|message|prompt|instructions?)|(?:user|developer)[-_]instructions"
-    r"|instructions?|important)(?: [^<>\n]{0,200})?>"
+TAG_NAMES = (
+    r"system[-_](?:reminder|message|prompt|instructions?)|(?:user|developer)[-_]instructions"
+    r"|instructions?|important"
 )
-_TAG_STARTS = ("<system", "<user", "<developer", "<instruction", "<important")
+TAG_STARTS = ("<system", "<user", "<developer", "<instruction", "<important")
+_TAG = lazy(rf"<({TAG_NAMES})(?: [^<>\n]{{0,200}})?>")
+
+# GitHub's workflow commands, and Azure's. A bare `::TOKEN::` ends `::stop-commands::TOKEN`.
+_COMMANDS = (
+    "add-mask stop-commands set-output save-state set-env add-path add-matcher remove-matcher echo "
+    "error warning notice group endgroup"
+).split()
+_CONTROL_LINE = lazy(
+    rf"(?m)^[ \t]*(?:::(?:{'|'.join(_COMMANDS)})(?: [^\n]*?)?::|::[\w-]+::\r?$|##vso\[|##\[add-mask\])[^\n]*"
+)
+_CONTROL_STARTS = (*(f"::{name}" for name in _COMMANDS), "##vso[", "##[add-mask]")
+_CONTROL_NEEDLES = Needles(_CONTROL_STARTS)
 
 # Each shape is compiled only when its prefix occurs.
 _KEY_SHAPES = {
@@ -52,7 +68,7 @@ _UUID = lazy(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _RUNS = lazy(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 
-_NEEDLES = Needles([*_TAG_STARTS, *_KEY_SHAPES, *_SECRET_NAMES, "://"])
+_NEEDLES = Needles([*TAG_STARTS, *_KEY_SHAPES, *_SECRET_NAMES, "://", *_CONTROL_STARTS])
 
 
 def find(text: str, keep: Sequence[re.Pattern[str]] = (), lower: bytes | None = None) -> list[Pin]:
@@ -60,21 +76,41 @@ def find(text: str, keep: Sequence[re.Pattern[str]] = (), lower: bytes | None = 
 
     `lower` is the text in lower case with a byte for each character, if the caller has that already.
     """
-    pins = [(*match.span(), "--keep") for pattern in keep for match in pattern.finditer(text)]
+    pins = kept(text, keep)
     lower = lower or ascii_lower(text)
     hints = _NEEDLES.find(lower)
     if not hints:
         return sorted(pins)
+    if any(hint in _CONTROL_STARTS for _, hint in hints):
+        pins += [(*span, FOR_THE_RUNNER) for span in control_lines(text)]
+        hints = [(at, hint) for at, hint in hints if hint not in _CONTROL_STARTS]
     folded = lower.decode("latin-1")
     tags = [at for at, hint in hints if hint[0] == "<"]
-    pins += [(start, end, "instruction") for start, end in _instructions(text, folded, tags)]
+    pins += [(start, end, INSTRUCTION) for start, end in _instructions(text, folded, tags)]
     seen: dict[str, int] = {}
     for start, end in sorted(set(filter(None, [_credential(text, folded, at, hint) for at, hint in hints]))):
         # One token on every line of a request log must not pin the whole log.
         seen[text[start:end]] = times = seen.get(text[start:end], 0) + 1
         if times <= _MOST_MENTIONS:
-            pins.append((start, end, "credential"))
+            pins.append((start, end, CREDENTIAL))
     return sorted(pins)
+
+
+def kept(text: str, keep: Sequence[re.Pattern[str]]) -> list[Pin]:
+    return [(*match.span(), KEEP) for pattern in keep for match in pattern.finditer(text)]
+
+
+def of(source: Source) -> list[Pin]:
+    """The pins that don't depend on options. Several steps of one view ask for them."""
+    if source.pins is None:
+        source.pins = find(source.text)
+    return source.pins
+
+
+def control_lines(text: str) -> list[Span]:
+    if not _CONTROL_NEEDLES.find(ascii_lower(text)):
+        return []
+    return [match.span() for match in _CONTROL_LINE.finditer(text)]
 
 
 def _instructions(text: str, lower: str, starts: list[int]) -> Iterator[Span]:
@@ -121,30 +157,33 @@ def _looks_random(value: str) -> bool:
     return length >= 8 and mixed and len(set(value)) >= 8 and len(runs) >= 4 and wordy < length * 0.62
 
 
-def units(plan: Plan, keep: Sequence[re.Pattern[str]]) -> list[Unit]:
+def units(plan: Plan, keep: Sequence[re.Pattern[str]], may_expose: Callable[[str], bool]) -> list[Unit]:
     """The plan's pinned rows. A new layout that dropped a pin is refused."""
-    shown = plan.source.text if plan.rows is plan.source.lines else "\n".join(plan.rows)
-    if plan.line_for_line or plan.extracted:
-        pins = find(shown, keep)
-    else:
-        pins = list(_relocated(plan.source.text, shown, keep))
+    source = plan.source
+    shown = source.text if plan.rows is source.lines else "\n".join(plan.rows)
+    text = shown if plan.line_for_line or plan.extracted else source.text
+    pins = (of(source) if text is source.text else find(text)) + kept(text, keep)
+    pins = [pin for pin in sorted(pins) if pin[2] not in EXPOSING or may_expose(text[pin[0] : pin[1]])]
+    if text is not shown:
+        pins = list(_relocated(pins, text, shown))
     if not pins:
         return []
     offsets = [0, *accumulate(len(row) + 1 for row in plan.rows)]
-    found: dict[int, Unit] = {}
+    found: dict[tuple[int, str], Unit] = {}
     for start, end, why in pins:
         first = bisect_right(offsets, start) - 1
         for row in range(first, min(bisect_right(offsets, max(start, end - 1)), len(plan.rows))):
             size = len(plan.rows[row])
-            unit = found.setdefault(row, Unit((row,), PIN, why, spans=[] if size > 400 else None))
+            tier = CONTROL if why == FOR_THE_RUNNER else PIN
+            unit = found.setdefault((row, why), Unit((row,), tier, why, spans=[] if size > 400 else None))
             if unit.spans is not None:
                 unit.spans.append(around((max(0, start - offsets[row]), min(size, end - offsets[row])), size))
     return list(found.values())
 
 
-def _relocated(text: str, shown: str, keep: Sequence[re.Pattern[str]]) -> Iterator[Pin]:
+def _relocated(pins: list[Pin], text: str, shown: str) -> Iterator[Pin]:
     cursor = 0
-    for start, end, why in find(text, keep):
+    for start, end, why in pins:
         for needle in filter(None, map(str.strip, text[start:end].split("\n"))):
             at = shown.find(needle, cursor)
             at = shown.find(needle) if at < 0 else at

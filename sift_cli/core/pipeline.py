@@ -5,21 +5,22 @@ from __future__ import annotations
 from functools import partial
 from itertools import chain
 
-from sift_cli.core import pins, tokens
+from sift_cli.core import burden, exposure, pins, tokens
 from sift_cli.core.detect import SAMPLE, Format, Formats
 from sift_cli.core.errors import MalformedError, SiftError, StashError
 from sift_cli.core.faults import tolerate
 from sift_cli.core.fit import Fitter, View
-from sift_cli.core.footer import footer, is_view
+from sift_cli.core.footer import claims_to_be_view, footer, keys_in
 from sift_cli.core.intake import MIN_BYTES, Intake
 from sift_cli.core.options import Options
-from sift_cli.core.plan import BODY, ENDING, Job, Plan, Unit
+from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source, decoded, is_binary, whole_lines
 from sift_cli.core.storage import Stash
 
-SMALL_TOKENS = 1000
+SMALL_TOKENS = 1000  # under this, any input loses only routine rows
 MIN_SAVED_TOKENS = 100
 MIN_SAVED_SHARE = 0.15
+_MOST_REWRITTEN = 3  # times the budget; no rewrite without loss makes more than that fit
 _HEADER_BYTES = 2048
 _MOST_LOG_LINES = 100_000  # a log with more is skimmed, whatever its size
 OWN_OUTPUT = "it is sift's own output"
@@ -86,7 +87,9 @@ class Pipeline:
         texts = chain([head], texts)
         # What is already printed may hold the header that tells the type.
         start = next(decoded(self.intake.chunks()), "") if 0 < self.skip <= _HEADER_BYTES else head
-        self.type = options.type or self.formats.detect(start[: SAMPLE + 1], options.path)
+        self.type = options.type or self.formats.detect_output(
+            start[: SAMPLE + 1], options.path, options.steps
+        )
         if self.type == "binary" or (options.type and is_binary(head)):
             raise _PassThroughError(_BINARY)
         source = None
@@ -104,13 +107,26 @@ class Pipeline:
             raise _PassThroughError(f"it is under {MIN_BYTES} bytes")
         if options.whole_if_fits and self._fits():
             raise _PassThroughError("it is a deliberate read, and fits the budget")
-        if source and self._under_cap() and is_view(source.text):
+        if source and self._under_cap() and self._is_own_view(source.text):
             raise _PassThroughError(OWN_OUTPUT)
         if options.lossless and not source:
             raise _PassThroughError(_NOTHING_LOSSLESS)
         return source or self.formats.skim(
             whole_lines(texts), Job(options, self.tokens_in, self._fits()), self._skipped_lines()
         )
+
+    def _is_own_view(self, text: str) -> bool:
+        """Anyone can print a footer, so past the budget the stash must hold a longer original."""
+        if not claims_to_be_view(text):
+            return False
+        if self._fits():
+            return True
+        left = self.size
+        for key in set(keys_in(text)):
+            for chunk in self.stash.read(key) or ():
+                if (left := left - len(chunk)) < 0:
+                    return True
+        return False
 
     def _skipped_lines(self) -> int:
         lines, left = 0, self.skip
@@ -135,16 +151,16 @@ class Pipeline:
         # Of the formats, only logs can be read from a skim.
         if self.size > format.limit and self.type != self.formats.default:
             format = self.formats.fallback
+        job = self._job()
         try:
-            plans = self._plans(format, source)
-            view = self._fit(plans, source)
+            view = self._view(format, source, job)
         except StashError:
             raise
         except Exception as error:
             if not isinstance(error, MalformedError | RecursionError):
                 tolerate(error)
-            plans = self._plans(self.formats.fallback, source)
-            view = self._fit(plans, source)
+            view = self._view(self.formats.fallback, source, job)
+        self._guard(view, source, job)
         if not self._worth_it(view):
             raise _PassThroughError(
                 _NOTHING_LOSSLESS
@@ -154,46 +170,65 @@ class Pipeline:
         if not view.lossy:
             return Outcome(self.type, self.tokens_in, view)
         key = self.stash.put(self.intake)
-        return Outcome(self.type, self.tokens_in, self._with_key(view, source, key), key)
+        ending = self._footer([choice.plan for choice in view.choices], source, key)
+        if self.options.file_hints:
+            view = View(view.choices, ending, self._hint_file(key), self.count)
+            self._guard(view, source, job)
+        view.sign(ending)
+        return Outcome(self.type, self.tokens_in, view, key)
 
-    def _plans(self, format: Format, source: Source) -> list[Plan]:
+    def _job(self) -> Job:
         options = self.options
         if self._fits() and self.type != self.formats.default:
             options = options.replace(guessed_query=None)  # nothing has to go, so there is nothing to order
-        job = Job(options, self.tokens_in, self._fits())
-        small = self.tokens_in < SMALL_TOKENS and self._fits()
+        return Job(options, self.tokens_in, self._fits())
+
+    def _view(self, format: Format, source: Source, job: Job) -> View:
         plans = format.plan(source, job)
-        if small and any(plan.lossy and not plan.line_for_line for plan in plans):
-            job.lossless = True
-            plans = format.plan(source, job)
+        if job.lossless:
+            return self._fit(_lossless(plans), source)
+        is_short = self.tokens_in < SMALL_TOKENS and self._fits()
+        if is_short and any(plan.lossy and not plan.line_for_line for plan in plans):
+            return self._fit(_lossless(format.plan(source, job.without_loss())), source)
+        if self._may_fit_when_rewritten(plans, job):
+            view = self._fit(_lossless(format.plan(source, job.without_loss())), source)
+            if view.pieces and not view.lossy:
+                return view
+        unseen = self._unseen(source, job)
         for plan in plans:
-            rows = range(len(plan.rows))
-            if job.lossless:
-                if plan.lossy or plan.holes:
-                    return []
-                plan.units, plan.width = [Unit(rows, BODY, "lossless")], 0
-                continue
-            if small:
-                plan.width = 0
-                plan.units.append(Unit([row for row in rows if row not in plan.routine], BODY, "short input"))
-            plan.units += pins.units(plan, options.keep)
-        if options.status and not job.lossless:
-            last = plans[-1]
-            ending = [row for row in range(len(last.rows))[-3:] if last.rows[row].strip()]
-            last.units += [Unit((row,), ENDING, "the ending", row - len(last.rows)) for row in ending]
-        return plans
+            burden.protect(plan, job, is_short)
+            if unseen:
+                unseen.unpin(plan)
+            plan.units += pins.units(plan, job.keep, unseen.is_at_an_edge if unseen else bool)
+        if job.status and plans:
+            burden.keep_ending(plans[-1])
+        return self._fit(plans, source)
+
+    def _may_fit_when_rewritten(self, plans: list[Plan], job: Job) -> bool:
+        return (
+            job.careful
+            and not (self._fits() or self.options.query)
+            and self.tokens_in < _MOST_REWRITTEN * job.budget
+            and any(plan.loses_content for plan in plans)
+        )
+
+    def _unseen(self, source: Source, job: Job) -> exposure.Unseen | None:
+        """Past the budget or the host's own cut, the reader might never have seen the middle."""
+        host_keeps = self.options.host_keeps
+        if job.lossless or (self._fits() and (host_keeps is None or self.size <= host_keeps)):
+            return None
+        return exposure.Unseen(source, job)
+
+    def _guard(self, view: View, source: Source, job: Job) -> None:
+        unseen = self._unseen(source, job)
+        clipped = unseen is not None and unseen.clip(view.pieces)
+        if exposure.defuse(view.pieces, source) or clipped:
+            view.write()
 
     def _fit(self, plans: list[Plan], source: Source) -> View:
         ending, hint_file = self._footer(plans, source, _ANY_KEY), self._hint_file(_ANY_KEY)
         make = partial(View, footer=ending, hint_file=hint_file, count=self.count)
-        return Fitter(plans, self.options, self._tokens_per_char(plans), make).fit()
-
-    def _with_key(self, view: View, source: Source, key: str) -> View:
-        ending = self._footer([choice.plan for choice in view.choices], source, key)
-        if self.options.file_hints:
-            return View(view.choices, ending, self._hint_file(key), self.count)
-        view.sign(ending)
-        return view
+        return Fitter(plans, self.options, self._tokens_per_char(plans), make, self._fits()).fit()
 
     def _footer(self, plans: list[Plan], source: Source, key: str) -> str:
         selector = "] [".join(dict.fromkeys(plan.selector for plan in plans))
@@ -215,3 +250,12 @@ class Pipeline:
         if not view.lossy:
             return saved >= max(10, self.tokens_in * 0.03) or not self._fits()
         return saved >= max(MIN_SAVED_TOKENS, self.tokens_in * MIN_SAVED_SHARE) or not self._fits()
+
+
+def _lossless(plans: list[Plan]) -> list[Plan]:
+    """Plans that show every row, or none if the rows themselves leave something out."""
+    if any(plan.lossy or plan.holes for plan in plans):
+        return []
+    for plan in plans:
+        burden.keep_everything(plan)
+    return plans

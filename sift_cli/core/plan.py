@@ -16,7 +16,8 @@ from sift_cli.core.source import Source
 Span = tuple[int, int]
 
 # Tiers, in the order that they claim the budget. EXTRA units fill only their plan's allowance.
-PIN, ENDING, NAME, BODY, EXTRA = range(5)
+# The core adds the outer two: a CI runner's control lines, and whatever else there is room for.
+CONTROL, PIN, ENDING, NAME, BODY, EXTRA, FILL = range(-1, 6)
 
 
 class Unit:
@@ -59,7 +60,7 @@ class Job:
         self.careful = options.careful
         # What the command was run to show loses nothing but its `routine` rows.
         self.whole = options.careful and fits and not options.query
-        self.path = options.path
+        self.path = options.path or (options.steps[0].path if len(options.steps) == 1 else None)
         self.steps = options.steps  # of the command line that wrote the input, if that is known
         self.role = role_of(options.steps)
         self.keep = options.keep
@@ -67,6 +68,11 @@ class Job:
         self.lossless = options.lossless  # a lossy plan is of no use
         self.budget = options.ceiling  # may be infinite
         self.tokens = tokens  # of the whole input
+
+    def without_loss(self) -> Job:
+        job = Job.__new__(Job)
+        vars(job).update(vars(self), lossless=True)
+        return job
 
 
 class Plan:
@@ -123,3 +129,8 @@ class Plan:
         self.selector = "--lines A:B"
         # In source code, a gap is indented and stands between these comment signs.
         self.comment: tuple[str, str] | None = None
+
+    @property
+    def loses_content(self) -> bool:
+        """Whether even all of the rows would leave out something that isn't known noise."""
+        return (self.lossy or bool(self.holes)) and not (self.lost_only_noise or self.by_product)

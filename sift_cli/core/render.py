@@ -9,6 +9,7 @@ from sift_cli.core.select import Choice
 from sift_cli.core.tokens import estimate
 
 KEEP, GAP, REWRITE = "keep", "gap", "rewrite"
+_LEAST_SAVING = 2.2  # times its marker that a gap must hide: twice, and a margin for the estimate
 _RULER = " \t\r-=_*~#+─━═⎯"
 
 
@@ -88,7 +89,7 @@ def _omitted(choice: Choice, start: int, end: int, hint_file: str | None) -> Ite
     visible = [row for row in rows if not plan.squeeze or plan.rows[row].strip(_RULER)] if loaded else rows
     if visible:
         notes = [plan.describe(start, end)]
-        if pins := sum([start <= row < end for row in choice.pins_over_budget]):
+        if pins := len(choice.pins_over_budget.intersection(rows)) if choice.pins_over_budget else 0:
             notes.append(f"{pins} pinned, over the budget")
         why = ", ".join(filter(None, notes))
         marker = _marker(plan, start, end, why, hint_file)
@@ -103,7 +104,9 @@ def _omitted(choice: Choice, start: int, end: int, hint_file: str | None) -> Ite
 
 
 def _is_cheaper(text: str, marker: str) -> bool:
-    return len(text) < 6 * len(marker) and (len(text) < 12 or estimate(text) <= estimate(marker) + 1)
+    if len(text) > 8 * _LEAST_SAVING * len(marker):
+        return False
+    return len(text) < 12 or estimate(text) < _LEAST_SAVING * estimate(marker)
 
 
 def _marker(plan: Plan, start: int, end: int, note: str, hint_file: str | None) -> str:

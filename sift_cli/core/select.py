@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
-from sift_cli.core.plan import BODY, EXTRA, PIN, Plan, Span, Unit
+from sift_cli.core.pins import KEEP
+from sift_cli.core.plan import BODY, CONTROL, EXTRA, PIN, Plan, Span, Unit
 
 GAP_TOKENS = 9
 CLIP_TOKENS = 7
+_ENDING_TOKENS = 200  # that even `--keep` leaves for the ending
+_MOST_REFUSALS = 500  # in a row; then the room is taken to be used up
 
 
 class Choice:
@@ -23,32 +26,20 @@ class Choice:
     def take(self, unit: Unit, room: float) -> float | None:
         """Show `unit` if it costs at most `room` tokens, and return that cost."""
         plan, shown = self.plan, self.why
-        width, rows = plan.width, plan.rows
         chars = markers = 0
         added: dict[int, list[Span] | None] = {}
         for row in unit.rows:
             if row in plan.holes or (row in shown and row not in self.spans):
                 continue
-            size = len(rows[row])
-            spans = None
-            if row not in plan.source.excerpts:
-                if unit.spans and row == unit.rows[-1]:
-                    spans = unit.spans
-                elif width and size > width + 40:
-                    spans = [(0, width * 3 // 4), (size - width // 4, size)]
-            if spans:
-                old = self.spans.get(row, [])
-                spans = _merged(old + spans) if len(old) < 400 or len(spans) > 400 else old + spans
+            old = self.spans.get(row, ())
+            if spans := self._wanted_spans(unit, row):
+                spans = _merged([*old, *spans]) if len(old) < 400 or len(spans) > 400 else [*old, *spans]
                 chars += _length(spans) - _length(old)
                 markers += CLIP_TOKENS * (len(spans) - len(old))
             else:
-                chars += size + 1 - _length(self.spans.get(row, ()))
+                chars += len(plan.rows[row]) + 1 - (_length(old) if old else 0)
             if row not in shown:
-                # A single blank line between two shown ones needs no marker.
-                before = row - 2 if row and not rows[row - 1] else row - 1
-                after = row + 2 if row + 1 < len(rows) and not rows[row + 1] else row + 1
-                neighbours = (before in shown or before in added or row - 1 in added) + (after in shown)
-                markers += GAP_TOKENS * (1 - neighbours)
+                markers += GAP_TOKENS * (1 - self._shown_neighbours(row, added))
             added[row] = spans
         cost = chars * self.tokens_per_char + markers
         if cost > room:
@@ -60,6 +51,23 @@ class Choice:
             else:
                 self.spans.pop(row, None)
         return cost
+
+    def _wanted_spans(self, unit: Unit, row: int) -> list[Span] | None:
+        """The parts of a row that a unit asks for, or None for all of it."""
+        plan = self.plan
+        if row in plan.source.excerpts:
+            return None
+        if unit.spans and row == unit.rows[-1]:
+            return unit.spans
+        size, width = len(plan.rows[row]), plan.width
+        return [(0, width * 3 // 4), (size - width // 4, size)] if width and size > width + 40 else None
+
+    def _shown_neighbours(self, row: int, added: Container[int]) -> int:
+        """A single blank line between two shown ones needs no marker."""
+        rows, shown = self.plan.rows, self.why
+        before = row - 2 if row and not rows[row - 1] else row - 1
+        after = row + 2 if row + 1 < len(rows) and not rows[row + 1] else row + 1
+        return (before in shown or before in added or row - 1 in added) + (after in shown)
 
     def take_start(self, unit: Unit, room: float) -> float | None:
         """Show as much of a single long row as half of `room` allows."""
@@ -90,18 +98,22 @@ def _merged(spans: list[Span]) -> list[Span]:
 
 
 def choose(plans: list[Plan], room: float, tokens_per_char: float, pin_room: float) -> list[Choice]:
-    """Take units by tier and score while `room` tokens last. Pins first get `pin_room` of it."""
+    """Take units by tier and score while `room` tokens last. Pins but `--keep` get `pin_room` of them."""
     choices = [Choice(plan, tokens_per_char) for plan in plans]
     allowance = {choice: choice.plan.allowance for choice in choices}
     queue = [(choice, unit) for choice in choices for unit in choice.plan.units]
-    queue.sort(key=lambda entry: (entry[1].tier, -entry[1].score))
+    queue.sort(key=lambda entry: (entry[1].tier, entry[1].why != KEEP, -entry[1].score))
+    ending_room = min(room / 4, _ENDING_TOKENS)
     refusals = 0
     for choice, unit in queue:
+        if unit.tier == CONTROL:
+            choice.take(unit, float("inf"))
+            continue
         if unit.tier == PIN:
-            cost = choice.take(unit, pin_room)
+            cost = choice.take(unit, min(room - ending_room, room if unit.why == KEEP else pin_room))
             if cost is None:
                 choice.pins_over_budget.update(unit.rows)
-            else:
+            elif unit.why != KEEP:
                 pin_room -= cost
         elif unit.tier == EXTRA:
             cost = choice.take(unit, min(room, allowance[choice]))
@@ -112,6 +124,6 @@ def choose(plans: list[Plan], room: float, tokens_per_char: float, pin_room: flo
                 cost = choice.take_start(unit, room)
         room -= cost or 0
         refusals = refusals + 1 if cost is None and unit.tier != PIN else 0
-        if refusals > 500:
+        if refusals > _MOST_REFUSALS:
             break
     return choices

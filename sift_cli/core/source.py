@@ -63,6 +63,7 @@ class Source:
         self.holes: set[int] = set()
         self.excerpts: set[int] = set()
         self.common: set[int] = set()
+        self.pins: list[tuple[int, int, str]] | None = None  # `pins.of` keeps them here
 
     @classmethod
     def of(cls, text: str, first_line: int = 0) -> Source:

@@ -31,6 +31,7 @@ FORMATS = Formats(
         Format("text", "sift_cli.formats.text", limit=16 << 20),
     ],
     default="log",
+    compound="mixed",
     fallback=Format("lines", "sift_cli.formats.lines"),
     skim=_skim,
 )
