@@ -5,7 +5,7 @@ _sift_command() {
     case $1 in
         '')
             commands='run retrieve detect request stats install uninstall doctor hook mcp stash compact'
-            options='-q --query -t --type --path -b --budget --keep --lossless --file-hints --follow --stash-dir --stats --tokenizer --json --explain --version -h --help'
+            options='-q --query -t --type --path -b --budget --keep --lossless --file-hints --follow --stash-dir --stats --tokenizer --json --explain --command --version -h --help'
             operand=files
             ;;
         run)
@@ -126,6 +126,7 @@ _sift_value() {
         --keep) kind= ;;
         --stash-dir) kind=folders ;;
         --tokenizer) kind= ;;
+        --command) kind= ;;
         --lines) kind= ;;
         --grep) kind= ;;
         -C | --context) kind= ;;

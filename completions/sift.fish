@@ -48,6 +48,7 @@ complete -c sift -n '__sift_in' -l stats -d 'Print one line of savings on stderr
 complete -c sift -n '__sift_in' -l tokenizer -x -d 'Exact tiktoken counts, such as o200k_base. May download once.'
 complete -c sift -n '__sift_in' -l json -d 'Print JSON.'
 complete -c sift -n '__sift_in' -l explain -d 'Show the whole input, with what is kept, what is dropped and why.'
+complete -c sift -n '__sift_in' -l command -x -d 'The shell line that printed the input; view as by run.'
 complete -c sift -n '__sift_in' -l version -d 'Print the version and exit.'
 complete -c sift -n '__sift_in' -s h -l help -d 'Show help and exit.'
 

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypedDict, TypeVar, Unpack
 
+from sift_cli.calls.call import ToolCall
+from sift_cli.calls.policy import options_for
 from sift_cli.core.detect import SAMPLE
 from sift_cli.core.errors import NotFoundError, SiftError, StashError
 from sift_cli.core.options import Options
@@ -24,6 +26,7 @@ from sift_cli.settings import Settings, switched_off
 from sift_cli.stash import open_stash, reading
 
 MAX_LINES = 1000
+_UNTOUCHED = Options(whole_if_fits=True, budget=0)
 
 StrPath = str | os.PathLike[str]
 Body = TypeVar("Body", dict[str, Any], str, bytes)
@@ -44,6 +47,7 @@ class ViewOptions(TypedDict, total=False):
 class TextOptions(ViewOptions, total=False):
     type: str | None
     path: StrPath | None
+    command: str | None
     lossless: bool
     file_hints: bool
 
@@ -109,13 +113,19 @@ class Sift:
         source_path: StrPath | None = None,
         **options: Unpack[TextOptions],
     ) -> TextResult:
-        """Shorten text, as `sift` does. `query` ranks what is kept; `source_path` hints at the type."""
+        """Shorten text, as `sift` does. `query` ranks what is kept; `source_path` hints at the type.
+
+        With the `command` line that printed it, the view is the one that `sift run` would give.
+        """
         _check_keywords(options, TextOptions)
         _check_text(text)
         name = source_path or options.get("path")
         given: dict[str, Any] = {**options, "query": query, "path": name and os.fspath(name)}
         with _usage_errors():
-            chosen = _options(Settings(), given)
+            command, settings = given.pop("command", None), Settings()
+            chosen = _options(settings, given)
+            if command is not None and not switched_off():
+                chosen = options_for(ToolCall.of_command(command), chosen, settings) or _UNTOUCHED
             outcome = shorten(to_intake(text), chosen, self._stash)
         _report(outcome.problem)
         return TextResult(
@@ -293,7 +303,7 @@ class _LineCounter(Iterator[bytes]):
 
 def _options(settings: Settings, given: dict[str, Any]) -> Options:
     if switched_off():
-        return Options(whole_if_fits=True, budget=0)
+        return _UNTOUCHED
     given = {name: value for name, value in given.items() if value is not None}
     return Options(**given).replace(budget=settings.budget(given.get("budget")))
 

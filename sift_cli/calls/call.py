@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from sift_cli.calls.script import Script
+
 
 class ToolCall:
     """`arguments` are as the model gave them: an object, JSON text or free text.
@@ -28,7 +30,14 @@ class ToolCall:
         self.foreign = foreign or tool.startswith("mcp__")  # the tool of an MCP server
         self.question = question  # the user's message before the call
         self.for_program = for_program  # code reads the result, not the model
-        self.command = None if shell is False else _command(self.arguments) or ("" if shell else None)
+        self.script = None if shell else _script(self.arguments)
+        no_line = shell is False or self.script
+        self.command = None if no_line else _command(self.arguments) or ("" if shell else None)
+
+    @property
+    def commands(self) -> list[str]:
+        """The shell lines that it runs, itself or from its script."""
+        return self.script.commands if self.script else [self.command] if self.command else []
 
     @classmethod
     def of_command(cls, command: str | Sequence[str]) -> ToolCall:
@@ -45,6 +54,16 @@ def _parsed(arguments: object) -> object:
         except (ValueError, RecursionError):
             pass  # a custom tool's free text
     return arguments
+
+
+def _script(arguments: object) -> Script | None:
+    if isinstance(arguments, dict):
+        arguments = arguments.get("input") or arguments.get("code") or arguments.get("script")
+    if not isinstance(arguments, str):
+        return None
+    from sift_cli.calls.script import script_in
+
+    return script_in(arguments)
 
 
 def _command(arguments: object) -> str | None:

@@ -5,44 +5,97 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from sift_cli.calls import tools
 from sift_cli.calls.call import ToolCall, values_in
+from sift_cli.calls.effects import is_edit, named_files
 from sift_cli.commandline.invocations import invocations, with_wrapped
 from sift_cli.commandline.line import Command, parse
+from sift_cli.commandline.steps import steps_of
 from sift_cli.core import footer
 from sift_cli.core.options import Options
-from sift_cli.core.patterns import lazy
+from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN, Step
 from sift_cli.settings import Settings
 
-_READERS = frozenset("cat head tail sed nl bat batcat less more awk tac".split())
-_TAKES_SCRIPT = frozenset({"sed", "awk"})
-_READ_VERBS = frozenset("read get view open cat".split())
-# The end of a tool's name, in lower case without separators. A server's name may stand before it.
-_READ_TOOL = lazy(
-    r"(?:(?:read|view|open|get)(?:text|many|multiple)?files?(?:range|lines|contents?)?|file(?:read|view)(?:er)?"
-    r"|(?:fs|notebook)read|read(?:mcp)?resource|texteditor|strreplace.*|siftretrieve)(?:tool)?$"
-)
-# A host's own tools that change files, run scripts, or carry instructions and agents' reports.
-_LEFT_ALONE = frozenset(
-    "edit editor multiedit write patch code codemode skill task agent agents subagent "
-    "todo todowrite todoread question ask plan goal workflow ralph message".split()
-)
+# Kinds of result. The first two are never touched: one is excluded, switched off, for a program or from sift.
+EXEMPT, RETRIEVAL = "exempt", "retrieval"
+# A tool's own read or edit of a file, and instructions or an agent's report. They lose nothing.
+READ, EDIT, MESSAGE = "read", "edit", "message"
+OUTPUT = "output"
+
 _CALL_CHARS = 300
 _QUESTION_CHARS = 1000
 
 
 def options_for(call: ToolCall, options: Options, settings: Settings) -> Options | None:
     """How to shorten a call's result, or None if it must pass untouched. Ask `passes_whole` too."""
-    own = not call.foreign
-    if call.for_program or settings.excludes_tool(call.tool) or is_read_tool(call.tool, own):
-        return None
-    if own and not _LEFT_ALONE.isdisjoint(tool_words(call.tool)):
-        return None
-    if isinstance(call.arguments, str) and "sift_retrieve" in call.arguments:
-        return None  # a script that calls the tool
-    options = options.replace(careful=True, guessed_query=_guessed_query(call))
-    if call.command is None or not isinstance(call.arguments, dict):
-        options = options.replace(program=call.tool or None)
-    return _for_commands(parse(call.command or ""), options, settings.words("exclude.commands"))
+    return described(call, options) if kind_of(call, settings) == OUTPUT else None
+
+
+def kind_of(call: ToolCall, settings: Settings) -> str:
+    """A shell's `cat` is OUTPUT too: `effects` tells which files any call reads or edits."""
+    own, script = not call.foreign, call.script
+    names = [call.tool, *(script.tools if script else ())]
+    if any("".join(tools.tool_words(name)).endswith("siftretrieve") for name in names):
+        return RETRIEVAL
+    if call.for_program or any(map(settings.excludes_tool, names)):
+        return EXEMPT
+    if kind := _kind_of_lines(_lines(call), settings.words("exclude.commands")):
+        return kind
+    if is_edit(call):
+        return EDIT
+    if any(tools.is_read_tool(name, own) for name in names[1:] or names) and not (script and script.shells):
+        return READ
+    words = tools.tool_words(call.tool)
+    opaque = not script and not tools.SCRIPT_RUNNERS.isdisjoint(words)
+    return MESSAGE if own and (opaque or not tools.MESSENGERS.isdisjoint(words)) else OUTPUT
+
+
+def described(call: ToolCall, options: Options) -> Options:
+    """The options with all that the call says about its result, whatever its kind."""
+    steps = _steps(call)
+    speaking = [step for step in steps if step.text is None]
+    # The step that has most to save gets the credit.
+    credited = min(speaking, key=lambda step: (step.role != BY_PRODUCT, step.role != UNKNOWN), default=None)
+    return options.replace(
+        careful=True,
+        steps=steps,
+        guessed_query=_guessed_query(call),
+        path=options.path or (steps[0].path if len(steps) == 1 else None),
+        program=options.program or (credited.argv[0].rpartition("/")[2] if credited else call.tool) or None,
+        whole_if_fits=any(step.path for step in steps),
+    )
+
+
+def _steps(call: ToolCall) -> list[Step]:
+    script = call.script
+    if script:
+        steps = [step for line in script.commands for step in steps_of(line)]
+        others = script.hides_commands or len(script.tools) > len(script.commands)
+        return [*steps, Step([call.tool])] if others else steps
+    if tools.is_read_tool(call.tool, not call.foreign):
+        files = named_files(call)
+        return [Step([call.tool], PRODUCT, path=files[0] if len(files) == 1 else None)]
+    if call.command:
+        return steps_of(call.command)
+    is_product, type = tools.product_of(call.tool)
+    return [Step([call.tool], PRODUCT, type=type)] if is_product else []
+
+
+def _lines(call: ToolCall) -> list[str]:
+    """All that may be a shell line."""
+    return call.script.strings if call.script and call.script.hides_commands else call.commands
+
+
+def _kind_of_lines(lines: list[str], excluded: Sequence[str]) -> str | None:
+    """`excluded` holds a command's first words, or glob patterns for all of them."""
+    parsed = [parse(line) for line in lines]
+    groups = [group for commands in parsed for group in with_wrapped(commands)]
+    if any(args[:1] == ["retrieve"] for group in groups for args in invocations(group)):
+        return RETRIEVAL
+    commands = [command for group in groups for command in group]
+    if any("SIFT_OFF=1" in command.words or _is_excluded(command, excluded) for command in commands):
+        return EXEMPT
+    return EXEMPT if parsed and all(_ends_in_sift(with_wrapped(each)[0]) for each in parsed) else None
 
 
 def passes_whole(text: str) -> bool:
@@ -58,27 +111,6 @@ def _guessed_query(call: ToolCall) -> str | None:
     if not question:
         arguments = arguments.get("description") if isinstance(arguments, dict) else None
     return f"{question}\n{' '.join(values_in(arguments))[:_CALL_CHARS]}".strip() or None
-
-
-def tool_words(name: str) -> list[str]:
-    """The words of a tool's name in lower case, without an MCP server's prefix."""
-    name = name[-100:]
-    for separator in ("__", ".", "/", ":"):
-        name = name.rpartition(separator)[2]
-    spaced = "".join([f" {sign}" if sign.isupper() else sign if sign.isalnum() else " " for sign in name])
-    return (name.replace("_", " ") if name.isupper() else spaced).lower().split()
-
-
-def is_read_tool(name: str, hosts_own: bool = False) -> bool:
-    """Whether a tool returns a file, instructions or a retrieval, to judge by its name."""
-    words = tool_words(name)
-    verbs = _READ_VERBS.intersection(words)
-    return bool(
-        (len(words) == 1 and (verbs or words[0] in ("memory", "skill")))
-        or (verbs and {"file", "files"}.intersection(words))
-        or (hosts_own and verbs & {"read", "view"})
-        or _READ_TOOL.search("".join(words))
-    )
 
 
 def _holds_view(text: str) -> bool:
@@ -104,41 +136,6 @@ def _strings(value: object) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def _for_commands(commands: list[Command], options: Options, excluded: Sequence[str]) -> Options | None:
-    """The options for the output of these commands, or None if it must pass untouched.
-
-    `excluded` holds a command's first words, or glob patterns for all of them.
-    """
-    groups = with_wrapped(commands)
-    commands = groups[0]
-    if any(args[:1] == ["retrieve"] for group in groups for args in invocations(group)):
-        return None
-    if any(_is_excluded(command, excluded) for group in groups for command in group):
-        return None
-    if any("SIFT_OFF=1" in command.words for command in commands) or _ends_in_sift(commands):
-        return None
-    programs = [command.program for command in commands if command.program not in ("cd", "export", "")]
-    options = options.replace(program=options.program or next(iter(programs), None))
-    reads = _printed_files(commands)
-    if not reads:
-        return options
-    alone = len(reads) == 1 and all(command.program in _READERS | {"cd", "git"} for command in commands)
-    return options.replace(whole_if_fits=True, path=options.path or (reads[0] if alone else None))
-
-
-def _printed_files(commands: list[Command]) -> list[str]:
-    reads = []
-    for at, command in enumerate(commands):
-        pipeline = next(end for end in range(at, len(commands) + 1) if not _pipes(commands, end))
-        rest = commands[at + 1 : pipeline + 1]
-        if all(later.program in _READERS for later in rest) and not _writes_file((rest or [command])[-1]):
-            reads += _files_read(command)
-            reads += [
-                file for group in with_wrapped([command])[1:] for each in group for file in _files_read(each)
-            ]
-    return reads
-
-
 def _pipes(commands: list[Command], at: int) -> bool:
     return at < len(commands) - 1 and commands[at].then == "|"
 
@@ -152,17 +149,3 @@ def _ends_in_sift(commands: list[Command]) -> bool:
 def _is_excluded(command: Command, excluded: Sequence[str]) -> bool:
     text = " ".join([command.program, *command.argv[1:]])
     return any(fnmatchcase(text, pattern) or fnmatchcase(text, pattern + " *") for pattern in excluded)
-
-
-def _writes_file(command: Command) -> bool:
-    return any(operator in (">", ">>", "1>", "&>") for operator, _ in command.redirects)
-
-
-def _files_read(command: Command) -> list[str]:
-    operands = [word for word in command.argv[1:] if word[:1] not in "-+" and not word.isdigit()]
-    if command.program == "git":
-        return [word.partition(":")[2] for word in operands[1:] if operands[0] == "show" and ":" in word]
-    if command.program not in _READERS:
-        return []
-    redirected = [target for operator, target in command.redirects if operator == "<"]
-    return operands[command.program in _TAKES_SCRIPT :] + redirected

@@ -53,39 +53,39 @@ class Filter:
             self._explanation = module.Explanation(paged=not follow)
         self._prints_views = not (as_json or explain)
 
-    def files(self, names: list[str]) -> int:
+    def files(self, names: list[str], command: str | None = None) -> int:
         """Like `head`, go on after a file that can't be read."""
         status = 0
         try:
             for index, name in enumerate(names or ["-"]):
                 head = "\n" * bool(index) + f"==> {name} <==\n" if len(names) > 1 else ""
-                status = max(status, self._file(name, head))
+                status = max(status, self._file(name, head, command))
                 if status > 128:
                     break
         finally:
             self._finish()
         return status
 
-    def _file(self, name: str, head: str) -> int:
+    def _file(self, name: str, head: str, command: str | None) -> int:
         try:
             with open(0 if name == "-" else name, "rb", buffering=0, closefd=name != "-") as file:
                 if head and self._explanation:
                     self._explanation.head(head)
                 elif head and not self._as_json:
                     emit(encode(head))
-                return self._stream(file.fileno(), None if name == "-" else name)
+                return self._stream(file.fileno(), None if name == "-" else name, command)
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
             warn(f"{name}: {error.strerror}")
             return 2
 
-    def _stream(self, descriptor: int, name: str | None) -> int:
+    def _stream(self, descriptor: int, name: str | None, command: str | None) -> int:
         from sift_cli.process.stream import read_to_end
 
         if switched_off() and self._prints_views:
             while chunk := os.read(descriptor, BLOCK):
                 emit(chunk)
             return 0
-        output = self._output(lambda: None if switched_off() else self._configured(name)[0])
+        output = self._output(lambda: self._prepared(name, command))
         # Someone who is typing the input needs no report on it.
         with output, Progress(lambda: _activity(output, "reading"), wanted=not os.isatty(descriptor)):
             stopped_by = read_to_end(descriptor, output, live=self._follow or self._prints_views)
@@ -105,14 +105,8 @@ class Filter:
 
         status = 0
 
-        def prepare() -> Options | None:
-            from sift_cli.calls.call import ToolCall
-            from sift_cli.calls.policy import options_for
-
-            options, settings = self._configured(failed=status != 0)
-            return None if switched_off() else options_for(ToolCall.of_command(argv), options, settings)
-
-        with self._output(prepare) as output, Progress(lambda: _activity(output, "running")):
+        output = self._output(lambda: self._prepared(None, argv, failed=status != 0))
+        with output, Progress(lambda: _activity(output, "running")):
             status = child.run(argv, output, live=self._follow or self._prints_views)
             try:
                 output.flush(status, final=True)
@@ -122,7 +116,21 @@ class Filter:
                 self._finish()
         return status
 
-    def _configured(self, name: str | None = None, failed: bool = False) -> tuple[Options, Settings]:
+    def _prepared(
+        self, name: str | None, command: str | list[str] | None, failed: bool = False
+    ) -> Options | None:
+        """The options for a file or a command's output, or None if it must pass untouched."""
+        if switched_off():
+            return None
+        options, settings = self._configured(name, failed)
+        if command is None:
+            return options
+        from sift_cli.calls.call import ToolCall
+        from sift_cli.calls.policy import options_for
+
+        return options_for(ToolCall.of_command(command), options, settings)
+
+    def _configured(self, name: str | None, failed: bool) -> tuple[Options, Settings]:
         """The options with the configured budget, and the settings."""
         from sift_cli.agents.caps import bash_cap, prints_to_prefix
         from sift_cli.core.options import Options

@@ -6,6 +6,7 @@ import os
 from functools import reduce
 from itertools import takewhile
 
+from sift_cli.commandline.files import is_hidden
 from sift_cli.commandline.launchers import folders_in, launched, lead_of
 from sift_cli.commandline.line import Command, parse
 
@@ -36,6 +37,8 @@ class Step:
         self.readers: list[Step] = []  # the rest of its pipeline
         self.folder = ""
         self.background = False
+        self.repeats = False  # it is a loop, or in one
+        self.hidden = bool(command and is_hidden(command.redirects))  # its output goes to a file
         self.passed: bool | None = None
         self.suspect = False  # it may be why the line failed
 
@@ -65,9 +68,11 @@ def _group(line: str, depth: int) -> Step:
             if len(stack) < _MAX_DEPTH:
                 stack[-1].steps.append(Step(conditional=opener != "{" or "!" in prefixes))
                 stack.append(stack[-1].steps[-1])
+                stack[-1].repeats = opener in ("for", "while", "until")
         closes = command.closes
         if command.words[0] in _CLOSERS and len(stack) > 1:
             closes += 1
+            stack[-1].hidden = is_hidden(command.redirects)
         else:
             stack[-1].steps.append(_step(command, depth))
             stack[-1].steps[-1].conditional = "!" in prefixes
@@ -84,6 +89,7 @@ def _step(command: Command, depth: int) -> Step:
     else:
         step = _group(inner.script, depth + 1)
         step.own_shell = True
+        step.hidden = is_hidden(inner.redirects)
         _set_options(step.options, inner.argv[1 : inner.argv.index(inner.script)])
     step.lead = lead_of(command, inner)
     return step
@@ -108,6 +114,8 @@ def _simple_steps(group: Step, options: set[str]) -> list[Step]:
         for step in chain:
             step.folder = reduce(resolved, folders_in(step.lead), folder)
             step.background = group.background or chain[-1].then == "&"
+            step.repeats |= group.repeats
+            step.hidden |= group.hidden
             step.assignments = exported + [word for word in step.lead if "=" in word]
             found += [step] if step.command else _simple_steps(step, options)
             step.options = set(options)

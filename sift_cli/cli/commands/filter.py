@@ -64,6 +64,12 @@ def _with_filter_options(command: Callable[..., int]) -> Callable[..., int]:
 @_with_filter_options
 def shorten(
     files: opt.Files = None,
+    command: Annotated[
+        str | None,
+        typer.Option(
+            "--command", metavar="LINE", help="The shell line that printed the input; view as by run."
+        ),
+    ] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
     **options: Any,
 ) -> int:
@@ -78,7 +84,7 @@ def shorten(
 
         emit(f"sift {metadata.version('sift-cli')}\n".encode())
         return 0
-    return _filter(**options).files(files or [])
+    return _filter(**options).files(files or [], command)
 
 
 @_with_filter_options
@@ -90,7 +96,7 @@ def run(
 ) -> int:
     """Run a command, shorten its stdout and stderr, and exit with its status.
 
-    A deliberate read of a file, such as cat or sed -n, passes whole while it fits the budget.
+    What the command was run to show, such as a file, hits or a diff, stays whole while it fits the budget.
     """
     return _filter(**options).run(list(command))
 
