@@ -19,9 +19,11 @@ from sift_cli.engine import recover, retrieve_tool
 from sift_cli.engine.shorten import shorten
 from sift_cli.engine.strings import to_intake, to_text, view_text
 from sift_cli.formats import FORMATS
-from sift_cli.requests import editing, shapes
-from sift_cli.requests.rewrite import Rewrite
-from sift_cli.requests.shapes import RequestFormat
+from sift_cli.requests import apis
+from sift_cli.requests.apis.base import RequestFormat
+from sift_cli.requests.editing import Document
+from sift_cli.requests.rewrite import Mode
+from sift_cli.requests.shortening import shorten_request
 from sift_cli.settings import Settings, switched_off
 from sift_cli.stash import open_stash, reading
 
@@ -144,39 +146,31 @@ class Sift:
     ) -> RequestResult[Body]:
         """Shorten the tool results in a request body, given as a dict or as JSON. `body` isn't modified.
 
-        A result that was seen before goes out as it did then, so the prompt cache holds. Nothing up to the
-        last cache breakpoint is newly shortened, unless `all_turns`. The last `keep_recent` turns stay whole.
+        What went out once goes out the same again. An older result that sift never saw stays whole before
+        signed reasoning, and up to the last cache breakpoint unless `all_turns`.
         """
         _check_keywords(options, RequestOptions)
         given: dict[str, Any] = {**options, "query": query}
-        all_turns, keep_recent = given.pop("all_turns", False), given.pop("keep_recent", 0) or 0
-        if keep_recent < 0:
+        mode = Mode(
+            all_turns=bool(given.pop("all_turns", False)),
+            keep_recent=given.pop("keep_recent", 0) or 0,
+        )
+        if mode.keep_recent < 0:
             raise UsageError("keep_recent can't be negative")
         with _usage_errors():
-            document = editing.Document(body)
-            conversation = shapes.Conversation(document.value)
-            settings = Settings()
-            rewrite = Rewrite(
-                conversation,
-                self._stash,
-                _options(settings, given),
-                settings,
-                all_turns=all_turns,
-                keep_recent=keep_recent,
-            )
-            decisions = [] if switched_off() else rewrite.run()
-            views = {made.path: made.view.text for made in decisions if made.view.text is not None}
-            edited = document.edited(views)
-        _report(rewrite.problem)
+            document, settings = Document(body), Settings()
+            history = apis.read(document.value)
+            sent = shorten_request(document, history, self._stash, _options(settings, given), settings, mode)
+        _report(sent.problem)
         return RequestResult(
-            body=edited,
-            changed=bool(views),
-            blocks_examined=sum(made.examined for made in decisions),
-            blocks_compressed=len(views),
-            blocks_reverted=sum(made.reverted for made in decisions),
-            frozen_messages=rewrite.frozen_messages,
-            stash_stored=sum(made.stored for made in decisions),
-            tokens_saved=sum(made.view.tokens_saved for made in decisions),
+            body=sent.body,
+            changed=sent.changed,
+            blocks_examined=sum(made.examined for made in sent.decisions),
+            blocks_compressed=sum(made.view.text is not None for made in sent.decisions),
+            blocks_reverted=sum(made.reverted for made in sent.decisions),
+            frozen_messages=sent.frozen_messages,
+            stash_stored=sum(made.stored for made in sent.decisions),
+            tokens_saved=sent.tokens_saved,
         )
 
     def retrieve(self, key: str) -> str | None:
@@ -224,7 +218,7 @@ class Sift:
     def detect_request_format(body: object) -> RequestFormat | None:
         """The format of a body, given as a dict or as JSON, or None if it is in no known format."""
         try:
-            return shapes.detect(editing.Document(body).value)
+            return apis.detect(Document(body).value)
         except (SiftError, RecursionError):
             return None
 
@@ -232,7 +226,7 @@ class Sift:
     def retrieve_tool_definition(format: RequestFormat) -> dict[str, Any]:
         """The `sift_retrieve` tool, ready for the `tools` of a request in this format."""
         with _usage_errors():
-            return shapes.tool_definition(format)
+            return apis.retrieve_tool_definition(format)
 
 
 detect_content_type = Sift.detect_content_type

@@ -58,7 +58,7 @@ def test_nothing_up_to_the_last_breakpoint_is_newly_shortened():
     assert shortened(sift_request(body).body) == [False, False, True]
     results(body)[2]["cache_control"] = EPHEMERAL
     report = json.loads(sift("request", "--all-turns", "--json", stdin=json.dumps(body)).stdout)
-    assert shortened(report["body"]) == [True] * 3 and report["frozen_messages"] == 0
+    assert shortened(report["body"]) == [False, False, True] and report["frozen_messages"] == 0
     assert sift_request(body).body == report["body"]
 
 
@@ -84,7 +84,7 @@ def test_keep_recent(format):
     talk = Talk(format).turn(log(0)).turn(log(1)).turn(log(2))
     printed = sift("request", "--keep-recent", 2, stdin=json.dumps(talk.body)).stdout
     assert shortened(json.loads(printed)) == [True, False, False]
-    assert shortened(sift_request(talk.turn(log(3)).body, keep_recent=2).body) == [True, True, False, False]
+    assert shortened(sift_request(talk.turn(log(3)).body, keep_recent=2).body) == [True, False, False, False]
 
 
 @each_format

@@ -20,11 +20,13 @@ class ToolCall:
         tool: str,
         arguments: object = None,
         *,
+        id: str = "",
         shell: bool | None = None,
         foreign: bool = False,
         question: str = "",
         for_program: bool = False,
     ) -> None:
+        self.id = id
         self.tool = tool
         self.arguments = _parsed(arguments)
         self.foreign = foreign or tool.startswith("mcp__")  # the tool of an MCP server

@@ -1,19 +1,28 @@
-"""Read a body, and put new strings into it while all else stays as it was written."""
+"""Read a body, and put new values into it while all else stays as it was written."""
 
 from __future__ import annotations
 
+import copy
 import json
-import re
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from sift_cli.conversation.history import Place
 from sift_cli.core.errors import SiftError
+from sift_cli.core.json_members import Member, members
 from sift_cli.core.source import decode, encode
-from sift_cli.requests.shapes import Path
 
 # By key or index: a new string, or the changes inside that value.
 Changes = dict[str | int, Any]
+Edit = tuple[int, int, str]
 
-_BETWEEN_VALUES = re.compile(r"[\s,:]*")
+
+class Head(NamedTuple):
+    """New `entries` for the first `replaced` of the list under `key`. A number keeps that old entry."""
+
+    key: str
+    replaced: int
+    entries: Sequence[Any]
 
 
 def _refuse(constant: str) -> None:
@@ -35,64 +44,82 @@ class Document:
         except ValueError as error:
             raise SiftError(f"the request body is not JSON: {error}") from None
 
-    def edited(self, views: dict[Path, str]) -> Any:
+    def edited(self, views: Mapping[Place, str], head: Head | None = None) -> Any:
         """In the form that was given. An object shares no dict or list with the caller's."""
+        changes = _tree(views)
         if not isinstance(self._text, str):
-            return _copied(self._body, _tree(views))
-        if not views:
+            return _with_head(_copied(self._body, changes), head)
+        if not views and not head:
             return self._body
-        text = _spliced(self._text, _tree(views))
+        text = _spliced(self._text, changes, head)
         return encode(text) if isinstance(self._body, bytes) else text
 
 
-def _spliced(text: str, changes: Changes) -> str:
-    """Parsing and dumping would change numbers, escapes and repeated keys."""
-    edits, _ = _edits(text, text.index("{"), changes)
-    parts, at = [], 0
-    for start, end, view in sorted(edits):
-        literal = json.dumps(view, ensure_ascii=False).encode("utf-8", "backslashreplace").decode()
-        parts += [text[at:start], literal]
-        at = end
-    return "".join([*parts, text[at:]])
-
-
-def _tree(views: dict[Path, str]) -> Changes:
+def _tree(views: Mapping[Place, str]) -> Changes:
     root: Changes = {}
-    for path, view in views.items():
+    for place, view in views.items():
         node = root
-        for step in path[:-1]:
+        for step in place[:-1]:
             node = node.setdefault(step, {})
-        node[path[-1]] = view
+        node[place[-1]] = view
     return root
 
 
-def _copied(node: Any, changes: Changes | str | None) -> Any:
+def _copied(node: Any, changes: Changes | str | None = None) -> Any:
     if isinstance(changes, str):
         return changes
+    inner = changes or {}
     if isinstance(node, dict):
-        return {key: _copied(value, changes.get(key) if changes else None) for key, value in node.items()}
-    if isinstance(node, list | tuple):
-        values = [_copied(value, changes.get(index) if changes else None) for index, value in enumerate(node)]
+        return {key: _copied(value, inner.get(key)) for key, value in node.items()}
+    if isinstance(node, (list, tuple)):
+        values = [_copied(value, inner.get(index)) for index, value in enumerate(node)]
         return values if isinstance(node, list) else tuple(values)
+    if inner:  # an SDK's object
+        node = copy.copy(node)
+        for name, change in inner.items():
+            setattr(node, str(name), _copied(getattr(node, str(name)), change))
     return node
 
 
-def _edits(text: str, start: int, changes: Changes | str | None) -> tuple[list[tuple[int, int, str]], int]:
-    """The replacements in the valid JSON value at `start`, and where that value ends."""
-    if not isinstance(changes, dict) or text[start] not in "{[":
-        end = _DECODER.raw_decode(text, start)[1]
-        return [(start, end, changes)] if isinstance(changes, str) else [], end
-    by_key: dict[str | int, list[tuple[int, int, str]]] = {}  # the last of a repeated key counts
-    at = _next_value(text, start + 1)
-    while text[at] not in "}]":
-        key: str | int = len(by_key)
-        if text[start] == "{":
-            key, at = _DECODER.raw_decode(text, at)
-        by_key[key], at = _edits(text, _next_value(text, at), changes.get(key))
-        at = _next_value(text, at)
-    return [edit for edits in by_key.values() for edit in edits], at + 1
+def _with_head(body: Any, head: Head | None) -> Any:
+    if head:
+        old = body[head.key]
+        new = [old[entry] if isinstance(entry, int) else _copied(entry) for entry in head.entries]
+        body[head.key] = [*new, *old[head.replaced :]]
+    return body
 
 
-def _next_value(text: str, at: int) -> int:
-    between = _BETWEEN_VALUES.match(text, at)
-    return between.end() if between else at
+def _spliced(text: str, changes: Changes, head: Head | None) -> str:
+    """Parsing and dumping would change numbers, escapes and repeated keys."""
+    if head:
+        changes.setdefault(head.key, {})
+    top, _ = members(text, text.index("{"), changes)
+    edits = list(_edits(top, changes))
+    if head:
+        old = [member for member in top if member.key == head.key][-1].inner
+        new = [
+            text[old[entry].start : old[entry].end] if isinstance(entry, int) else _literal(entry)
+            for entry in head.entries
+        ]
+        edits.append((old[0].start, old[head.replaced - 1].end, ",".join(new)))
+    parts, at = [], 0
+    for start, end, literal in sorted(edits):
+        if start >= at:
+            parts += [text[at:start], literal]
+            at = end
+    return "".join([*parts, text[at:]])
+
+
+def _edits(found: Sequence[Member], changes: Changes) -> Iterator[Edit]:
+    by_key = {member.key: member for member in found}  # the last of a repeated key counts
+    for key, change in changes.items():
+        member = by_key[key]
+        if isinstance(change, str):
+            yield member.value_start, member.end, _literal(change)
+        else:
+            yield from _edits(member.inner, change)
+
+
+def _literal(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.encode("utf-8", "backslashreplace").decode()

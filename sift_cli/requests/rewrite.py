@@ -2,98 +2,117 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Set
 from typing import NamedTuple
 
 from sift_cli.calls import policy
-from sift_cli.calls.call import ToolCall
-from sift_cli.conversation.first_views import FirstView, Memory
-from sift_cli.core.errors import StashError
+from sift_cli.conversation.first_views import WHOLE, FirstView, Memory
+from sift_cli.conversation.history import History, Result
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.options import Options
 from sift_cli.core.storage import Stash
 from sift_cli.engine import retrieve_tool
-from sift_cli.requests.shapes import Conversation, Path, Result, user_texts
+from sift_cli.engine.shorten import shorten
+from sift_cli.engine.strings import to_intake, view_text
 from sift_cli.settings import Settings
 
 _LONGEST_ANSWER = retrieve_tool.PAGE_BYTES + 200
 
 
+class Mode(NamedTuple):
+    all_turns: bool = False
+    keep_recent: int = 0
+    compact: bool = False
+    remembers: bool = True  # false for a body that no model will read
+    lossless: bool = False  # the agent has no way to retrieve
+    # What a new result of `sift retrieve` should have been, given the keys that the conversation was shown.
+    answer: Callable[[Result, Set[str]], str | None] | None = None
+
+
 class Decision(NamedTuple):
-    path: Path
-    view: FirstView = FirstView()
+    result: Result
+    view: FirstView = WHOLE
     examined: bool = True
     stored: bool = False
     reverted: bool = False
 
 
 class Rewrite:
-    """One request. `problem` says why the stash failed; after that it isn't tried again."""
+    """One request. Results are decided in their order, and `keys` gathers those that they give out."""
 
-    def __init__(
-        self,
-        conversation: Conversation,
-        stash: Stash,
-        options: Options,
-        settings: Settings,
-        *,
-        all_turns: bool,
-        keep_recent: int,
-    ) -> None:
-        self.frozen_messages = 0 if all_turns else conversation.cached_messages
-        self.problem: str | None = None
-        self._results = conversation.results
+    def __init__(self, history: History, stash: Stash, options: Options, settings: Settings, mode: Mode):
+        # Older results with no record went out whole. Changing one costs the cache, or voids a signature.
+        cached = 0 if mode.all_turns else min(history.cached_messages, history.answered_messages)
+        self.frozen_messages = max(cached, history.signed_messages)
+        self.keys: set[str] = set()
+        self.memory = Memory(stash, writes=mode.remembers)
+        self._history = history
         self._stash = stash
-        self._options = options
+        self._options = options.replace(lossless=mode.lossless)
         self._settings = settings
-        self._all_turns = all_turns
-        self._last_old_turn = conversation.turns - keep_recent
+        self._mode = mode
 
-    def run(self) -> list[Decision]:
-        if self._stash.parallel_calls == 1:
-            return list(map(self._decide, self._results))
-        from concurrent.futures import ThreadPoolExecutor
+    def run(self, first_message: int = 0) -> list[Decision]:
+        """A decision for each result from that message on."""
+        results = [result for result in self._history.results if result.message >= first_message]
+        open_to_change = list(filter(self._may_change, results))
+        names = list(map(self.memory.name, open_to_change))
+        recalled = zip(names, self.memory.recall_all(names, open_to_change), strict=True)
+        decisions = []
+        for result in results:
+            if self._may_change(result):
+                decisions.append(self._decide(result, *next(recalled)))
+            else:
+                decisions.append(Decision(result, examined=bool(result.place) and self._is_free(result)))
+            if key := decisions[-1].view.key:
+                self.keys.add(key)
+        return decisions
 
-        with ThreadPoolExecutor(self._stash.parallel_calls) as pool:
-            return list(pool.map(self._decide, self._results))
+    def new_view(self, result: Result) -> FirstView:
+        """A result's view when nothing else is known. It isn't remembered."""
+        options = self._options_for(result)
+        if options is None or self.memory.problem:
+            return WHOLE
+        outcome = shorten(to_intake(result.text), options, self._stash, counted=self._mode.remembers)
+        self.memory.problem = outcome.problem
+        return FirstView(view_text(outcome), outcome.stash_key, outcome.tokens_saved)
 
-    def _decide(self, result: Result) -> Decision:
-        if result.turn > self._last_old_turn:
-            return Decision(result.path, examined=False)
-        frozen = int(result.path[1]) < self.frozen_messages
-        small = len(result.text) < MIN_BYTES and len(result.text.encode("utf-8", "replace")) < MIN_BYTES
-        options = None if small else self._options_for(result)
-        if options is None:
-            return Decision(result.path, examined=not frozen)
-        if self.problem is None:
-            try:
-                return self._first_view(result, options, frozen)
-            except StashError as error:
-                self.problem = str(error)
-        return Decision(result.path, examined=not frozen, reverted=not frozen)
+    def _may_change(self, result: Result) -> bool:
+        text = result.text
+        if result.place is None:
+            return False
+        if len(text) >= MIN_BYTES or len(text.encode("utf-8", "replace")) >= MIN_BYTES:
+            return True
+        return self._mode.answer is not None and "retrieve" in "".join(result.call.commands)
+
+    def _is_free(self, result: Result) -> bool:
+        recent = result.turn > self._history.turns - self._mode.keep_recent
+        return result.message >= self.frozen_messages and not recent
+
+    def _decide(self, result: Result, name: str, sent: FirstView | None) -> Decision:
+        free = self._is_free(result)
+        if sent is not None:
+            return Decision(result, sent, examined=free or sent.text is not None)
+        view = self.memory.remember(name, self._first_view(result) if free else WHOLE)
+        if view is None:
+            if self._history.is_new(result):
+                self.memory.remember_whole_for_now(name)
+            return Decision(result, examined=free, reverted=free and self._options_for(result) is not None)
+        if view.text is not None and view.key is None:
+            # A caller may keep this view as its history, and it has no footer to be known by.
+            self.memory.remember(self.memory.name(result, view.text), WHOLE)
+        return Decision(result, view, examined=free, stored=view.key is not None)
+
+    def _first_view(self, result: Result) -> FirstView:
+        if self._mode.answer and (answer := self._mode.answer(result, self.keys)) is not None:
+            return FirstView(answer)
+        return self.new_view(result)
 
     def _options_for(self, result: Result) -> Options | None:
         if policy.passes_whole(result.text):
             return None
-        name, arguments, question = result.call.name, result.call.arguments, result.call.question
-        call = ToolCall(
-            name, arguments, question="\n".join(user_texts(question)), for_program=result.call.for_program
-        )
-        options = policy.options_for(call, self._options, self._settings)
+        options = policy.options_for(result.call, self._options, self._settings)
         if options and result.call_on_server:
             # The call isn't in the body, and may have been a read or a retrieval.
-            return options.replace(whole_if_fits=True) if len(result.text) > _LONGEST_ANSWER else None
-        return options
-
-    def _first_view(self, result: Result, options: Options, frozen: bool) -> Decision:
-        memory = Memory(self._stash, result.call_id, result.text, options.whole_if_fits)
-        view = memory.recall()
-        if view is None and frozen:
-            # It must stay whole when the breakpoint moves back, or goes away.
-            view = memory.remember(FirstView(frozen=True))
-        if view and not (view.frozen and self._all_turns):
-            return Decision(result.path, view, examined=not frozen or view.text is not None)
-        view = memory.shorten(options.replace(status=1 if result.failed else None))
-        if view.text is not None and view.key is None:
-            # A caller may keep this view as its history, and it has no footer to be known by.
-            Memory(self._stash, result.call_id, view.text, options.whole_if_fits).remember(FirstView())
-        return Decision(result.path, view, stored=view.key is not None)
+            options = options.replace(whole_if_fits=True) if len(result.text) > _LONGEST_ANSWER else None
+        return options and options.replace(status=1 if result.failed else None)
