@@ -7,12 +7,14 @@ from sift_cli.conversation.instructions import excerpts
 from sift_cli.conversation.recorder import Recorder
 from sift_cli.conversation.stashing import stashed
 from sift_cli.conversation.work import Work, brief
+from sift_cli.core.exposure import defused
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sift_cli.conversation.work import Entry
 
 LIMIT = 6000
+_DIGEST_LIMIT = 3000
 
 _HEAD = "Notes kept by sift from before the conversation was compacted."
 _GOAL, _NEXT = "Goal", "Next step"
@@ -39,6 +41,12 @@ def notes(recorder: Recorder) -> str:
     return _render(_fitted(sections, LIMIT - len(_render(dict.fromkeys(sections, []), ending))), ending)
 
 
+def state_of_work(recorder: Recorder) -> str:
+    """The notes for a digest, which holds the user's words itself."""
+    sections = _sections(recorder.work, [entry for entry in recorder.entries if entry[0] != "prompt"])
+    return "\n".join(_parts(_fitted(sections, _DIGEST_LIMIT)))
+
+
 def _sections(work: Work, journal: list[Entry]) -> dict[str, list[str]]:
     def texts(kind: str) -> list[str]:
         """Without repeats, each in the place where it was last said."""
@@ -61,7 +69,12 @@ def _sections(work: Work, journal: list[Entry]) -> dict[str, list[str]]:
         _FILES: list(work.files),
         _COMMITS: texts("commit")[-10:],
     }
-    return {title: items for title, items in sections.items() if items}
+    # Only the user's own words may hold a live tag: a test or a file can have any name.
+    return {
+        title: items if title == _SAID else list(map(defused, items))
+        for title, items in sections.items()
+        if items
+    }
 
 
 def _test_results(work: Work) -> list[str]:
@@ -77,11 +90,12 @@ def _test_results(work: Work) -> list[str]:
     return runs + list(dict.fromkeys(names))
 
 
+def _parts(sections: dict[str, list[str]]) -> list[str]:
+    return ["\n".join([f"## {title}", *(f"- {item}" for item in items)]) for title, items in sections.items()]
+
+
 def _render(sections: dict[str, list[str]], ending: str) -> str:
-    parts = [
-        "\n".join([f"## {title}", *(f"- {item}" for item in items)]) for title, items in sections.items()
-    ]
-    return "\n\n".join(filter(None, [_HEAD, *parts, ending]))
+    return "\n\n".join(filter(None, [_HEAD, *_parts(sections), ending]))
 
 
 def _size(items: list[str]) -> int:

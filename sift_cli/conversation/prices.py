@@ -55,6 +55,6 @@ def prices_for(model: str, settings: Settings, long_cache: bool = False) -> Pric
     return Prices(*(ratio / ratios[0] for ratio in ratios))
 
 
-def cache_lifetime(model: str, long_cache: bool = False) -> int:
+def cache_lifetime(model: str) -> int:
     """The seconds of silence after which the provider has probably dropped the cache."""
-    return HOUR if long_cache else int(_terms(model).lifetime)
+    return int(_terms(model).lifetime)

@@ -70,16 +70,18 @@ class Work:
 
     def decision(self, settings: Settings) -> Decision:
         lines = lines_for(self.window, settings)
-        facts = Facts(
-            size=self.size,
-            kept=self.expected_size(lines),
+        return decide(self.facts(self.size, self.expected_size(lines)), lines)
+
+    def facts(self, size: int | None, kept: int) -> Facts:
+        return Facts(
+            size=size,
+            kept=kept,
             paused=self.paused,
             red=self.red[-1]["command"] if self.red else "",
             failures=len(list(takewhile(bool, reversed(self.calls.values())))),
             running=next(iter(self.running.values()), ""),
             finished=self.finished,
         )
-        return decide(facts, lines)
 
 
 def brief(text: str, limit: int = 120) -> str:
