@@ -155,7 +155,7 @@ complete -c sift -n '__sift_in compact checkpoint' -s h -l help -d 'Show help an
 complete -c sift -n '__sift_in compact notes' -l session -x -d 'The conversation. Default: the newest in this folder.'
 complete -c sift -n '__sift_in compact notes' -s h -l help -d 'Show help and exit.'
 
-complete -c sift -n '__sift_in compact report' -l replay -r -F -d 'Run the rule over a Claude Code or Codex transcript.'
+complete -c sift -n '__sift_in compact report' -l replay -r -F -d 'Run the rule over an agent\'s transcript.'
 complete -c sift -n '__sift_in compact report' -l window -x -d 'The model\'s window, for --replay.'
 complete -c sift -n '__sift_in compact report' -l session -x -d 'The conversation. Default: the newest in this folder.'
 complete -c sift -n '__sift_in compact report' -s h -l help -d 'Show help and exit.'

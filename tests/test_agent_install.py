@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import sift
 
-from sift_cli.install.edits import JsonItem, JsonValue
+from sift_cli.install.json_edits import JsonItem, JsonValue
 
 OWN_HOOK = {"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "fmt"}]}]}}
 CONFIGS = {

@@ -62,7 +62,7 @@ def test_a_failure_fits_the_smaller_cap(claude):
 def deploy(tmp_path):
     """A failing command whose view is well over the cap."""
     write(tmp_path / "deploy", "seq 3000 | sed 's/.*/$ deploy zone-&/'; echo FATAL: aborted; exit 2")
-    return "sift run --budget 6000 -- sh deploy"
+    return "sift run --budget 6000 --keep zone-1 -- sh deploy"
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="needs Linux")

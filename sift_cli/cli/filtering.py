@@ -6,6 +6,7 @@ import os
 
 from sift_cli.core.errors import SiftError
 from sift_cli.core.source import BLOCK, encode
+from sift_cli.hosts import hosts_around
 from sift_cli.process.output import Output, emit, warn
 from sift_cli.process.progress import Progress, byte_size
 from sift_cli.settings import Settings, switched_off
@@ -19,15 +20,6 @@ if TYPE_CHECKING:
     from sift_cli.core.options import Options
     from sift_cli.core.pipeline import Outcome
     from sift_cli.process.output import Prepare
-
-# A variable that a host sets for its shell commands, and the bytes it shows of a success and of a failure.
-HOST_CAPS = {
-    "CLAUDECODE": (30_000, 10_000),
-    "CODEX_THREAD_ID": (40_000, 40_000),
-    "DSH_SHELL": (50_000, 50_000),
-    "OPENCODE": (51_200, 51_200),
-    "PI_CODING_AGENT": (51_200, 51_200),
-}
 
 
 class Filter:
@@ -132,16 +124,16 @@ class Filter:
 
     def _configured(self, name: str | None, failed: bool) -> tuple[Options, Settings]:
         """The options with the configured budget, and the settings."""
-        from sift_cli.agents.caps import bash_cap, prints_to_prefix
         from sift_cli.core.options import Options
 
         # Ranking needs no threads, and numpy then starts sooner. `run` has started its child by now.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         options = self._options or Options()
-        cap = next((caps[failed] for variable, caps in HOST_CAPS.items() if os.environ.get(variable)), None)
-        options = options.replace(path=options.path or name, host_keeps=cap)
-        if self._prints_views and not options.lossless and options.budget != 0 and prints_to_prefix():
-            options = options.replace(max_bytes=bash_cap(failed))
+        options = options.replace(path=options.path or name)
+        for host in hosts_around()[:1]:
+            options = options.replace(host_keeps=host.keeps[failed])
+            if self._prints_views and not options.lossless and options.budget != 0:
+                options = options.replace(max_bytes=host.view_cap(failed))
         try:
             settings = Settings()
             settings.words("exclude.commands"), settings.words("exclude.tools")

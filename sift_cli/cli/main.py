@@ -7,6 +7,10 @@ import sys
 
 from sift_cli.core.errors import SiftError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 COMMANDS = frozenset(
     "run retrieve detect request stash stats install uninstall doctor hook mcp compact".split()
 )
@@ -28,6 +32,19 @@ def main() -> None:
     os._exit(status)
 
 
+def shell_prefix(host: str) -> Callable[[list[str]], int]:
+    """Installed scripts import this, so its name and place must stay. If it raises, they do without sift."""
+    try:
+        from sift_cli.hosts import host_named
+
+        return host_named(host).shell_prefix()
+    except Exception as error:
+        from sift_cli.core.faults import tolerate
+
+        tolerate(error)
+        raise
+
+
 def _fill_closed_descriptors() -> None:
     """After `>&-`, the next file that is opened would become stdout, and get the view written into it."""
     if None in (sys.stdin, sys.stdout, sys.stderr):
@@ -42,10 +59,10 @@ def _dispatch(args: list[str]) -> int:
 
         return Filter().run(args[2:])
     if args[:1] == ["hook"] and args[1:] and args[2:] in ([], ["--events"]):
-        from sift_cli.agents import HOSTS, hook
+        from sift_cli.hosts import HOSTS, hook, host_named
 
         if args[1] in HOSTS:
-            return hook.serve(args[1], events=bool(args[2:]))
+            return hook.serve(host_named(args[1]), events=bool(args[2:]))
     if plain and len(args) == 2 and args[0] == "retrieve":
         from sift_cli.cli.recovery import print_original
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator
 
-from sift_cli.compaction.hosts import host_module
 from sift_cli.conversation import transcript
 from sift_cli.conversation.cost import Comparison
 from sift_cli.conversation.prices import prices_for
@@ -14,6 +13,7 @@ from sift_cli.conversation.report import compaction_row, describe_lines, milesto
 from sift_cli.conversation.rule import COMPACT, lines_for
 from sift_cli.conversation.work import Work
 from sift_cli.core.errors import SiftError
+from sift_cli.hosts import host_named
 from sift_cli.settings import Settings
 
 TYPE_CHECKING = False
@@ -53,7 +53,7 @@ def _read(path: str) -> _Replay:
         for entry in transcript.values(file):
             if isinstance(entry, dict):
                 host = "codex" if "payload" in entry else "claude-code"
-                transcript.apply(host_module(host).read, recorder, entry)
+                transcript.apply(host_named(host).tracker().read, recorder, entry)
                 work.host = work.host or (host if work.last_request else "")
     recorder.end_turn()
     if not work.host:

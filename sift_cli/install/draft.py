@@ -41,8 +41,8 @@ class Draft:
 
     def __setitem__(self, path: str, text: str | None) -> None:
         if text is None or text != self[path]:
-            marked = (self._old[path] or "").startswith(_BOM)
-            self._new[path] = text and _BOM * marked + text
+            mark = _BOM if (self._old[path] or "").startswith(_BOM) else ""
+            self._new[path] = text and mark + text
 
     def changes(self) -> dict[str, str]:
         """Each changed path, and whether it is to `create`, `change` or `remove`."""
@@ -77,9 +77,8 @@ def _write(path: str, text: str | None) -> None:
     try:
         with open(descriptor, "wb") as file:
             file.write(text.encode())
-            os.fchmod(
-                descriptor, (stat.S_IMODE(old.st_mode) if old else 0o600) | 0o100 * text.startswith("#!")
-            )
+            mode = stat.S_IMODE(old.st_mode) if old else 0o600
+            os.fchmod(descriptor, mode | stat.S_IXUSR if text.startswith("#!") else mode)
             if old and os.geteuid() == 0:
                 os.fchown(descriptor, old.st_uid, old.st_gid)
         os.replace(temp, path)

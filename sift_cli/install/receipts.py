@@ -6,11 +6,15 @@ import json
 from dataclasses import asdict, dataclass
 
 from sift_cli.install.draft import Draft, parsing
-from sift_cli.install.edits import KINDS, Edit
-from sift_cli.install.target import Target
+from sift_cli.install.edits import Edit, File
+from sift_cli.install.json_edits import Hook, JsonItem, JsonValue
+from sift_cli.install.setup import Target
+from sift_cli.install.toml_edits import TomlValue
+from sift_cli.install.yaml_edits import YamlItem
 from sift_cli.stash import files
 
 _VERSION = 1
+_KINDS = {kind.__name__: kind for kind in (File, JsonValue, JsonItem, Hook, TomlValue, YamlItem)}
 
 
 @dataclass
@@ -36,7 +40,7 @@ def load(draft: Draft) -> dict[str, Receipt]:
                 place: Receipt(
                     Target(**entry["target"]),
                     entry["sift"],
-                    [KINDS[kind](**fields) for kind, fields in entry["edits"]],
+                    [_KINDS[kind](**fields) for kind, fields in entry["edits"]],
                     entry["created"],
                 )
                 for place, entry in stored["installs"].items()

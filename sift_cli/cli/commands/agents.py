@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from sift_cli.agents import HOSTS
+from sift_cli.hosts import HOSTS, host_named, installable
 
 HostName = enum.Enum("HostName", {name: name for name in HOSTS})  # type: ignore[misc]
-Host = Annotated[HostName, typer.Argument(metavar="HOST", help=f"One of: {', '.join(HOSTS)}.")]
+Host = Annotated[HostName, typer.Argument(metavar="HOST", help=f"One of: {', '.join(installable())}.")]
 Project = Annotated[bool, typer.Option("--project", help="For the project in this folder, not for the user.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
 
@@ -23,27 +23,27 @@ def install(
     ] = False,
 ) -> None:
     """Make an agent shorten its tool output, and give it sift_retrieve."""
-    from sift_cli.install.install import install
-    from sift_cli.install.target import Target
+    from sift_cli.install.installer import install
 
-    print(*install(Target(host.value, os.getcwd() if project else None, compact), dry_run), sep="\n")
+    setup = host_named(host.value).setup()(host.value, os.getcwd() if project else None, compact)
+    print(*install(setup, dry_run), sep="\n")
 
 
 def uninstall(host: Host, project: Project = False, dry_run: DryRun = False) -> None:
     """Remove what `install` added to an agent."""
-    from sift_cli.install.install import uninstall
-    from sift_cli.install.target import Target
+    from sift_cli.install.installer import uninstall
 
-    print(*uninstall(Target(host.value, os.getcwd() if project else None), dry_run), sep="\n")
+    setup = host_named(host.value).setup()(host.value, os.getcwd() if project else None)
+    print(*uninstall(setup, dry_run), sep="\n")
 
 
 def doctor() -> int:
     """Send a sample through each installed adapter, and say how to mend what is wrong."""
-    from sift_cli.install.doctor import examine
+    from sift_cli.install.doctor import examine, fault_report
 
-    lines, healthy = examine()
-    print(*lines, sep="\n")
-    return 0 if healthy else 1
+    lines = examine({name: host_named(name).setup() for name in installable()})
+    print(*lines, *fault_report(), sep="\n")
+    return 1 if any("problem: " in line for line in lines) else 0
 
 
 def hook(
@@ -51,16 +51,16 @@ def hook(
     events: Annotated[bool, typer.Option("--events", help="The event is for compaction.")] = False,
 ) -> int:
     """Answer one event of an agent, given as JSON on stdin. The installed adapters call this."""
-    from sift_cli.agents.hook import serve
+    from sift_cli.hosts.hook import serve
 
-    return serve(host.value, events)
+    return serve(host_named(host.value), events)
 
 
 def mcp(
     compact: Annotated[bool, typer.Option("--compact", help="Also serve sift_checkpoint.")] = False,
 ) -> None:
     """Serve sift_retrieve over the Model Context Protocol, on stdin and stdout."""
-    from sift_cli.agents.server import serve
+    from sift_cli.hosts.mcp_server import serve
 
     serve(compact)
 

@@ -28,18 +28,18 @@ def _show(text: str) -> None:
 
 
 def _perform(name: str, session: str | None) -> None:
-    from sift_cli.compaction import actions
+    from sift_cli.hosts import compact_commands
 
-    _show(actions.perform(actions.ACTIONS[name], session))
+    _show(compact_commands.perform(compact_commands.ACTIONS[name], session))
 
 
 @app.command()
 def status(session: Session = None) -> None:
     """Show the three lines, the size now, and what the rule decides and why."""
-    from sift_cli.compaction import actions
+    from sift_cli.hosts import compact_commands
 
-    if session is None and actions.current_session() is None:
-        _show(actions.status_without_conversation())
+    if session is None and compact_commands.current_session() is None:
+        _show(compact_commands.status_without_conversation())
     else:
         _perform("status", session)
 
@@ -56,10 +56,14 @@ def checkpoint(
     session: Session = None,
 ) -> None:
     """Record what the notes should say after a compaction."""
-    from sift_cli.compaction import actions, checkpoint_tool
+    from sift_cli.hosts import checkpoint_tool, compact_commands
 
     given = {"goal": goal, "decision": decision, "next": next_step, "milestone": milestone}
-    _show(actions.perform(lambda recorder: checkpoint_tool.record(recorder, given), session, create=True))
+    _show(
+        compact_commands.perform(
+            lambda recorder: checkpoint_tool.record(recorder, given), session, create=True
+        )
+    )
 
 
 @app.command()
@@ -72,9 +76,7 @@ def notes(session: Session = None) -> None:
 def report(
     replay: Annotated[
         str | None,
-        typer.Option(
-            "--replay", metavar="TRANSCRIPT", help="Run the rule over a Claude Code or Codex transcript."
-        ),
+        typer.Option("--replay", metavar="TRANSCRIPT", help="Run the rule over an agent's transcript."),
     ] = None,
     window: Annotated[
         int | None,

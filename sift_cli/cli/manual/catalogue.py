@@ -6,13 +6,13 @@ import inspect
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sift_cli.agents import HOSTS
 from sift_cli.cli.commands import filter
 from sift_cli.cli.commands.options import TYPES
 from sift_cli.cli.manual.examples import EXAMPLES
+from sift_cli.hosts import installable
 
 # What a value may be goes by its name in help: one of some words, or something for the shell to find.
-WORDS = {"TYPE": TYPES, "HOST": list(HOSTS)}
+WORDS = {"TYPE": TYPES, "HOST": installable()}
 FILES, FOLDERS, KEYS, PROGRAMS = "files", "folders", "keys", "programs"
 SOURCES = {"FILE": FILES, "TRANSCRIPT": FILES, "DIR": FOLDERS, "KEY": KEYS, "CMD": PROGRAMS}
 

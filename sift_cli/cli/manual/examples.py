@@ -1,5 +1,9 @@
 """The examples that each command's help starts with, by command. A test parses every one."""
 
+from sift_cli.hosts import HOSTS
+
+_FIRST, _SECOND, _THIRD, *_ = HOSTS
+
 EXAMPLES: dict[str, list[tuple[str, str]]] = {
     "": [
         ("pytest -v 2>&1 | sift", "keep the failures and the summary"),
@@ -7,7 +11,7 @@ EXAMPLES: dict[str, list[tuple[str, str]]] = {
         ("sift -q 'refund rules' terms.html", "keep what answers a question"),
         ("sift retrieve last --lines 40:60", "get a gap back"),
         ("sift --explain build.log", "see what is dropped, and why"),
-        ("sift install claude-code", "let an agent use sift by itself"),
+        (f"sift install {_FIRST}", "let an agent use sift by itself"),
     ],
     "run": [
         ("sift run -- make", "shorten a build's output"),
@@ -26,12 +30,12 @@ EXAMPLES: dict[str, list[tuple[str, str]]] = {
     "stash prune": [("sift stash prune", "remove expired entries now")],
     "stats": [("sift stats", "all that is recorded"), ("sift stats --days 7 --json", "one week, as JSON")],
     "install": [
-        ("sift install claude-code", "for all of your projects"),
-        ("sift install codex --project --dry-run", "see what would change in this one"),
+        (f"sift install {_FIRST}", "for all of your projects"),
+        (f"sift install {_SECOND} --project --dry-run", "see what would change in this one"),
     ],
-    "uninstall": [("sift uninstall pi", "take sift out again")],
+    "uninstall": [(f"sift uninstall {_THIRD}", "take sift out again")],
     "doctor": [("sift doctor", "check each installed adapter")],
-    "hook": [("cat event.json | sift hook codex", "see the reply to a saved event")],
+    "hook": [(f"cat event.json | sift hook {_SECOND}", "see the reply to a saved event")],
     "mcp": [("sift mcp", "the command to give an MCP client")],
     "compact status": [("sift compact status", "would sift compact now, and why?")],
     "compact checkpoint": [("sift compact checkpoint --decision 'Keep the v1 API'", "note a decision")],

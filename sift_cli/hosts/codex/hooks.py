@@ -1,0 +1,83 @@
+"""Codex's hooks."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from sift_cli.hosts.results import text_of, view_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sift_cli.hosts.host import Event, Json
+
+_CAP = 9000
+_HOST_KEEPS = 40_000
+# Codex keeps no copy of what it cuts, so the model must still see where that happened.
+_CUTS = r"^Warning: truncated output|…\d+ tokens truncated…"
+_TRANSCRIPT_TAIL = 1 << 24
+_INSTRUCTION = (
+    "Run builds, tests, linters and other commands with long output as `{sift} run -- COMMAND ARGS`, above "
+    "all inside scripts. It keeps the exit status, prints a short view and saves the whole output; get "
+    "omitted lines with the sift_retrieve tool or `{sift} retrieve KEY --lines A:B`. Don't use it for output "
+    "that a script parses, or for a command that needs approval."
+)
+
+
+def reply(event: Event) -> Json | None:
+    if event.name == "SessionStart":
+        return event.answer(additionalContext=_instruction())
+    if event.name == "PreToolUse":
+        from sift_cli.hosts.codex.rules import objection
+
+        reason = objection(event.data["tool_input"]["command"], event.cwd)
+        return event.answer(permissionDecision="deny", permissionDecisionReason=reason) if reason else None
+    # In code mode a script reads the result, and Codex ignores a replacement.
+    if event.name != "PostToolUse" or event.call_id.startswith("exec-"):
+        return None
+    view = _view(event)
+    return {"continue": False, "stopReason": view} if view else None
+
+
+def _instruction() -> str:
+    from shlex import quote
+
+    # Codex runs commands in a login shell, which may set another PATH.
+    return _INSTRUCTION.format(sift=quote(sys.argv[0]) if os.path.basename(sys.argv[0]) == "sift" else "sift")
+
+
+def _view(event: Event) -> str | None:
+    call, response = event.call, event.data["tool_response"]
+    if call.foreign and (text := text_of(response.get("content"))) is not None:
+        if response.get("structuredContent"):  # the model gets this instead
+            text = json.dumps(response["structuredContent"], ensure_ascii=False)
+        return view_of(call, text, cap=_CAP, host_keeps=_HOST_KEEPS)
+    # The reply replaces the line with the exit status, so without the status there is no reply.
+    if call.tool != "Bash" or (status := _exit_status(event)) is None:
+        return None
+    keep = _CUTS if response.startswith("Warning: truncated output") else None
+    ending = f"Process exited with code {status}"
+    return view_of(call, response, cap=_CAP, host_keeps=_HOST_KEEPS, status=status, ending=ending, keep=keep)
+
+
+def _exit_status(event: Event) -> int | None:
+    """It is only in the transcript, near the end."""
+    path, call_id = event.transcript, event.call_id
+    if not os.path.isfile(path) or not os.path.getsize(path):
+        return None
+    import mmap
+
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as transcript:
+        start = len(transcript)
+        floor = max(0, start - _TRANSCRIPT_TAIL)
+        while (found := transcript.rfind(json.dumps(call_id).encode(), floor, start)) >= 0:
+            start = transcript.rfind(b"\n", 0, found) + 1
+            transcript.seek(start)
+            try:
+                item = json.loads(transcript.readline())["payload"]["item"]
+                if item["id"] == call_id:
+                    return int(item["exit_code"])
+            except (ValueError, LookupError, TypeError):
+                continue  # another kind of line, or a half-written one
+    return None
