@@ -24,6 +24,7 @@ _DIAGNOSTIC = lazy(
     r'[\d)]: (?:error|warning)[: ]| HTTP/1\.1" \d|[|│] +\^\^|\d (?:passed|failed)(?:, \d| in \d)'
     r"|\d:\d+  +(?:error|warning)  "
 )
+_TICKS, _TIMED_STEP = (" ✓ ", " ✔ "), "Z ##[group]"
 _DOCUMENTS = frozenset(".md .rst .csv .tsv .py .js .ts .go .rs .java .c .h .cpp .sh .yml .yaml .toml".split())
 
 
@@ -37,16 +38,22 @@ def recognise(sample: Sample) -> bool:
     if "\x1b" in sample.text:
         lines = ANSI.sub("", "\n".join(lines)).split("\n")
     signs = sum(map(methodcaller("startswith", _RUNNER_LINES), lines))
-    if signs >= 2 or lines[0].startswith(_RUNNER_LINES) or "Z ##[group]" in sample.text[:4096]:
+    if signs >= 2 or lines[0].startswith(_RUNNER_LINES) or _TIMED_STEP in sample.text[:4096]:
         return True
+    return _has_levels(lines) or _has_results(lines, signs)
+
+
+def _has_levels(lines: list[str]) -> bool:
     spread = [line[:120] for line in lines[:: len(lines) // 12 + 1] if "\t" not in line]
     words = [line.replace("[", " ").replace("]", " ").split()[:6] for line in spread]
-    if sum([not _LEVELS.isdisjoint(first) for first in words]) > max(len(spread), 6) * 0.5:
+    return sum([not _LEVELS.isdisjoint(first) for first in words]) > max(len(spread), 6) * 0.5
+
+
+def _has_results(lines: list[str], signs: int) -> bool:
+    text = "\n".join(lines)
+    if sum(map(text.count, _TICKS)) * 2 > len(lines) > 20 and "| " not in text:
         return True
-    ends = "\n".join(lines)
-    if (ends.count(" ✓ ") + ends.count(" ✔ ")) * 2 > len(lines) > 20 and "| " not in ends:
-        return True
-    return any(map(ends.__contains__, _RUNNER_MARKS)) and signs + len(_DIAGNOSTIC.findall(ends)) >= 2
+    return any(map(text.__contains__, _RUNNER_MARKS)) and signs + len(_DIAGNOSTIC.findall(text)) >= 2
 
 
 def plan(source: Source, job: Job) -> list[Plan]:

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
-from sift_cli.formats.log.neighbours import leads_in, use_neighbours
+from sift_cli.formats.log.context import leads_in
 from sift_cli.formats.log.reading import Reading
 
 _PARTS = frozenset({k.FRAME, k.CALL, k.EXCERPT, k.NOTE})
 _LONGEST_BLOCK = 2000
+_LONGEST_LOOSE_REPORT = 40  # under a title that is no banner, with nothing indented
+_LOOSE_LINES = {k.ERROR: 3, k.TITLE: 3, k.TROUBLE: 1}  # unindented, and still perhaps the message
 _BACKGROUND = 20  # a line with more look-alikes than this doesn't continue a message
 
 
@@ -27,7 +30,6 @@ class Block:
 
 
 def blocks(log: Reading) -> Iterator[Block]:
-    use_neighbours(log)
     kinds, bodies = log.kinds, log.bodies
     covered = 0
     heading = scanned = -1
@@ -43,7 +45,7 @@ def blocks(log: Reading) -> Iterator[Block]:
             # A linter names the file once, above its indented findings.
             above = (row for row in range(head - 1, scanned, -1) if bodies[row][:1].strip(" \t0123456789"))
             heading, scanned = next(above, heading), head
-            lead = [heading] * (heading >= 0)
+            lead = [heading] if heading >= 0 else []
         yield Block(kind, head, end, lead)
         covered = end
 
@@ -54,66 +56,82 @@ def _report_end(log: Reading, head: int) -> int:
     limit = min(len(kinds), head + _LONGEST_BLOCK)
     indent = log.indent(head)
     following = next((row for row in range(head + 1, min(limit, head + 4)) if kinds[row] != k.BLANK), head)
-    banner = bodies[head].startswith(("_", "----", "FAIL:", "ERROR:", " FAIL "))
+    banner = bodies[head].startswith(layouts.BANNERS)
     nested = not banner and log.indent(following) > indent
-    if not banner and not nested and (indent or following == head or bodies[head].startswith(("-", "not"))):
-        return _block_end(log, head)
-    for row in range(head + 1, limit if banner or nested else min(limit, head + 40)):
-        kind, body = kinds[row], bodies[row]
-        if kind == k.BLANK:
-            continue
-        if kind in (k.TITLE, k.COMMAND):
-            return row
-        outside = log.indent(row) <= indent if nested else not body.startswith((" ", "\t", "E "))
-        if (outside or " FAIL " in bodies[head]) and (
-            kind in (k.SUMMARY, k.PASSED, k.STARTED) or body.startswith(v.REPORT_ENDS)
-        ):
-            return row
-        # A message may hold unindented lines, but then its report goes on below them.
-        if outside and nested and (not indent or k.FRAME not in kinds[row : row + 30] or kind != k.PLAIN):
-            return row
-    return row + 1 if head + 1 < limit else limit
+    if not banner and not nested:
+        if indent or following == head or bodies[head].startswith(layouts.VERDICT_TITLES):
+            return _block_end(log, head)
+        limit = min(limit, head + _LONGEST_LOOSE_REPORT)
+    rows = range(head + 1, limit)
+    return next(
+        (row for row in rows if kinds[row] != k.BLANK and _ends_report(log, head, row, nested)), limit
+    )
+
+
+def _ends_report(log: Reading, head: int, row: int, nested: bool) -> bool:
+    kind, body = log.kinds[row], log.bodies[row]
+    if kind in (k.TITLE, k.COMMAND):
+        return True
+    outside = log.indent(row) <= log.indent(head) if nested else not body.startswith(layouts.REPORT_LINES)
+    is_runners = kind in (k.SUMMARY, k.PASSED, k.STARTED) or body.startswith(layouts.REPORT_ENDS)
+    if is_runners and (outside or layouts.INDENTED_SUMMARY in log.bodies[head]):
+        return True
+    if not (outside and nested):
+        return False
+    # A message may hold unindented lines, but then its report goes on below them.
+    return not log.indent(head) or kind != k.PLAIN or k.FRAME not in log.kinds[row : row + 30]
 
 
 def _block_end(log: Reading, head: int) -> int:
-    kinds, bodies = log.kinds, log.bodies
-    indent = log.indent(head)
-    if bodies[head].startswith(v.DIFF_STARTS):
-        rows = range(head + 1, min(len(kinds), head + _LONGEST_BLOCK))
-        return next((row for row in rows if not bodies[row].startswith(v.DIFF_LINES)), rows.stop)
-    is_error = kinds[head] in (k.ERROR, k.TITLE)
-    in_python_trace = "Traceback" in bodies[head]
-    loose = 3 if is_error else int(kinds[head] == k.TROUBLE)  # unindented lines that may still be the message
-    end = head + 1
-    for row in range(head + 1, min(len(kinds), head + _LONGEST_BLOCK)):
-        kind = kinds[row]
-        if kind == k.BLANK:
-            if row - end >= 2:
+    rows = range(head + 1, min(len(log.kinds), head + _LONGEST_BLOCK))
+    if log.bodies[head].startswith(v.DIFF_STARTS):
+        return next((row for row in rows if not log.bodies[row].startswith(layouts.DIFF_LINES)), rows.stop)
+    block = _OpenBlock(log, head)
+    for row in rows:
+        if log.kinds[row] != k.BLANK:
+            if not block.takes(row):
                 break
-            continue
+            block.end = row + 1
+        elif row - block.end >= 2:
+            break
+    return block.end
+
+
+class _OpenBlock:
+    """Reads on below a diagnostic. In a trace that ends with its exception, that line belongs too."""
+
+    def __init__(self, log: Reading, head: int) -> None:
+        self._log, self._head, self._indent = log, head, log.indent(head)
+        self._is_error = log.kinds[head] in (k.ERROR, k.TITLE)
+        self._awaits_exception = layouts.TRACE_HEAD in log.bodies[head]
+        self._loose = _LOOSE_LINES.get(log.kinds[head], 0)
+        self.end = head + 1
+
+    def takes(self, row: int) -> bool:
+        log = self._log
+        kind, text = log.kinds[row], log.bodies[row].lstrip()
         if kind in (k.COMMAND, k.TITLE) or _opens_with_place(log, row):
-            break
-        text = bodies[row].lstrip()
-        after_blank = row > end
-        if kind in _PARTS or (is_error and text.startswith(v.CONTINUATIONS)):
-            in_python_trace = in_python_trace or text.startswith("File ")
-        elif is_error and text.startswith("Traceback"):
-            if end > head + 1 and not bodies[end - 1].lstrip().startswith(v.CONTINUATIONS):
-                break
-            in_python_trace = True
-        elif log.indent(row) > indent:
-            if not in_python_trace and _stands_alone(log, head, row, after_blank):
-                break
-        elif in_python_trace and not after_blank:
-            in_python_trace, loose = False, 2  # the exception itself
-        elif is_error and (_is_underlined(log, row) or (kind == k.PLAIN and _introduces_trace(log, row))):
-            pass
-        elif loose and not after_blank and kind in (k.PLAIN, k.TROUBLE) and not _is_background(log, row):
-            loose -= 1
-        else:
-            break
-        end = row + 1
-    return end
+            return False
+        if kind in _PARTS or (self._is_error and text.startswith(layouts.CONTINUATIONS)):
+            self._awaits_exception |= text.startswith(layouts.OUTERMOST_FIRST)
+            return True
+        if self._is_error and text.startswith(layouts.TRACE_HEAD):
+            self._awaits_exception = True
+            above = log.bodies[self.end - 1].lstrip()
+            return self.end == self._head + 1 or above.startswith(layouts.CONTINUATIONS)
+        if log.indent(row) > self._indent:
+            return self._awaits_exception or not _stands_alone(log, self._head, row, row > self.end)
+        return self._takes_unindented(row, kind)
+
+    def _takes_unindented(self, row: int, kind: str) -> bool:
+        log, follows = self._log, row == self.end
+        if self._awaits_exception and follows:
+            self._awaits_exception, self._loose = False, 2
+            return True
+        if self._is_error and (_is_underlined(log, row) or (kind == k.PLAIN and _introduces_trace(log, row))):
+            return True
+        self._loose -= 1
+        return self._loose >= 0 and follows and kind in (k.PLAIN, k.TROUBLE) and not _is_background(log, row)
 
 
 def _is_background(log: Reading, row: int) -> bool:
@@ -130,7 +148,7 @@ def _stands_alone(log: Reading, head: int, row: int, after_blank: bool) -> bool:
     if kind in (k.ERROR, k.WARNING):
         # Right-aligned line numbers indent diagnostics of the same rank differently.
         return log.bodies[row].lstrip()[0].isdigit() or (log.kinds[head] != k.ERROR and not log.indent(head))
-    names_test = not v.FAILED_MARKS.isdisjoint(log.words[log.shapes[head]])
+    names_test = not v.FAILED_MARKS.isdisjoint(log.words_of(head))
     return (kind == k.SUMMARY and after_blank) or (
         names_test and _is_background(log, row) and kind == k.PLAIN and row <= head + 3
     )
@@ -142,7 +160,7 @@ def _introduces_trace(log: Reading, row: int) -> bool:
 
 
 def _opens_with_place(log: Reading, row: int) -> bool:
-    """gfortran prints the place and the source above the message, not below it."""
+    """Some compilers print the place and the source above the message, not below it."""
     is_bare = log.kinds[row] == k.FRAME and log.bodies[row].endswith(":") and not log.indent(row)
     return is_bare and log.kinds[row + 1 : row + 3] == [k.BLANK, k.EXCERPT]
 
@@ -165,5 +183,6 @@ def _lead(log: Reading, head: int, covered: int) -> list[int]:
     if row - 3 >= covered and _opens_with_place(log, row - 3):
         return [row - 3, row - 1, row]
     # Python and Node print the place and the source line above the message.
-    row -= row > covered and kinds[row] == k.BLANK
+    if row > covered and kinds[row] == k.BLANK:
+        row -= 1
     return [row - 2, row - 1, row] if row - 2 >= covered and kinds[row] == k.EXCERPT else []

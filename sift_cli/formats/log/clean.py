@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from sift_cli.core.patterns import ANSI, lazy
 from sift_cli.core.source import Source
+from sift_cli.formats.log import runners
+from sift_cli.formats.shared.error_words import STEMS
 
-# GitHub and Azure write seven decimals, Jenkins brackets, GitLab a stream code. An application's own
-# timestamps look different, and stay.
-_DATE = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d"
-_RUNNER_TIME = lazy(rf"(?m)^(?:\ufeff?{_DATE}{{7}}Z|\[{_DATE}{{3}}Z\]|{_DATE}{{6}}Z \d\d[OE]\+?) ?")
-_JOB_AND_TIME = lazy(rf"(?m)^([^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t)\ufeff?{_DATE}{{7}}Z ?")
 _RED = lazy(r"\x1b\[(?:\d\d?;)*[349]1(?:;\d)*m(?:\x1b\[[\d;]*[mK])*[^\x1b]")
 _CURSOR_UP = lazy(r"\x1b\[(\d{0,3})[AF]")
 _LINE_START = lazy(r"\x1b\[(?:[01]?G|\d{3,4}D)")
@@ -37,8 +34,8 @@ class Cleaned:
 
     def _without_runner_times(self, text: str) -> str:
         head = text[:2000]
-        if head.count("Z ") + head.count("Z]") >= 2:
-            for pattern, kept in ((_RUNNER_TIME, ""), (_JOB_AND_TIME, r"\1")):
+        if sum(map(head.count, runners.TIME_HINTS)) >= 2:
+            for pattern, kept in runners.TIMES:
                 if len(pattern.findall(head)) * 2 > head.count("\n"):
                     self.lossy = True
                     return pattern.sub(kept, text)
@@ -81,4 +78,4 @@ class Cleaned:
 def _is_redrawn(text: str, later: str) -> bool:
     same_start = text.translate(_DIGITS)[:10] == later.translate(_DIGITS)[:10]
     lower = text[:400].lower()
-    return not ("error" in lower or "fail" in lower) and (same_start or bool(_PROGRESS.search(text[:400])))
+    return not any(map(lower.__contains__, STEMS)) and (same_start or bool(_PROGRESS.search(text[:400])))

@@ -7,6 +7,7 @@ from sift_cli.core.pins import around
 from sift_cli.core.plan import BODY, NAME, Span, Unit
 from sift_cli.core.ranking import Query, terms
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log.classify import trouble_at
 from sift_cli.formats.log.reading import Reading
 
 _MOST_EXACT = 200
@@ -24,7 +25,7 @@ def focus(line: str, width: int = 500, at: int | None = None) -> list[Span] | No
     size = len(line)
     if size <= width + 60:
         return None
-    at = k.trouble_at(line) if at is None else at
+    at = trouble_at(line) if at is None else at
     if at < width // 3:
         return [(0, width * 5 // 6), (size - width // 6, size)]
     return [(0, width // 4), around((at, at + width // 2), size, width // 8)]

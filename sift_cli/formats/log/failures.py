@@ -6,10 +6,10 @@ from collections import Counter
 
 from sift_cli.core.plan import BODY, EXTRA, NAME
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.log import layouts
 from sift_cli.formats.log.anatomy import Anatomy
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.names import Names
+from sift_cli.formats.log.failing_tests import Names
 from sift_cli.formats.log.notes import MOST_PLACES
 from sift_cli.formats.log.picker import Picker
 
@@ -39,7 +39,7 @@ class Failures:
         for block in self.picker.focus_first(self._blocks):
             if block.head in self._names.settled:
                 continue
-            anatomy = Anatomy(self.log, block)
+            anatomy = self.picker.anatomy(block)
             cause = anatomy.cause()
             repeats = self._causes[cause] if cause else 0
             if self.picker.in_focus[block.head] and repeats:
@@ -108,7 +108,7 @@ class Failures:
             before = [row for row in range(max(0, head - 2), head) if self.log.kinds[row] == k.PLAIN]
             picker.add(before[-1:], BODY, "the last line before a crash", rank, 240)
         if alike < 3:
-            picker.attract_around(min([head, *block.lead]), block.rows.stop)
+            picker.features.attract_around(min([head, *block.lead]), block.rows.stop)
 
     def _repeat(self, block: Block, anatomy: Anatomy, repeats: int, elsewhere: bool) -> None:
         picker, head, why = self.picker, block.head, "the same error elsewhere"
@@ -116,7 +116,7 @@ class Failures:
         is_unnamed_test = block.kind == k.TITLE and title not in self._titles and not self._names.has(title)
         if is_unnamed_test and anatomy.message:  # its title stays, so the gap below does the counting
             picker.notes.repeats[anatomy.message[0]] = ""
-        elif target := v.MAKE_TARGET.match(title):
+        elif target := layouts.FAILED_TARGET.match(title):
             picker.notes.repeats[head] = target[1]
         else:
             picker.notes.repeats[head] = anatomy.place if elsewhere else ""
@@ -132,4 +132,4 @@ class Failures:
         elif picker.in_ci:
             picker.add((head,), EXTRA, why, _REPEAT / repeats, 240)
             if repeats < 3 and not anatomy.place:
-                picker.attract_around(head, block.rows.stop)
+                picker.features.attract_around(head, block.rows.stop)

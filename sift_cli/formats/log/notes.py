@@ -20,7 +20,7 @@ class Notes:
         self.repeats: dict[int, str] = {}  # the head of each repeated error, and its place
         self.errors: dict[int, str] = {}  # likewise for each distinct error
         self.warnings: dict[int, str] = {}  # and for each warning, where its place is worth giving
-        self.doubts: set[int] = set()  # look-alikes of a doubtful line that is shown
+        self.suspects: set[int] = set()  # look-alikes of a line that may be an error, and is shown
         self.failing: dict[int, str] = {}  # a row that names a failing test, and its file
 
     def describe(self, start: int, end: int, briefly: bool = False) -> str:
@@ -38,8 +38,8 @@ class Notes:
             parts.append(least + _counted(len(repeats), "repeated error") + at(repeats))
         if warnings := [self.warnings[row] for row in rows if row in self.warnings]:
             parts.append(least + _counted(len(warnings), "warning") + at(warnings))
-        if doubts := sum(map(self.doubts.__contains__, rows)) if self.doubts else 0:
-            parts.append(least + _counted(doubts, "possible error"))
+        if suspects := sum(map(self.suspects.__contains__, rows)) if self.suspects else 0:
+            parts.append(least + _counted(suspects, "possible error"))
         if not least and not parts[1:] and not repeats and (end - start > 30 or self._in_focus[start]):
             parts += self._routine(rows, may_quote=not parts)
         return ", ".join(parts)
@@ -55,16 +55,22 @@ class Notes:
         ]
         if counts[k.FRAME] >= max(2, size / 3) and not self._in_blocks.isdisjoint(rows):
             return [f"{counts[k.FRAME]} frames"]
+        is_activity = bool(named) and counts.most_common(1)[0][0] in k.ACTIVITIES
         can_quote = may_quote and size >= 10
-        may_be_vague = bool(named) and counts.most_common(1)[0][0] in k.ACTIVITIES
-        if not may_be_vague and (named or not can_quote):
-            return named[:2]
+        return (
+            self._quoted(rows, size, named[:2], can_quote)
+            if is_activity or (can_quote and not named)
+            else named[:2]
+        )
+
+    def _quoted(self, rows: range, size: int, named: list[str], can_quote: bool) -> list[str]:
+        log = self._log
         template, count = Counter(log.templates[rows.start : rows.stop]).most_common(1)[0]
         if not isinstance(template, tuple):
-            return named[:2]
+            return named
         # `Processing job 7` is no install, so such lines are quoted instead of named.
         if named and (count < size * 0.9 or v.VAGUE_VERBS.isdisjoint(template)):
-            return named[:2]
+            return named
         if not can_quote or count < size * 0.45:
             return []
         example = set(log.bodies[log.templates.index(template, rows.start)].replace(":", " ").split())
@@ -75,7 +81,7 @@ class Notes:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _places(places: list[str]) -> str:

@@ -7,14 +7,16 @@ from itertools import groupby
 
 from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import scores
+from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import is_library
-from sift_cli.formats.log.picker import RED, Picker
+from sift_cli.formats.log.picker import Picker
+from sift_cli.formats.log.reading import CROWD
 
-CROWD = 6  # this many look-alikes make a line routine
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
 _SHORT_RUN = 8
-_BASE, _ALONE = 0.15, 0.6
-_NEAR = 0.3
+_NEAR, _VERY_NEAR = 0.3, 0.5
+_WHY_NEAR = "near an error or the ending"
 _JUDGED = frozenset({k.BLANK, k.COMMAND, k.SUMMARY, k.BOILERPLATE, k.PASSED, k.STARTED, k.PROGRESS})
 
 
@@ -23,54 +25,66 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
 
     With None, nothing says what the reader is after, so they all stay, and one of each other kind.
     """
-    log, pull, settled, in_focus = picker.log, picker.pull, picker.settled, picker.in_focus
-    kinds, crowd = log.kinds, log.crowd
-    background = [
-        size >= CROWD or kind in k.ROUTINE or kind == k.BLANK for kind, size in zip(kinds, crowd, strict=True)
-    ]
+    log, features = picker.log, picker.features
     if tokens is None:
-        _pick_short_runs(picker, background)
+        _pick_short_runs(picker, features.background)
     seen = set()
     rare = []
-    for row in [
-        row for row, kind in enumerate(kinds) if kind not in _JUDGED and in_focus[row] and row not in settled
-    ]:
-        score = _BASE + pull[row] + RED * (row in picker.red)
-        if kinds[row] in (k.NOTE, k.LEAD_IN) and is_library(log.bodies[row][:120]):
-            continue
-        if kinds[row] in k.ROUTINE:
-            if crowd[row] <= 2 and pull[row] >= 0.5:
-                picker.add((row,), EXTRA, "near an error or the ending", score * 0.4, 240)
-        elif crowd[row] < CROWD:
-            alone = all(background[max(0, row - 3) : row]) and all(background[row + 1 : row + 4])
-            rare.append((score + _ALONE * alone, row))
+    for row in _open_rows(picker):
+        if log.kinds[row] in k.ROUTINE:
+            if log.crowd[row] <= 2 and features.pull[row] >= _VERY_NEAR:
+                picker.add((row,), EXTRA, _WHY_NEAR, scores.of_line(features, row) * scores.IF_ROUTINE, 240)
+        elif log.crowd[row] < CROWD:
+            rare.append((scores.of_rare_line(features, row), row))
         elif tokens is None and log.templates[row] not in seen:
             seen.add(log.templates[row])
-            picker.add((row,), BODY, "the first of its kind", -5, 240)
-        elif pull[row] >= _NEAR and not background[row - 1]:
-            picker.add((row,), EXTRA, "near an error or the ending", score, 240)
-        elif pull[row] == 1 or (pull[row] >= _NEAR and crowd[row] <= _SMALL_CROWD):
-            picker.add((row,), EXTRA, "near an error or the ending", score * 0.7, 240)
+            picker.add((row,), BODY, "the first of its kind", scores.RARE_RANK, 240)
+        elif features.pull[row] >= _NEAR:
+            _pick_common(picker, row)
     if tokens is not None:
         rare = _without_chatter(picker, rare)
     chars = float("inf") if tokens is None else tokens * 4
     for score, row in sorted(rare, reverse=True):
         chars -= len(log.rows[row])
         if chars > 0:
-            picker.add((row,), BODY, "a rare line", score - 5, 500 if tokens is None else 240)
+            picker.add((row,), BODY, "a rare line", scores.RARE_RANK + score, 500 if tokens is None else 240)
         else:
             picker.add((row,), EXTRA, "a rare line", score, 240)
+
+
+def _open_rows(picker: Picker) -> list[int]:
+    """Those that nothing has judged yet."""
+    log, in_focus, settled = picker.log, picker.in_focus, picker.settled
+    return [
+        row
+        for row, kind in enumerate(log.kinds)
+        if kind not in _JUDGED and in_focus[row] and row not in settled
+        if not (kind in (k.NOTE, k.LEAD_IN) and is_library(log.bodies[row][:120]))
+    ]
+
+
+def _pick_common(picker: Picker, row: int) -> None:
+    features = picker.features
+    score = scores.of_line(features, row)
+    if not features.background[row - 1]:
+        picker.add((row,), EXTRA, _WHY_NEAR, score, 240)
+    elif features.pull[row] == 1 or picker.log.crowd[row] <= _SMALL_CROWD:
+        picker.add((row,), EXTRA, _WHY_NEAR, score * scores.IF_COMMON, 240)
 
 
 def _without_chatter(picker: Picker, rare: list[tuple[float, int]]) -> list[tuple[float, int]]:
     """Rarity is no evidence where many rare lines start alike, as debug lines and TAP's headings do."""
     log = picker.log
-    starts = [next((word for word in log.words[log.shapes[row]] if word.strip("-./")), "") for _, row in rare]
+    starts = [next((word for word in log.words_of(row) if word.strip("-./")), "") for _, row in rare]
     most = max(10, len(log.rows) // 12)
-    chatty = {start for start, count in Counter(starts).items() if count > most and start not in ("", "INFO")}
+    chatty = {
+        start
+        for start, count in Counter(starts).items()
+        if count > most and start not in ("", v.DEFAULT_LEVEL)
+    }
     for (score, row), start in zip(rare, starts, strict=True):
-        if start in chatty and picker.pull[row] >= _NEAR:
-            picker.add((row,), EXTRA, "near an error or the ending", min(score, picker.pull[row]), 240)
+        if start in chatty and picker.features.pull[row] >= _NEAR:
+            picker.add((row,), EXTRA, _WHY_NEAR, min(score, picker.features.pull[row]), 240)
     return [entry for entry, start in zip(rare, starts, strict=True) if start not in chatty]
 
 
@@ -83,4 +97,4 @@ def _pick_short_runs(picker: Picker, background: list[bool]) -> None:
         rows = list(run)
         if is_background and len(rows) <= _SHORT_RUN:
             plain = [row for row in rows if kinds[row] == k.PLAIN and row not in picker.settled]
-            picker.add(plain, BODY, "among rare lines", -4.85)
+            picker.add(plain, BODY, "among rare lines", scores.AMONG_RARE_RANK)

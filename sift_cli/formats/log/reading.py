@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from itertools import chain
 
-from sift_cli.core.patterns import lazy
-from sift_cli.formats.log import kinds
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import runners
 from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.log.classify import Classifier, abridged, has_any, status_of
 
 _SEPARATORS = b':[](),="*;`{}\r\x0b\x0c'
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
-# What Compose, BuildKit, `gh run view` and task runners put before each line of another tool.
-_PREFIX = lazy(
-    r"(?m)^(?:[A-Za-z][\w.-]{0,40} +\| ?|#\d+ \d+\.\d+ ?|[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
-    r"|[@\w/.-]{1,40}:(?:build|test|lint)\w*: ?|==\d+== ?)"
-)
-_FREQUENT = 4
+_FREQUENT = 4  # a word that occurs this often is part of a template
+CROWD = 6  # this many look-alikes make a line routine
+_SAME_FOR_AN_OPENING, _SAME_FOR_A_TEMPLATE = k.ACTIVITIES | {k.REQUEST}, (k.PASSED, k.STARTED)
 LONGEST = 1200  # of a line, the part that is classified
 
 
@@ -32,24 +31,25 @@ class Reading:
 
     `bodies` are the rows without another tool's prefix. A `template` is a row's frequent words:
     rows that differ only in names and numbers share one, and `crowd` is how many do.
+    `own_kinds` are what each row shows by itself, and `kinds` add what passes learn from its context.
     """
 
     def __init__(self, rows: list[str]) -> None:
         text = "\n".join(rows)
         self.rows = self.bodies = rows
         if _has_prefixes(rows, text):
-            text = _PREFIX.sub("", text)
+            text = runners.PREFIX.sub("", text)
             self.bodies = text.split("\n")
         if max(map(len, rows), default=0) > LONGEST:
-            self.bodies = [kinds.abridged(body, LONGEST) for body in self.bodies]
+            self.bodies = [abridged(body, LONGEST) for body in self.bodies]
             text = "\n".join(self.bodies)
         self.text = text
-        self.shown_frames: set[str] = set()  # of libraries, so that each is shown only once
         self.shapes = shapes_of(text)
         self.shape_counts = Counter(self.shapes)
         self.words = {shape: shape.split() for shape in self.shape_counts}
         self._count_templates()
-        self._classify()
+        self.own_kinds = self._classify()
+        self.kinds = list(self.own_kinds)
 
     def _count_templates(self) -> None:
         counts = Counter(chain.from_iterable(self.words.values()))
@@ -60,7 +60,7 @@ class Reading:
         verbs = {
             word for word in v.ACTIVITY_OF.keys() & counts.keys() if counts[word] > 2 or word in frequent
         }
-        self._classifier = kinds.Classifier(set(counts), verbs)
+        self._classifier = Classifier(set(counts), verbs)
         self.alarms = self._classifier.alarms
         self._rare_cues = (self._classifier.cues | verbs) - frequent
         # What is left of a hash or an id counts neither as a constant word nor as a variable one.
@@ -79,10 +79,10 @@ class Reading:
         self.templates = list(map(template_of.__getitem__, self.shapes))
         self.crowd = list(map(Counter(self.templates).__getitem__, self.templates))
 
-    def _classify(self) -> None:
+    def _classify(self) -> tuple[str, ...]:
         """Each answer is reused as widely as is safe: for a template, a shape, or just the same text."""
         classify = self._classifier.classify
-        self.kinds: list[str] = []
+        found = []
         by_template: dict[object, str] = {}
         by_opening: dict[object, str] = {}  # a template and its first word
         by_shape: dict[str, str] = {}
@@ -94,7 +94,7 @@ class Reading:
                 is_typical = self._rare_cues.isdisjoint(words)
                 if is_typical and words:
                     kind = by_template.get(template) or by_opening.get((template, words[0]))
-                if kind is None or (kind == kinds.REQUEST and not kinds.is_served(body, words)):
+                if kind is None or (kind == k.REQUEST and not 0 < status_of(body, words) < 400):
                     kind = by_text.get(body)
             if kind is None:
                 kind, digits_matter = classify(body, words)
@@ -102,14 +102,24 @@ class Reading:
                     by_text[body] = kind
                 else:
                     by_shape[shape] = kind
-                if is_typical and (kind == kinds.REQUEST or (kind in kinds.ACTIVITIES and not digits_matter)):
-                    by_opening[template, words[0]] = kind
-                elif is_typical and kind in (kinds.PASSED, kinds.STARTED) and not digits_matter:
-                    by_template[template] = kind
-            self.kinds.append(kind)
+                if is_typical and (kind == k.REQUEST or not digits_matter):
+                    if kind in _SAME_FOR_AN_OPENING:
+                        by_opening[template, words[0]] = kind
+                    elif kind in _SAME_FOR_A_TEMPLATE:
+                        by_template[template] = kind
+            found.append(kind)
+        return tuple(found)
+
+    def learn(self, kinds: Mapping[int, str]) -> None:
+        """Take in what a pass found out about some rows."""
+        for row, kind in kinds.items():
+            self.kinds[row] = kind
 
     def rows_of(self, *wanted: str) -> list[int]:
         return [row for row, kind in enumerate(self.kinds) if kind in wanted]
+
+    def words_of(self, row: int) -> list[str]:
+        return self.words[self.shapes[row]]
 
     def indent(self, row: int) -> int:
         body = self.bodies[row]
@@ -117,13 +127,9 @@ class Reading:
 
 
 def _has_prefixes(rows: list[str], text: str) -> bool:
-    if "\n==" in text and "==    at 0x" in text:  # Valgrind's, among the program's own lines
+    if runners.SPARSE_PREFIX in text:
         return True
     sample = rows[:: len(rows) // 30 + 1]
-    likely = [
-        row
-        for row in sample
-        if any(map(row[:48].__contains__, ("| ", "#", "\t", ":build", ":test", ":lint")))
-    ]
+    likely = [row for row in sample if has_any(row[:48], runners.PREFIX_HINTS)]
     third = len(sample) / 3
-    return len(likely) > third and sum([bool(_PREFIX.match(row)) for row in likely]) > third
+    return len(likely) > third and sum([bool(runners.PREFIX.match(row)) for row in likely]) > third

@@ -6,6 +6,7 @@ from functools import reduce
 
 from sift_cli.core.plan import NAME
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.picker import Picker
@@ -23,28 +24,40 @@ class Names:
         rows = {_test_in(bodies[block.head]): block.head for block in mentions}
         for test, row in rows.items():
             picker.add((row,), NAME, "a failing test", 0, 300)
-            picker.notes.failing[row] = test.partition("::")[0] if ".py::" in test else ""
+            picker.notes.failing[row] = _module_of(test)
         # Lines that do no more than name a test need no other handling.
         self.settled = {block.head for block in mentions if not block.rows} if len(rows) > _FEW else set()
         self._shown = "".join([bodies[row] + " " for row in list(rows.values())[:_MOST_SEARCHED]])
 
     def has(self, title: str) -> bool:
         """Whether the test that a report's title names is among those shown."""
-        name = title.strip("_-● \t").removesuffix(" stdout")
-        name = reduce(str.removeprefix, v.TITLE_LEADS, name)
-        return (name if ".py" in name else name.replace(".", "::", 1)) + " " in self._shown
+        name = title.strip(layouts.TITLE_MARKS).removesuffix(layouts.TITLE_END)
+        name = reduce(str.removeprefix, layouts.TITLE_LEADS, name)
+        return (
+            name if layouts.TEST_MODULE in name else name.replace(".", layouts.TEST_ID, 1)
+        ) + " " in self._shown
 
 
 def _names_test(picker: Picker, block: Block) -> bool:
     log = picker.log
-    words = log.words[log.shapes[block.head]]
+    words = log.words_of(block.head)
     if block.kind != k.ERROR or not picker.in_focus[block.head] or len(words) < 2:
         return False
-    could_not_run = "ERROR" in words[:1] + words[-2:] and ".py" in log.bodies[block.head]
+    could_not_run = (
+        layouts.COULD_NOT_RUN in words[:1] + words[-2:] and layouts.TEST_MODULE in log.bodies[block.head]
+    )
     return could_not_run or not v.FAILED_MARKS.isdisjoint(words)
 
 
 def _test_in(line: str) -> str:
     """A `path::name` without what the runner puts around it, or else the whole line."""
-    name = next((word for word in line.split() if "::" in word), None)
-    return line[line.find(name) :].partition(" - ")[0].partition(" FAILED")[0].rstrip() if name else line
+    name = next((word for word in line.split() if layouts.TEST_ID in word), None)
+    if not name:
+        return line
+    return reduce(
+        lambda text, end: text.partition(end)[0], layouts.TEST_ID_ENDS, line[line.find(name) :]
+    ).rstrip()
+
+
+def _module_of(test: str) -> str:
+    return test.partition(layouts.TEST_ID)[0] if layouts.TEST_MODULE + layouts.TEST_ID in test else ""

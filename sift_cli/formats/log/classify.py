@@ -1,0 +1,249 @@
+"""The kind of one line, judged without its neighbours."""
+
+from __future__ import annotations
+
+from sift_cli.core.patterns import lowered
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import layouts, runners
+from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.shared import error_words
+
+_KNOWN_STARTS = runners.CHATTER + v.PREAMBLE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS
+_LONGEST_TALLY, _LONGEST_FRAME = 23, 8  # in words
+
+
+def has_any(text: str, parts: tuple[str, ...]) -> bool:
+    return any(map(text.__contains__, parts))
+
+
+def trouble_at(line: str) -> int:
+    """Where in a long line the first error word is, or -1."""
+    lower = lowered(line)
+    return next((at for stem in v.ALARM_STEMS if (at := lower.find(stem)) >= 0), -1)
+
+
+def reports_failure(tally: str) -> bool:
+    """`2 failed` does, but `0 failed` and `1 xfailed` don't."""
+    lower = _without_zero_counts(tally.partition("\t")[0].lower()).replace(v.EXPECTED_FAILURE, "")
+    return has_any(lower, v.RED_TALLY)
+
+
+def _without_zero_counts(lower: str) -> str:
+    return v.NOTHING_WRONG.sub(" ", lower) if has_any(lower, v.NOTHING_HINTS) else lower
+
+
+def abridged(line: str, size: int) -> str:
+    """A long line's start and the part around its error word."""
+    if len(line) <= size:
+        return line
+    at = max(size // 2, trouble_at(line) - size // 4)
+    return line[: size // 2] + line[at : at + size // 2]
+
+
+class Classifier:
+    """Knows the telling words of one log, so that most lines are settled by set operations alone."""
+
+    def __init__(self, words: set[str], verbs: set[str]) -> None:
+        """`verbs` are those that the log uses routinely. Only they make a line routine."""
+        named = {word for word in words if word.endswith(v.CLASS_ENDINGS)}
+        self.warnings = (words & error_words.WARNING_WORDS) | {
+            word for word in named if word.endswith(v.CLASS_ENDINGS[0])
+        }
+        self.errors = (words & error_words.ERROR_WORDS) | (named - self.warnings)
+        self.alarms = (
+            self.errors | self.warnings | (words & error_words.TROUBLE_WORDS) | (words & v.NEGATIONS)
+        )
+        self.activities = {word: v.ACTIVITY_OF[word] for word in verbs}
+        self.cues = self.alarms | words & v.CUE_WORDS
+
+    def classify(self, body: str, words: list[str]) -> tuple[str, bool]:
+        """The kind, and whether a line with the same words and other digits could have another."""
+        text = body.strip()
+        if not words:
+            return (k.PLAIN if text.strip(' :[](),="*;`.') else k.BLANK), True
+        if not text[0].isalpha() and (kind := _by_layout(body, text)):
+            return kind, text[0].isdigit()
+        if text.startswith(_KNOWN_STARTS) and (kind := _by_start(body, text)):
+            return kind, False
+        first = words[0]
+        if first in v.FRAME_FIRST and v.FRAME.match(text):
+            return k.FRAME, False
+        if first in v.TAGS or not first[0].isalpha():
+            first = _first_word(words)
+        activity = self.activities.get(first) or _build_step(text)
+        if self.cues.isdisjoint(words):
+            return activity or _by_place(body, text, words) or k.PLAIN, False
+        return self._by_cues(body, text, words, first, activity)
+
+    def _by_cues(
+        self, body: str, text: str, words: list[str], first: str, activity: str | None
+    ) -> tuple[str, bool]:
+        alarmed = not self.alarms.isdisjoint(words)
+        status = 0 if v.METHODS.isdisjoint(words) else status_of(text, words)
+        if status >= 400:
+            return (k.ERROR if status >= 500 else k.WARNING), True
+        if status and not alarmed:
+            return k.REQUEST, True
+        routine = _routine(text, words, first, alarmed) or activity
+        if routine and not (alarmed and self._overrules(routine, text, words)):
+            return routine, alarmed
+        if kind := _by_phrase(body, text, words, alarmed):
+            return kind, kind == k.BLANK
+        return self._by_words(body, text, words, alarmed)
+
+    def _overrules(self, routine: str, text: str, words: list[str]) -> bool:
+        """A passing test may be about errors, and a probe may fail, but a download may not."""
+        if routine in (k.PASSED, k.SKIPPED, k.STARTED):
+            return words[0] not in v.PASS_FIRST and not v.LEADING_FAILURES.isdisjoint(words[:2])
+        if text.startswith(v.PROBES):
+            return False
+        return not (self.errors.isdisjoint(words) and self.warnings.isdisjoint(words))
+
+    def _by_words(self, body: str, text: str, words: list[str], alarmed: bool) -> tuple[str, bool]:
+        placed = _by_place(body, text, words, alarmed)
+        if placed and placed != k.ERROR:
+            return placed, False
+        counted = not placed and len(words) <= _LONGEST_TALLY and not v.TALLY_WORDS.isdisjoint(words)
+        if counted and v.NO_TALLY not in text and v.TALLY.search(text.lower()):
+            return k.SUMMARY, True
+        kind = self._alarm(text, words) if alarmed else None
+        if placed:
+            return (k.WARNING if kind == k.WARNING else k.ERROR), False
+        if kind is None and words[0] in v.NOTE_WORDS:
+            return k.NOTE, False
+        return kind or k.PLAIN, counted or (alarmed and kind != k.WARNING)
+
+    def _alarm(self, text: str, words: list[str]) -> str | None:
+        telling = [word for word in words if word in self.errors or word in self.warnings]
+        if telling:
+            rest = _without_zero_counts(text.lower())
+            telling = [word for word in telling if word.lower() in rest]
+        if telling and telling[0] in self.warnings and v.ALWAYS_ERROR not in telling:
+            return k.WARNING
+        if (telling and error_words.DECLARED_ERROR.search(text)) or any(
+            map(text.__contains__, v.SILENT_ERRORS)
+        ):
+            return k.ERROR
+        if trouble := error_words.TROUBLE_WORDS.intersection(words):
+            # Capitals or stars make it a verdict.
+            return (
+                k.ERROR if any(word.isupper() or v.STRESS + word in text for word in trouble) else k.TROUBLE
+            )
+        if telling:
+            return k.TROUBLE
+        lower = text.lower()
+        return k.TROUBLE if has_any(lower, v.NEGATED) else None
+
+
+def _first_word(words: list[str]) -> str:
+    """The one that says what the line is about."""
+    return next((word for word in words if word not in v.TAGS and word.strip("-%/.+#")), words[0])
+
+
+def _by_phrase(body: str, text: str, words: list[str], alarmed: bool) -> str | None:
+    if len(words) < 3 and text[-1] in "]!" and v.LEVELS.issuperset(words):
+        return k.BLANK
+    if text.startswith(v.TITLE_STARTS) and v.TITLE.match(body):
+        return k.TITLE
+    if alarmed and has_any(text, v.ADVICE):
+        return k.BOILERPLATE
+    return k.LEAD_IN if not v.LEAD_IN_WORDS.isdisjoint(words) and has_any(text, v.LEAD_INS) else None
+
+
+def _by_number(body: str, text: str) -> str | None:
+    if body.partition("\t")[0].isdigit() and body.count("\t") == 1 and "/" not in body and "  " in body:
+        return k.EXCERPT
+    if ") " in text[:5] and v.TITLE.match(body):
+        return k.TITLE
+    return k.CALL if v.NUMBERED_CALL.match(body) else None
+
+
+def _by_layout(body: str, text: str) -> str | None:
+    """Kinds that a line's punctuation gives away."""
+    sign = text[0]
+    if (sign in "^~" or "|" in text[:10] or "│" in text[:10]) and v.EXCERPT.match(text):
+        return k.EXCERPT
+    if sign.isdigit():
+        return _by_number(body, text)
+    if text.startswith(v.NOTE_STARTS):
+        return k.NOTE
+    if not text.strip(v.RULER):
+        return k.BLANK
+    if text.startswith(v.TITLE_STARTS) and v.TITLE.match(body):
+        return k.TITLE
+    return k.PROGRESS if sign in v.BARS or (sign == "." and v.TEST_DOTS.match(text)) else None
+
+
+def _by_start(body: str, text: str) -> str | None:
+    if text.startswith(runners.CHATTER):
+        return k.PROGRESS
+    if text.startswith(v.PREAMBLE):
+        return k.BOILERPLATE
+    if text.startswith(v.CONCLUSIONS):
+        return k.SUMMARY
+    return k.ERROR if text.startswith(v.ERROR_STARTS) or body.startswith(v.DIFF_STARTS) else None
+
+
+def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> str | None:
+    """A line that starts or ends with a place in a file is a diagnostic or a frame."""
+    if ":" not in text:
+        return None
+    ends_in_number = text[-1] in "0123456789)" or layouts.FRAME_OFFSET in text
+    may_be_frame = ends_in_number and not alarmed and body[0] in " \t" and len(words) <= _LONGEST_FRAME
+    if may_be_frame and has_any(text, v.BARE_FRAME_HINTS) and v.BARE_FRAME.match(text[:400]):
+        return k.FRAME
+    place = v.LOCATION.match(body) if "." in text or v.BARE_FILE in text or body[0] == " " else None
+    return _by_message(body[place.end() :]) if place else None
+
+
+def _by_message(message: str) -> str:
+    if not message or message.startswith(v.FRAME_MESSAGE):
+        return k.FRAME
+    is_coverage = message.endswith("%") and len(message.split()) == 2
+    if is_coverage or message.startswith(v.QUIET_LEVELS):
+        return k.PLAIN
+    return k.NOTE if message.startswith(v.PLACED_NOTES) else k.ERROR
+
+
+def status_of(text: str, words: list[str]) -> int:
+    """A request's status, or 0. It usually follows the method, and searching from there is much quicker."""
+    method = next(filter(v.METHODS.__contains__, words))
+    match = v.STATUS.search(text, max(0, text.find(method))) or v.STATUS.search(text)
+    return int(match[1]) if match else 0
+
+
+def _build_step(text: str) -> str | None:
+    if v.COMPILER_OUTPUT in text and has_any(text, v.COMPILER_OPTIONS):
+        return k.BUILD_STEP
+    if text[0] in "m[" and v.BUILD_STEP.match(text):
+        return k.BUILD_STEP
+    if text.startswith(v.FULL_COMMANDS):
+        program = text.rpartition(" && ")[2].partition(" ")[0]
+        return v.ACTIVITY_OF.get(program.rpartition("/")[2])
+    return None
+
+
+def _routine(text: str, words: list[str], first: str, alarmed: bool) -> str | None:
+    if len(words) < 2:
+        return k.PROGRESS if words == [v.PERCENT] else None
+    if first in v.PASS_FIRST and (first != v.BARE_START or len(words) == 2):
+        return k.STARTED if first in v.STARTED else k.PASSED
+    if not v.PASS_ANYWHERE.isdisjoint(words) and v.NOT_PASSED not in words:
+        return k.PASSED
+    if not v.SKIP_WORDS.isdisjoint(words) and _is_skip(text, words):
+        return k.SKIPPED
+    if words[-1] in v.PASS_LAST and (v.LEADER in text or (len(words) > 2 and not alarmed)):
+        return None if words[-1] == k.PASSED and v.TALLY.search(text.lower()) else k.PASSED
+    return k.PROGRESS if _is_progress(text, words, alarmed) else None
+
+
+def _is_skip(text: str, words: list[str]) -> bool:
+    return (v.VAGUE_SKIP not in words or v.LEADER in text) and v.NOT_SKIPPED not in words
+
+
+def _is_progress(text: str, words: list[str], alarmed: bool) -> bool:
+    if v.MAKE_WORD in words and has_any(text, v.MAKE_CHATTER):
+        return True
+    if alarmed or v.PERCENT not in words:
+        return False
+    return v.SPEED in text or v.TIME_LEFT in words or bool(v.TEST_DOTS.match(text))

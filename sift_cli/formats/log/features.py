@@ -1,0 +1,46 @@
+"""What is known of each row's place in a log. `scores` says what that is worth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log.reading import CROWD, Reading
+
+_REACH, _HALF_LIFE = 8, 3  # of an error's pull, in rows
+
+
+class Features:
+    """`steps` are the failed steps of a CI log, whose other steps are set-up; None for any other log."""
+
+    def __init__(self, log: Reading, steps: list[range] | None, red: set[int]) -> None:
+        self._log = log
+        self.red = red  # rows that the tool printed in red
+        self.in_ci = steps is not None
+        count = len(log.rows)
+        self.regions = steps or [range(count)]
+        self.in_focus = [False] * count
+        for region in self.regions:
+            self.in_focus[region.start : region.stop] = [True] * len(region)
+        self.pull = [0.0] * count  # nearness to an error or an ending, around 0 to 1
+
+    @cached_property
+    def background(self) -> list[bool]:
+        pairs = zip(self._log.kinds, self._log.crowd, strict=True)
+        return [size >= CROWD or kind in k.ROUTINE or kind == k.BLANK for kind, size in pairs]
+
+    def is_alone(self, row: int) -> bool:
+        return all(self.background[max(0, row - 3) : row]) and all(self.background[row + 1 : row + 4])
+
+    def attract(self, rows: Iterable[int], strength: float, half_life: float) -> None:
+        """Make rows likelier to be shown, less so with each one."""
+        pull, fading = self.pull, 0.5 ** (1 / half_life)
+        for row in rows:
+            if pull[row] < strength:
+                pull[row] = strength
+            strength *= fading
+
+    def attract_around(self, start: int, end: int) -> None:
+        self.attract(range(start - 1, max(-1, start - 1 - _REACH), -1), 1, _HALF_LIFE)
+        self.attract(range(end, min(len(self.pull), end + _REACH)), 1, _HALF_LIFE)

@@ -1,0 +1,82 @@
+"""How tools lay out what takes several lines: traces, diagnostics and the reports of failing tests."""
+
+from __future__ import annotations
+
+from sift_cli.core.patterns import lazy
+from sift_cli.formats.log import kinds as k
+
+
+class Pair:
+    """Above a line of the kinds `below` that matches `lower`, a line that matches `upper` has `kind`."""
+
+    def __init__(self, below: tuple[str, ...], lower: str, upper: str, kind: str) -> None:
+        self.below, self.lower, self.upper, self.kind = below, lazy(lower), lazy(upper), kind
+
+
+# Passing tests.
+TICKS = ("✓ ", "✔ ")
+GROUP_INDENT = 2  # by which a group of ticked tests stands to their left
+# unittest gives a test with a docstring a line of its own.
+DOCUMENTED_TEST, DOCUMENTED_HINT = lazy(r"\w+ \([\w.]+\)$"), " ... ok"
+# A parallel worker names a test when it starts, and again with its result.
+WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"), "[gw"
+TEST_LOG = "_test.go:"  # Go prints a test's own log like diagnostics, whether or not it passes
+
+# The address sanitizer's memory map, with its legend: its first line, and the others.
+APPENDIX, APPENDIX_LINES = "Shadow byte", ("  ", "=>")
+
+# Traces.
+CALL_ABOVE_FRAME = Pair((k.FRAME, k.NOTE), r".*\.go:", r"created by |.*\)$", k.CALL)
+OUTERMOST_FIRST = "File "  # the frames of Python, each with its source below it
+TRACE_HEAD = "Traceback"
+FRAME_OFFSET = " +0x"
+LIBRARY_PATHS = (
+    "site-packages", "dist-packages", "/lib/python", "<frozen ", "node_modules", "node:", "(internal/",
+    "/usr/lib", "/usr/include", "/usr/local/", "/rustc/", "/.cargo/", "/gems/", "/vendor/", "/pkg/mod/",
+    "/src/runtime/", "/src/testing/", "/lib/x86_64", "/lib/aarch64", "libsanitizer", "sysdeps/",
+    "at java.", "at javax.", "at jdk.", "at sun.", "at com.sun.", "at scala.", "at kotlin.", "at System.",
+    "at org.junit.", "at junit.", "at org.apache.", "at org.gradle.", "at org.springframework.", "(native)",
+    "at org.codehaus.", "at org.mockito.", "at Microsoft.", " std::", " core::", "/library/", "<anonymous>)",
+)  # fmt: skip
+TEST_FILES = ("Test.java:", "Tests.java:", "Test.kt:")
+
+# Diagnostics. Whatever stands above these is one, unless a test runner says that it was printed.
+BELOW_DIAGNOSTIC, PRINTED = ("--> ", "at ", "#0 "), "console."
+PLACE_DETAILS = ("Location: ", "File: ")  # in a list of details, whose heading is then a diagnostic
+PLACE_ARROW = "--> "
+INCLUDED_FROM = "                 from "
+ERROR_CODE = " E"
+POINTERS = ">❯"  # at the line of an excerpt that is meant
+SPAN_START = "/ "  # at the first of several such lines
+# Lines that go on with an error, whatever their indent.
+CONTINUATIONS = (
+    "Caused by", "During handling", "The above exception", "...", "goroutine ", "stack backtrace", "Stack",
+    "- Expected", "+ Received", "Expected", "Received", "Actual", "Got", "Reason", "Call Stack",
+)  # fmt: skip
+DIFF_LINES = ("index ", "@@ ", "+", "-", " ", "new file", "deleted file", "\\ No")
+# What differs between two reports of one cause. Any other value makes it another error.
+INCIDENTAL = lazy(
+    r"(?m)0x[0-9a-f]{9,}|\([\d.]+ ?m?s\)"  # an address, a duration
+    r"|^(?:[^a-z\n]|[A-Z][a-z]{2}\b|time=){0,40}?\d\d:\d\d:\d\d[.,\d]*"  # the line's own timestamp
+    r"|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"  # the linker's and make's places
+    r"|Require stack:(?s:.*)"  # the way that Node came to a missing module
+)
+FAILED_TARGET = lazy(r"g?make\[\d+\]: \*\*\* \[(?:\S+ )?(\S+)(?<!/all)\]")
+
+# Reports of failing tests. One under a banner isn't indented, and runs to the next.
+BANNERS = ("_", "----", "FAIL:", "ERROR:", " FAIL ")
+INDENTED_SUMMARY = " FAIL "  # the banner of a runner that indents its summary too
+VERDICT_TITLES = ("-", "not")  # with nothing indented below them, these are only a verdict
+REPORT_LINES = (" ", "\t", "E ")
+REPORT_ENDS = ("====", "failures:", "##[", "The command")
+STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's indent, and the others'
+# pytest marks the lines of a report.
+MARKED_MESSAGE, MARKED_SOURCE, CAPTURED = "E", ">", "-----"
+SHORT_FRAME, ARGUMENT, OPAQUE_VALUE = ": in ", " = ", " object at 0x"
+# How a title's name differs from the test's name in a summary.
+TITLE_MARKS, TITLE_END = "_-● \t", " stdout"
+TITLE_LEADS = ("ERROR collecting ", "ERROR at setup of ", "ERROR at teardown of ")
+TEST_ID, TEST_ID_ENDS, TEST_MODULE, COULD_NOT_RUN = "::", (" - ", " FAILED"), ".py", "ERROR"
+
+# `git log`.
+COMMIT, COMMIT_AUTHOR, COMMIT_MESSAGE = "commit ", "\nAuthor: ", "    "

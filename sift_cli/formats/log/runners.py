@@ -1,0 +1,80 @@
+"""What CI runners, shells and test runners add to the output of what they run."""
+
+from __future__ import annotations
+
+from sift_cli.core.patterns import lazy
+
+# GitHub and Azure write seven decimals, Jenkins brackets, GitLab a stream code. An application's own
+# timestamps look different, and stay.
+_DATE = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d"
+TIME_HINTS = ("Z ", "Z]")
+TIMES = (
+    (lazy(rf"(?m)^(?:\ufeff?{_DATE}{{7}}Z|\[{_DATE}{{3}}Z\]|{_DATE}{{6}}Z \d\d[OE]\+?) ?"), ""),
+    (lazy(rf"(?m)^([^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t)\ufeff?{_DATE}{{7}}Z ?"), r"\1"),
+)
+
+# What Compose, BuildKit, `gh run view`, task runners and Valgrind put before each line of another tool.
+PREFIX = lazy(
+    r"(?m)^(?:[A-Za-z][\w.-]{0,40} +\| ?|#\d+ \d+\.\d+ ?|[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
+    r"|[@\w/.-]{1,40}:(?:build|test|lint)\w*: ?|==\d+== ?)"
+)
+PREFIX_HINTS = ("| ", "#", "\t", ":build", ":test", ":lint")
+SPARSE_PREFIX = "==    at 0x"  # Valgrind's lines stand among the program's own
+
+# Command echoes. A shell's trace looks like a diff's added line, and npm names a script before it.
+ECHO_STARTS = ("$ ", "+ ", "++", "PS ", "> ")
+PROMPTS = ((lazy(r"\$ "), "\\"), (lazy(r"PS [^>\n]{1,260}> \S"), " `"))  # each with its continuation mark
+TRACE = lazy(r"\++ (?:[\w./\[:~$'\"]\S*)(?: |$)")
+ABOVE_ADDED_LINES = ("@@ ", "- ", "? ", "+++ ")
+SCRIPT_NAME, SCRIPT = lazy(r"> \S+@\S*"), "> "
+
+# Where a step starts, in the raw line, and how its failure is reported.
+STEP_STARTS = (
+    "travis_time:start",
+    "##[group]Run ",
+    "section_start:",
+    "##[section]Starting",
+    "[Pipeline] { (",
+)
+STEP_FAILED = lazy(
+    r"##\[error\]|The command .*(?:exited with [1-9]|failed)|.*\" (?:failed and )?exited with [1-9]"
+    r"|ERROR: (?:Job failed|script returned)|No output has been received|The job exceeded"
+)
+STEP_FAILED_STARTS = ("##[error]", "The command ", "ERROR: Job", "ERROR: script", "No output", "The job")
+STEP_EXITED = '" exited with '
+# How a quotation of a step's script and settings opens and closes, unless it is itself the verdict.
+QUOTED_SCRIPTS = {"##[group]Run ": "##[endgroup]", 'The command "': " exited with "}
+QUOTED_VERDICT = "failed"
+JOB_NAME = "Complete job name: "
+CHATTER = ("##[endgroup]", "travis_", "section_end:", "::endgroup::", "[Pipeline] ")
+
+# The starts of lines in which runners and builds give their result.
+_RESULTS = (
+    r"(?:Tests?|Test Suites|Test Files):? +\d",
+    r"(?:Found |Summary \[.*\] )?\d+ (?:(?:pass|fail)(?:ed|ing)|(?:error|problem|example|run|test)s?)\b",
+    r"(?:pass|fail) \d+$",
+    r"test result: |Tests run: \d|\d+% tests passed|Result: (?:PASS|FAIL)|(?:Passed|Failed)! ",
+    r"Ran \d+ tests? in \S+\nOK|OK \(\d+ tests?|FAILED(?: \(|$)|ok  ?\t|FAIL(?:\t|$)",
+    r"error: (?:test failed|\d+ targets? failed)",
+    r"BUILD FAIL|g?make(?:\[\d+\])?: \*\*\* |error: could not compile|ninja: build stopped",
+)
+RESULT = lazy(rf"(?m)^[ \t=ℹ#✖!]*(?:\[\w+\] )?(?:{'|'.join(_RESULTS)}).*")
+NOTHING_RAN = ("Ran 0 tests", "no tests ran", "[no tests to run]", "! KeyboardInterrupt !")
+FAILED_COUNT = lazy(r"\b(\d{1,9}) (?:failed|errors?|failures?)\b|[( ](?:failures|errors)=(\d{1,9})")
+# Lines that name a failing test.
+_FAILURES = (
+    r"(?:FAILED|ERROR) (\S+\.py(?:::\S.*?)?)(?: - .*)?",
+    r"(\S+::\S+) (?:FAILED|ERROR)\b.*",
+    r"(?:FAIL|ERROR): (\S+ \(\S+\)).*",
+    r"--- FAIL: (\S+).*",
+    r"test (.+) \.\.\. FAILED",
+    r"● (?!Console)(.+)",
+    r"FAIL  (\S+ > .+)",
+    r"not ok \d+ -? ?(.+)",
+    r"\d+ - (\S+) \((?:Failed|SEGFAULT|Timeout)\)",
+    r"(\S+ > .+) FAILED",
+    r"\[ERROR\] +(\S+) .*<<< (?:FAILURE|ERROR)!",
+    r"rspec (\S+) #.*",
+)
+FAILING = lazy(rf"(?m)^[ \t]*(?:{'|'.join(_FAILURES)})$")
+EXPECTED, MAKE_GAVE_UP = "expected failures", "***"

@@ -1,0 +1,86 @@
+"""Pick a log's warnings, and the lines that may be errors: the first of each kind."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from sift_cli.core.patterns import lazy
+from sift_cli.core.plan import BODY, EXTRA
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import scores
+from sift_cli.formats.log.anatomy import place_and_message
+from sift_cli.formats.log.blocks import Block
+from sift_cli.formats.log.picker import Picker
+from sift_cli.formats.shared.error_words import TROUBLE_WORDS
+
+_QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
+_FEW_VARIANTS = 3
+_MOST_SUSPECTS = 5  # of one template
+_MOST_VERDICTS, _VERDICT_WORDS = 30, 10
+
+
+def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
+    log, notes = picker.log, picker.notes
+    seen: Counter[object] = Counter()
+    texts = set()
+    keys = _warning_keys(picker, [block for block in blocks if block.kind == k.WARNING])
+    for block in picker.focus_first(blocks):
+        head = block.head
+        key = keys[head] if head in keys else log.templates[head]
+        repeats = seen[key]
+        seen[key] += 1
+        if block.kind == k.WARNING:
+            # Where nothing failed, the warnings are what is left to fix.
+            place = "" if failed or picker.in_ci else place_and_message(log.bodies[head])[0]
+            notes.warnings[head] = "" if place[:1].isdigit() else place
+            if repeats:
+                continue
+        elif repeats and not picker.in_ci:
+            notes.suspects.add(head)
+        is_wanted = not repeats or _may_be_verdict(picker, head)
+        if is_wanted or repeats < _MOST_SUSPECTS:
+            _pick(picker, block, repeats, is_wanted and log.bodies[head] not in texts, failed)
+            texts.add(log.bodies[head])
+
+
+def _may_be_verdict(picker: Picker, row: int) -> bool:
+    """A few short lines of one kind may be an unknown tool's verdicts, and each names something."""
+    log = picker.log
+    return not picker.in_ci and log.crowd[row] <= _MOST_VERDICTS and len(log.words_of(row)) <= _VERDICT_WORDS
+
+
+def _pick(picker: Picker, block: Block, repeats: int, is_news: bool, failed: bool) -> None:
+    head, is_warning = block.head, block.kind == k.WARNING
+    why = "a warning" if is_warning else "may be an error"
+    score = scores.of_warning(picker.features, block, repeats)
+    anatomy = picker.anatomy(block)
+    rows = [*anatomy.file_heading, head, *anatomy.essential[:2]]
+    # Beside a failure, or among all that a CI job prints, a warning has to earn its place.
+    is_mild = is_warning and TROUBLE_WORDS.isdisjoint(picker.log.words_of(head))
+    if picker.in_ci or not is_news or (failed and is_mild):
+        picker.add(rows, EXTRA, why, score, 300)
+    else:
+        picker.add(rows, BODY, why, scores.WARNING_RANK + score, 300)
+    for index, row in enumerate(anatomy.essential[2:30]):
+        picker.add((row,), EXTRA, why, score * 0.8 / (1 + index / 8), 240)
+    if not (is_warning or repeats or failed):
+        picker.features.attract_around(head, block.rows.stop)
+
+
+def _warning_keys(picker: Picker, blocks: list[Block]) -> dict[int, str]:
+    """A warning's kind is its first words without names, paths and numbers, unless it has few variants."""
+    bodies = picker.log.bodies
+    found = {}
+    variants: dict[str, set[str]] = {}
+    for block in blocks:
+        message = place_and_message(bodies[block.head])[1]
+        if block.rows and " " not in message.strip():
+            message += bodies[block.rows[0]]
+        words = _QUOTED.sub("", message).split()
+        kind = " ".join([word for word in words if word.strip(":,.()[]").replace("-", "").isalpha()][:7])
+        found[block.head] = kind, kind + " ".join(_QUOTED.findall(message))
+        variants.setdefault(kind, set()).add(found[block.head][1])
+    return {
+        head: variant if len(variants[kind]) <= _FEW_VARIANTS else kind
+        for head, (kind, variant) in found.items()
+    }
