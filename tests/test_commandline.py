@@ -56,7 +56,7 @@ def told(steps):
         ("yes | sudo apt-get install jq", ["apt-get by-product"]),
         ("pnpm --filter web exec eslint .; mise run test:ci", ["pnpm by-product", "mise by-product"]),
         (r"echo '-- a'; printf '\n%s\n' b", [r"echo product '-- a\n'", r"printf product '\nb\n'"]),
-        ('echo "$?"; echo *.py; for a in b c; do echo d; done', ["echo product"] * 3),
+        ('echo "$?"; echo *.py; for a in b c; do echo d; done', ["echo unknown"] * 3),
         (
             "bash -lc 'ls; (make; make test) | tail -3'",
             ["ls product listing", *["make by-product 3 narrowed"] * 2],

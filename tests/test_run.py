@@ -1,11 +1,14 @@
 """`sift run`, signals and live output."""
 
+import json
 import os
 import pty
+import resource
 import select
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import psutil
 import pytest
@@ -38,7 +41,7 @@ def read_until(descriptor, end):
     """The timeout only keeps a broken sift from hanging the tests."""
     data = b""
     while end not in data:
-        assert select.select([descriptor], [], [], 60)[0], data
+        assert select.select([descriptor], [], [], 30)[0], data
         chunk = os.read(descriptor, 65536)
         assert chunk, data
         data += chunk
@@ -137,12 +140,52 @@ def test_signal_stops_the_whole_family_and_prints_what_came(number, tmp_path):
     assert not any(map(is_running, family))
 
 
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_signal_arrives_once_and_the_view_comes_before_the_clean_up_ends(send):
+    script = f"trap 'echo stopping; sed 1q; exit 9' TERM; {NOISE}; sleep 0.5; echo up >&$0; sleep 99 & wait"
+    ready, signals_ready = os.pipe()
+    process = subprocess.Popen(
+        ["sift", "run", "--", "bash", "-c", script, str(signals_ready)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        pass_fds=[signals_ready],
+        start_new_session=True,
+    )
+    read_until(ready, b"up\n")
+    send(process.pid, signal.SIGTERM)
+    first = read_until(process.stdout.fileno(), b"A:B]\n")
+    shown = first + process.communicate(b"cleaned\n", timeout=60)[0].decode()
+    assert gaps(first) and shown.count("stopping") == 1 and shown.endswith("cleaned\n")
+    assert process.returncode == 9
+
+
+def test_output_of_a_helper_that_outlives_the_command_is_kept():
+    stamp = 'while read -r line; do echo "[$(basename t)] $line"; done'
+    done = sift("run", "--", "bash", "-c", f"exec > >({stamp}); {NOISE}; echo error: last; exit 2", status=2)
+    assert "[t] error: last" in done.stdout.decode() and not done.stderr
+    assert sift("retrieve", key_of(done.stdout.decode())).stdout.count(b"\n") == 301
+
+
+def test_json_is_one_value_when_the_stash_is_full(tmp_path):
+    (tmp_path / "log").write_text(passes(110_000))
+    full = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (4096, 4096))
+    done = sift("run", "--json", "--", "dd", "status=none", f"if={tmp_path}/log", preexec_fn=full)
+    assert json.loads(done.stdout)["text"] == passes(110_000) and done.stderr.count(b"\n") == 1
+
+
+def test_excluded_command_is_never_spooled_so_it_has_no_limit(home):
+    (home / ".sift").mkdir()
+    (home / ".sift" / "config.toml").write_text('[exclude]\ncommands = ["head"]')
+    assert sift("run", "--", "head", "-c", "6000000", "/dev/zero").stdout == bytes(6_000_000)
+    assert os.listdir(home / ".sift") == ["config.toml"]
+
+
 def test_returns_while_a_daemon_holds_the_pipe_and_the_daemon_lives_on(tmp_path):
     os.mkfifo(tmp_path / "go")
     os.mkfifo(tmp_path / "alive")
-    assert (
-        run("(read _ <go; echo late; echo yes >alive) </dev/null & echo started", cwd=tmp_path) == "started\n"
-    )
+    script = "(read _ <go; echo late; echo yes >alive) </dev/null & echo started"
+    done = sift("run", "--", "sh", "-c", script, cwd=tmp_path)
+    assert done.stdout == b"started\n" and b"still holds" in done.stderr
     (tmp_path / "go").write_text("\n")
     assert read_until(os.open(tmp_path / "alive", os.O_RDWR), b"\n") == "yes\n"
 

@@ -96,7 +96,6 @@ class Filter:
             child.replace_process(argv)
 
         status = 0
-
         output = self._output(lambda: self._prepared(None, argv, failed=status != 0))
         with output, Progress(lambda: _activity(output, "running")):
             status = child.run(argv, output, live=self._follow or self._prints_views)

@@ -7,7 +7,7 @@ from sift_cli.commandline.line import Command
 from sift_cli.commandline.roles import READERS, SEARCHERS, SILENT, has_option, role_of_command, type_printed
 from sift_cli.commandline.statuses import Step as Part
 from sift_cli.commandline.statuses import judge
-from sift_cli.core.origin import BY_PRODUCT, PRODUCT, Step
+from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN, Step
 from sift_cli.core.patterns import lazy
 
 # They print what they are given, or some of its lines, as they are.
@@ -37,6 +37,8 @@ def pipelines(parts: list[Part]) -> list[tuple[Command, list[Command], bool]]:
 
 def _step(first: Command, readers: list[Command], repeats: bool) -> Step:
     step = _alone(first)
+    if first.program in ("echo", "printf") and (repeats or step.text is None):
+        step.role = UNKNOWN  # the line is a script, which may print anything
     for reader in readers:
         step = _piped(step, reader)
     if repeats:
@@ -49,6 +51,8 @@ def _alone(command: Command) -> Step:
     if step.role != PRODUCT:
         return step
     printed = files.files_printed(command)
+    if command.program in READERS and not printed:
+        step.role = UNKNOWN  # it prints its input, or text of its own making
     if len(printed) == 1 and not files.is_pattern(printed[0]):
         step.path = printed[0]
     step.type = type_printed(command.argv)

@@ -9,10 +9,12 @@ import stat
 import time
 
 from sift_cli.core.errors import SiftError
-from sift_cli.process.output import Output
-from sift_cli.process.stream import Reader, Signals
+from sift_cli.process.output import Output, warn
+from sift_cli.process.signals import Relay, Signals
+from sift_cli.process.stream import Reader
 
-_GRACE = 3.0
+_WATCH_AFTER = 0.05
+_PROMPT_EXIT = 0.3  # seconds after a signal in which an exit spares the reader an interim view
 
 
 class CannotRunError(SiftError):
@@ -34,13 +36,16 @@ def run(argv: list[str], output: Output, live: bool = True) -> int:
             child = _spawn(argv, [(os.POSIX_SPAWN_DUP2, write_end, 1), (os.POSIX_SPAWN_DUP2, write_end, 2)])
         finally:
             os.close(write_end)
-        reader = Reader(read_end, output, signals, live)
+        reader, relay = Reader(read_end, output, signals, live), Relay(read_end)
+        status = None
         try:
-            status = _follow(child, reader)
+            status = _follow(child, reader, relay)
+            reader.read_late_output()
         except BrokenPipeError:
             os.close(read_end)  # nobody reads us, so the child gets the SIGPIPE that it would get alone
-            return _shell_status(os.waitpid(child, 0)[1])
-        reader.drain(0.1)
+            return _shell_status(os.waitpid(child, 0)[1]) if status is None else status
+        finally:
+            relay.close()
     if not reader.ended:
         _leave_a_reader(read_end)
     os.close(read_end)
@@ -81,46 +86,29 @@ def _spawn(argv: list[str], actions: list[tuple[int, int, int]]) -> int:
         raise CannotRunError(argv[0], error) from None
 
 
-def _follow(child: int, reader: Reader) -> int:
-    family = None
-    deadline = 0.0
+def _follow(child: int, reader: Reader, relay: Relay) -> int:
+    """After a signal the child may take as long as it needs to clean up, or carry on."""
+    watch_at: float | None = time.monotonic() + _WATCH_AFTER
+    view_at: float | None = None
     while True:
-        number = reader.step(0.05 if family else None)
-        if number == signal.SIGINT and _in_foreground():
-            # The terminal sent it to the child too, which may well carry on.
-            reader.drain(0.2)
-            ended, status = os.waitpid(child, os.WNOHANG)
-            if ended:
-                return _shell_status(status)
-            reader.output.flush()
-        elif number:
-            from sift_cli.process.family import Family
-
-            family = family or Family(reader.descriptor)
-            family.send(number)
-            deadline = deadline or time.monotonic() + _GRACE
-        if family and time.monotonic() > deadline:
-            family.send(signal.SIGKILL)
+        due = watch_at or view_at
+        if number := reader.step(due and max(0, due - time.monotonic())):
+            watch_at, view_at = None, view_at or time.monotonic() + _PROMPT_EXIT
+            relay.pass_on(number)
         ended, status = os.waitpid(child, os.WNOHANG)
         if ended:
-            if family:
-                reader.drain(min(1.0, max(0, deadline - time.monotonic())))
-                family.send(signal.SIGKILL)
             return _shell_status(status)
+        if watch_at and time.monotonic() >= watch_at:
+            watch_at = None
+            relay.watch()
+        elif view_at and time.monotonic() >= view_at:
+            view_at = None
+            reader.show_so_far()  # whoever sent the signal may lose patience, and kill sift
 
 
 def _shell_status(wait_status: int) -> int:
     code = os.waitstatus_to_exitcode(wait_status)
     return code if code >= 0 else 128 - code
-
-
-def _in_foreground() -> bool:
-    for descriptor in (0, 1, 2):
-        try:
-            return os.tcgetpgrp(descriptor) == os.getpgrp()
-        except OSError:
-            continue
-    return False
 
 
 def _leave_a_reader(pipe: int) -> None:
@@ -131,6 +119,8 @@ def _leave_a_reader(pipe: int) -> None:
     """
     null = os.open(os.devnull, os.O_RDWR)
     onward = 1 if os.isatty(1) or stat.S_ISREG(os.fstat(1).st_mode) else null
+    fate = "follows as it is" if onward == 1 else "is lost; send it to a file"
+    warn(f"a background process still holds the command's output; what it prints from now on {fate}")
     copies = [(os.POSIX_SPAWN_DUP2, source, target) for target, source in enumerate((pipe, onward, null))]
     try:
         os.posix_spawn("/bin/cat", ["cat"], {}, file_actions=copies, setpgroup=0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from sift_cli.core.errors import StashError
-from sift_cli.core.intake import INPUT_LIMIT, MIN_BYTES, Intake, write_all
+from sift_cli.core.intake import INPUT_LIMIT, MEMORY_LIMIT, MIN_BYTES, Intake, write_all
 from sift_cli.core.source import encode
 from sift_cli.core.storage import Stash
 from sift_cli.process.progress import Progress
@@ -98,6 +98,8 @@ class Output:
         return last_read + VIEW_QUIET
 
     def add(self, chunk: bytes) -> None:
+        if self.intake.size <= MEMORY_LIMIT < self.intake.size + len(chunk) and self._is_left_alone():
+            self._pass_through()  # so it is neither written to disk nor cut at the limit
         if self._passing:
             return emit(chunk)
         room = INPUT_LIMIT - self.intake.size
@@ -119,9 +121,21 @@ class Output:
         try:
             self.intake.add(chunk)
         except StashError as error:
-            warn(f"{error}; passing the input through")
-            self.print_as_is()
-            self._passing = True
+            if not self._present:  # which must print one value, so then memory holds the rest
+                warn(f"{error}; passing the input through")
+                self._pass_through()
+
+    def _is_left_alone(self) -> bool:
+        if self._present or self._passing:
+            return False
+        try:
+            return self._prepare() is None
+        except Exception:
+            return False  # the view reports it, and the command must not be cut off meanwhile
+
+    def _pass_through(self) -> None:
+        self.print_as_is()
+        self._passing = True
 
     def print_as_is(self) -> None:
         for chunk in self.intake.chunks(self.printed):
@@ -136,7 +150,9 @@ class Output:
         self.intake.finished = final or self.bursts
         if self.pending or (self._present and final and not self.bursts):
             self._print_view(status)
-        if self.overflow and final:
+        if self.overflow and final and self._present:
+            warn(f"{self.overflow} bytes past the limit of 2 GiB are neither shown nor stored")
+        elif self.overflow and final:
             ending = self._ending.partition(b"\n")[2].splitlines(keepends=True)[-40:] or [self._ending]
             shown = b"".join(ending)[-4096:]
             emit(f"[... {self.overflow - len(shown)} bytes past the limit, not stored]\n".encode() + shown)
@@ -165,7 +181,7 @@ class Output:
             self._present(outcome, self.intake.chunks(self._settled))
             self._mark_printed()
         elif outcome.view:
-            emit(b"\n" * self._in_printed_line + encode(outcome.view.text))
+            emit((b"\n" if self._in_printed_line else b"") + encode(outcome.view.text))
             self._mark_printed()
             self._in_printed_line = False
         else:

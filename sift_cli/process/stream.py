@@ -4,44 +4,20 @@ from __future__ import annotations
 
 import os
 import select
-import signal
 import time
 
 from sift_cli.core.source import BLOCK
 from sift_cli.process.output import PROMPT_BYTES, VIEW_QUIET, Output
+from sift_cli.process.signals import Signals
 
 PROMPT_QUIET = 2.0
 BURST_QUIET = 1.0
 _BURST_BYTES = 64 << 20
-
-
-class Signals:
-    """Turns signals into input for `select`, so that none interrupts a write."""
-
-    def __init__(self) -> None:
-        self.descriptor, self._write_end = os.pipe()
-        self.stopping = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-    def __enter__(self) -> Signals:
-        os.set_blocking(self._write_end, False)
-        signal.set_wakeup_fd(self._write_end, warn_on_full_buffer=False)
-        # A signal that is ignored, as under nohup, stays ignored for sift and its child.
-        heeded = [number for number in self.stopping if signal.getsignal(number) != signal.SIG_IGN]
-        self._before = {
-            number: signal.signal(number, lambda *_: None) for number in [*heeded, signal.SIGCHLD]
-        }
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for number, handler in self._before.items():
-            signal.signal(number, handler)
-        signal.set_wakeup_fd(-1)
-        os.close(self.descriptor)
-        os.close(self._write_end)
-
-    def take(self) -> int | None:
-        """The first stopping signal that has arrived."""
-        return next((number for number in os.read(self.descriptor, 256) if number in self.stopping), None)
+# Once a command has exited, its helpers' output is awaited until a silence, or until the pauses add up.
+_LATE_QUIET = 1.0
+_LATE_PAUSES = 8.0
+_SHORTEST_PAUSE = 0.05
+_LATE_LIMIT = 60.0
 
 
 class Reader:
@@ -60,7 +36,7 @@ class Reader:
         """Wait for one event. Returns the signal, if the event was one that stops sift."""
         due = self._due()
         waits = [wait for wait in (timeout, due and max(0, due - time.monotonic())) if wait is not None]
-        watched = [self._signals.descriptor] + [self.descriptor] * (not self.ended)
+        watched = [self._signals.descriptor] if self.ended else [self._signals.descriptor, self.descriptor]
         ready = select.select(watched, [], [], min(waits, default=None))[0]
         if self.descriptor in ready:
             self._read()
@@ -79,6 +55,26 @@ class Reader:
             self._read()
             if time.monotonic() > deadline:
                 break
+
+    def read_late_output(self) -> None:
+        """Read what a helper such as `tee` still has to write, but don't wait for a daemon to end."""
+        started = heard = time.monotonic()
+        paused = 0.0
+        while not self.ended and paused < _LATE_PAUSES and heard - started < _LATE_LIMIT:
+            left = heard + _LATE_QUIET - time.monotonic()
+            ready = select.select([self.descriptor, self._signals.descriptor], [], [], max(0, left))[0]
+            if not ready or (self._signals.descriptor in ready and self._signals.take()):
+                return self.drain(0)
+            if self.descriptor in ready:
+                pause = time.monotonic() - heard
+                paused += pause if pause > _SHORTEST_PAUSE else 0
+                self._read()
+                heard = time.monotonic()
+        return None
+
+    def show_so_far(self) -> None:
+        if self._live:
+            self.output.flush()
 
     def _read(self) -> None:
         chunk = os.read(self.descriptor, BLOCK)
