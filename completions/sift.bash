@@ -5,12 +5,12 @@ _sift_command() {
     case $1 in
         '')
             commands='run retrieve detect request stats install uninstall doctor hook mcp stash compact'
-            options='-q --query -t --type --path -b --budget --keep --lossless --file-hints --follow --stash-dir --stats --tokenizer --json --explain --command --version -h --help'
+            options='-q --query -t --type --path -b --budget --keep --since --lossless --file-hints --follow --stash-dir --stats --tokenizer --json --explain --command --version -h --help'
             operand=files
             ;;
         run)
             commands=''
-            options='-q --query -t --type --path -b --budget --keep --lossless --file-hints --follow --stash-dir --stats --tokenizer --json --explain -h --help'
+            options='-q --query -t --type --path -b --budget --keep --since --lossless --file-hints --follow --stash-dir --stats --tokenizer --json --explain -h --help'
             operand=programs
             ;;
         retrieve)
@@ -124,6 +124,7 @@ _sift_value() {
         --path) kind= ;;
         -b | --budget) kind= ;;
         --keep) kind= ;;
+        --since) kind= ;;
         --stash-dir) kind=folders ;;
         --tokenizer) kind= ;;
         --command) kind= ;;

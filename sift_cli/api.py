@@ -17,6 +17,7 @@ from sift_cli.core.errors import NotFoundError, SiftError, StashError
 from sift_cli.core.options import Options
 from sift_cli.engine import recover, retrieve_tool
 from sift_cli.engine.shorten import shorten
+from sift_cli.engine.since import Since, remember_run
 from sift_cli.engine.strings import to_intake, to_text, view_text
 from sift_cli.formats import FORMATS
 from sift_cli.requests import apis
@@ -52,6 +53,7 @@ class TextOptions(ViewOptions, total=False):
     command: str | None
     lossless: bool
     file_hints: bool
+    since: StrPath | None
 
 
 class RequestOptions(ViewOptions, total=False):
@@ -124,11 +126,16 @@ class Sift:
         name = source_path or options.get("path")
         given: dict[str, Any] = {**options, "query": query, "path": name and os.fspath(name)}
         with _usage_errors():
-            command, settings = given.pop("command", None), Settings()
+            command, since, settings = given.pop("command", None), given.pop("since", None), Settings()
             chosen = _options(settings, given)
             if command is not None and not switched_off():
                 chosen = options_for(ToolCall.of_command(command), chosen, settings) or _UNTOUCHED
-            outcome = shorten(to_intake(text), chosen, self._stash)
+            intake, compares = to_intake(text), since is not None and chosen is not _UNTOUCHED
+            outcome = shorten(
+                intake, Since(since, self._stash).applied(chosen) if compares else chosen, self._stash
+            )
+            if compares or (outcome.stash_key and chosen.careful):
+                remember_run(chosen, self._stash, outcome.stash_key or intake)
         _report(outcome.problem)
         return TextResult(
             text=view_text(outcome) or text,

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sift_cli.cli.explain import Explanation
     from sift_cli.core.options import Options
     from sift_cli.core.pipeline import Outcome
+    from sift_cli.engine.since import Since
     from sift_cli.process.output import Prepare
 
 
@@ -28,6 +29,7 @@ class Filter:
         options: Options | None = None,
         *,
         stash_dir: str | None = None,
+        since: str | None = None,
         follow: bool = False,
         stats: bool = False,
         as_json: bool = False,
@@ -35,6 +37,12 @@ class Filter:
     ) -> None:
         self._options = options
         self._stash = open_stash(stash_dir)
+        self._since: Since | None = None
+        if since is not None:
+            from sift_cli.engine import since as earlier
+
+            self._since = earlier.Since(since, self._stash, browse=True)
+        self._last: tuple[Options | None, str | None] = None, None  # the last view's options and key
         self._follow = follow
         self._stats = stats
         self._as_json = as_json
@@ -83,6 +91,7 @@ class Filter:
             stopped_by = read_to_end(descriptor, output, live=self._follow or self._prints_views)
             over_limit, output.overflow = output.overflow, 0
             output.flush(final=True)
+            self._remember(output, name, command)
         if over_limit:
             raise SiftError("the input is over the limit of 2 GiB; the view covers only that much")
         return 128 + stopped_by if stopped_by else 0
@@ -101,6 +110,7 @@ class Filter:
             status = child.run(argv, output, live=self._follow or self._prints_views)
             try:
                 output.flush(status, final=True)
+                self._remember(output, None, argv, status)
             except BrokenPipeError:
                 pass  # the child's status still counts
             finally:
@@ -114,12 +124,32 @@ class Filter:
         if switched_off():
             return None
         options, settings = self._configured(name, failed)
-        if command is None:
-            return options
-        from sift_cli.calls.call import ToolCall
-        from sift_cli.calls.policy import options_for
+        prepared: Options | None = options
+        if command is not None:
+            from sift_cli.calls.call import ToolCall
+            from sift_cli.calls.policy import options_for
 
-        return options_for(ToolCall.of_command(command), options, settings)
+            prepared = options_for(ToolCall.of_command(command), options, settings)
+        self._last = prepared, None
+        return self._since.applied(prepared) if self._since and prepared else prepared
+
+    def _remember(
+        self, output: Output, name: str | None, command: str | list[str] | None, status: int = 0
+    ) -> None:
+        """For `--since last`: a command's run that is in the stash, and any input that had the option."""
+        options, key = self._last
+        if self._follow or self._explanation or not (self._since or (key and options and options.careful)):
+            return
+        from sift_cli.engine.since import remember_run
+
+        if options := options or self._prepared(name, command):
+            remember_run(options.replace(status=status), self._stash, key or output.intake)
+        self._last = None, None
+
+    def _observe(self, outcome: Outcome) -> None:
+        self._last = self._last[0], outcome.stash_key
+        if self._stats:
+            _print_savings(outcome)
 
     def _configured(self, name: str | None, failed: bool) -> tuple[Options, Settings]:
         """The options with the configured budget, and the settings."""
@@ -145,7 +175,7 @@ class Filter:
         return Output(
             prepare,
             self._stash,
-            observe=_print_savings if self._stats else None,
+            observe=self._observe,
             present=self._explanation.show if self._explanation else _print_json if self._as_json else None,
             bursts=self._follow,
             observe_small=self._stats,

@@ -33,6 +33,7 @@ class FirstView(NamedTuple):
     text: str | None = None
     key: str | None = None
     tokens_saved: int = 0
+    points_at: Sequence[str] = ()  # the marks of earlier texts, which must still be in the request
 
 
 WHOLE = FirstView()
@@ -92,6 +93,11 @@ class Memory:
         self._seen[name] += 1
         repeat = self._seen[name]
         return name if repeat == 1 else xxhash.xxh3_128_hexdigest(f"{name} {repeat}".encode())
+
+    @staticmethod
+    def second_name(name: str) -> str:
+        """That of the view which stands in for one with pointers."""
+        return xxhash.xxh3_128_hexdigest(f"{name} without pointers".encode())
 
     def recall_all(self, names: Sequence[str], results: Sequence[Result]) -> list[FirstView | None]:
         """The first view of each result that has one. Its original is renewed, or stored again."""

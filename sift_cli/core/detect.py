@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 
+from sift_cli.core.earlier import Earlier
 from sift_cli.core.faults import tolerate
 from sift_cli.core.origin import BY_PRODUCT, Step, role_of
 from sift_cli.core.plan import Job, Plan
@@ -13,6 +14,7 @@ from sift_cli.core.source import Source, is_binary
 
 SAMPLE = 1 << 16
 PARSE_LIMIT = 64 << 20
+_MOST_LOG_LINES = 100_000  # a log with more is skimmed, whatever its size
 _COPIES = (".sample", ".example", ".dist", ".default", ".orig", ".bak")  # of `app.conf.sample`
 
 
@@ -64,12 +66,19 @@ class Formats:
         compound: str,
         fallback: Format,
         skim: Callable[[Iterable[str], Job, int], Source],
+        changes: Callable[[str, Source, Earlier, float], Plan | None],
     ) -> None:
         self.by_name = {format.name: format for format in ordered}
         self.default = default
         self.compound = compound  # it splits the output of several commands
         self.fallback = fallback
         self.skim = skim
+        self.changes = changes  # the view for `--since` of a type that is no log
+
+    def is_skimmed(self, type: str, head: str, size: int) -> bool:
+        """For an input of `size` bytes that starts with `head`."""
+        is_dense = size > 2 * _MOST_LOG_LINES and head.count("\n") * size > _MOST_LOG_LINES * len(head)
+        return size > self.by_name[type].limit or (type == self.default and is_dense)
 
     def detect(self, text: str, path: str | None = None, skip: Sequence[str] = ()) -> str:
         if is_binary(text):

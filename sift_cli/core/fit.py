@@ -21,6 +21,10 @@ class View:
     def __init__(self, choices: list[Choice], footer: str, hint_file: str | None, count: Counter) -> None:
         self.choices = choices
         self.pieces = [piece for choice in choices for piece in render.pieces(choice, hint_file)]
+        for plan in [choice.plan for choice in choices if choice.plan.remarks]:
+            end = self.pieces[-1].end if self.pieces else plan.source.starts[-1]
+            self.pieces.append(render.Piece(render.REWRITE, end, end, plan.remarks, "a remark", True))
+        self.points_at = [earlier for choice in choices for earlier in choice.plan.points_at]
         self._count = count
         self._footer = footer
         self.write()
@@ -69,7 +73,7 @@ class Fitter:
             view = self._shrink()
         if self._fullness(view) > 1:  # with nothing else left, even the gaps' notes are too long
             for plan in self._plans:
-                plan.breaks, plan.describe = (), lambda a, b: ""
+                plan.breaks, plan.remarks, plan.describe = (), [], lambda a, b: ""
             view = self._shrink()
         return view
 

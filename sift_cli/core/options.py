@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import re
     from collections.abc import Sequence
 
+    from sift_cli.core.earlier import Earlier
     from sift_cli.core.origin import Step
 
 DEFAULT_BUDGET = 8000
@@ -36,13 +37,16 @@ class Options:
         careful: bool = False,
         steps: Sequence[Step] = (),
         guessed_query: str | None = None,
+        since: Earlier | None = None,
+        seen: Sequence[Earlier] = (),
+        verbatim: bool = False,
     ) -> None:
         if budget is not None and budget < 0:
             raise SiftError("the budget can't be negative; 0 means none")
         self.query = query
         self.type = type
         self.path = path
-        self.budget = budget  # None is the default ceiling, which pins may pass; 0 is no ceiling
+        self.budget = budget  # None is the default ceiling; 0 is no ceiling
         self.keep = [user_pattern(text, "--keep") for text in ([keep] if isinstance(keep, str) else keep)]
         self.lossless = lossless
         self.file_hints = file_hints
@@ -55,6 +59,9 @@ class Options:
         self.careful = careful  # nobody asked for a shorter view, as under `run`, hooks and requests
         self.steps = steps  # of the command line that wrote the input
         self.guessed_query = guessed_query  # it only orders what stays when something must go
+        self.since = since  # the reader knows this output, and wants what differs
+        self.seen = seen  # texts that the reader can look back at
+        self.verbatim = verbatim  # a file that a tool has read: no format lays it out
 
     def replace(self, **changes: object) -> Options:
         if unknown := changes.keys() - vars(self).keys():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from itertools import chain
 
-from sift_cli.core import burden, exposure, pins, tokens
+from sift_cli.core import envelope, exposure, tokens
 from sift_cli.core.detect import SAMPLE, Format, Formats
 from sift_cli.core.errors import MalformedError, SiftError, StashError
 from sift_cli.core.faults import tolerate
@@ -14,7 +14,8 @@ from sift_cli.core.footer import claims_to_be_view, footer, keys_in
 from sift_cli.core.intake import MIN_BYTES, Intake
 from sift_cli.core.options import Options
 from sift_cli.core.plan import Job, Plan
-from sift_cli.core.source import Source, decoded, is_binary, whole_lines
+from sift_cli.core.planning import Planner
+from sift_cli.core.source import Source, decode, decoded, is_binary, whole_lines
 from sift_cli.core.storage import Stash
 
 SMALL_TOKENS = 1000  # under this, any input loses only routine rows
@@ -22,7 +23,6 @@ MIN_SAVED_TOKENS = 100
 MIN_SAVED_SHARE = 0.15
 _MOST_REWRITTEN = 3  # times the budget; no rewrite without loss makes more than that fit
 _HEADER_BYTES = 2048
-_MOST_LOG_LINES = 100_000  # a log with more is skimmed, whatever its size
 OWN_OUTPUT = "it is sift's own output"
 # Views are fitted with this costly key, so that the real one can't change what is chosen.
 _ANY_KEY = "0a1b2c3d4e5f"
@@ -87,18 +87,12 @@ class Pipeline:
         texts = chain([head], texts)
         # What is already printed may hold the header that tells the type.
         start = next(decoded(self.intake.chunks()), "") if 0 < self.skip <= _HEADER_BYTES else head
-        self.type = options.type or self.formats.detect_output(
-            start[: SAMPLE + 1], options.path, options.steps
-        )
+        sample = (envelope.inside(start) if options.careful else start)[: SAMPLE + 1]
+        self.type = options.type or self.formats.detect_output(sample, options.path, options.steps)
         if self.type == "binary" or (options.type and is_binary(head)):
             raise _PassThroughError(_BINARY)
         source = None
-        is_dense_log = (
-            self.type == self.formats.default
-            and self.size > 2 * _MOST_LOG_LINES
-            and head.count("\n") * self.size > _MOST_LOG_LINES * len(head)
-        )
-        if is_dense_log or self.size > self.formats.by_name[self.type].limit:
+        if self.formats.is_skimmed(self.type, head, self.size):
             self.tokens_in = self._measure(head) * self.size // len(head.encode("utf-8", "replace"))
         else:
             source = Source.of("".join(texts), self._skipped_lines())
@@ -181,36 +175,25 @@ class Pipeline:
         options = self.options
         if self._fits() and self.type != self.formats.default:
             options = options.replace(guessed_query=None)  # nothing has to go, so there is nothing to order
-        return Job(options, self.tokens_in, self._fits())
+        job = Job(options, self.tokens_in, self._fits())
+        if options.since and self.skip:
+            job.printed = decode(next(self.intake.chunks())[: self.skip])
+        return job
 
     def _view(self, format: Format, source: Source, job: Job) -> View:
-        plans = format.plan(source, job)
-        if job.lossless:
-            return self._fit(_lossless(plans), source)
         is_short = self.tokens_in < SMALL_TOKENS and self._fits()
-        if is_short and any(plan.lossy and not plan.line_for_line for plan in plans):
-            return self._fit(_lossless(format.plan(source, job.without_loss())), source)
-        if self._may_fit_when_rewritten(plans, job):
-            view = self._fit(_lossless(format.plan(source, job.without_loss())), source)
+        planner = Planner(self.formats, format, job, self.options, is_short, self._unseen(source, job))
+        plans = planner.plans(source)
+        if planner.would_lose_content and self._may_fit_when_rewritten():
+            view = self._fit(planner.lossless(source), source)
             if view.pieces and not view.lossy:
                 return view
-        unseen = self._unseen(source, job)
-        for plan in plans:
-            burden.protect(plan, job, is_short)
-            if unseen:
-                unseen.unpin(plan)
-            plan.units += pins.units(plan, job.keep, unseen.is_at_an_edge if unseen else bool)
-        if job.status and plans:
-            burden.keep_ending(plans[-1])
         return self._fit(plans, source)
 
-    def _may_fit_when_rewritten(self, plans: list[Plan], job: Job) -> bool:
-        return (
-            job.careful
-            and not (self._fits() or self.options.query)
-            and self.tokens_in < _MOST_REWRITTEN * job.budget
-            and any(plan.loses_content for plan in plans)
-        )
+    def _may_fit_when_rewritten(self) -> bool:
+        options = self.options
+        is_near = not self._fits() and self.tokens_in < _MOST_REWRITTEN * options.ceiling
+        return is_near and options.careful and not (options.query or options.since)
 
     def _unseen(self, source: Source, job: Job) -> exposure.Unseen | None:
         """Past the budget or the host's own cut, the reader might never have seen the middle."""
@@ -250,12 +233,3 @@ class Pipeline:
         if not view.lossy:
             return saved >= max(10, self.tokens_in * 0.03) or not self._fits()
         return saved >= max(MIN_SAVED_TOKENS, self.tokens_in * MIN_SAVED_SHARE) or not self._fits()
-
-
-def _lossless(plans: list[Plan]) -> list[Plan]:
-    """Plans that show every row, or none if the rows themselves leave something out."""
-    if any(plan.lossy or plan.holes for plan in plans):
-        return []
-    for plan in plans:
-        burden.keep_everything(plan)
-    return plans

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
 
+from sift_cli.core.earlier import Earlier
 from sift_cli.core.options import Options
 from sift_cli.core.origin import role_of
 from sift_cli.core.ranking import Query
@@ -63,6 +64,8 @@ class Job:
         self.path = options.path or (options.steps[0].path if len(options.steps) == 1 else None)
         self.steps = options.steps  # of the command line that wrote the input, if that is known
         self.role = role_of(options.steps)
+        self.comparing = options.since is not None  # then `Plan.failures` need rows of their own
+        self.printed = ""  # the start of the input, if it went out live before the source
         self.keep = options.keep
         self.status = options.status
         self.lossless = options.lossless  # a lossy plan is of no use
@@ -113,6 +116,11 @@ class Plan:
         self.lost_only_noise = False
         # What `--since` compares between two runs.
         self.failures: list[Failure] = []
+        # The log itself says that the run as a whole failed.
+        self.failed = False
+        # Lines of sift's own after the rows, and the earlier texts that the gaps' notes point at.
+        self.remarks: list[str] = []
+        self.points_at: list[Earlier] = []
         # Tokens that EXTRA units may use.
         self.allowance: float = 0
         # Longer rows are clipped around their pins and their units' spans. 0 clips only to fit.

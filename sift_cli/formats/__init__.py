@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from sift_cli.core.detect import Format, Formats
-from sift_cli.core.plan import Job
+from sift_cli.core.earlier import Earlier
+from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
 
 
@@ -13,6 +14,12 @@ def _skim(blocks: Iterable[str], job: Job, first_line: int) -> Source:
     from sift_cli.formats.log.skim import skim
 
     return skim(blocks, job, first_line)
+
+
+def _changes(type: str, source: Source, earlier: Earlier, room: float) -> Plan | None:
+    from sift_cli.formats.changes import plan
+
+    return plan(type, source, earlier, room)
 
 
 # The first format that recognises an input gets it.
@@ -34,4 +41,5 @@ FORMATS = Formats(
     compound="mixed",
     fallback=Format("lines", "sift_cli.formats.lines"),
     skim=_skim,
+    changes=_changes,
 )

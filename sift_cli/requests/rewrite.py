@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sift_cli.calls import policy
 from sift_cli.conversation.first_views import WHOLE, FirstView, Memory
 from sift_cli.conversation.history import History, Result
+from sift_cli.conversation.seen import Seen
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.options import Options
 from sift_cli.core.storage import Stash
@@ -51,6 +52,7 @@ class Rewrite:
         self._options = options.replace(lossless=mode.lossless)
         self._settings = settings
         self._mode = mode
+        self._seen = Seen()
 
     def run(self, first_message: int = 0) -> list[Decision]:
         """A decision for each result from that message on."""
@@ -64,18 +66,23 @@ class Rewrite:
                 decisions.append(self._decide(result, *next(recalled)))
             else:
                 decisions.append(Decision(result, examined=bool(result.place) and self._is_free(result)))
-            if key := decisions[-1].view.key:
-                self.keys.add(key)
+            view = decisions[-1].view
+            self._seen.add(result, view.text or result.text, bool(view.points_at))
+            if view.key:
+                self.keys.add(view.key)
         return decisions
 
-    def new_view(self, result: Result) -> FirstView:
-        """A result's view when nothing else is known. It isn't remembered."""
+    def new_view(self, result: Result, may_point: bool = False) -> FirstView:
+        """A result's view, by default when nothing else is known. It isn't remembered."""
         options = self._options_for(result)
         if options is None or self.memory.problem:
             return WHOLE
+        if may_point and not options.lossless:
+            options = options.replace(seen=self._seen.texts_for(result))
         outcome = shorten(to_intake(result.text), options, self._stash, counted=self._mode.remembers)
         self.memory.problem = outcome.problem
-        return FirstView(view_text(outcome), outcome.stash_key, outcome.tokens_saved)
+        marks = self._seen.marks(outcome.view.points_at) if outcome.view else ()
+        return FirstView(view_text(outcome), outcome.stash_key, outcome.tokens_saved, marks)
 
     def _may_change(self, result: Result) -> bool:
         text = result.text
@@ -91,6 +98,8 @@ class Rewrite:
 
     def _decide(self, result: Result, name: str, sent: FirstView | None) -> Decision:
         free = self._is_free(result)
+        if sent is not None and sent.points_at and not self._seen.holds(sent.points_at, result):
+            return Decision(result, self._without_pointers(result, name))
         if sent is not None:
             return Decision(result, sent, examined=free or sent.text is not None)
         view = self.memory.remember(name, self._first_view(result) if free else WHOLE)
@@ -106,13 +115,28 @@ class Rewrite:
     def _first_view(self, result: Result) -> FirstView:
         if self._mode.answer and (answer := self._mode.answer(result, self.keys)) is not None:
             return FirstView(answer)
-        return self.new_view(result)
+        return self.new_view(result, may_point=True)
+
+    def _without_pointers(self, result: Result, name: str) -> FirstView:
+        """The host has changed the text that the first view points at. A fork may still have that text."""
+        name = self.memory.second_name(name)
+        (view,) = self.memory.recall_all([name], [result])
+        if view is None or view.points_at:
+            view = self.memory.remember(name, self.new_view(result))
+        return view or WHOLE
 
     def _options_for(self, result: Result) -> Options | None:
         if policy.passes_whole(result.text):
             return None
-        options = policy.options_for(result.call, self._options, self._settings)
-        if options and result.call_on_server:
+        kind = policy.kind_of(result.call, self._settings)
+        options = policy.described(result.call, self._options)
+        options = options.replace(status=1 if result.failed else None, whole_if_fits=False)
+        if kind in (policy.READ, policy.EDIT):
+            # A view has LF line ends, and an edit must quote the file's own.
+            return None if "\r" in result.text else options.replace(verbatim=True, budget=0, query=None)
+        if kind != policy.OUTPUT:
+            return None
+        if result.call_on_server:
             # The call isn't in the body, and may have been a read or a retrieval.
-            options = options.replace(whole_if_fits=True) if len(result.text) > _LONGEST_ANSWER else None
-        return options and options.replace(status=1 if result.failed else None)
+            return options.replace(whole_if_fits=True) if len(result.text) > _LONGEST_ANSWER else None
+        return options

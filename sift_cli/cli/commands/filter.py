@@ -24,6 +24,7 @@ def _filter(
     path: opt.Path = None,
     budget: opt.Budget = None,
     keep: opt.Keep = None,
+    since: opt.Since = None,
     lossless: opt.Lossless = False,
     file_hints: opt.FileHints = False,
     follow: opt.Follow = False,
@@ -50,7 +51,15 @@ def _filter(
         file_hints=file_hints,
         tokenizer=tokenizer,
     )
-    return Filter(options, stash_dir=stash_dir, follow=follow, stats=stats, as_json=as_json, explain=explain)
+    return Filter(
+        options,
+        stash_dir=stash_dir,
+        since=since,
+        follow=follow,
+        stats=stats,
+        as_json=as_json,
+        explain=explain,
+    )
 
 
 def _with_filter_options(command: Callable[..., int]) -> Callable[..., int]:

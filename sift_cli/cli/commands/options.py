@@ -36,6 +36,12 @@ Budget = Annotated[
 Keep = Annotated[
     list[str] | None, typer.Option("--keep", metavar="REGEX", help="Pin matching lines. May be repeated.")
 ]
+Since = Annotated[
+    str | None,
+    typer.Option(
+        "--since", metavar="KEY|FILE|last", help="The reader knows this earlier output; show what differs."
+    ),
+]
 Lossless = Annotated[
     bool, typer.Option("--lossless", help="Only rewrites that omit nothing; no budget, no stash.")
 ]

@@ -1,0 +1,101 @@
+"""Output that is no log, beside an earlier version: the lines that changed, and a count of the rest."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from sift_cli.core.earlier import Earlier, no_longer_appear
+from sift_cli.core.plan import BODY, NAME, Plan, Unit
+from sift_cli.core.repeats import CONTEXT
+from sift_cli.core.source import Source
+
+_MOST_CHANGED = 0.7  # of the lines; past that the ordinary view serves better
+_FURTHEST_HEADING = 400  # rows
+_GONE_CHARS = 160
+
+
+def plan(
+    source: Source, earlier: Earlier, room: float, key: Callable[[str], str] | None, records: bool
+) -> Plan | None:
+    """`key` gives a line without what may differ. `records` stand alone, under the first line."""
+    lines, old_lines = source.lines, Source.of(earlier.text).lines
+    new, old = ([list(map(key, each)) for each in (lines, old_lines)]) if key else (lines, old_lines)
+    partners = matched(new, old)
+    changed = [row for row, partner in enumerate(partners) if partner is None]
+    if source.holes or len(changed) > _MOST_CHANGED * len(lines):
+        return None
+    view = Plan(source)
+    view.units = [Unit((0,), NAME, "the first line", 1)]
+    if records:
+        view.units += [Unit((row,), BODY, "changed") for row in changed]
+    else:
+        seams = [row for row in range(1, len(lines)) if _is_seam(partners[row - 1], partners[row])]
+        view.units += [Unit((row,), NAME, "changed") for row in changed]
+        view.units += [Unit(_surroundings(lines, row), BODY, "beside a change") for row in changed + seams]
+
+    def describe(start: int, end: int) -> str:
+        pairs = [(lines[row], at) for row in range(start, end) if (at := partners[row]) is not None]
+        exact = all(line == old_lines[at] for line, at in pairs)
+        counts = {
+            "changed": end - start - len(pairs),
+            "unchanged" if exact else "unchanged but for times": len(pairs),
+        }
+        return ", ".join([f"{count} {label}" for label, count in counts.items() if count])
+
+    view.describe = describe
+    gone = [old_lines[at] for at in sorted(set(range(len(old))).difference(partners))]
+    if records:  # one that has only changed is shown as it is now
+        firsts = Counter(_first_field(line) for line in lines)
+        now = {field for row in changed if firsts[field := _first_field(lines[row])] == 1}
+        gone = [line for line in gone if _first_field(line) not in now]
+    gone = [" ".join(line.split())[:_GONE_CHARS] for line in gone if line.strip()]
+    view.remarks = no_longer_appear(gone, earlier, room, " | ")
+    return view
+
+
+def matched(new: list[str], old: list[str]) -> list[int | None]:
+    """Each new line's place among the old ones, in linear time: from lines that occur once, outwards."""
+    in_new, in_old = Counter(new), Counter(old)
+    single = {line: at for at, line in enumerate(old) if in_old[line] == 1 == in_new[line]}
+    partners = [single.get(line) for line in new]
+    taken = set(single.values())
+    for step, rows, at in ((1, range(len(new)), -1), (-1, range(len(new))[::-1], len(old))):
+        last: int | None = at
+        for row in rows:
+            if partners[row] is None and last is not None:
+                at = last + step
+                if 0 <= at < len(old) and at not in taken and old[at] == new[row]:
+                    partners[row] = at
+                    taken.add(at)
+            last = partners[row]
+    return partners
+
+
+def _is_seam(before: int | None, after: int | None) -> bool:
+    """Lines were removed here, or moved."""
+    return before is not None and after is not None and after != before + 1
+
+
+def _surroundings(lines: list[str], row: int) -> list[int]:
+    """A little context, and the lines that this one stands under."""
+    rows = set(range(max(0, row - CONTEXT), min(len(lines), row + CONTEXT + 1)))
+    depth, starts_passage = _indent(lines[row]), False
+    for above in range(row - 1, max(-1, row - _FURTHEST_HEADING), -1):
+        if not lines[above].strip():
+            starts_passage = starts_passage or depth == 0
+            if starts_passage:
+                rows.add(above + 1)
+                break
+        elif _indent(lines[above]) < depth:
+            rows.add(above)
+            depth = _indent(lines[above])
+    return sorted(rows)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _first_field(line: str) -> str:
+    return (line.replace(",", " ").replace(";", " ").replace("|", " ").split(None, 1) or [""])[0]
