@@ -4,7 +4,7 @@
 _sift_command() {
     case $1 in
         '')
-            commands='run retrieve detect request stats install uninstall doctor hook mcp stash compact'
+            commands='run retrieve detect request proxy stats install uninstall doctor hook mcp stash compact'
             options='-q --query -t --type --path -b --budget --keep --since --lossless --file-hints --follow --stash-dir --stats --tokenizer --json --explain --command --version -h --help'
             operand=files
             ;;
@@ -27,6 +27,11 @@ _sift_command() {
             commands=''
             options='-q --query --all-turns --keep-recent -b --budget --keep --stash-dir --tokenizer --json -h --help'
             operand=files
+            ;;
+        proxy)
+            commands=''
+            options='--port --upstream --compact --host --allow-host -b --budget --stash-dir -h --help'
+            operand=
             ;;
         stats)
             commands=''
@@ -133,6 +138,10 @@ _sift_value() {
         -C | --context) kind= ;;
         --pointer) kind= ;;
         --keep-recent) kind= ;;
+        --port) kind= ;;
+        --upstream) kind= ;;
+        --host) kind= ;;
+        --allow-host) kind= ;;
         --days) kind= ;;
         --session) kind= ;;
         --goal) kind= ;;

@@ -4,7 +4,7 @@
 function __sift_in
     set -l name
     for word in (commandline -opc)[2..-1]
-        contains -- (string join ' ' -- $name $word) 'run' 'retrieve' 'detect' 'request' 'stats' 'install' 'uninstall' 'doctor' 'hook' 'mcp' 'stash' 'stash list' 'stash path' 'stash prune' 'compact' 'compact status' 'compact checkpoint' 'compact notes' 'compact report' 'compact pause' 'compact resume'; or break
+        contains -- (string join ' ' -- $name $word) 'run' 'retrieve' 'detect' 'request' 'proxy' 'stats' 'install' 'uninstall' 'doctor' 'hook' 'mcp' 'stash' 'stash list' 'stash path' 'stash prune' 'compact' 'compact status' 'compact checkpoint' 'compact notes' 'compact report' 'compact pause' 'compact resume'; or break
         set -a name $word
     end
     test "$name" = "$argv"
@@ -26,6 +26,7 @@ complete -c sift -n '__sift_in; and __sift_word_count 1' -a run -d 'Run a comman
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a retrieve -d 'Print an original, or part of it'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a detect -d 'Print the content type of stdin or of each file'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a request -d 'Shorten the tool results in an Anthropic or OpenAI request body'
+complete -c sift -n '__sift_in; and __sift_word_count 1' -a proxy -d 'Shorten an agent\'s requests on their way to Anthropic, OpenAI or Google'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a stats -d 'Estimate the tokens saved, by day, command and type'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a install -d 'Make an agent shorten its tool output, and give it sift_retrieve'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a uninstall -d 'Remove what `install` added to an agent'
@@ -93,6 +94,15 @@ complete -c sift -n '__sift_in request' -l stash-dir -x -a '(__fish_complete_dir
 complete -c sift -n '__sift_in request' -l tokenizer -x -d 'Exact tiktoken counts, such as o200k_base. May download once.'
 complete -c sift -n '__sift_in request' -l json -d 'Print JSON.'
 complete -c sift -n '__sift_in request' -s h -l help -d 'Show help and exit.'
+
+complete -c sift -n '__sift_in proxy' -l port -x -d 'Default 8787, or with a command any free one, as for 0.'
+complete -c sift -n '__sift_in proxy' -l upstream -x -d 'Where requests go. Default: each API\'s provider.'
+complete -c sift -n '__sift_in proxy' -l compact -d 'Replace the history by a digest whenever that will pay.'
+complete -c sift -n '__sift_in proxy' -l host -x -d 'Where to listen. Default 127.0.0.1.'
+complete -c sift -n '__sift_in proxy' -l allow-host -x -d 'A name that clients call it by. May be repeated.'
+complete -c sift -n '__sift_in proxy' -s b -l budget -x -d 'Ceiling on the output. Default 8000; 0 for none.'
+complete -c sift -n '__sift_in proxy' -l stash-dir -x -a '(__fish_complete_directories)' -d 'A folder or s3://bucket/prefix for originals. Default SIFT_STASH_DIR, else ~/.sift/stash.'
+complete -c sift -n '__sift_in proxy' -s h -l help -d 'Show help and exit.'
 
 complete -c sift -n '__sift_in stats' -l days -x -d 'Only the last N days, today included.'
 complete -c sift -n '__sift_in stats' -l stash-dir -x -a '(__fish_complete_directories)' -d 'A folder or s3://bucket/prefix for originals. Default SIFT_STASH_DIR, else ~/.sift/stash.'

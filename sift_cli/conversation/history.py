@@ -62,6 +62,8 @@ class History:
     format: str = ""
     model: str = ""
     stateful: bool = False  # the provider holds the earlier messages
+    may_forget: bool = False  # the provider may drop messages that the body holds
+    asks_for_compaction: bool = False  # of the provider
     cache_seconds: int | None = None  # the cache's lifetime, if the request asks for one
     tools: list[Tool] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)

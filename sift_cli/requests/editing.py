@@ -12,7 +12,7 @@ from sift_cli.core.errors import SiftError
 from sift_cli.core.json_members import Member, members
 from sift_cli.core.source import decode, encode
 
-# By key or index: a new string, or the changes inside that value.
+# By key or index: a new string or flag, or the changes inside that value.
 Changes = dict[str | int, Any]
 Edit = tuple[int, int, str]
 
@@ -38,24 +38,31 @@ class Document:
 
     def __init__(self, body: Any) -> None:
         self._body = body
+        self._opening: int | None = None
         try:
             self._text = decode(body) if isinstance(body, bytes) else body
             self.value = _DECODER.decode(self._text) if isinstance(self._text, str) else body
         except ValueError as error:
             raise SiftError(f"the request body is not JSON: {error}") from None
 
-    def edited(self, views: Mapping[Place, str], head: Head | None = None) -> Any:
+    def enter(self, key: str) -> None:
+        """From now on, mean the object under this key of the JSON text."""
+        found, _ = members(self._text, self._opening or self._text.index("{"))
+        self._opening = [member for member in found if member.key == key][-1].value_start
+        self.value = self.value[key]
+
+    def edited(self, views: Mapping[Place, str | bool], head: Head | None = None) -> Any:
         """In the form that was given. An object shares no dict or list with the caller's."""
         changes = _tree(views)
         if not isinstance(self._text, str):
             return _with_head(_copied(self._body, changes), head)
         if not views and not head:
             return self._body
-        text = _spliced(self._text, changes, head)
+        text = _spliced(self._text, self._opening or self._text.index("{"), changes, head)
         return encode(text) if isinstance(self._body, bytes) else text
 
 
-def _tree(views: Mapping[Place, str]) -> Changes:
+def _tree(views: Mapping[Place, str | bool]) -> Changes:
     root: Changes = {}
     for place, view in views.items():
         node = root
@@ -65,8 +72,8 @@ def _tree(views: Mapping[Place, str]) -> Changes:
     return root
 
 
-def _copied(node: Any, changes: Changes | str | None = None) -> Any:
-    if isinstance(changes, str):
+def _copied(node: Any, changes: Changes | str | bool | None = None) -> Any:
+    if isinstance(changes, (str, bool)):
         return changes
     inner = changes or {}
     if isinstance(node, dict):
@@ -89,11 +96,11 @@ def _with_head(body: Any, head: Head | None) -> Any:
     return body
 
 
-def _spliced(text: str, changes: Changes, head: Head | None) -> str:
+def _spliced(text: str, opening: int, changes: Changes, head: Head | None) -> str:
     """Parsing and dumping would change numbers, escapes and repeated keys."""
     if head:
         changes.setdefault(head.key, {})
-    top, _ = members(text, text.index("{"), changes)
+    top, _ = members(text, opening, changes)
     edits = list(_edits(top, changes))
     if head:
         old = [member for member in top if member.key == head.key][-1].inner
@@ -114,7 +121,7 @@ def _edits(found: Sequence[Member], changes: Changes) -> Iterator[Edit]:
     by_key = {member.key: member for member in found}  # the last of a repeated key counts
     for key, change in changes.items():
         member = by_key[key]
-        if isinstance(change, str):
+        if isinstance(change, (str, bool)):
             yield member.value_start, member.end, _literal(change)
         else:
             yield from _edits(member.inner, change)

@@ -25,6 +25,11 @@ EXAMPLES: dict[str, list[tuple[str, str]]] = {
     ],
     "detect": [("git diff | sift detect", "prints diff")],
     "request": [("sift request body.json", "print the body, with its tool results shortened")],
+    "proxy": [
+        (f"sift proxy -- {_SECOND}", "run an agent through the proxy"),
+        ("sift proxy --compact -- python agent.py", "your own, and compact its history too"),
+        ("sift proxy --port 8787", "serve until stopped"),
+    ],
     "stash list": [("sift stash list", "what is stored")],
     "stash path": [("sift stash path last", "the newest original's file")],
     "stash prune": [("sift stash prune", "remove expired entries now")],

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from sift_cli.conversation.history import History, Message, Place, Tool
+from sift_cli.conversation.history import History, Message, Place, Result, Tool
 from sift_cli.requests.apis import blocks
 from sift_cli.requests.apis.base import Api, Json, field, items, lifetime, parameter_names, role_of, string
 
@@ -39,6 +39,9 @@ class Anthropic(Api):
         history.model = string(body, "model")
         history.stateful = bool(field(body.get("thread"), "previous_message_id"))
         history.cache_seconds = lifetime(field(body.get("cache_control"), "ttl"))
+        edits = [string(edit, "type") for edit in items(body.get("context_management"), "edits")]
+        history.may_forget = not all(edit.startswith("clear_thinking") for edit in edits)
+        history.asks_for_compaction = bool(body.get("compaction"))
         for tool in items(body, "tools"):
             history.add_tool(_tool(tool))
 
@@ -63,6 +66,12 @@ class Anthropic(Api):
         changes = [change for block in content for change in items(block, "tool_changes")]
         return {"role": "system", "content": changes} if changes else None
 
+    def failure_flag(self, result: Result, history: History) -> Place | None:
+        if not result.place:
+            return None
+        block = history.messages[result.message].entry["content"][result.place[3]]
+        return (*result.place[:4], "is_error") if block.get("is_error") else None
+
 
 def _tool(tool: object) -> Tool:
     # The built-in shell has no schema in the body.
@@ -85,6 +94,7 @@ def _read_block(block: object, place: Place, history: History) -> None:
         if field(block, "signature") or field(block, "data"):
             history.add_signature()
     elif kind == "compaction":
+        history.may_forget = history.may_forget or bool(history.results)
         history.messages[-1].texts.append(string(block, "content"))
     elif kind == "tool_addition":
         if definition := field(field(block, "tool"), "definition"):

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from sift_cli.conversation.history import History, Message, Place, Role
+from sift_cli.conversation.history import History, Message, Place, Result, Role
 
 RequestFormat = Literal["anthropic", "chat_completions", "responses", "gemini", "converse"]
 Json = dict[str, Any]
@@ -48,6 +48,10 @@ class Api(ABC):
 
     def kept_in_force(self, message: Message) -> Json | None:
         """What must stand in for a message that a digest replaces."""
+        return None
+
+    def failure_flag(self, result: Result, history: History) -> Place | None:
+        """Where a flag that is true says that this result failed."""
         return None
 
 

@@ -27,6 +27,7 @@ class Responses(Api):
 
     def read_settings(self, body: Json, history: History) -> None:
         history.stateful = bool(body.get("previous_response_id") or body.get("conversation"))
+        history.may_forget = body.get("truncation") == "auto" or bool(body.get("context_management"))
         openai_shared.read_settings(body, history)
 
     def read_message(self, entry: Any, place: Place, history: History) -> None:
@@ -39,17 +40,12 @@ class Responses(Api):
             message.thoughts += [text for part in parts if (text := string(part, "text"))]
             if field(entry, "encrypted_content"):
                 history.add_signature()
-        elif kind in ("additional_tools", "tool_search_output"):
-            openai_shared.read_tools(items(entry, "tools"), history)
-        elif kind == "configuration_update":
-            update = field(entry, "tools")
-            openai_shared.read_tools([*items(update, "add"), *items(update, "replace")], history)
-        elif kind == "item_reference":
-            history.stateful = True
         elif kind.endswith("_call"):
             _read_call(entry, kind, history)
         elif kind.endswith("_call_output"):
             _read_output(entry, kind, place, history)
+        else:
+            _read_directive(entry, kind, history)
         blocks.read_mark(entry, history)
 
     def user_message(self, parts: Sequence[Any], breakpoint: Any) -> Json:
@@ -73,6 +69,20 @@ def _role(item: object, kind: str) -> Role:
     if kind.endswith(("_call", "_call_input")) or kind in _FROM_MODEL:
         return "assistant"
     return "user" if kind.endswith(("_output", "_output_input")) or kind in _FROM_CLIENT else "system"
+
+
+def _read_directive(item: object, kind: str, history: History) -> None:
+    if kind in ("additional_tools", "tool_search_output"):
+        openai_shared.read_tools(items(item, "tools"), history)
+    elif kind == "configuration_update":
+        update = field(item, "tools")
+        openai_shared.read_tools([*items(update, "add"), *items(update, "replace")], history)
+    elif kind == "item_reference":
+        history.stateful = True
+    elif kind == "compaction":
+        history.may_forget = history.may_forget or bool(history.results)
+    elif kind == "compaction_trigger":
+        history.asks_for_compaction = True
 
 
 def _call_id(item: object) -> str:

@@ -1,0 +1,1 @@
+"""`sift proxy`: a local server that shortens requests on their way to a provider."""

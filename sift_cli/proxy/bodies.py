@@ -1,0 +1,73 @@
+"""Shorten one body for the proxy. This runs on a thread, or for a large body in a worker process."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sift_cli.core import faults
+from sift_cli.core.errors import SiftError
+from sift_cli.core.options import Options
+from sift_cli.proxy.config import Config
+from sift_cli.proxy.misses import Fingerprint, fingerprint
+from sift_cli.proxy.routes import Endpoint
+from sift_cli.requests import apis, retrievals
+from sift_cli.requests.editing import Document
+from sift_cli.requests.rewrite import Mode
+from sift_cli.requests.shortening import shorten_request
+from sift_cli.settings import Settings
+from sift_cli.stash import open_stash
+
+# Google wraps the request when it counts tokens, and for a login.
+_WRAPPERS = ("generateContentRequest", "request")
+
+
+class Outgoing(NamedTuple):
+    body: bytes | None = None  # None to send what came
+    fingerprint: Fingerprint | None = None
+    model: str = ""
+    tokens_saved: int = 0
+    compacted: bool = False
+    problem: str | None = None
+
+
+class Shortener:
+    def __init__(self, config: Config) -> None:
+        self.stash = open_stash(config.stash_dir)
+        self._config = config
+        self._settings = Settings()
+        self._options = Options(budget=self._settings.budget(config.budget))
+
+    def shorten(self, endpoint: Endpoint, body: bytes) -> Outgoing:
+        try:
+            document = Document(body)
+        except (SiftError, RecursionError):
+            return Outgoing()  # the provider says what is wrong with it
+        try:
+            return self._shorten(endpoint, document) if isinstance(document.value, dict) else Outgoing()
+        except (SiftError, RecursionError) as error:
+            return Outgoing(problem=str(error))
+        except Exception as error:
+            faults.tolerate(error)
+            return Outgoing()
+
+    def _shorten(self, endpoint: Endpoint, document: Document) -> Outgoing:
+        model = endpoint.model or apis.base.string(document.value, "model")
+        for key in _WRAPPERS:
+            if endpoint.format == "gemini" and isinstance(document.value.get(key), dict):
+                document.enter(key)
+        history = apis.read(document.value, endpoint.format, model)
+        mode = Mode(
+            compact=self._config.compact,
+            remembers=not endpoint.counts_tokens,
+            lossless=not retrievals.is_possible(history),
+            answer=retrievals.Answers(self.stash),
+        )
+        sent = shorten_request(document, history, self.stash, self._options, self._settings, mode)
+        return Outgoing(
+            body=sent.body if sent.changed else None,
+            fingerprint=fingerprint(history, document.value),
+            model=history.model,
+            tokens_saved=sent.tokens_saved,
+            compacted=sent.compacted,
+            problem=sent.problem,
+        )
