@@ -25,7 +25,7 @@ _sift_command() {
             ;;
         request)
             commands=''
-            options='-q --query --all-turns --keep-recent -b --budget --keep --stash-dir --tokenizer --json -h --help'
+            options='-q --query --compact --all-turns --keep-recent -b --budget --keep --stash-dir --tokenizer --json -h --help'
             operand=files
             ;;
         proxy)

@@ -59,6 +59,7 @@ class TextOptions(ViewOptions, total=False):
 class RequestOptions(ViewOptions, total=False):
     all_turns: bool
     keep_recent: int
+    compact: bool
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class RequestResult(Generic[Body]):
     frozen_messages: int
     stash_stored: int
     tokens_saved: int
+    compacted: bool
 
 
 @dataclass(frozen=True)
@@ -154,13 +156,15 @@ class Sift:
         """Shorten the tool results in a request body, given as a dict or as JSON. `body` isn't modified.
 
         What went out once goes out the same again. An older result that sift never saw stays whole before
-        signed reasoning, and up to the last cache breakpoint unless `all_turns`.
+        signed reasoning, and up to the last cache breakpoint unless `all_turns`. With `compact`, a digest
+        replaces the history whenever that will pay.
         """
         _check_keywords(options, RequestOptions)
         given: dict[str, Any] = {**options, "query": query}
         mode = Mode(
             all_turns=bool(given.pop("all_turns", False)),
             keep_recent=given.pop("keep_recent", 0) or 0,
+            compact=bool(given.pop("compact", False)),
         )
         if mode.keep_recent < 0:
             raise UsageError("keep_recent can't be negative")
@@ -178,6 +182,7 @@ class Sift:
             frozen_messages=sent.frozen_messages,
             stash_stored=sum(made.stored for made in sent.decisions),
             tokens_saved=sent.tokens_saved,
+            compacted=sent.compacted,
         )
 
     def retrieve(self, key: str) -> str | None:

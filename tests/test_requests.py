@@ -56,7 +56,7 @@ def test_the_command_keeps_every_other_byte(tmp_path):
     assert printed in report
     assert list(json.loads(report, parse_int=str)) == (
         "body changed blocks_examined blocks_compressed blocks_reverted frozen_messages stash_stored "
-        "tokens_saved".split()
+        "tokens_saved compacted".split()
     )
 
 

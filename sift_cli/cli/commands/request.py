@@ -15,13 +15,16 @@ def request(
         str, typer.Argument(metavar="FILE", show_default=False, help="The body; none, or -, is stdin.")
     ] = "-",
     query: opt.Query = None,
+    compact: Annotated[
+        bool, typer.Option("--compact", help="Replace the history by a digest whenever that will pay.")
+    ] = False,
     all_turns: Annotated[
-        bool, typer.Option("--all-turns", help="Shorten results before the last cache breakpoint too.")
+        bool, typer.Option("--all-turns", help="Shorten old results before a cache breakpoint too.")
     ] = False,
     keep_recent: Annotated[
         int,
         typer.Option(
-            "--keep-recent", metavar="N", min=0, help="Leave the last N turns whole, at a cost in cache hits."
+            "--keep-recent", metavar="N", min=0, help="Send the last N turns whole, now and from then on."
         ),
     ] = 0,
     budget: opt.Budget = None,
@@ -30,7 +33,7 @@ def request(
     tokenizer: opt.Tokenizer = None,
     as_json: opt.Json = False,
 ) -> None:
-    """Shorten the tool results in an Anthropic or OpenAI request body."""
+    """Shorten the tool results in an Anthropic, OpenAI, Gemini or Bedrock request body."""
     from sift_cli.api import Sift
 
     sift = Sift(stash_dir)
@@ -39,6 +42,7 @@ def request(
     result = sift.sift_request(
         body,
         query,
+        compact=compact,
         all_turns=all_turns,
         keep_recent=keep_recent,
         budget=budget,
