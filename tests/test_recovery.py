@@ -109,6 +109,41 @@ def test_unknown_key(key, home):
     assert sift("retrieve", key, status=1).stdout == b""
 
 
+def test_last_keeps_to_its_folder_and_says_what_it_found(tmp_path, home):
+    mine = sift("run", "--", "tee", stdin=passes(300), cwd=tmp_path).stdout.decode()
+    sift(stdin=passes(400), cwd=home)
+    done = sift("retrieve", "last", cwd=tmp_path)
+    assert done.stdout.decode() == passes(300) and f"{key_of(mine)}: tee output" in done.stderr.decode()
+    assert b"from this folder" in sift("retrieve", "last", cwd=tmp_path / "tmp", status=1).stderr
+
+
+def test_old_entries_expire_though_nothing_is_stored(home):
+    entry = home / ".sift" / "stash" / key_of(view(passes(300)))
+    for path in (entry, entry.parent):
+        os.utime(path, (time.time() - 40 * 86400,) * 2)
+    assert view("short") == "short"
+    deadline = time.monotonic() + 60
+    while entry.exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not entry.exists()
+
+
+@pytest.mark.parametrize(
+    "pattern", ["(?:a{5000}){5000}", "(?x)(a {999}) #(\n {999}", "(" * 30 + "a" + "+)" * 30]
+)
+def test_pattern_that_would_fill_the_memory_is_refused(pattern):
+    assert (
+        b"smaller counts" in sift("retrieve", key_of(view(passes(300))), "--grep", pattern, status=2).stderr
+    )
+
+
+def test_grep_finds_accented_words_in_a_code_page():
+    rows = [f"{n};Société Générale;réglé\r\n" for n in range(3000)]
+    rows[1500] = "1500;Müller & Söhne;réglé\r\n"
+    key = key_of(view("".join(["n;client;état\r\n", *rows]).encode("cp1252")))
+    assert sift("retrieve", key, "--grep", "(?i)MÜLLER").stdout == f"1502:{rows[1500]}".encode("cp1252")
+
+
 def test_link_in_the_stash_is_no_entry(home):
     path = entry(key_of(view(LOG)))
     (home / "private").write_text("private")
@@ -202,7 +237,7 @@ def test_past_the_size_limit_the_oldest_go_but_none_from_the_last_day(monkeypatc
     paths = [entry(key_of(view(LOG + str(n)))) for n in range(3)]
     age(paths[0], 3)
     age(paths[1], 2)
-    monkeypatch.setattr(prune, "MAX_BYTES", 2 * len(LOG) + 9)
+    monkeypatch.setattr(prune, "MAX_BYTES", 2 * len(LOG) + 99)
     prune.prune(str(paths[0].parent))
     assert [path.exists() for path in paths] == [False, True, True]
     monkeypatch.setattr(prune, "MAX_BYTES", 1)

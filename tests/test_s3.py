@@ -78,7 +78,8 @@ def test_a_key_resolves_on_another_machine(bucket, home, tmp_path, monkeypatch):
     shown = view(data, "--stash-dir", bucket.url + "/")
     key = key_of(shown)
     assert f"sift retrieve {key} --stash-dir {bucket.url} " in shown
-    assert bucket.writes() == [key] and not list(home.iterdir())
+    record, original = bucket.writes()  # the record is for `last`
+    assert record.startswith(RECORDS) and original == key and not list(home.iterdir())
     monkeypatch.setenv("HOME", str(tmp_path / "elsewhere"))
     monkeypatch.setenv("SIFT_STASH_DIR", bucket.url)
     assert sift("retrieve", key[:7]).stdout == data
@@ -136,6 +137,27 @@ def test_replaying_rewrites_old_objects_and_restores_expired_ones(bucket, monkey
 def test_a_missing_bucket_is_named(bucket, caplog):
     assert Sift("s3://no-such-bucket").sift_text(log()).text == log()
     assert "NoSuchBucket" in caplog.text
+
+
+def test_a_missing_bucket_is_not_a_missing_key(bucket):
+    assert Sift(bucket.url).retrieve("0" * 12) is None
+    with pytest.raises(StashError, match="NoSuchBucket"):
+        Sift("s3://no-such-bucket").retrieve("0" * 12)
+
+
+def test_a_conflict_is_retried_with_its_condition(bucket):
+    from botocore.exceptions import ClientError
+
+    stash, conditions = open_stash(bucket.url), []
+
+    def collide_once(params, **_):
+        conditions.append(params.get("IfNoneMatch"))
+        if len(conditions) == 1:
+            raise ClientError({"Error": {"Code": "ConditionalRequestConflict"}}, "PutObject")
+
+    stash._connect().meta.events.register("provide-client-params.s3.PutObject", collide_once)
+    assert stash.remember("a" * 32, b"mine") == stash.recall("a" * 32) == b"mine"
+    assert conditions == ["*", "*"]
 
 
 def test_an_unreachable_service_passes_the_input_through(port):

@@ -10,6 +10,7 @@ from sift_cli.calls.call import ToolCall, values_in
 from sift_cli.calls.effects import is_edit, named_files
 from sift_cli.commandline.invocations import invocations, with_wrapped
 from sift_cli.commandline.line import Command, parse
+from sift_cli.commandline.roles import READERS
 from sift_cli.commandline.steps import steps_of
 from sift_cli.core import footer
 from sift_cli.core.options import Options
@@ -62,8 +63,13 @@ def described(call: ToolCall, options: Options) -> Options:
         guessed_query=_guessed_query(call),
         path=options.path or (steps[0].path if len(steps) == 1 else None),
         program=options.program or (credited.argv[0].rpartition("/")[2] if credited else call.tool) or None,
-        whole_if_fits=any(step.path for step in steps),
+        whole_if_fits=bool(speaking) and all(map(_reads_files, speaking)),
     )
+
+
+def _reads_files(step: Step) -> bool:
+    """Then not even the layout may change, since the reader may quote it in an edit."""
+    return step.role == PRODUCT and bool(step.path or step.argv[0].rpartition("/")[2] in READERS)
 
 
 def _steps(call: ToolCall) -> list[Step]:

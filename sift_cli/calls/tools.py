@@ -19,8 +19,8 @@ MESSENGERS = frozenset(
 )
 # Tools whose result is what was asked for, and its content type where that is sure.
 _PRODUCTS = {
-    "glob": "listing", "ls": "listing",
-    **dict.fromkeys("grep rg find search websearch fetch webfetch list get query lsp show describe".split()),
+    "glob": "listing", "ls": "listing", "grep": "search", "rg": "search", "grep search": "search",
+    **dict.fromkeys("find search websearch fetch webfetch list get query lsp show describe".split()),
 }  # fmt: skip
 
 

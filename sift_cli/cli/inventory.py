@@ -15,10 +15,9 @@ from sift_cli.core.source import decoded
 from sift_cli.core.storage import Stash
 from sift_cli.formats import FORMATS
 from sift_cli.process.output import emit, warn
-from sift_cli.process.progress import byte_size
+from sift_cli.process.progress import age, byte_size
 
 _LINE_CHARS = 200
-_UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 
 
 class Entry(NamedTuple):
@@ -60,17 +59,13 @@ def print_table(stash: Stash) -> None:
         for count, entry in enumerate(_entries(stash), 1):
             if count == 1:
                 screen.write(screen.styled(_row("KEY", "AGE", "SIZE", "TYPE", "FIRST LINE"), BOLD) + "\n")
-            age, size = _age(entry.age_seconds), byte_size(entry.size)
-            row = Text(_row(entry.key, age, size, entry.type, entry.first_line.replace("\t", " ")))
+            used, size = age(entry.age_seconds), byte_size(entry.size)
+            row = Text(_row(entry.key, used, size, entry.type, entry.first_line.replace("\t", " ")))
             row.truncate(columns or 120, overflow="ellipsis")
             screen.write(row.plain + "\n")
     if not count:
         warn("the stash is empty")
 
 
-def _row(key: str, age: str, size: str, type: str, line: str) -> str:
-    return f"{key:12}  {age:>4}  {size:>7}  {type:7}  {line}"
-
-
-def _age(seconds: int) -> str:
-    return next((f"{seconds // length}{unit}" for unit, length in _UNITS if seconds >= length), "0s")
+def _row(key: str, used: str, size: str, type: str, line: str) -> str:
+    return f"{key:12}  {used:>4}  {size:>7}  {type:7}  {line}"

@@ -96,3 +96,8 @@ def byte_size(count: float) -> str:
             return f"{count:.{int(unit != 'B' and count < 9.95)}f} {unit}"
         count /= 1000
     return f"{count:.1f} GB"
+
+
+def age(seconds: int) -> str:
+    units = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
+    return next((f"{seconds // length}{unit}" for unit, length in units if seconds >= length), "0s")

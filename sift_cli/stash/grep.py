@@ -7,16 +7,22 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
+from sift_cli.core.code_pages import readable
 from sift_cli.core.errors import NotFoundError, SiftError
 from sift_cli.core.options import user_pattern
+from sift_cli.core.pattern_size import refuse_huge
 from sift_cli.core.source import decoded, encode, whole_lines
 
 SECONDS_PER_LINE = 5
+
+# A line's number, its text, and whether it matches or is only context.
+Row = tuple[int, str, bool]
 
 
 class Grep:
     def __init__(self, pattern: str, context: int = 0) -> None:
         user_pattern(pattern, "--grep")  # the syntax is that of `re`, as for --keep
+        refuse_huge(pattern, "--grep")
         self._pattern = regex.compile(pattern, regex.MULTILINE)
         self._context = context
         # Unless it looks past a line's ends, a pattern can rule out a whole block at once.
@@ -24,32 +30,55 @@ class Grep:
 
     def lines(self, chunks: Iterable[bytes], first: int = 1) -> Iterator[bytes]:
         """Matching lines as `N:line` and their context as `N-line`, as grep prints them."""
+        printed = 0
+        for rows in self.rows(chunks, first):
+            yield encode(self.written(rows, printed))
+            printed = rows[-1][0] if rows else printed
+        if not printed:
+            raise self.no_match()
+
+    def count(self, chunks: Iterable[bytes]) -> int:
+        return sum([matches for rows in self.rows(chunks) for _, _, matches in rows])
+
+    def written(self, rows: list[Row], after: int = 0) -> str:
+        """`after` is the number of the line that was printed last."""
+        lines = []
+        for number, text, matches in rows:
+            if self._context and after and number > after + 1:
+                lines.append("--\n")
+            lines.append(f"{number}:{text}\n" if matches else f"{number}-{text}\n")
+            after = number
+        return "".join(lines)
+
+    def no_match(self) -> NotFoundError:
+        return NotFoundError(f"no line matches {self._pattern.pattern!r}")
+
+    def rows(self, chunks: Iterable[bytes], first: int = 1) -> Iterator[list[Row]]:
+        """The matches and their context, a block at a time. They keep their bytes, whatever the code page."""
         context = self._context
-        before: deque[tuple[int, str]] = deque(maxlen=context)
-        number, printed, after = first - 1, 0, 0
+        before: deque[Row] = deque(maxlen=context)
+        number, after = first - 1, 0
         for block in whole_lines(decoded(chunks)):
             lines = block.removesuffix("\n").split("\n")
-            skipped = 0 if after or self._may_match(block) else max(0, len(lines) - context)
+            legible = readable(block)
+            searched = lines if legible is block else legible.removesuffix("\n").split("\n")
+            skipped = 0 if after or self._may_match(legible) else max(0, len(lines) - context)
             number += skipped
-            found = []
-            for line in lines[skipped:]:
+            found: list[Row] = []
+            for line, text in zip(lines[skipped:], searched[skipped:], strict=False):
                 number += 1
-                if self._matches(line.removesuffix("\r"), number):
-                    if context and printed and number - len(before) > printed + 1:
-                        found.append("--\n")
-                    found += [f"{at}-{text}\n" for at, text in before]
-                    found.append(f"{number}:{line}\n")
+                if self._matches(text.removesuffix("\r"), number):
+                    found += [*before, (number, line, True)]
                     before.clear()
-                    printed, after = number, context
+                    after = context
                 elif after:
-                    found.append(f"{number}-{line}\n")
-                    printed, after = number, after - 1
+                    found.append((number, line, False))
+                    after -= 1
                 elif context:
-                    before.append((number, line))
-            number -= not block.endswith("\n")  # the rest of a very long line follows
-            yield encode("".join(found))
-        if not printed:
-            raise NotFoundError(f"no line matches {self._pattern.pattern!r}")
+                    before.append((number, line, False))
+            if not block.endswith("\n"):
+                number -= 1  # the rest of a very long line follows
+            yield found
 
     def _may_match(self, block: str) -> bool:
         try:

@@ -49,6 +49,7 @@ class LocalStash(Stash):
     def __init__(self, folders: list[str], named: bool) -> None:
         self._folders = folders
         self._named = named
+        self.expire()
 
     def folders(self) -> list[str]:
         """Those that exist and can be trusted."""
@@ -60,6 +61,16 @@ class LocalStash(Stash):
         status = os.lstat(folder)
         return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o022
 
+    def expire(self) -> None:
+        """Start the day's pruning, if this is its first use of a folder."""
+        for folder in self._folders:
+            try:
+                if os.stat(folder).st_mtime // DAY != time.time() // DAY and self._trusted(folder):
+                    os.utime(folder)
+                    _prune_in_background(folder)
+            except OSError:
+                continue  # it isn't there, or is read-only
+
     def _prepare(self, folder: str) -> None:
         files.make_private(folder)
         if not self._trusted(folder):
@@ -67,6 +78,7 @@ class LocalStash(Stash):
 
     def _write(self, action: Callable[[str], T]) -> T:
         """Do `action` in the first folder that allows it."""
+        self.expire()  # a server may have opened the stash weeks ago
         for folder in self._folders:
             try:
                 self._prepare(folder)
@@ -81,7 +93,6 @@ class LocalStash(Stash):
     def _put_in(self, folder: str, intake: Intake) -> str:
         key = self._free_key(intake)
         path = os.path.join(folder, key)
-        last_change = os.stat(folder).st_mtime
         try:
             if not os.path.islink(path):
                 os.utime(path)
@@ -90,7 +101,7 @@ class LocalStash(Stash):
             pass
         if not intake.move_spool(path):
             files.write_atomically(path, intake.chunks())
-        if _before_today(last_change) or intake.size > _PRUNE_AFTER_BYTES:
+        if intake.size > _PRUNE_AFTER_BYTES:
             _prune_in_background(folder)
         return key
 
@@ -167,8 +178,6 @@ def _contents(path: str) -> bytes:
 def _remember_in(folder: str, name: str, record: bytes, replace: bool) -> bytes:
     records = os.path.join(folder, RECORDS)
     files.make_private(records)
-    if _before_today(os.stat(records).st_mtime):
-        _prune_in_background(folder)
     path = os.path.join(records, name)
     descriptor, temp = files.create_temp(records)
     try:
@@ -192,10 +201,6 @@ def _claim(temp: str, path: str) -> bool:
             return False
         os.replace(temp, path)  # a file system without hard links
     return True
-
-
-def _before_today(moment: float) -> bool:
-    return moment // DAY != time.time() // DAY
 
 
 def regular_files(folder: str) -> Iterator[tuple[str, os.stat_result]]:

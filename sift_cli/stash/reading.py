@@ -8,6 +8,7 @@ from itertools import chain
 
 from sift_cli.core import footer
 from sift_cli.core.errors import NotFoundError, SiftError
+from sift_cli.core.intake import KEY_LENGTH
 from sift_cli.core.source import BLOCK, decoded, encode
 from sift_cli.core.storage import Stash
 
@@ -22,16 +23,16 @@ def bare_key(text: str) -> str:
 
 
 def complete_key(stash: Stash, text: str) -> str:
-    """A full key from a unique prefix or `last`. Only the command line may browse like this."""
+    """A full key from a unique prefix. Only the command line may browse like this."""
     key = bare_key(text)
-    if key != "last" and not re.fullmatch("[0-9a-f]{1,32}", key):
+    if not re.fullmatch("[0-9a-f]{1,32}", key):
         raise NotFoundError(f"{text!r} is not a stash key; a view's last line gives one")
-    if len(key) >= 12 and stash.read(key) is not None:
+    if len(key) >= KEY_LENGTH and stash.read(key) is not None:
         return key
-    keys = [name for name, _, _ in stash.entries() if key == "last" or name.startswith(key)]
+    keys = [name for name, _, _ in stash.entries() if name.startswith(key)]
     if not keys:
         raise unknown_key(key)
-    if len(keys) > 1 and key != "last":
+    if len(keys) > 1:
         raise NotFoundError(f"{key} is the start of {len(keys)} keys; give more of it")
     return keys[0]
 

@@ -23,6 +23,8 @@ TIMEOUT = 4.0  # seconds for a call, and one more for each MiB that it sends
 _DIGEST = "xxh3-128"
 _MISSING = ("404", "NoSuchKey")
 _TAKEN = ("PreconditionFailed", "ConditionalRequestConflict")
+_UNCONDITIONAL = "NotImplemented"  # from a service without conditional writes
+_ATTEMPTS, _PAUSE = 5, 0.02
 
 
 class _RefusedError(StashError):
@@ -85,7 +87,10 @@ class S3Stash(Stash):
             yield chunk
 
     def renew(self, key: str) -> bool:
-        found = self._find("head_object", key) if is_key(key) else None
+        if not is_key(key):
+            return False
+        # Only the answer to a GET says whether it is the key or the bucket that is missing.
+        found = self._find("head_object", key) or self._find("get_object", key)
         if found:
             self._refresh(key, found)
         return found is not None
@@ -112,14 +117,19 @@ class S3Stash(Stash):
 
     def remember(self, name: str, record: bytes, replace: bool = False) -> bytes:
         condition = {} if replace else {"IfNoneMatch": "*"}
-        try:
-            self._call("put_object", f"{RECORDS}/{name}", len(record), Body=record, **condition)
-        except _RefusedError as error:
-            if replace or error.code not in (*_TAKEN, "NotImplemented"):
-                raise
-            # Another writer was first, or this service has no conditional writes.
-            return self.recall(name) or self.remember(name, record, replace=True)
-        return record
+        for attempt in range(_ATTEMPTS):
+            try:
+                self._call("put_object", f"{RECORDS}/{name}", len(record), Body=record, **condition)
+                return record
+            except _RefusedError as error:
+                if replace or error.code not in (*_TAKEN, _UNCONDITIONAL):
+                    raise
+                if standing := self.recall(name):
+                    return standing
+                if error.code == _UNCONDITIONAL:
+                    return self.remember(name, record, replace=True)
+            time.sleep(_PAUSE * 2**attempt)  # another write is under way, and S3 asks for a retry
+        raise StashError(f"can't use {self.url}: writes to one record keep colliding")
 
     def location(self, key: str) -> str:
         return f"{self.url}/{key}"

@@ -37,10 +37,10 @@ def list_entries(
 @app.command()
 def path(key: opt.Key, stash_dir: opt.StashDir = None) -> None:
     """Print where an entry is stored."""
-    from sift_cli.stash.reading import complete_key
+    from sift_cli.cli.recovery import full_key
 
     stash = open_stash(stash_dir)
-    emit(encode(stash.location(complete_key(stash, key)) + "\n"))
+    emit(encode(stash.location(full_key(stash, key)) + "\n"))
 
 
 @app.command()
