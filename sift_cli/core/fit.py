@@ -11,7 +11,7 @@ from sift_cli.core.select import Choice, choose
 from sift_cli.core.source import encode
 from sift_cli.core.tokens import Counter
 
-_PIN_SHARE = 0.5  # of the budget, for pins other than `--keep`, in input that doesn't fit
+_PIN_SHARE = 0.5  # of the budget, for pins other than `--keep`
 _ESTIMATE_MARGIN = 0.95  # the estimate may be low
 _MOST_NOTES = 0.4  # of a view that was cut to fit
 _ROUNDS = 24
@@ -57,8 +57,9 @@ class Fitter:
         self._max_bytes = options.max_bytes
         self._tokens_per_char = tokens_per_char
         self._make = make
-        self._input_fits = input_fits
-        self._ceiling = options.ceiling * (1 if options.tokenizer else _ESTIMATE_MARGIN)
+        # A view of input that fits is of use only if it is shorter, and then it fits too.
+        margin = 1 if options.tokenizer else _ESTIMATE_MARGIN
+        self._ceiling = float("inf") if input_fits else options.ceiling * margin
         self._was_cut = False
         # A CI runner's control lines are no part of the budget, but a host's cap knows nothing of that.
         has_controls = any(unit.tier == CONTROL for plan in plans for unit in plan.units)
@@ -78,7 +79,7 @@ class Fitter:
         return view
 
     def _attempt(self, room: float) -> View:
-        pin_room = room if self._input_fits else min(room, self._ceiling) * _PIN_SHARE
+        pin_room = min(room, self._ceiling) * _PIN_SHARE
         return self._make(choose(self._plans, room, self._tokens_per_char, pin_room))
 
     def _fullness(self, view: View) -> float:
