@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from sift_cli.core.plan import Plan, Span
@@ -88,7 +89,7 @@ def _omitted(choice: Choice, start: int, end: int, hint_file: str | None) -> Ite
     loaded = end - start <= 40 and plan.holes.isdisjoint(rows)
     visible = [row for row in rows if not plan.squeeze or plan.rows[row].strip(_RULER)] if loaded else rows
     if visible:
-        notes = [plan.describe(start, end)]
+        notes = [plan.describe(start, end), *_unloaded(plan, rows)]
         if pins := len(choice.pins_over_budget.intersection(rows)) if choice.pins_over_budget else 0:
             notes.append(f"{pins} pinned, over the budget")
         why = ", ".join(filter(None, notes))
@@ -101,6 +102,16 @@ def _omitted(choice: Choice, start: int, end: int, hint_file: str | None) -> Ite
             yield _shown(choice, row, "cheaper than a gap")
         else:
             yield Piece(GAP, *_lines_of(plan, row, row + 1), [], "blank or a ruler", True)
+
+
+def _unloaded(plan: Plan, rows: range) -> list[str]:
+    """What a skim counted in the lines that it didn't load."""
+    if not (plan.source.unloaded and plan.line_for_line):
+        return []
+    counts: Counter[str] = Counter()
+    for row in plan.source.unloaded.keys() & rows:
+        counts += plan.source.unloaded[row]
+    return [f"{n} more {name.removesuffix('s') if n == 1 else name}" for name, n in sorted(counts.items())]
 
 
 def _is_cheaper(text: str, marker: str) -> bool:

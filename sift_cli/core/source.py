@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import webencodings
@@ -63,6 +64,8 @@ class Source:
         self.holes: set[int] = set()
         self.excerpts: set[int] = set()
         self.common: set[int] = set()
+        self.unloaded: dict[int, Counter[str]] = {}  # what matters in each hole, by its name in the plural
+        self.unloaded_matches: dict[str, int] = {}  # the lines in holes with each id and word of the query
         self.pins: list[tuple[int, int, str]] | None = None  # `pins.of` keeps them here
 
     @classmethod

@@ -11,7 +11,7 @@ from sift_cli.core.source import Source
 
 
 def _skim(blocks: Iterable[str], job: Job, first_line: int) -> Source:
-    from sift_cli.formats.log.skim import skim
+    from sift_cli.formats.skim import skim
 
     return skim(blocks, job, first_line)
 

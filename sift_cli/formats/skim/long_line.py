@@ -6,19 +6,20 @@ from sift_cli.core import pins
 from sift_cli.core.patterns import lowered
 from sift_cli.core.plan import Job
 from sift_cli.core.render import clip_marker
-from sift_cli.formats.log.kinds import TROUBLE_STEMS
+from sift_cli.formats.shared.error_words import STEMS
 
+LONG_LINE = 8000
 _EDGE = 200
 _MOST_ERRORS = 4
 _MOST_PINS = 200
 
 
-class Excerpt:
+class LongLine:
     """Fed a line in parts, it keeps the two ends and what surrounds errors, pins and query matches."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._needles = [*job.query.exact, *TROUBLE_STEMS]
+        self._needles = [*job.query.exact, *STEMS]
         self._windows: list[tuple[int, str]] = []
         self._errors = 0
         self._size = 0
@@ -28,10 +29,11 @@ class Excerpt:
         # The last part's end is searched again, so that nothing is missed where two parts meet.
         text, base = self._tail + part, self._size - len(self._tail)
         lower = lowered(text)
-        spans = [(0, _EDGE)] * (not self._size)
+        spans = [] if self._size else [(0, _EDGE)]
         for needle in self._needles:
             if self._errors < _MOST_ERRORS and (at := lower.find(needle)) >= 0:
-                self._errors += at < len(text) - _EDGE
+                if at < len(text) - _EDGE:
+                    self._errors += 1
                 spans.append(pins.around((at, at + _EDGE), len(text)))
         found = pins.find(text, self._job.keep)[: max(0, _MOST_PINS - len(self._windows))]
         spans += [pins.around((start, min(end, start + 4000)), len(text)) for start, end, _ in found]
@@ -43,6 +45,8 @@ class Excerpt:
         ending = self._tail[-_EDGE:]
         parts, at = [], 0
         for start, window in sorted([*self._windows, (self._size - len(ending), ending)]):
-            parts += [clip_marker(start - at)] * (start > at) + [window[max(0, at - start) :]]
+            if start > at:
+                parts.append(clip_marker(start - at))
+            parts.append(window[max(0, at - start) :])
             at = max(at, start + len(window))
         return "".join(parts)

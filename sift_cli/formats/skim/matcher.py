@@ -1,0 +1,62 @@
+"""The learnt patterns, compiled."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+import re2
+
+from sift_cli.core.patterns import Needles
+from sift_cli.formats.shared.error_words import STEMS
+from sift_cli.formats.skim.labels import COMMAND_STARTS
+from sift_cli.formats.skim.patterns import REST, Pattern, one_of
+
+_ALARMS = (*STEMS, "✗", "✘", "✕", "✖", "❌", *(f"\n{start}" for start in COMMAND_STARTS[:2]))
+_IN_A_NAME = b"_/-"
+_OPTIONS = re2.Options()
+_OPTIONS.encoding = re2.Options.Encoding.LATIN1
+_OPTIONS.max_mem = 48 << 20
+_OPTIONS.log_errors = False
+
+
+class Matcher:
+    def __init__(self, learnt: Iterable[Pattern] = ()) -> None:
+        patterns = list(learnt)
+        self._run = re2.compile(b"(?:%s)*" % one_of(patterns) if patterns else b"", _OPTIONS).match
+        re2.purge()  # or its cache would hold on to each earlier automaton
+        # RE2 costs too much for each match, so lines that are counted are found by `re`.
+        self._labelled = {
+            label: re.compile(rb"\n(?=%s)" % one_of([each for each in patterns if each.label == label]))
+            for label in sorted({pattern.label for pattern in patterns} - {""})
+        }
+        columns = [column for pattern in patterns for column in pattern.columns]
+        self.has_wildcards = any(column.is_wildcard for column in columns) or any(
+            pattern.separators[-1] == REST for pattern in patterns
+        )
+        words = b" ".join({value for column in columns for value in column.values}).lower()
+        self._alarms = Needles([alarm for alarm in _ALARMS if alarm.lstrip().encode() not in words])
+
+    def unmatched(self, data: bytes) -> Iterator[int]:
+        """The offset of each line that no pattern matches."""
+        at = 0
+        while (at := self._run(data, at).end()) < len(data):
+            yield at
+            at = data.index(b"\n", at) + 1
+
+    def matching(self, lines: list[bytes], label: str = "") -> list[bool]:
+        """Which lines a pattern matches: one with this label, or any."""
+        if not label:
+            return [self._run(line + b"\n").end() > 0 for line in lines]
+        pattern = self._labelled.get(label)
+        return [bool(pattern and pattern.match(b"\n%s\n" % line)) for line in lines]
+
+    def labelled(self, data: bytes) -> Iterator[tuple[str, list[int]]]:
+        """For each label, the offsets of the lines that its patterns match."""
+        for label, pattern in self._labelled.items():
+            yield label, [match.start() for match in pattern.finditer(b"\n" + data)]
+
+    def alarms(self, data: bytes) -> list[int]:
+        """The offsets of error words that no pattern spells out, and that a wildcard may have matched."""
+        lower = data.lower()
+        return [at + 1 for at, _ in self._alarms.find(lower) if not at or lower[at - 1] not in _IN_A_NAME]

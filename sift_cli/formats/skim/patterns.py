@@ -1,0 +1,111 @@
+"""Patterns for lines that have the same punctuation, and the same sort of token in each column."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+SEPARATORS = rb' \t\r\[\](),="*;`{}|'
+# The sorts of column. In a token's shape, each run of digits is one zero.
+WORD, NUMBER, ANY = b"word", b"number", b"any"
+NUMBER_SHAPES = frozenset((b"0", b":0", b"0.0", b":0.0"))
+REST = b"\n"  # in place of the last separator, where only the start of a line was read
+
+_WILDCARD = b"[^" + SEPARATORS + rb"\n]+"
+_HEX = re.compile(rb"[0-9a-fA-Fx-]+")
+_MOST_WORDS = 64  # a column with more holds names
+_MOST_NUMBERS = 24  # a column with no more may hold a status, so that a new value is news
+_LONGEST_STATUS = 5
+_USUAL = 3  # times that a value or a length occurs before a pattern takes it in
+
+
+class Column:
+    """`values` are those that it matches, until `general` matches more."""
+
+    def __init__(self, sort: bytes, takes_zero: bool) -> None:
+        self.sort = sort
+        self.values: set[bytes] = set()
+        self.general = b""
+        self._digits = 0
+        self._takes_zero = takes_zero
+
+    def expression(self) -> bytes:
+        if self.general:
+            return self.general
+        values = sorted(map(re.escape, self.values))
+        choice = values[0] if len(values) == 1 else b"(?:" + b"|".join(values) + b")"
+        return choice.replace(b"0", b"[0-9]+") if self.sort == WORD else choice
+
+    @property
+    def is_wildcard(self) -> bool:
+        return self.general == _WILDCARD
+
+    def learn_words(self, shapes: Iterable[bytes], usual: set[bytes]) -> None:
+        seen = set(shapes)
+        if len(seen | self.values) > _MOST_WORDS:
+            self.general = _WILDCARD
+        else:
+            self.values |= seen & usual
+
+    def learn_any(self, tokens: Iterable[bytes]) -> None:
+        is_hex = not self.is_wildcard and _HEX.fullmatch(b"".join(tokens))
+        self.general = _HEX.pattern if is_hex else _WILDCARD
+
+    def learn_numbers(self, tokens: Sequence[bytes]) -> None:
+        counts = Counter(tokens)
+        usual = {value for value, count in counts.items() if count >= _USUAL}
+        is_counter = len(usual) != 1 and all((len(a), a) <= (len(b), b) for a, b in pairwise(tokens))
+        repeats = len(counts) * 8 <= len(tokens) or max(counts.values()) * 3 >= len(tokens)
+        if usual and (repeats or self.values) and not (self.general or (is_counter and not self.values)):
+            self.values |= usual
+            if len(self.values) <= _MOST_NUMBERS and max(map(len, usual)) <= _LONGEST_STATUS:
+                return
+        # A measurement ten times any before it has more digits, and so doesn't match.
+        lengths = sorted([len(token.lstrip(b":").partition(b".")[0]) for token in tokens])
+        self._digits = 30 if is_counter else max(self._digits, lengths[-min(_USUAL, len(lengths))])
+        self._takes_zero |= any(token.lstrip(b":").startswith(b"0") for token in [*counts, *self.values])
+        first = b"[0-9]" if self._takes_zero else b"[1-9]"
+        self.general = b":?" + first + b"[0-9]{0,%d}" % min(self._digits - 1, 99) + rb"(?:\.[0-9]+)?"
+
+
+class Pattern:
+    def __init__(self, label: str, separators: Sequence[bytes], sorts: Sequence[bytes]) -> None:
+        self.label = label
+        self.separators = separators
+        # `0 failed` is no error.
+        self.columns = [Column(sort, takes_zero=not label) for sort in sorts]
+
+    @property
+    def is_complete(self) -> bool:
+        return all(column.general or column.values for column in self.columns)
+
+    def parts(self) -> list[bytes]:
+        expressions = [column.expression() for column in self.columns]
+        return [
+            _separator(separator) + expression
+            for separator, expression in zip(self.separators, [*expressions, rb"\n"], strict=True)
+        ]
+
+
+def _separator(text: bytes) -> bytes:
+    return rb"[^\n]*" if text == REST else re.escape(text).replace(b"\\ ", b" +")
+
+
+def one_of(patterns: Iterable[Pattern]) -> bytes:
+    """An expression for one line, with its line end. What patterns start with is matched only once."""
+    return _factored([pattern.parts() for pattern in patterns], 0)
+
+
+def _factored(lines: list[list[bytes]], start: int) -> bytes:
+    end = start
+    while end < len(lines[0]) and all(parts[end] == lines[0][end] for parts in lines):
+        end += 1
+    shared = b"".join(lines[0][start:end])
+    if end == len(lines[0]):
+        return shared
+    branches: dict[bytes, list[list[bytes]]] = {}
+    for parts in lines:
+        branches.setdefault(parts[end], []).append(parts)
+    return shared + b"(?:" + b"|".join([_factored(branch, end) for branch in branches.values()]) + b")"

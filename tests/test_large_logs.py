@@ -1,0 +1,100 @@
+"""A log that is skimmed keeps or counts whatever a shorter one keeps."""
+
+import random
+import re
+import string
+
+import pytest
+from support import view
+
+NAMES = ["".join(random.Random(n).choices(string.ascii_lowercase, k=7)) for n in range(5000)]
+SKIMMED, LOADED = 70_000, 3000
+
+
+def clock(n):
+    return f"2026-03-02T{n // 36_000:02}:{n // 600 % 60:02}:{n // 10 % 60:02}.{n % 10}00Z"
+
+
+def service(count, seed=0):
+    """Lines of a few wordings, with names, base62 ids, paths and measurements."""
+    rng = random.Random(seed)
+    ids = ["".join(rng.choices(string.ascii_letters + string.digits, k=20)) for _ in range(997)]
+    wordings = [
+        "INFO user {name} signed in from 10.0.{small}.7 session={id}",
+        "INFO GET /files/{name}/{id} status=200 ms={small}",
+        "DEBUG cache warmed for {name} entries={small} dropped=0",
+    ]
+    return [
+        f"{clock(n)} "
+        + rng.choice(wordings).format(
+            name=rng.choice(NAMES), id=f"{ids[n % 997]}{n}", small=rng.randrange(200)
+        )
+        for n in range(count)
+    ]
+
+
+def planted(lines, events):
+    """Spreads the events over the log, each with the time of the line that it replaces."""
+    for index, event in enumerate(events, 1):
+        at = len(lines) * index // (len(events) + 1)
+        lines[at] = f"{clock(at)} {event}"
+    return "\n".join(lines) + "\n"
+
+
+def counted(shown, noun):
+    notes = " ".join(re.findall(r"omitted: (.*)\]", shown))
+    return sum(map(int, re.findall(rf"(\d+) (?:more |other |repeated )?{noun}", notes)))
+
+
+@pytest.mark.parametrize("count", [LOADED, SKIMMED])
+def test_rare_lines_and_odd_values_stay(count):
+    events = [
+        "INFO disk vol3 is nearly full now",
+        "INFO user root signed out from 10.0.3.7 session=none",
+        "INFO GET /files/a/b status=503 ms=12",
+        "DEBUG cache warmed for all entries=7 dropped=41",
+        "INFO user KeyError signed in from 10.0.3.7 session=x",
+    ]
+    shown = view(planted(service(count), events), "-t", "log")
+    assert [event for event in events if event not in shown] == []
+    assert len(shown) < 4000
+
+
+def test_failing_tests_are_named_or_counted_exactly():
+    lines = [f"t.py::test_sum[{n}] {'PASSED' if n % 20 else 'FAILED'}\n" for n in range(1, 160_001)]
+    shown = view("$ pytest -v\n" + "".join(lines))
+    assert shown.count("FAILED") + counted(shown, "failing") == 8000
+
+
+def test_an_error_stands_out_of_a_flood_of_another():
+    lines = service(SKIMMED)
+    lines[::9] = [f"{clock(n)} ERROR upstream reset for {NAMES[n % 5000]}" for n in range(0, SKIMMED, 9)]
+    lines[50_001] = "ERROR journal is read-only"
+    shown = view("\n".join(lines) + "\n", "-t", "log")
+    assert "ERROR journal is read-only" in shown
+    assert shown.count("upstream reset") + counted(shown, "error") == len(lines[::9])
+
+
+def test_a_count_of_zero_is_not_counted_as_a_failure():
+    lines = [
+        f"shard {n}: FAILED: {n % 89 + 1} checks" if n % 2 else f"shard {n}: done" for n in range(200_000)
+    ]
+    shown = view("\n".join(lines) + "\n", "-t", "log")
+    assert shown.count("FAILED") + counted(shown, "(?:failing|error)") <= 100_000
+
+
+def test_every_mask_reaches_the_runner():
+    lines = service(SKIMMED)
+    masks = [f"::add-mask::{name}" for name in NAMES[:700]]
+    lines[::100] = masks
+    shown = set(view("\n".join(lines) + "\n", "-t", "log").splitlines())
+    assert shown.issuperset(masks)
+
+
+def test_lines_that_share_nothing_still_give_up_their_error():
+    rng = random.Random(3)
+    lines = ["".join(rng.choices("abc de=(),;[]", k=70)) for _ in range(SKIMMED)]
+    lines[65_000] = "fatal: the index is locked"
+    shown = view("\n".join(lines) + "\n", "-t", "log")
+    assert "fatal: the index is locked" in shown
+    assert counted(shown, "(?:rare line|not checked)") > 55_000
