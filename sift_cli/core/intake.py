@@ -53,6 +53,7 @@ class Intake:
                     write_all(self._spool, self._held[0])
                     self._spooled += len(self._held.pop(0))
             except OSError as error:
+                self._spooler = None  # another try after a partial write would repeat bytes
                 raise StashError(error.strerror) from None
 
     def chunks(self, start: int = 0) -> Iterator[bytes]:

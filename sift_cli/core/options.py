@@ -40,6 +40,7 @@ class Options:
         since: Earlier | None = None,
         seen: Sequence[Earlier] = (),
         verbatim: bool = False,
+        part_of: tuple[str, int, int] | None = None,
     ) -> None:
         if budget is not None and budget < 0:
             raise SiftError("the budget can't be negative; 0 means none")
@@ -61,7 +62,8 @@ class Options:
         self.guessed_query = guessed_query  # it only orders what stays when something must go
         self.since = since  # the reader knows this output, and wants what differs
         self.seen = seen  # texts that the reader can look back at
-        self.verbatim = verbatim  # a file that a tool has read: no format lays it out
+        self.verbatim = verbatim  # such a read may still lose what is `seen`, and the padding of line numbers
+        self.part_of = part_of  # a stored original's key, its lines before the input, and all its lines
 
     def replace(self, **changes: object) -> Options:
         if unknown := changes.keys() - vars(self).keys():
@@ -80,7 +82,11 @@ class Options:
 def user_pattern(text: str, option: str) -> re.Pattern[str]:
     import re  # a command with little output never needs it
 
+    from sift_cli.core.pattern_size import refuse_huge
+
     try:
-        return re.compile(text, re.MULTILINE)
+        pattern = re.compile(text, re.MULTILINE)
     except (re.error, OverflowError, RecursionError) as error:
         raise SiftError(f"{option} {text!r} is not a valid regular expression: {error}") from None
+    refuse_huge(text, option)
+    return pattern

@@ -99,7 +99,7 @@ class Pipeline:
             self.tokens_in = self._measure(source.text)
         if self.size < MIN_BYTES:
             raise _PassThroughError(f"it is under {MIN_BYTES} bytes")
-        if options.whole_if_fits and self._fits():
+        if options.whole_if_fits and self._fits() and not (options.verbatim or options.since):
             raise _PassThroughError("it is a deliberate read, and fits the budget")
         if source and self._under_cap() and self._is_own_view(source.text):
             raise _PassThroughError(OWN_OUTPUT)
@@ -123,7 +123,7 @@ class Pipeline:
         return False
 
     def _skipped_lines(self) -> int:
-        lines, left = 0, self.skip
+        lines, left = self.options.part_of[1] if self.options.part_of else 0, self.skip
         for chunk in self.intake.chunks() if left else ():
             lines += chunk.count(b"\n", 0, left)
             left -= len(chunk)
@@ -163,7 +163,7 @@ class Pipeline:
             )
         if not view.lossy:
             return Outcome(self.type, self.tokens_in, view)
-        key = self.stash.put(self.intake)
+        key = self.options.part_of[0] if self.options.part_of else self.stash.put(self.intake)
         ending = self._footer([choice.plan for choice in view.choices], source, key)
         if self.options.file_hints:
             view = View(view.choices, ending, self._hint_file(key), self.count)
@@ -171,8 +171,13 @@ class Pipeline:
         view.sign(ending)
         return Outcome(self.type, self.tokens_in, view, key)
 
+    def _is_verbatim(self) -> bool:
+        return self.options.whole_if_fits and self._fits()
+
     def _job(self) -> Job:
         options = self.options
+        if self._is_verbatim():
+            options = options.replace(query=None)
         if self._fits() and self.type != self.formats.default:
             options = options.replace(guessed_query=None)  # nothing has to go, so there is nothing to order
         job = Job(options, self.tokens_in, self._fits())
@@ -182,7 +187,8 @@ class Pipeline:
 
     def _view(self, format: Format, source: Source, job: Job) -> View:
         is_short = self.tokens_in < SMALL_TOKENS and self._fits()
-        planner = Planner(self.formats, format, job, self.options, is_short, self._unseen(source, job))
+        options = self.options.replace(verbatim=self._is_verbatim())
+        planner = Planner(self.formats, format, job, options, is_short, self._unseen(source, job))
         plans = planner.plans(source)
         if planner.would_lose_content and self._may_fit_when_rewritten():
             view = self._fit(planner.lossless(source), source)
@@ -215,7 +221,8 @@ class Pipeline:
 
     def _footer(self, plans: list[Plan], source: Source, key: str) -> str:
         selector = "] [".join(dict.fromkeys(plan.selector for plan in plans))
-        return footer(key, source.starts[-1], self.stash.option(), selector)
+        lines = self.options.part_of[2] if self.options.part_of else source.starts[-1]
+        return footer(key, lines, self.stash.option(), selector)
 
     def _hint_file(self, key: str) -> str | None:
         return self.stash.location(key) if self.options.file_hints else None

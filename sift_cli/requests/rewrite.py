@@ -77,8 +77,10 @@ class Rewrite:
         options = self._options_for(result)
         if options is None or self.memory.problem:
             return WHOLE
-        if may_point and not options.lossless:
+        if may_point and not (options.lossless or self._history.may_forget):
             options = options.replace(seen=self._seen.texts_for(result))
+        # A view has LF line ends, and an edit must quote the file's own.
+        options = options.replace(verbatim=options.whole_if_fits and "\r" not in result.text)
         outcome = shorten(to_intake(result.text), options, self._stash, counted=self._mode.remembers)
         self.memory.problem = outcome.problem
         marks = self._seen.marks(outcome.view.points_at) if outcome.view else ()
@@ -90,7 +92,9 @@ class Rewrite:
             return False
         if len(text) >= MIN_BYTES or len(text.encode("utf-8", "replace")) >= MIN_BYTES:
             return True
-        return self._mode.answer is not None and "retrieve" in "".join(result.call.commands)
+        return self._mode.answer is not None and "retrieve" in result.call.tool + "".join(
+            result.call.commands
+        )
 
     def _is_free(self, result: Result) -> bool:
         recent = result.turn > self._history.turns - self._mode.keep_recent
@@ -130,10 +134,9 @@ class Rewrite:
             return None
         kind = policy.kind_of(result.call, self._settings)
         options = policy.described(result.call, self._options)
-        options = options.replace(status=1 if result.failed else None, whole_if_fits=False)
+        options = options.replace(status=1 if result.failed else None)
         if kind in (policy.READ, policy.EDIT):
-            # A view has LF line ends, and an edit must quote the file's own.
-            return None if "\r" in result.text else options.replace(verbatim=True, budget=0, query=None)
+            return options.replace(whole_if_fits=True, budget=0)
         if kind != policy.OUTPUT:
             return None
         if result.call_on_server:
