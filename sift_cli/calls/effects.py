@@ -8,8 +8,7 @@ from sift_cli.calls import tools
 from sift_cli.calls.call import ToolCall
 from sift_cli.commandline.files import files_changed, files_patched, files_printed
 from sift_cli.commandline.roles import READERS
-from sift_cli.commandline.statuses import Step as Part
-from sift_cli.commandline.statuses import judge
+from sift_cli.commandline.tree import Part, tree_of
 
 _PATH_ARGUMENTS = (
     "file_path filePath path absolute_path notebook_path target_file filename file paths".split()
@@ -68,9 +67,7 @@ def _parts(call: ToolCall) -> list[Part]:
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
     folder = arguments.get("workdir") or arguments.get("cwd")
     return [
-        part
-        for line in call.commands
-        for part in judge(line, None, folder if isinstance(folder, str) else "")
+        part for line in call.commands for part in tree_of(line, folder if isinstance(folder, str) else "")[1]
     ]
 
 

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from sift_cli.calls import tools
 from sift_cli.calls.call import ToolCall, values_in
 from sift_cli.calls.effects import is_edit, named_files
-from sift_cli.commandline.invocations import invocations, with_wrapped
+from sift_cli.commandline.invocations import invocations, started
 from sift_cli.commandline.line import Command, parse
 from sift_cli.commandline.roles import READERS
 from sift_cli.commandline.steps import steps_of
@@ -62,14 +62,14 @@ def described(call: ToolCall, options: Options) -> Options:
         steps=steps,
         guessed_query=_guessed_query(call),
         path=options.path or (steps[0].path if len(steps) == 1 else None),
-        program=options.program or (credited.argv[0].rpartition("/")[2] if credited else call.tool) or None,
+        program=options.program or (_program(credited.argv) if credited else call.tool) or None,
         whole_if_fits=bool(speaking) and all(map(_reads_files, speaking)),
     )
 
 
 def _reads_files(step: Step) -> bool:
     """Then not even the layout may change, since the reader may quote it in an edit."""
-    return step.role == PRODUCT and bool(step.path or step.argv[0].rpartition("/")[2] in READERS)
+    return step.role == PRODUCT and bool(step.path or _program(step.argv) in READERS)
 
 
 def _steps(call: ToolCall) -> list[Step]:
@@ -95,13 +95,12 @@ def _lines(call: ToolCall) -> list[str]:
 def _kind_of_lines(lines: list[str], excluded: Sequence[str]) -> str | None:
     """`excluded` holds a command's first words, or glob patterns for all of them."""
     parsed = [parse(line) for line in lines]
-    groups = [group for commands in parsed for group in with_wrapped(commands)]
-    if any(args[:1] == ["retrieve"] for group in groups for args in invocations(group)):
+    if any(args[:1] == ["retrieve"] for commands in parsed for args in invocations(commands)):
         return RETRIEVAL
-    commands = [command for group in groups for command in group]
+    commands = [command for each in parsed for command in started(each)]
     if any("SIFT_OFF=1" in command.words or _is_excluded(command, excluded) for command in commands):
         return EXEMPT
-    return EXEMPT if parsed and all(_ends_in_sift(with_wrapped(each)[0]) for each in parsed) else None
+    return EXEMPT if parsed and all(map(_ends_in_sift, parsed)) else None
 
 
 def passes_whole(text: str) -> bool:
@@ -142,16 +141,20 @@ def _strings(value: object) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def _pipes(commands: list[Command], at: int) -> bool:
-    return at < len(commands) - 1 and commands[at].then == "|"
-
-
 def _ends_in_sift(commands: list[Command]) -> bool:
     """Whether sift has already judged everything that these commands print."""
-    printing = [each for at, each in enumerate(commands) if not _pipes(commands, at) and each.program != "cd"]
-    return bool(printing) and all(command.program == "sift" for command in printing)
+    printing = [each for each in commands if each.then != "|" and each.program != "cd"]
+    return bool(printing) and all(
+        "sift" in map(_program, each.layers) or _ends_in_sift(parse(each.script or "")) for each in printing
+    )
 
 
 def _is_excluded(command: Command, excluded: Sequence[str]) -> bool:
-    text = " ".join([command.program, *command.argv[1:]])
-    return any(fnmatchcase(text, pattern) or fnmatchcase(text, pattern + " *") for pattern in excluded)
+    texts = [" ".join([_program(argv), *argv[1:]]) for argv in command.layers] if excluded else []
+    return any(
+        fnmatchcase(text, each) or fnmatchcase(text, each + " *") for text in texts for each in excluded
+    )
+
+
+def _program(argv: Sequence[str]) -> str:
+    return argv[0].rpartition("/")[2] if argv else ""

@@ -124,27 +124,35 @@ def _task_check(program: str, words: list[str], folder: str) -> Check | None:
     operands, filters = arguments(program.removesuffix("w"), words)
     filters += [word for word in operands if "=" in word]
     tasks = [word for word in operands if "=" not in word and word not in ("run", "run-script")]
-    if family == "js":
-        at = words.index(tasks[0]) if tasks else len(words)
-        if tasks and tasks[0] != "build" and (runner := _command_check(words[at:], folder)):
-            # `yarn jest`, or `pnpm --filter web jest`
-            return runner._replace(filters=runner.filters + arguments(program, words[:at])[1])
-        tasks, operands = tasks[:1], tasks[1:]
-    else:
-        operands = []
+    if family != "js":
+        return _named_tasks_check(program, tasks, words, folder, [], filters)
+    at = words.index(tasks[0]) if tasks else len(words)
+    if tasks and tasks[0] != "build" and (runner := _command_check(words[at:], folder)):
+        # `yarn jest`, or `pnpm --filter web jest`
+        return runner._replace(filters=runner.filters + arguments(program, words[:at])[1])
+    return _named_tasks_check(program, tasks[:1], words, folder, tasks[1:], filters)
+
+
+def _named_tasks_check(
+    program: str, tasks: list[str], words: list[str], folder: str, operands: list[str], filters: list[str]
+) -> Check | None:
+    family = TASK_RUNNERS[program]
     skips_tests = any(word.startswith(("-DskipTests", "-Dmaven.test.skip")) for word in words)
-    for task in tasks:
-        if _TEST_TASK.fullmatch(task) and not _NOT_TESTS.search(task) and not skips_tests:
-            # `test:e2e` is a suite of its own, which `test` may not run.
-            suite = (
-                f"{family} {task}" if task.strip("abcdefghijklmnopqrstuvwxyz") or task == "check" else family
-            )
-            return _check(TEST, suite, folder, operands, filters)
+    if not skips_tests and (suite := _suite(family, tasks)):
+        return _check(TEST, suite, folder, operands, filters)
     builds = [task for task in tasks if _BUILD_TASK.fullmatch(task) or (family, task) == ("jvm", "install")]
     if family == "jvm" and builds and not skips_tests and builds[-1] in ("build", "package", "install"):
         return _check(TEST if "-x test" not in filters else BUILD, family, folder, [], filters)
     if builds or (not tasks and program.endswith("make")):
         return _check(BUILD, f"{family} {builds[0]}" if family == "js" else family, folder, operands, filters)
+    return None
+
+
+def _suite(family: str, tasks: list[str]) -> str | None:
+    """`test:e2e` is a suite of its own, which `test` may not run."""
+    for task in tasks:
+        if _TEST_TASK.fullmatch(task) and not _NOT_TESTS.search(task):
+            return family if task.isalpha() and task.islower() and task != "check" else f"{family} {task}"
     return None
 
 

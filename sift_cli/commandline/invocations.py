@@ -1,12 +1,26 @@
-"""Find sift's own invocations in a command line. In doubt, a command counts as one."""
+"""Find all that a line may start, and sift's own invocations among it. In doubt, a command counts."""
 
 from __future__ import annotations
 
-from sift_cli.commandline.line import Command, expanded, from_argv, parse
+from sift_cli.commandline.launchers import commands_of_run
+from sift_cli.commandline.line import Command, from_argv, parse
 from sift_cli.core.patterns import lazy
 
 _NAMES = frozenset({"sift", "sift_cli", "-msift_cli", "sift-cli"})
 _SUBSTITUTION = lazy(r"[$<>]\(|`")
+_MAX_DEPTH = 4
+
+
+def started(commands: list[Command], depth: int = _MAX_DEPTH) -> list[Command]:
+    """The commands, and those that they give to `sh -c`, `eval` or `sift run`. Each has its `layers`."""
+    found = list(commands)
+    for command in commands if depth else []:
+        script = " ".join(command.argv[1:]) if command.program == "eval" else command.script
+        # The layers follow one reading of the options of `sift run`. These are the others.
+        readings = [argv for args in _own_arguments(command) for argv in _run_by(args)]
+        inner = [from_argv(argv)[0] for argv in readings if argv not in command.layers]
+        found += started(inner + parse(script or ""), depth - 1)
+    return found
 
 
 def invocations(commands: list[Command], line: str = "") -> list[list[str]]:
@@ -14,42 +28,33 @@ def invocations(commands: list[Command], line: str = "") -> list[list[str]]:
 
     Words have lost the quotes inside a substitution, so give the commands' `line` where it is known.
     """
-    commands = expanded(commands)
-    texts = [word for command in commands for word in command.words if "sift" in word]
-    texts = [text for text in texts if _SUBSTITUTION.search(text)]
-    scripts = [part for text in texts + [line] * bool(texts) for part in _SUBSTITUTION.split(text)[1:]]
-    scripts += [" ".join(command.argv[1:]) for command in commands if command.program == "eval"]
-    commands += expanded([command for script in scripts if "sift" in script for command in parse(script)])
-    return [
-        command.argv[at + 1 :]
-        for command in commands
-        if command.program not in ("echo", "printf")
-        for at, word in enumerate(command.argv)
-        if word.rpartition("/")[2] in _NAMES
+    commands = started(commands)
+    texts = [
+        word for each in commands for word in each.words if "sift" in word and _SUBSTITUTION.search(word)
     ]
+    scripts = [part for text in [*texts, line] for part in _SUBSTITUTION.split(text)[1:]] if texts else []
+    commands += started([command for script in scripts if "sift" in script for command in parse(script)])
+    return [args for command in commands for args in _own_arguments(command)]
 
 
 def wrapped(commands: list[Command], line: str = "") -> list[list[str]]:
     """Each argv that these commands may give to `sift run`."""
-    return [argv for args in invocations(commands, line) if args[:1] == ["run"] for argv in _runs(args[1:])]
+    return [argv for args in invocations(commands, line) for argv in _run_by(args)]
 
 
-def with_wrapped(commands: list[Command], line: str = "", depth: int = 4) -> list[list[Command]]:
-    """The commands, and then those inside each `sift run`, with their scripts expanded."""
-    inside = wrapped(commands, line) if depth else []
-    return [expanded(commands)] + [
-        group for argv in inside for group in with_wrapped(from_argv(argv), depth=depth - 1)
+def _own_arguments(command: Command) -> list[list[str]]:
+    if command.program in ("echo", "printf") and "sift" not in command.lead:
+        return []
+    words = command.layers[0]
+    return [words[at + 1 :] for at, word in enumerate(words) if word.rpartition("/")[2] in _NAMES][
+        :_MAX_DEPTH
     ]
 
 
-def _runs(args: list[str]) -> list[list[str]]:
-    """Where the command may start, if any option may or may not take a value."""
-    reached, starts = {0}, []
-    for at, word in enumerate(args):
-        if at not in reached:
-            continue
-        if word.startswith("-") and word != "--":
-            reached |= {at + 1, at + 2}
-        else:
-            starts.append(args[at + (word == "--") :])
-    return [argv for argv in starts if argv and not argv[0].startswith("-")]
+def _run_by(args: list[str]) -> list[list[str]]:
+    return commands_of_run(args[1:]) if args[:1] == ["run"] else []
+
+
+def with_wrapped(commands: list[Command], line: str = "") -> list[list[Command]]:
+    """The commands, and all that they start inside `sift run`."""
+    return [commands, started([from_argv(argv)[0] for argv in wrapped(commands, line)])]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
+from sift_cli.commandline import launchers
 from sift_cli.core.patterns import lazy
 
 _TOKEN = lazy(
@@ -19,13 +20,6 @@ _TOKEN = lazy(
 )
 _QUOTING = lazy(r"""'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)""", 16)
 _ESCAPED = lazy(r"""\\(["\\$`])""")
-_KEYWORDS = frozenset("! { } if then else elif fi do done while until".split())
-_SHELLS = frozenset("sh bash zsh dash ksh".split())
-# Programs that run their arguments, and their options that take a value.
-_WRAPPERS = {
-    "env": ("-u", "-C"), "sudo": ("-u", "-g"), "nice": ("-n",), "timeout": ("-k", "-s"),
-    "time": (), "command": (), "exec": (), "nohup": (), "stdbuf": (),
-}  # fmt: skip
 
 
 class Command:
@@ -41,22 +35,19 @@ class Command:
         self.opens = self.closes = 0
 
     @cached_property
+    def layers(self) -> list[list[str]]:
+        """The arguments of each launcher, such as `sudo` or `uv run`, and last `argv`."""
+        return launchers.layers(self.words)
+
+    @property
     def argv(self) -> list[str]:
-        """The words without leading assignments, keywords and wrappers such as `env`."""
-        words, at = self.words, 0
-        options: tuple[str, ...] | None = None
-        while at < len(words):
-            word = words[at]
-            if word == "command" and words[at + 1 : at + 2] in (["-v"], ["-V"]):
-                break  # it only looks the name up
-            if os.path.basename(word) in _WRAPPERS:
-                options = _WRAPPERS[os.path.basename(word)]
-            elif options is not None and (word.startswith("-") or word[:1].isdigit()):
-                at += word in options
-            elif word not in _KEYWORDS and not ("=" in word and word.partition("=")[0].isidentifier()):
-                break
-            at += 1
-        return words[at:]
+        """Those of the program that does the work."""
+        return self.layers[-1]
+
+    @property
+    def lead(self) -> list[str]:
+        """The words before `argv`: keywords, assignments and launchers."""
+        return self.words[: len(self.words) - len(self.argv)]
 
     @cached_property
     def program(self) -> str:
@@ -64,13 +55,7 @@ class Command:
 
     @property
     def script(self) -> str | None:
-        """The line that `sh -c` and its like were given."""
-        argv = self.argv
-        if self.program in _SHELLS:
-            for at, word in enumerate(argv[1:-1], 1):
-                if word.startswith("-") and not word.startswith("--") and "c" in word:
-                    return argv[at + 1]
-        return None
+        return launchers.script_of(self.argv)
 
 
 def _unquoted(word: str) -> str:
@@ -110,12 +95,18 @@ def parse(line: str) -> list[Command]:
             if current.words:
                 current.then = {"\n": ";", ";;": ";", "|&": "|"}.get(token[0], token[0])
                 commands.append(Command())
-            while token[0] == "\n" and here_ends and at < len(line):
-                end = line.find("\n", at) % (len(line) + 1)
-                if line[at:end].strip() == here_ends[0]:
-                    here_ends.pop(0)
-                at = end + 1
+            if token[0] == "\n":
+                at = _after_here_documents(line, at, here_ends)
     return [command for command in commands if command.words]
+
+
+def _after_here_documents(line: str, at: int, ends: list[str]) -> int:
+    while ends and at < len(line):
+        end = line.find("\n", at) % (len(line) + 1)
+        if line[at:end].strip() == ends[0]:
+            ends.pop(0)
+        at = end + 1
+    return at
 
 
 def from_argv(argv: list[str]) -> list[Command]:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from sift_cli.commandline import files
 from sift_cli.commandline.line import Command
 from sift_cli.commandline.roles import READERS, SEARCHERS, SILENT, has_option, role_of_command, type_printed
-from sift_cli.commandline.statuses import Step as Part
-from sift_cli.commandline.statuses import judge
+from sift_cli.commandline.tree import Part, tree_of
 from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN, Step
 from sift_cli.core.patterns import lazy
 
@@ -18,10 +17,10 @@ _ESCAPES = {r"\n": "\n", r"\t": "\t", "\\\\": "\\"}
 
 def steps_of(line: str) -> list[Step]:
     """In the order in which they print. Any of them may not have run, or have printed nothing."""
-    return [_step(first, readers, repeats) for first, readers, repeats in pipelines(judge(line, None, ""))]
+    return [_step(first, readers, repeats) for first, readers, repeats in _pipelines(tree_of(line)[1])]
 
 
-def pipelines(parts: list[Part]) -> list[tuple[Command, list[Command], bool]]:
+def _pipelines(parts: list[Part]) -> list[tuple[Command, list[Command], bool]]:
     """For each pipeline that prints: its first command, the others, and whether it is in a loop."""
     piped = {reader for part in parts for reader in part.readers}
     found = []

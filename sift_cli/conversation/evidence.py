@@ -6,8 +6,8 @@ import os
 from collections import namedtuple
 
 from sift_cli.commandline.checks import TASK_RUNNERS, TEST, Check, check_of
-from sift_cli.commandline.statuses import Step, judge, resolved
-from sift_cli.commandline.verdicts import speaks_for_the_run
+from sift_cli.commandline.statuses import judge, speaks_for_the_run
+from sift_cli.commandline.tree import Part, resolved
 
 # `summary` is the runner's own last word, and `failing` the tests that it named, which may be `all_named`.
 Result = namedtuple("Result", "check passed summary failing all_named")
@@ -71,7 +71,7 @@ def findings(line: str, status: int | None, output: str, folder: str) -> list[Fi
     return found
 
 
-def _results(checks: dict[Step, Check], steps: list[Step], output: str) -> dict[Step, Result]:
+def _results(checks: dict[Part, Check], steps: list[Part], output: str) -> dict[Part, Result]:
     from sift_cli.formats.log.summary import summarise
 
     summary = summarise(output)
@@ -94,7 +94,7 @@ def _results(checks: dict[Step, Check], steps: list[Step], output: str) -> dict[
     return results
 
 
-def _failed_by_summary(speakers: list[Step], verdicts: dict[Step, bool | None]) -> list[Step]:
+def _failed_by_summary(speakers: list[Part], verdicts: dict[Part, bool | None]) -> list[Part]:
     """A project's own task may swallow the runner's status. A runner's own 0 is to be believed."""
     if False in verdicts.values():
         return []
@@ -103,8 +103,8 @@ def _failed_by_summary(speakers: list[Step], verdicts: dict[Step, bool | None]) 
 
 
 def _inferred(
-    checks: dict[Step, Check], steps: list[Step], speakers: list[Step], green_line: str | None
-) -> dict[Step, bool]:
+    checks: dict[Part, Check], steps: list[Part], speakers: list[Part], green_line: str | None
+) -> dict[Part, bool]:
     """What the status alone didn't prove."""
     suspects = [step for step in steps if step.suspect]
     blamed = suspects and all(step in checks for step in suspects)
@@ -116,7 +116,7 @@ def _inferred(
     return {speakers[0]: True} if speaks_for_the_run(green_line, speakers[0], steps) else {}
 
 
-def _git(step: Step) -> tuple[str, list[str]]:
+def _git(step: Part) -> tuple[str, list[str]]:
     """The folder that git works in, and its words from the subcommand on."""
     folder, words = step.folder, step.argv[1:] if step.program == "git" else []
     while words and words[0].startswith("-"):
@@ -126,7 +126,7 @@ def _git(step: Step) -> tuple[str, list[str]]:
     return folder, words
 
 
-def _commit(step: Step, output: str) -> Commit | None:
+def _commit(step: Part, output: str) -> Commit | None:
     folder, words = _git(step)
     dry = {"--dry-run", "--short", "--porcelain", "--long", "--help", "-h"}
     if words[:1] != ["commit"] or not dry.isdisjoint(words):
@@ -134,7 +134,7 @@ def _commit(step: Step, output: str) -> Commit | None:
     return Commit(folder, bool(step.passed) or (step.passed is None and " changed, " in output))
 
 
-def _writes(step: Step, project: str) -> bool:
+def _writes(step: Part, project: str) -> bool:
     options = [word for word in step.argv[1:] if word.startswith("-")]
     if not _GIT_WRITERS.isdisjoint(_git(step)[1][:1]) and "-b" not in options:
         return True
@@ -150,7 +150,7 @@ def _writes(step: Step, project: str) -> bool:
     return any(inside(resolved(step.folder, path), project) and not path.endswith(".log") for path in paths)
 
 
-def _only_reads(step: Step) -> bool:
+def _only_reads(step: Part) -> bool:
     if step.program == "git":
         return not _GIT_READERS.isdisjoint(_git(step)[1][:1])
     return not step.argv or (step.program in _READERS and "--fix" not in step.argv)

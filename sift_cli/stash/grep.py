@@ -10,7 +10,6 @@ import regex
 from sift_cli.core.code_pages import readable
 from sift_cli.core.errors import NotFoundError, SiftError
 from sift_cli.core.options import user_pattern
-from sift_cli.core.pattern_size import refuse_huge
 from sift_cli.core.source import decoded, encode, whole_lines
 
 SECONDS_PER_LINE = 5
@@ -22,7 +21,6 @@ Row = tuple[int, str, bool]
 class Grep:
     def __init__(self, pattern: str, context: int = 0) -> None:
         user_pattern(pattern, "--grep")  # the syntax is that of `re`, as for --keep
-        refuse_huge(pattern, "--grep")
         self._pattern = regex.compile(pattern, regex.MULTILINE)
         self._context = context
         # Unless it looks past a line's ends, a pattern can rule out a whole block at once.
