@@ -125,7 +125,7 @@ _sift_command() {
 _sift_value() {
     case $1 in
         -q | --query) kind= ;;
-        -t | --type) kind='words json html mixed diff log search listing code config table text binary' ;;
+        -t | --type) kind='words notebook json html xml mixed diff log search listing code config table text binary' ;;
         --path) kind= ;;
         -b | --budget) kind= ;;
         --keep) kind= ;;

@@ -37,7 +37,7 @@ complete -c sift -n '__sift_in; and __sift_word_count 1' -a stash -d 'Look after
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a compact -d 'Compact an agent\'s conversation when work is finished'
 complete -c sift -n '__sift_in' -F
 complete -c sift -n '__sift_in' -s q -l query -x -d 'What the reader is trying to do; ranks what is kept.'
-complete -c sift -n '__sift_in' -s t -l type -x -a 'json html mixed diff log search listing code config table text binary' -d 'Skip detection: json, html, mixed, diff, log, search, listing, code, config, table, text, binary.'
+complete -c sift -n '__sift_in' -s t -l type -x -a 'notebook json html xml mixed diff log search listing code config table text binary' -d 'Skip detection: notebook, json, html, xml, mixed, diff, log, search, listing, code, config, table, text, binary.'
 complete -c sift -n '__sift_in' -l path -x -d 'The file name of stdin, as a hint for type and grammar.'
 complete -c sift -n '__sift_in' -s b -l budget -x -d 'Ceiling on the output. Default 8000; 0 for none.'
 complete -c sift -n '__sift_in' -l keep -x -d 'Pin matching lines. May be repeated.'
@@ -56,7 +56,7 @@ complete -c sift -n '__sift_in' -s h -l help -d 'Show help and exit.'
 
 complete -c sift -n '__sift_in run' -a '(__fish_complete_subcommand --fcs-skip=2 -q --query -t --type --path -b --budget --keep --since --stash-dir --tokenizer)'
 complete -c sift -n '__sift_in run; and not contains -- -- (commandline -opc)' -s q -l query -x -d 'What the reader is trying to do; ranks what is kept.'
-complete -c sift -n '__sift_in run; and not contains -- -- (commandline -opc)' -s t -l type -x -a 'json html mixed diff log search listing code config table text binary' -d 'Skip detection: json, html, mixed, diff, log, search, listing, code, config, table, text, binary.'
+complete -c sift -n '__sift_in run; and not contains -- -- (commandline -opc)' -s t -l type -x -a 'notebook json html xml mixed diff log search listing code config table text binary' -d 'Skip detection: notebook, json, html, xml, mixed, diff, log, search, listing, code, config, table, text, binary.'
 complete -c sift -n '__sift_in run; and not contains -- -- (commandline -opc)' -l path -x -d 'The file name of stdin, as a hint for type and grammar.'
 complete -c sift -n '__sift_in run; and not contains -- -- (commandline -opc)' -s b -l budget -x -d 'Ceiling on the output. Default 8000; 0 for none.'
 complete -c sift -n '__sift_in run; and not contains -- -- (commandline -opc)' -l keep -x -d 'Pin matching lines. May be repeated.'

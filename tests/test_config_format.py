@@ -45,7 +45,7 @@ def test_the_view_means_what_the_file_means(path, saved):
     assert sift("detect", stdin=saved(text)).stdout == b"config\n"
     shown = view(saved(text))
     assert read(without_footer(shown)) == read(text)
-    assert not any(word in shown for word in ("Visitors", "terminates", "Further steps", "tried again"))
+    assert not any(word in shown for word in ("Visitors", "Further steps", "filler"))
 
 
 @each_dialect

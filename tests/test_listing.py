@@ -97,7 +97,8 @@ def test_spaces_backslashes_and_complaints():
 def test_an_order_that_grouping_loses_is_in_the_stash():
     by_time = lines(f"source/{folder}/{name}" for name in MODULES for folder in ("first", "second"))
     assert sift("retrieve", key_of(view(by_time))).stdout.decode() == by_time
-    assert view(by_time, "--lossless") == by_time
+    top, *rest = view(by_time, "--lossless").split()
+    assert [top.removesuffix(":") + path for path in rest] == by_time.split()
 
 
 def test_bare_names_are_a_listing_and_none_is_lost():
@@ -133,5 +134,5 @@ def test_an_archive_lists_like_ls_with_each_name_and_size():
     assert sift("detect", stdin=original).stdout == b"listing\n"
     sources = [line.split() for line in original.splitlines() if line.endswith(".py")]
     text = view(original)
-    assert sources and all(f"{fields[-1]} {fields[2]}" in text for fields in sources)
+    assert sources and all(f"{fields[-1].rpartition('/')[2]} {fields[2]}" in text for fields in sources)
     assert text.count("dev/dev") <= 2

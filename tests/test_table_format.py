@@ -111,7 +111,8 @@ def test_pins_and_a_total_line_stay_in_a_large_table():
     rows = [["n", "owner", "size"], *[[n, f"team {n % 7}", n % 90] for n in range(30_000)], ["30000 rows"]]
     rows[20_001][1] = token
     shown = view(saved(rows), "--keep", "^12345,")
-    assert all(text in shown for text in (token, "\n12345,", "\n30000 rows\n", "in all 30000 rows"))
+    assert token not in shown and token in view(saved(rows), "--budget", "0")
+    assert all(text in shown for text in ("\n12345,", "\n30000 rows\n", "in all 30000 rows"))
 
 
 def test_long_ids_get_no_false_range():

@@ -25,8 +25,10 @@ def _changes(type: str, source: Source, earlier: Earlier, room: float) -> Plan |
 # The first format that recognises an input gets it.
 FORMATS = Formats(
     [
+        Format("notebook", "sift_cli.formats.notebook"),
         Format("json", "sift_cli.formats.json"),
         Format("html", "sift_cli.formats.html"),
+        Format("xml", "sift_cli.formats.xml", limit=32 << 20),
         Format("mixed", "sift_cli.formats.mixed"),
         Format("diff", "sift_cli.formats.diff"),
         Format("log", "sift_cli.formats.log", limit=4 << 20),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from sift_cli.core.detect import Sample
-from sift_cli.core.errors import MalformedError
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
 from sift_cli.formats.config import sniff
@@ -25,12 +24,18 @@ def recognise(sample: Sample) -> bool:
 
 def _is_xml(text: str) -> bool:
     """Taken for a log, XML would lose its look-alike lines, which are its values."""
-    return text.startswith(("<?xml ", "<project", "<Project", "<configuration")) and "</" in text
+    if not text[:200].lstrip().startswith("<"):
+        return False
+    from sift_cli.formats.xml.sniff import is_settings
+
+    return is_settings(text)
 
 
 def plan(source: Source, job: Job) -> list[Plan]:
-    if _is_xml(source.text):
-        raise MalformedError("XML gets the line-based view")
-    from sift_cli.formats.config.layout import lay_out
+    if source.text[:200].lstrip().startswith("<?xml ") or _is_xml(source.text):
+        from sift_cli.formats.xml import view
 
-    return [lay_out(source, job)]
+        return [view.plan(source, job, as_settings=True)]
+    from sift_cli.formats.config import layout, snapshot
+
+    return [(snapshot if sniff.is_snapshot(source.lines) else layout).lay_out(source, job)]

@@ -8,6 +8,8 @@ from sift_cli.formats.shared.error_words import COMPLAINT_LABELS
 
 _ASSIGNMENT = lazy(r"""(?:export )?([A-Za-z_"'@/][\w.\-\[\]@/:"']{0,120}(?: [a-z]+){0,3})[ \t]*=(?!=)""")
 _KEY = lazy(r"""(?:- +)*(<<|[\w$/.@][^\s:(]{0,200}(?::[^\s:\d][^\s:]{0,80}){0,3}|"[^"]*"|'[^']*'):(?:\s|$)""")
+_FIELD = lazy(r"([A-Za-z][\w()/. -]{0,40}?)\s*:(?:\s|$)")
+_FLOW_ITEM = lazy(r"- +\{\s*[\w\"'.-]{1,100}:")
 _DIRECTIVE = lazy(r"[A-Za-z][\w.-]*(?:[ \t]+\S+){1,7}(?<![.,:!?])$|\}$")
 
 
@@ -16,6 +18,8 @@ def is_config(lines: list[str]) -> bool:
         lines = lines[0].split("\r")[:1500]
     if lines[0].startswith("```") and lines[-1] == "```":  # as pasted from a chat
         lines = lines[1:-1]
+    if is_snapshot(lines):
+        return True
     if not _starts_like_config(lines):
         return False
     rows = list(zip(lines, scan.kinds(lines, scan.semicolons_comment(lines)), strict=True))
@@ -23,7 +27,33 @@ def is_config(lines: list[str]) -> bool:
     comments = [line for line, kind in rows if kind == scan.COMMENT]
     if any(line.startswith("```") for line, _ in settings):
         return False
-    return _has_keys(settings[:300], len(comments)) or _has_directives(settings, comments)
+    return (
+        _has_keys(settings[:300], len(comments)) or _has_directives(settings, comments) or is_records(lines)
+    )
+
+
+def is_snapshot(lines: list[str]) -> bool:
+    """A browser's accessibility tree, with whatever its tool prints above it."""
+    sample = lines[:300]
+    return sum(["[ref=" in line and line.lstrip().startswith("- ") for line in sample]) > max(
+        4, len(sample) / 4
+    )
+
+
+def is_records(lines: list[str]) -> bool:
+    """Paragraphs of `Key: value` that start with the same key, as from `kubectl describe` or `apt show`."""
+    first = _FIELD.match(lines[0])
+    if not first:
+        return False
+    outer = [line for line in lines[:400] if line[:1].strip() and not is_separator(line)]
+    keys = [field[1] for field in map(_FIELD.match, outer) if field]
+    heads = [row for row, line in enumerate(lines[:400]) if line.startswith(first[1] + ":")]
+    apart = all(not lines[row - 1].strip() or is_separator(lines[row - 1]) for row in heads[1:])
+    return apart and len(keys) >= len(outer) * 0.9 and len(set(keys)) >= max(4, len(keys) / len(heads) * 0.7)
+
+
+def is_separator(line: str) -> bool:
+    return line.startswith("---")
 
 
 def _starts_like_config(lines: list[str]) -> bool:
@@ -47,11 +77,14 @@ def _has_keys(settings: list[tuple[str, int]], comments: int) -> bool:
             keys += 1
             if text == line and text[0] != "-":
                 top_keys.append((section, key[1]))
+        elif _FLOW_ITEM.match(text):
+            keys += 1
         elif not keys or not (text != line or text.startswith(("- ", "]", "}", "{{", "#", "..."))):
             strays += not text.startswith(("%YAML", "#", "{{"))
     # A log says `INFO:` or `time=` again and again.
     distinct = len(set(top_keys)) >= len(top_keys) * 0.6
-    enough = keys >= max(3 if comments < 10 else 1, len(settings) * 0.2)
+    listed = sum([line.startswith((" - ", "  - ", "    - ")) for line, _ in settings])  # under a key
+    enough = keys >= max(3 if comments < 10 else 1, (len(settings) - listed) * 0.2)
     return enough and distinct and strays <= keys * 0.1 + (1 if keys >= 5 else 0)
 
 

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from sift_cli.core import tokens
 from sift_cli.core.plan import PIN
-from sift_cli.core.ranking import Query
 from sift_cli.formats.json.pinned import Pinned
 from sift_cli.formats.json.pointer import below
 from sift_cli.formats.json.sheet import Items
 from sift_cli.formats.json.values import Value, dump, searchable, size
-from sift_cli.formats.shared.records.choose import PINNED, SMALL, TINY, WANTED, Reason, choose
+from sift_cli.formats.shared.records.choose import PINNED, SMALL, TINY, WANTED, Reason
 from sift_cli.formats.shared.records.column import Column
 from sift_cli.formats.shared.records.matching import matches
+from sift_cli.formats.shared.records.selection import Aim, Records, select
+from sift_cli.formats.shared.records.summary import Show
 
 CHARS_PER_TOKEN = 3.3
 _MOST_NAME_TOKENS = 2500
@@ -44,13 +45,9 @@ class Place:
         room: float | None = None,
         chars: float | None = None,
     ) -> Place:
-        """A child ranks just under its parent, unless it is wanted in its own right."""
         pinned = self.pinned.get(position) if self.pinned else None
         own = Reason(WANTED + 1, "beside a pin") if self.reason.tier == PIN else self.reason
-        if pinned is not None:
-            reason = PINNED
-        elif reason is None or own.score <= reason.score < WANTED:
-            reason = Reason(own.score - 0.02, own.why)
+        reason = own.for_child(reason) if pinned is None else PINNED
         return Place(
             below(self.pointer, step),
             self.room if room is None else room,
@@ -64,28 +61,35 @@ class Place:
 class Collection:
     """The `items` of one container. `steps` are their keys, or their indexes."""
 
-    def __init__(self, items: Sequence[Value], steps: Sequence[str] | range, place: Place, query: Query):
+    def __init__(self, items: Sequence[Value], steps: Sequence[str] | range, place: Place, aim: Aim):
         self.items = items
         self.steps = steps
         self.keyed = not isinstance(steps, range)
         self.place = place
-        self.query = query
+        self.aim = aim
         self._matched: dict[int, float] | None = None
 
     @property
     def matched(self) -> dict[int, float]:
         if self._matched is None:
-            named = self.keyed and self.query
+            named = self.keyed and self.aim.query
             items = list(zip(self.steps, self.items, strict=True)) if named else self.items
-            self._matched = matches(items, self.query, searchable)
+            self._matched = matches(items, self.aim.query, searchable)
         return self._matched
+
+    @property
+    def is_narrowed(self) -> bool:
+        return self.aim.narrows and bool(self.matched)
+
+    def text(self, row: int) -> str:
+        return searchable((self.steps[row], self.items[row]) if self.keyed else self.items[row])
 
     def every(self, rows: Sequence[int]) -> dict[int, Place]:
         """All of `rows`. If they don't fit, the large ones get equal room, and matches more."""
         place = self.place
         level = place.room
         if level != float("inf"):
-            level = _water_level([_need(self.items[row], level) for row in rows], level)
+            level = water_level([_need(self.items[row], level) for row in rows], level)
         matched = self.matched if level < place.room else {}
         places = {}
         for row in rows:
@@ -98,34 +102,47 @@ class Collection:
 
     def is_small(self, size_in_tokens: float) -> bool:
         """The details of a wanted record are what the reader came for."""
-        return size_in_tokens <= min(self.place.room, SMALL if self.place.reason.score >= WANTED else TINY)
+        room = self.place.room
+        usual = SMALL if self.place.reason.score >= WANTED else TINY
+        return size_in_tokens <= min(room, max(usual, room * self.aim.fill / 2))
 
-    def some(self, rows: Sequence[int], columns: Sequence[Column], row_tokens: float) -> dict[int, Place]:
-        """Those of `rows` that are worth showing."""
+    def some(
+        self,
+        rows: Sequence[int],
+        columns: Sequence[Column],
+        columns_of: Callable[[list[int]], Sequence[Column]],
+        row_tokens: float,
+        show: Show,
+    ) -> tuple[dict[int, Place], list[str]]:
+        """Those of `rows` that are worth showing, and notes that count the query's matches."""
         place = self.place
         if self.is_small(len(rows) * row_tokens):
-            return self.every(rows)
+            return self.every(rows), []
         among = rows if isinstance(rows, range) else set(rows)
         matched = {row: score for row, score in self.matched.items() if row in among}
-        room = min(place.room, 1e9)
-        chosen = choose(rows, columns, self.query, matched, min(row_tokens, TINY), room, keyed=self.keyed)
+        records = Records(rows, columns, min(row_tokens, TINY), self.text, columns_of, keyed=self.keyed)
+        chosen, counts = select(records, self.aim, matched, min(place.room, 1e9), show)
         chosen.update({row: PINNED for row in place.pinned or () if row in among})
+        return self._placed(chosen), counts
+
+    def _placed(self, chosen: dict[int, Reason]) -> dict[int, Place]:
+        room = min(self.place.room, 1e9)
         wanted = sum([reason.score >= WANTED for reason in chosen.values()])
-        least = min(TINY, room / 2)
-        ordinary = max(least, min(room, SMALL / 2 if self.matched else SMALL * 2) / len(chosen))
+        shared = max(min(room, SMALL / 2 if self.is_narrowed else SMALL * 2), room * self.aim.fill)
+        ordinary = max(min(TINY, room / 2), shared / len(chosen))
+        brevity = 0.6 if self.is_narrowed else CHARS_PER_TOKEN if self.aim.fill else 1.5
         places = {}
         for row in sorted(chosen):
-            if chosen[row].score < WANTED:
-                share, chars = ordinary, ordinary * (0.6 if self.matched else 1.5)
-            else:
+            share, chars = ordinary, ordinary * brevity
+            if chosen[row].score >= WANTED:
                 share = max(ordinary, room / wanted)
-                chars = share * 2 if row in matched else min(share * 2, _EASY_TO_READ)
-            places[row] = place.child(self.steps[row], row, chosen[row], share, chars)
+                chars = share * 2 if row in self.matched else max(chars, min(share * 2, _EASY_TO_READ))
+            places[row] = self.place.child(self.steps[row], row, chosen[row], share, chars)
         return places
 
     def key_names(self, rows: Sequence[int], row_tokens: float) -> list[str]:
         """The keys of `rows`, if gaps can afford to list them."""
-        if not self.keyed or len(rows) > _MOST_NAME_TOKENS or self.matched:
+        if not self.keyed or len(rows) > _MOST_NAME_TOKENS or self.is_narrowed:
             return []
         names = [str(self.steps[row]) for row in rows]
         most = min(_MOST_NAME_TOKENS, self.place.room / 2, len(rows) * row_tokens * 0.25)
@@ -153,7 +170,7 @@ def _need(value: Value, room: float) -> float:
     return min(most, size(value, most * CHARS_PER_TOKEN) / CHARS_PER_TOKEN)
 
 
-def _water_level(sizes: list[float], room: float) -> float:
+def water_level(sizes: Sequence[float], room: float) -> float:
     """The cap on each size that makes them add up to `room`, or `room` if they already fit."""
     left = room
     for done, least in enumerate(sorted(sizes)):

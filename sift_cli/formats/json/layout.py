@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import inf
 
 from sift_cli.core.plan import PIN, Job
 from sift_cli.formats.json import fields, strings
 from sift_cli.formats.json.collection import CHARS_PER_TOKEN, Collection, Place, mean_tokens
-from sift_cli.formats.json.sheet import Items, Sheet, note
+from sift_cli.formats.json.sheet import Items, Notes, Sheet, note
 from sift_cli.formats.json.tables import Table, cell_text
 from sift_cli.formats.json.values import CONTAINERS, Parser, Value, children, dump, quoted, size
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import Reason
+from sift_cli.formats.shared.records.column import Column
+from sift_cli.formats.shared.records.selection import Aim
 from sift_cli.formats.shared.records.summary import summary
 
 ROW_CHARS = strings.LONG
@@ -22,10 +25,15 @@ _ENVELOPE = Reason(6, "a short top-level member")  # a status, a total, the next
 
 
 class Layout:
-    def __init__(self, parser: Parser, job: Job, *, lossless: bool) -> None:
+    """With `every_item`, nothing goes but the strings' characters past `longest_string`, and blobs."""
+
+    def __init__(self, parser: Parser, job: Job, *, every_item: bool, longest_string: float = inf) -> None:
         self.parser = parser
         self.job = job
-        self.lossless = lossless
+        self.every_item = every_item
+        self.longest_string = longest_string
+        self.long_strings: list[int] = []  # their lengths
+        self.aim = Aim(job)
         self.sheet = Sheet()
 
     def inline(self, value: Value, place: Place) -> str | None:
@@ -34,12 +42,7 @@ class Layout:
             if (inner := self._opened(value, place)) is not None:
                 text = self.inline(inner, place)
                 return None if text is None else f"stringified({text})"
-            if self.lossless or len(value) <= strings.LONG:
-                return quoted(value)
-            keep = None if place.pinned is None else self.job.keep
-            text = strings.preview(value, place.pointer, place.chars, self.job.query, keep)
-            self.sheet.clipped |= text is not None
-            return text or quoted(value)
+            return (len(value) > strings.LONG and self._preview(value, place)) or quoted(value)
         if type(value) not in CONTAINERS or size(value, ROW_CHARS) <= ROW_CHARS:
             return dump(value)
         if place.depth <= _DEEPEST and (place.room >= _LEAST_ROOM or place.pinned is not None):
@@ -51,6 +54,20 @@ class Layout:
         keyed = type(value) is tuple
         hidden = note(Items(len(value) - keyed, "key" if keyed else "item", place.pointer), "in")
         return f"{{[... {hidden}]}}" if keyed else f"[[... {hidden}]]"
+
+    def _preview(self, text: str, place: Place) -> str | None:
+        chars = place.chars
+        if self.every_item and (self.job.lossless or not self.job.careful or not strings.is_blob(text)):
+            self.long_strings.append(len(text))
+            chars = self.longest_string
+            if len(text) <= chars:
+                return None
+        keep = None if place.pinned is None else self.job.keep
+        # Careful output may be all that the reader wants, even a long token or a line of minified code.
+        is_opaque = strings.is_blob(text) if self.aim.fill else strings.is_opaque(text)
+        shown = strings.preview(text, place.pointer, 0 if is_opaque else max(1, chars), self.job.query, keep)
+        self.sheet.clipped |= shown is not None
+        return shown
 
     def _opened(self, text: str, place: Place) -> Value:
         # A pin that only the escaped form holds would be lost by opening it.
@@ -64,9 +81,7 @@ class Layout:
         if type(value) is str:
             before, value, after = before + "stringified(", self._opened(value, place), ")" + after
         keyed = type(value) is tuple
-        collection = Collection(
-            children(value), value[0] if keyed else range(len(value)), place, self.job.query
-        )
+        collection = Collection(children(value), value[0] if keyed else range(len(value)), place, self.aim)
         self.container(before, collection, "{}" if keyed else "[]", after, items)
 
     def container(self, before: str, collection: Collection, brackets: str, after: str, items: Items) -> None:
@@ -103,10 +118,10 @@ class Layout:
         """Children as JSON. Short neighbours share a row."""
         sheet = self.sheet
         noun = "key" if collection.keyed else "item"
-        places, names, about = self._choose(collection, rows, noun)
+        places, notes = self._choose(collection, rows, noun)
         envelope = collection.keyed and not collection.place.depth and len(rows) <= _MOST_MEMBERS
         shared: tuple[Items, Place] | None = None
-        for index, items in collection.runs(rows, places, noun, names):
+        for index, items in collection.runs(rows, places, noun, notes.names):
             if index < 0:
                 sheet.hide(items)
                 shared = None
@@ -127,29 +142,35 @@ class Layout:
                 brief = envelope and len(text) < 80 and place.pinned is None
                 sheet.add(before + text + after, items, _ENVELOPE if brief else place.reason)
                 shared = items, place
-        sheet.remark(about, collection.place.reason)
+        sheet.summarise(notes, collection.place.reason)
 
     def _choose(
         self, collection: Collection, rows: Sequence[int], noun: str
-    ) -> tuple[dict[int, Place], Sequence[str], str]:
-        """The children to show, the names for gaps to list, and a summary if any are hidden."""
+    ) -> tuple[dict[int, Place], Notes]:
         room = collection.place.room
-        if self.lossless or len(rows) < fields.FEWEST_ROWS:
-            return collection.every(rows), (), ""
+        if self.every_item or len(rows) < fields.FEWEST_ROWS:
+            return collection.every(rows), Notes()
         cells = collection.items if isinstance(rows, range) else [collection.items[row] for row in rows]
         kinds = set(map(type, cells))
         settings = len(rows) <= _MOST_MEMBERS or (len(kinds - {type(None)}) > 1 and len(rows) * 4 < room)
         if collection.keyed and settings:
-            return collection.every(rows), (), ""
+            return collection.every(rows), Notes()
         row_tokens = mean_tokens(cells) + (mean_tokens(collection.steps) if collection.keyed else 0)
         if collection.is_small(len(rows) * row_tokens):
-            return collection.every(rows), (), ""
-        columns = fields.columns([fields.Field((), cells, kinds)], rows, self.parser)
-        places = collection.some(rows, columns, row_tokens)
-        if len(places) == len(rows):
-            return places, (), ""
+            return collection.every(rows), Notes()
+
+        def columns_of(some: Sequence[int]) -> list[Column]:
+            own = cells if some is rows else [collection.items[row] for row in some]
+            return fields.columns([fields.Field((), own, kinds)], some, self.parser)
+
+        columns = columns_of(rows)
+        places, counts = collection.some(rows, columns, columns_of, row_tokens, cell_text)
+        if len(places) == len(rows) and len(rows) * row_tokens <= room:
+            return places, Notes()
         names = list(map(cell_text, collection.key_names(rows, row_tokens)))
-        return places, names, summary(columns, len(rows), cell_text, self.job.query, noun)
+        return places, Notes(
+            names, counts, summary(columns, counted(len(rows), noun), cell_text, self.job.query)
+        )
 
 
 def _alike(first: Place, second: Place) -> bool:

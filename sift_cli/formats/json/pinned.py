@@ -18,9 +18,9 @@ Pinned = dict[int, "Pinned"]
 _DEEPEST = 60
 
 
-def find(document: Document, keep: Sequence[re.Pattern[str]]) -> Pinned:
+def find(document: Document, held: list[pins.Pin], keep: Sequence[re.Pattern[str]]) -> Pinned:
     """The pins of each top-level value."""
-    spans = _spans(document.text, keep)
+    spans = _spans(document.text, held)
     firsts = [start for start, _ in spans]
     found: Pinned = {}
     starts = document.starts
@@ -37,12 +37,12 @@ def find(document: Document, keep: Sequence[re.Pattern[str]]) -> Pinned:
     return found
 
 
-def _spans(text: str, keep: Sequence[re.Pattern[str]]) -> list[Span]:
+def _spans(text: str, held: list[pins.Pin]) -> list[Span]:
     """Disjoint and in order. A credential that every record repeats needs to be shown only once."""
     spans: list[Span] = []
     seen = set()
-    for start, end, why in pins.find(text, keep):
-        if why == "credential":
+    for start, end, why in held:
+        if why == pins.CREDENTIAL:
             if text[start:end] in seen:
                 continue
             seen.add(text[start:end])
@@ -61,7 +61,7 @@ def _within(
         inner = parser.value_at(text, at)[0].strip()
         if parser.opened(inner) is None:
             return {}
-        text, at, spans = inner, 0, _spans(inner, keep)
+        text, at, spans = inner, 0, _spans(inner, pins.find(inner, keep))
     if text[at] not in "{[" or depth > _DEEPEST:
         return {}
     found: Pinned = {}

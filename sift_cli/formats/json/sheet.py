@@ -9,6 +9,7 @@ from sift_cli.core.source import Source
 from sift_cli.formats.json.pointer import printable
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import WANTED, Reason
+from sift_cli.formats.shared.records.selection import COUNT_OF_MATCHES
 
 
 class Items:
@@ -22,6 +23,15 @@ class Items:
         self.pointer = pointer
         self.names = names
         self.end = 0
+
+
+class Notes:
+    """What speaks for a container's hidden items: their `names`, `counts` of matches, and a `summary`."""
+
+    def __init__(self, names: Sequence[str] = (), counts: Sequence[str] = (), summary: str = "") -> None:
+        self.names = names
+        self.counts = counts
+        self.summary = summary
 
 
 class Sheet:
@@ -46,6 +56,11 @@ class Sheet:
             self.add(
                 text, items or Items(0, "", None), Reason(min(reason.score, WANTED) - 0.01, "about the items")
             )
+
+    def summarise(self, notes: Notes, reason: Reason) -> None:
+        for count in notes.counts:
+            self.add(count, Items(0, "", None), COUNT_OF_MATCHES)
+        self.remark(notes.summary, reason)
 
     def hide(self, items: Items) -> None:
         self._items[len(self.rows)] = items

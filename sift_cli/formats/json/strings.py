@@ -18,6 +18,8 @@ from sift_cli.formats.shared.records.column import BATCH
 from sift_cli.formats.shared.records.matching import matches
 
 LONG = 256
+_LONGEST_TOKEN = 2048
+_ENCODED = lazy(r"(?:data:[\w/+.;=-]{1,100},)?(?:[\w+/=-]{60,}+\r?\n)*+[\w+/=-]*+")
 _OPAQUE_PREVIEW = 48
 _PINNED_HEAD = 450  # a value that only its key makes a credential is at most 400 long
 _PASSAGE = lazy(r"[^\n]{0,240}(?:\n+|$)|[^\n]{1,240} |[^\n]{1,240}")
@@ -30,14 +32,19 @@ def is_opaque(text: str) -> bool:
     return sample.isascii() and sample.count(" ") * 60 < len(sample) and not one_per_line
 
 
+def is_blob(text: str) -> bool:
+    """Base64 or hex, and longer than a token that an agent would copy into its next call."""
+    return len(text) > _LONGEST_TOKEN and bool(_ENCODED.fullmatch(text)) and is_opaque(text)
+
+
 def preview(
     text: str, pointer: str, chars: float, query: Query, keep: Sequence[re.Pattern[str]] | None
 ) -> str | None:
     """About `chars` of a string, quoted, with a marker at each cut; None if nothing is worth cutting.
 
-    `keep` is None if the string holds no pin.
+    With no `chars`, the string is opaque. `keep` is None if it holds no pin.
     """
-    opaque = is_opaque(text)
+    opaque = not chars
     if len(text) <= (LONG if opaque else max(LONG, chars + 80)):
         return None
     chars = int(min(max(chars, 120), len(text)))

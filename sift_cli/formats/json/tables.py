@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -9,9 +10,12 @@ from sift_cli.core.patterns import lazy
 from sift_cli.formats.json import fields
 from sift_cli.formats.json.collection import Collection, Place, mean_tokens
 from sift_cli.formats.json.fields import Field, Path, path_name, step_name
-from sift_cli.formats.json.sheet import Items
+from sift_cli.formats.json.sheet import Items, Notes
 from sift_cli.formats.json.values import Value, dump, quoted, size
-from sift_cli.formats.shared.records.cells import ABSENT, NESTED
+from sift_cli.formats.shared.folders import counted
+from sift_cli.formats.shared.records.cells import ABSENT, NESTED, is_total_label
+from sift_cli.formats.shared.records.choose import WANTED, Reason
+from sift_cli.formats.shared.records.column import Column
 from sift_cli.formats.shared.records.summary import naming_column, summary
 
 TYPE_CHECKING = False
@@ -43,7 +47,7 @@ class Table:
         for field in fields.fields(records, layout.parser):
             common, count = _commonest(field.cells)
             short = size(common, _LONGEST_SHARED) <= _LONGEST_SHARED
-            if count == len(rows) and (short or layout.lossless):
+            if count == len(rows) and (short or layout.every_item):
                 self.constant.append(field)
                 continue
             self.varying.append(field)
@@ -56,7 +60,7 @@ class Table:
     def write(self, title: str, items: Items, *, indexed: bool) -> None:
         """Leaves the table's frame open."""
         collection, rows, sheet = self.collection, self.rows, self.layout.sheet
-        places, names, about = self._choose()
+        places, notes = self._choose()
         indexed = indexed or collection.keyed or len(places) < len(rows) or not self.listed
         sparse = any(ABSENT in field.cells for field in self.listed)
         title += ", shown as a table; an empty cell means no such key:" if sparse else ", shown as a table:"
@@ -72,32 +76,57 @@ class Table:
         header = ["(key)" if collection.keyed else "#"] if indexed else []
         header += [_braced([(field.path, "") for field in self.listed])] if self.listed else []
         sheet.frame("columns: " + ",".join(header))
-        for index, run in collection.runs(rows, places, "row", names):
+        for index, run in collection.runs(rows, places, "row", notes.names):
             if index < 0:
                 sheet.hide(run)
             else:
                 self._row(index, places[rows[index]], run, indexed)
-        sheet.remark(about, collection.place.reason)
+        sheet.summarise(notes, collection.place.reason)
 
-    def _choose(self) -> tuple[dict[int, Place], Sequence[str], str]:
-        collection, rows = self.collection, self.rows
-        if self.layout.lossless:
-            return collection.every(rows), (), ""
+    def _choose(self) -> tuple[dict[int, Place], Notes]:
+        collection = self.collection
+        if self.layout.every_item:
+            return collection.every(self.rows), Notes()
         row_tokens = 2 + sum([mean_tokens(_present(field.cells)) for field in self.listed])
         row_tokens += mean_tokens(collection.steps) if collection.keyed else 0
-        columns = fields.columns(self.varying, rows, self.layout.parser)
-        places = collection.some(rows, columns, row_tokens)
-        if len(places) == len(rows):
-            return places, (), ""
-        names = collection.key_names(rows, row_tokens)
-        if (
-            not collection.keyed
-            and not collection.matched
-            and (column := naming_column(columns, row_tokens, collection.place.room))
-        ):
-            cells = [field.cells for field in self.varying if path_name(field.path) == column.name]
-            names = list(cells[0]) if cells else []
-        return places, list(map(cell_text, names)), summary(columns, len(rows), cell_text, collection.query)
+        totals = [self.rows[at] for at in (0, -1) if self._is_total(at)]
+        rows = [row for row in self.rows if row not in totals] if totals else self.rows
+        columns = self._columns(rows)
+        places, counts = collection.some(rows, columns, self._columns, row_tokens, cell_text)
+        for row in totals:
+            places[row] = collection.place.child(collection.steps[row], row, Reason(WANTED, "a total"))
+        places = dict(sorted(places.items()))
+        if len(places) == len(self.rows) and len(rows) * row_tokens <= collection.place.room:
+            return places, Notes()
+        told = counted(len(rows), "row") + (", without totals" if totals else "")
+        about = summary(columns, told, cell_text, collection.aim.query)
+        return places, Notes(list(map(cell_text, self._names(columns, row_tokens))), counts, about)
+
+    def _is_total(self, index: int) -> bool:
+        labels = [
+            self.collection.steps[self.rows[index]],
+            *[field.cells[index] for field in self.varying[:2]],
+        ]
+        others = [field.cells[1] for field in self.varying[:2]]
+        return any(map(is_total_label, labels)) and not any(map(is_total_label, others))
+
+    def _columns(self, rows: Sequence[int]) -> list[Column]:
+        spread = self.varying
+        if rows is not self.rows:
+            indexes = [bisect_left(self.rows, row) for row in rows]
+            parts = [list(map(field.cells.__getitem__, indexes)) for field in spread]
+            spread = [
+                Field(old.path, new, set(map(type, new))) for old, new in zip(spread, parts, strict=True)
+            ]
+        return fields.columns(spread, rows, self.layout.parser)
+
+    def _names(self, columns: list[Column], row_tokens: float) -> Sequence[str]:
+        collection = self.collection
+        if collection.keyed or collection.is_narrowed:
+            return collection.key_names(self.rows, row_tokens)
+        column = naming_column(columns, row_tokens, collection.place.room)
+        named = [field for field in self.varying if column and path_name(field.path) == column.name]
+        return list(map(str, named[0].cells)) if named else []
 
     def _row(self, index: int, place: Place, items: Items, indexed: bool) -> None:
         step = self.collection.steps[self.rows[index]]

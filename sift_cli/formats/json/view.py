@@ -5,22 +5,24 @@ from __future__ import annotations
 import gc
 from itertools import pairwise
 
-from sift_cli.core import tokens
+from sift_cli.core import pins, tokens
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.pipeline import SMALL_TOKENS
-from sift_cli.core.plan import Job, Plan
+from sift_cli.core.plan import PIN, Job, Plan
 from sift_cli.core.source import Source
 from sift_cli.formats.json import pinned
-from sift_cli.formats.json.collection import Collection, Place
+from sift_cli.formats.json.collection import Collection, Place, water_level
 from sift_cli.formats.json.document import Document
 from sift_cli.formats.json.layout import Layout
 from sift_cli.formats.json.sheet import Items, Sheet
 from sift_cli.formats.log.evidence import error_rows
 from sift_cli.formats.shared.records.choose import PINNED, SMALL, WANTED, Reason
-from sift_cli.formats.shared.sparse import pinned_lines
+from sift_cli.formats.shared.sparse import pinned_lines, pins_to_show
 
 _UNLIMITED = float("inf")
 _MOST_LOSSLESS_CHARS = 150_000
+_FULL = 0.9  # of the budget
+_LEAST_STRING, _MARKER_CHARS = 400, 60
 _MOST_INTERRUPTIONS = 6
 _TOP = Reason(2.5, "the outline")
 
@@ -30,7 +32,10 @@ def plan(source: Source, job: Job) -> Plan:
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return _plan(source, job)
+        view = _plan(source, job)
+        for unit in view.units if job.keep else ():
+            unit.why = pins.KEEP if unit.tier == PIN else unit.why  # which may take the whole budget
+        return view
     finally:
         if collecting:
             gc.enable()
@@ -40,29 +45,43 @@ def _plan(source: Source, job: Job) -> Plan:
     document = Document(source.text)
     if not document.is_one_output():
         raise MalformedError("more text than JSON")
-    found = pinned.find(document, job.keep) if not job.lossless else {}
-    whole, whole_tokens = None, _UNLIMITED
-    if job.lossless or len(source.text) <= _MOST_LOSSLESS_CHARS:
-        whole = _sheet(document, job, found, lossless=True)
-        whole_tokens = _tokens(whole)
+    found = pinned.find(document, pins_to_show(source, job), job.keep) if not job.lossless else {}
+    whole = Layout(document.parser, job, every_item=True)
+    room, whole_tokens = job.budget * _FULL, _UNLIMITED
+    if job.lossless or job.whole or len(source.text) <= _MOST_LOSSLESS_CHARS:
+        whole_tokens = _tokens(_written(whole, document, found))
     small = SMALL / 2 if job.query and job.tokens >= SMALL_TOKENS else SMALL
-    if whole and (job.lossless or whole_tokens <= min(job.budget * 0.9, small)):
-        return whole.plan(source)
-    part = _sheet(document, job, found, lossless=False)
+    if job.lossless or job.whole or whole_tokens <= (room if whole.aim.fill else min(room, small)):
+        view = whole.sheet.plan(source)
+        view.lost_only_noise = True
+        return view
+    if whole.aim.fill and (chars := _longest_that_fits(whole, whole_tokens, room)):
+        layout = Layout(document.parser, job, every_item=True, longest_string=chars)
+        return _written(layout, document, found).plan(source)
+    part = _written(Layout(document.parser, job, every_item=False), document, found)
     # Leaving something out has to save enough to be worth the risk.
-    if whole and whole_tokens <= job.budget * 0.9 and _tokens(part) + 60 > whole_tokens * 0.8:
-        return whole.plan(source)
+    if whole_tokens <= room and _tokens(part) + 60 > whole_tokens * 0.8:
+        return whole.sheet.plan(source)
     return part.plan(source)
+
+
+def _longest_that_fits(whole: Layout, whole_tokens: float, room: float) -> float:
+    """The length to which strings must be cut so that every item fits, or 0 if that leaves too little."""
+    lengths = whole.long_strings
+    if not lengths:
+        return 0
+    excess = sum(map(len, whole.sheet.rows)) * (1 - room / whole_tokens) + _MARKER_CHARS * len(lengths)
+    chars = water_level(lengths, sum(lengths) - excess)
+    return chars if chars >= _LEAST_STRING else 0
 
 
 def _tokens(sheet: Sheet) -> int:
     return tokens.estimate("\n".join(sheet.rows)) + 12 * len(sheet.holes)
 
 
-def _sheet(document: Document, job: Job, found: pinned.Pinned, *, lossless: bool) -> Sheet:
-    layout = Layout(document.parser, job, lossless=lossless)
+def _written(layout: Layout, document: Document, found: pinned.Pinned) -> Sheet:
     values, texts = document.values, document.texts
-    room = _UNLIMITED if lossless else job.budget
+    room = _UNLIMITED if layout.every_item else layout.job.budget
     # A few lines of text stay where they are. More would cut every table to pieces, so they follow it.
     cuts = sorted({0, len(values), *(texts if len(texts) <= _MOST_INTERRUPTIONS else ())})
     for start, end in pairwise(cuts):
@@ -73,7 +92,7 @@ def _sheet(document: Document, job: Job, found: pinned.Pinned, *, lossless: bool
             continue
         inside = {index - start: below for index, below in found.items() if start <= index < end}
         place = Place("", room * max(0.3, (end - start) / len(values)), _UNLIMITED, _TOP, inside or None)
-        collection = Collection(values[start:end], range(start, end), place, job.query)
+        collection = Collection(values[start:end], range(start, end), place, layout.aim)
         layout.container("", collection, "", "", Items(end - start, "value", f"/{start}"))
     for index, text in texts.items():
         if index not in cuts[:-1]:

@@ -28,4 +28,4 @@ def recognise(sample: Sample) -> bool:
 def plan(source: Source, job: Job) -> list[Plan]:
     from sift_cli.formats.listing.layout import lay_out
 
-    return [lay_out(source, job)]
+    return lay_out(source, job)

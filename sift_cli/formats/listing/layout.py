@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise, takewhile
+from math import inf
 
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
 from sift_cli.core.ranking import Query
 from sift_cli.core.source import Source
+from sift_cli.formats.listing.ordered import in_order
 from sift_cli.formats.listing.parse import Attributes, Listing
 from sift_cli.formats.shared.folders import Entry, Folder, Outline, counted
 from sift_cli.formats.shared.paths import suffix
+from sift_cli.formats.shared.records.selection import Aim
 from sift_cli.formats.shared.sparse import pinned_lines, uncoloured
 
 _SERIAL = lazy(r"[0-9a-f]{8,}|\d+")
@@ -20,15 +24,32 @@ _ASSETS = frozenset(
 )
 # How many files in one folder make a crowd: numbered ones, assets of one kind, and any of one kind.
 _SERIES, _ASSET_CROWD, _CROWD = 20, 40, 200
+_MOST_LISTINGS = 12
+_MOST_LEADING = 8  # lines above the names that stay there
 _KINDS_TOLD = 3
 _MOST_FOR_A_QUERY = 1500  # tokens
 
 
-def lay_out(source: Source, job: Job) -> Plan:
+def lay_out(source: Source, job: Job) -> list[Plan]:
     if "\x1b[" in source.text:
         source = uncoloured(source)
     listing = Listing(source.lines)
+    headings = listing.headings()
+    if not 0 < len(headings) <= _MOST_LISTINGS:
+        return [_outline(source, listing, job, job.budget)]
+    parts = [source.part(start, end) for start, end in pairwise([0, *headings, len(source.lines)])]
+    shares = [(len(part.text) / len(source.text) + 1 / len(parts)) / 2 for part in parts]
+    return [
+        _outline(part, Listing(part.lines), job, job.budget * share)
+        for part, share in zip(parts, shares, strict=True)
+    ]
+
+
+def _outline(source: Source, listing: Listing, job: Job, budget: float) -> Plan:
     outline = listing.outline
+    keeps_all = job.lossless or job.whole
+    if keeps_all and not listing.in_order and not listing.is_long:
+        return in_order(source, listing)
     folders = outline.root.walk()
     legend = _factor_out(listing.attributes)
     if legend:
@@ -36,13 +57,28 @@ def lay_out(source: Source, job: Job) -> Plan:
     entries = [entry for folder in folders for entry in folder.files]
     if not entries:
         raise MalformedError("no files")
-    if job.lossless and not listing.in_order:
+    if keeps_all and not listing.in_order:
         return Plan(source)
     if not job.lossless:
         outline.mark_generated()
-        for folder in folders:
-            _mark_crowds(folder, len(entries), listing.attributes)
-    room = job.budget * 0.9 - 60
+    room = inf if keeps_all else budget * 0.9 - 60
+    wanted, legend, brief = _choose(listing, entries, legend, room, job)
+    verbatim = sorted(pinned_lines(source, job).union(listing.others))
+    plan = _plan(source, outline, legend, verbatim, set(wanted))
+    plan.lossy = bool(plan.holes) or brief or not listing.in_order
+    plan.lost_only_noise = job.whole
+    return plan
+
+
+def _choose(
+    listing: Listing, entries: list[Entry], legend: list[str], room: float, job: Job
+) -> tuple[list[Entry], list[str], bool]:
+    """Mark the names to show. Gives the query's matches, the legend, and whether modes and times went."""
+    outline, fill = listing.outline, Aim(job).fill
+    if (job.lossless or fill) and outline.name_all(room):
+        return [], legend, False
+    for folder in outline.root.walk():
+        _mark_crowds(folder, len(entries), listing.attributes)
     complete = outline.name_all(room)
     wanted = _wanted(entries, job.query) if not all(entry.shown for entry in entries) else []
     brief = bool(legend) and not complete
@@ -55,10 +91,9 @@ def lay_out(source: Source, job: Job) -> Plan:
     outline.show_wanted(wanted, min(room / 2, _MOST_FOR_A_QUERY))
     if not complete:
         outline.fill(room)
-    verbatim = sorted(pinned_lines(source, job).union(listing.others))
-    plan = _plan(source, outline, legend, verbatim, set(wanted))
-    plan.lossy = bool(plan.holes) or brief or not listing.in_order
-    return plan
+    if fill:
+        outline.show_crowds(fill)
+    return wanted, legend, brief
 
 
 def _wanted(entries: list[Entry], query: Query) -> list[Entry]:
@@ -75,9 +110,11 @@ def _wanted(entries: list[Entry], query: Query) -> list[Entry]:
 def _plan(
     source: Source, outline: Outline, legend: list[str], verbatim: list[int], wanted: set[Entry]
 ) -> Plan:
-    rows = list(legend)
+    leading = list(takewhile(set(verbatim).__contains__, range(_MOST_LEADING)))
+    rows = [source.lines[at] for at in leading] + legend
+    verbatim = verbatim[len(leading) :]
     plan = Plan(source, rows, free=True)
-    chains: dict[int, list[int]] = {-1: list(range(len(legend)))}
+    chains: dict[int, list[int]] = {-1: list(range(len(rows)))}
     files: dict[int, list[Entry]] = {}
     hidden: list[Entry] = []
     for index, row in enumerate(outline.rows(lambda entries: counted(len(entries), "name"))):

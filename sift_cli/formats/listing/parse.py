@@ -6,13 +6,19 @@ from sift_cli.core.patterns import ANSI, lazy
 from sift_cli.formats.shared.folders import Entry, Folder, Outline
 from sift_cli.formats.shared.paths import looks_like_path
 
+# Each locale has its own dates: `Mar  4`, `4. Mär`, `3月  4`, `Thg 3  4`, ` 3  4`, `4.3.`, `03-04`.
+_MONTH = r"(?:[^\s\d]{2,10}(?: \d\d?(?= +\d\d? ))?|\d\d?[^\s\d]{0,2})"
+_DAY = r"\d\d?[.日일]?"
+_TIME = (
+    rf"(?:{_MONTH} +{_DAY}|{_DAY} +{_MONTH}|\d\d?[.-] ?\d\d?\.?) +(?:\d\d?[:.]\d\d(?::\d\d \d{{4}})?|\d{{4}})"
+    r"|\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::[\d.]+(?: [-+]\d{4})?)?)?"
+)
 # `tar -tv` writes `owner/group`, and no count of links.
 _LONG = lazy(
-    r"([-dlbcps][-rwxsStT]{9}[.+@]?) +(\d+ +|(?=\S+/))((?:\S+ +){0,3}?)((?:\d+, +)?\d[\d.,]*[A-Za-z]{0,2}) +"
-    r"((?:[^\W\d]{3,5}\.? +\d\d?|\d\d?\.? +[^\W\d]{3,5}\.?) +(?:\d\d:\d\d|\d{4})"
-    r"|\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::[\d.]+ [-+]\d{4})?)?) (.+)"
+    r"([-dlbcpsh][-rwxsStT]{9}[.+@]?) +(\d+ +|(?=\S+/))((?:\S+ +){0,3}?)((?:\d+, +)?\d[\d.,]*[A-Za-z]{0,2}) +"
+    rf"({_TIME}) +(.+)"
 )
-_TOTAL = lazy(r"total \d[\d.,]*[A-Za-z]?$")
+_TOTAL = lazy(r"[^\s\d]{2,12} \d[\d.,]*[A-Za-z]?$")
 _BRANCH = lazy(r"((?:[│| \xa0][ \xa0]{3})*)(?:[├└]──|[|`]--)[ \xa0](?:(\[[^\]]*\])  )?(.+)")
 _COMPLAINTS = ("find: ", "ls: ", "tree: ", "fd: ", "[fd error]")
 _DEEPEST = 100
@@ -32,6 +38,8 @@ class Listing:
         self.others: list[int] = []
         self.attributes: dict[Entry, Attributes] = {}
         self.in_order = True
+        self._current = self.outline.root
+        self._left: set[Folder] = set()
         self.is_tree = sum([bool(_BRANCH.match(line)) for line in sample]) * 2 > len(sample)
         self.is_long = sum([bool(_LONG.match(line)) for line in sample]) * 4 > len(sample)
         self.has_headings = any(self._is_heading(at) for at in range(min(len(lines), 300)))
@@ -74,14 +82,17 @@ class Listing:
         for at, line in enumerate(self.lines):
             long = _LONG.match(line) if self.is_long else None
             if long:
-                self.attributes[folder.add(long[6], at)] = tuple(
-                    " ".join(f.split()).replace(", ", ",") for f in long.groups()[:5]
+                name, arrow, target = long[6].partition(" -> ")
+                entry = folder.add(name, at) if folder.folder or "'" in name else self._add_path(name, at)
+                entry.name += arrow + target
+                self.attributes[entry] = tuple(
+                    [" ".join(f.split()).replace(", ", ",") for f in long.groups()[:5]]
                 )
             elif self._is_heading(at):
                 folder = self.outline.folder(line[:-1].removesuffix("/") + "/")
-            elif _TOTAL.match(line) and folder.folder and not folder.detail:
+            elif self.is_long and _TOTAL.match(line) and folder.folder and not folder.detail:
                 folder.detail = f" ({line})"
-            elif line and (self.is_long or line.startswith(_COMPLAINTS)):
+            elif line and (self.is_long or line.startswith(_COMPLAINTS) or _is_markup(line)):
                 self.others.append(at)
             elif line:
                 folder.add(line, at)
@@ -89,19 +100,28 @@ class Listing:
             self._merge_folder_entries()
 
     def _read_paths(self) -> None:
-        current = self.outline.root
-        left: set[Folder] = set()
         for at, line in enumerate(self.lines):
-            if line.startswith(_COMPLAINTS) or (" " in line and self._is_remark(line)):
+            if line.startswith(_COMPLAINTS) or (" " in line and self._is_remark(line)) or _is_markup(line):
                 self.others.append(at)
             elif line:
-                folder = self.outline.add(line, at).folder
-                if folder is not current and self.in_order:
-                    around = folder.ancestry()
-                    self.in_order = left.isdisjoint(around)
-                    left.update(set(current.ancestry()).difference(around))
-                    current = folder
+                self._add_path(line, at)
         self._merge_folder_entries()
+
+    def _add_path(self, path: str, at: int) -> Entry:
+        entry = self.outline.add(path, at)
+        if entry.folder is not self._current and self.in_order:
+            around = entry.folder.ancestry()
+            self.in_order = self._left.isdisjoint(around)
+            self._left.update(set(self._current.ancestry()).difference(around))
+            self._current = entry.folder
+        return entry
+
+    def headings(self) -> list[int]:
+        """Lines between the names that start another listing, such as a second `total`."""
+        others = set(self.others)
+        named = [at for at, line in enumerate(self.lines) if line and at not in others] if others else []
+        between = [at for at in self.others if named and named[0] < at < named[-1] and at - 1 not in others]
+        return [at for at in between if not self.lines[at].startswith(_COMPLAINTS)]
 
     def _is_remark(self, line: str) -> bool:
         start, separator, _ = line.replace(self.outline.separator, "/").partition("/")
@@ -126,7 +146,7 @@ def is_listing(lines: list[str]) -> bool:
     lines = [ANSI.sub("", line[:1000]) if "\x1b" in line else line[:1000] for line in lines]
     listing = Listing(lines)
     files = listing.outline.root.all_files()
-    strays = sum([not lines[at].startswith(_COMPLAINTS) for at in listing.others])
+    strays = sum([not lines[at].startswith((*_COMPLAINTS, "<")) for at in listing.others])
     if len(files) < 3 or strays > 2 + len(files) // 10:
         return False
     if listing.is_long:
@@ -158,6 +178,10 @@ def _are_paths(named: list[str]) -> bool:
         return False
     keys = ["".join(filter(str.isalnum, line)).lower() for line in named]
     return paths * 2 > len(named) or sum(map(str.__le__, keys, keys[1:])) > len(keys) * 0.85
+
+
+def _is_markup(line: str) -> bool:
+    return line.startswith(("<", "---", "==="))
 
 
 def _is_package(name: str) -> bool:

@@ -192,6 +192,14 @@ class Outline:
                 if self._room <= floor or not self._show([item]):
                     break
 
+    def show_crowds(self, share: float) -> None:
+        """Last of all, spend that share of the room left on the files in crowds."""
+        self._room *= share
+        for folder in self.root.walk():
+            for entry in folder.files if folder.open else ():
+                if not self._show([entry]):
+                    return
+
     def _names_cost(self, items: Sequence[Item]) -> float:
         return sum([len(item.name) + len(item.detail) + 1 for item in items]) * self._rate
 

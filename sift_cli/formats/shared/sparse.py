@@ -1,4 +1,4 @@
-"""Build the plan of a format whose input is lines under file headings: diffs and search results.
+"""Build the plan of a format whose input is many lines under headings: diffs, hits, tables and XML.
 
 The format speaks of input lines. Only the lines that it wants become rows, so the cost of choosing
 depends on the budget and not on the input.
@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 
 from sift_cli.core import pins
+from sift_cli.core.exposure import Unseen
 from sift_cli.core.patterns import ANSI
 from sift_cli.core.plan import NAME, PIN, Job, Plan, Span, Unit
 from sift_cli.core.source import Source
@@ -26,8 +27,17 @@ def uncoloured(source: Source) -> Source:
     return Source(ANSI.sub("", source.text).split("\n")[: len(source.lines)], source.starts)
 
 
+def pins_to_show(source: Source, job: Job) -> list[pins.Pin]:
+    """Past the budget, a credential or a tag in the middle is no reason to show its record."""
+    found = sorted(pins.of(source) + pins.kept(source.text, job.keep))
+    if not found or job.tokens <= job.budget:
+        return found
+    at_an_edge = Unseen(source, job).is_at_an_edge
+    return [pin for pin in found if pin[2] not in pins.EXPOSING or at_an_edge(source.text[pin[0] : pin[1]])]
+
+
 def pinned_lines(source: Source, job: Job) -> set[int]:
-    found = pins.find(source.text, job.keep)
+    found = pins_to_show(source, job)
     ends = list(accumulate([len(line) + 1 for line in source.lines])) if found else []
     lines: set[int] = set()
     for start, end, _ in found:
@@ -45,6 +55,7 @@ class Sparse:
         self.pinned = pinned_lines(source, job)
         self._added: dict[Place, tuple[str, int]] = {}
         self._census: set[Place] = set()
+        self._row_of: dict[Place, int] = {}
         self._wanted: list[tuple[list[Place], Unit]] = []
 
     def heading(self, line: int, text: str, covers: int = 0) -> Place:
@@ -83,7 +94,7 @@ class Sparse:
         rows: list[str] = []
         firsts: list[int] = []
         holes: set[int] = set()
-        row_of: dict[Place, int] = {}
+        row_of = self._row_of
         at = 0
         end = len(self.source.lines)
         for place in [*sorted(wanted), (end, _OWN)]:
@@ -117,6 +128,10 @@ class Sparse:
             unit.rows = [row_of[place] for place in unit_rows]
             plan.units.append(unit)
         return plan
+
+    def rows_of(self, lines: Iterable[int]) -> list[int]:
+        """After `plan`, the rows that these lines became."""
+        return [self._row_of[place] for place in places(lines) if place in self._row_of]
 
     def _own(self, line: int, text_of: Callable[[int], str]) -> str:
         return self.source.lines[line] if line in self.pinned else text_of(line)

@@ -4,36 +4,100 @@ from __future__ import annotations
 
 import csv
 from array import array
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from operator import add
 
+from sift_cli.core.patterns import lowered, positions, with_line_numbers
+from sift_cli.formats.shared.records.cells import TOTAL_WORDS, is_total_label
 from sift_cli.formats.shared.records.column import BATCH, Column
 from sift_cli.formats.table.shape import Shape, is_ruler
 
 _BATCH_CELLS = 400_000
+_MOST_TOTALS = 0.2  # of the rows. More often than that, the word is a category
+_EDGE_CHARS = 20_000
 
 
-class Records:
-    """A record is known by its first line. `strays` are those with another number of cells."""
+class Table:
+    """A record is known by its first line. `strays` have another number of cells. `totals` are no `rows`."""
 
     def __init__(self, lines: list[str], shape: Shape) -> None:
         self.lines = lines
         self.shape = shape
-        self.columns = [Column(name or f"column {at + 1}") for at, name in enumerate(shape.names)]
-        self.rows = array("q")
-        self.strays: list[int] = []
-        self.ends: dict[int, int] = {}  # the line after each record that has several
-        self._batch = max(100, min(BATCH, _BATCH_CELLS // len(self.columns)))
-        at = shape.body
-        while at < len(lines):
-            at = self._read_plain(at) or self._read_any(at)
+        self.totals = self._labelled_totals()
+        self._read()
+        if self._ends_with_a_sum():
+            self.totals.append(self.rows[-1])
+            self._read()
 
     def end(self, row: int) -> int:
         return self.ends.get(row, row + 1)
 
+    def owner(self, line: int) -> int:
+        """The record that holds a line, or else that line."""
+        row = self.rows[bisect_right(self.rows, line) - 1]
+        return row if row <= line < self.end(row) else line
+
+    def text(self, row: int) -> str:
+        return "\n".join(self.lines[row : self.ends[row]]) if row in self.ends else self.lines[row]
+
     def cells(self, row: int) -> list[str]:
-        return next(self._split(row))[1]
+        line, delimiter = self.lines[row], self.shape.delimiter
+        is_plain = delimiter and '"' not in line and delimiter + " " not in line
+        return self._padded(line.split(delimiter) if is_plain else next(self._split(row))[1])
+
+    def columns_of(self, rows: Sequence[int]) -> list[Column]:
+        columns = self._new_columns()
+        for start in range(0, len(rows), self._batch):
+            batch = rows[start : start + self._batch]
+            for column, cells in zip(columns, zip(*map(self.cells, batch), strict=True), strict=True):
+                column.add(cells, batch)
+        return columns
+
+    def _new_columns(self) -> list[Column]:
+        return [Column(name or f"column {at + 1}") for at, name in enumerate(self.shape.names)]
+
+    def _padded(self, cells: list[str]) -> list[str]:
+        width = len(self.shape.names)
+        return cells if len(cells) == width else (cells + [""] * width)[:width]
+
+    def _labelled_totals(self) -> list[int]:
+        body, lines = self.shape.body, self.lines
+        text = lowered("\n".join(lines[body:]))
+        # Subtotals may stand anywhere, but other words for them are only worth a search near the ends.
+        hits = positions(text, TOTAL_WORDS[0])
+        tail = max(0, len(text) - _EDGE_CHARS)
+        hits += [tail + at for word in TOTAL_WORDS[1:] for at in positions(text[tail:], word)]
+        likely = sorted({body + line for line, _ in with_line_numbers(text, sorted(hits))})
+        if len(likely) > max(3, len(lines) * _MOST_TOTALS):
+            likely = [line for line in likely if line >= len(lines) - 3]
+        return [line for line in likely if _is_total(self.shape.cells(lines[line]))]
+
+    def _ends_with_a_sum(self) -> bool:
+        """In any language, a last row whose figure is the sum of those above it is a total."""
+        rows = self.rows
+        for at, column in enumerate(self.columns if len(rows) >= 5 else ()):
+            if not column.highest or column.highest[0][1] != rows[-1]:
+                continue
+            last = column.highest[0][0]
+            above = [size for size, _, _ in column.highest[1:2]]  # a sorted column has only one
+            if 0 < max([*above, column.notation.size(self.cells(rows[-2])[at]) or 0]) * 1.2 < last:
+                total = sum([column.notation.size(self.cells(row)[at]) or 0 for row in rows[:-1]])
+                if abs(total - last) <= last * 0.002:
+                    return True
+        return False
+
+    def _read(self) -> None:
+        self.columns = self._new_columns()
+        self.rows = array("q")
+        self.strays: list[int] = []
+        self.ends: dict[int, int] = {}  # the line after each record that has several
+        self._batch = max(100, min(BATCH, _BATCH_CELLS // len(self.columns)))
+        self.totals.sort()
+        at = self.shape.body
+        while at < len(self.lines):
+            at = self._read_plain(at) or self._read_any(at)
 
     def _read_plain(self, start: int) -> int:
         """A batch without quotes or odd lines splits in one call. Returns its end, or 0 for any other."""
@@ -42,27 +106,30 @@ class Records:
         text = delimiter.join(batch)
         if not delimiter or '"' in text or delimiter + " " in text or delimiter * (width - 1) in batch:
             return 0
-        if set(map(str.count, batch, repeat(delimiter))) != {width - 1}:
+        has_totals = bisect_left(self.totals, start) < bisect_left(self.totals, start + len(batch))
+        if has_totals or set(map(str.count, batch, repeat(delimiter))) != {width - 1}:
             return 0
         cells = text.split(delimiter)
         self._add([cells[at::width] for at in range(width)], range(start, start + len(batch)))
         return start + len(batch)
 
     def _read_any(self, start: int) -> int:
-        width = len(self.columns)
+        width, totals = len(self.columns), set(self.totals)
         rows, records = [], []
         row = start
         for end, cells in self._split(start):
             if end > row + 1:
                 self.ends[row] = end
-            if len(cells) == width and any(cells):
+            if row in totals:
+                pass
+            elif len(cells) == width and any(cells) and cells != self.shape.names:
                 rows.append(row)
                 records.append(cells)
             elif any(map(str.strip, cells)):
                 if self._fits(cells):
                     rows.append(row)
-                    records.append((cells + [""] * width)[:width])
-                else:
+                    records.append(self._padded(cells))
+                elif cells != self.shape.names:
                     self.strays.append(row)
             row = end
             if row >= start + self._batch:
@@ -74,7 +141,8 @@ class Records:
     def _fits(self, cells: list[str]) -> bool:
         """Some writers leave out a row's last empty cells, and some add more."""
         width = len(self.columns)
-        return len(cells) > max(1, width / 2) and not any(cells[width:]) and bool(self.shape.delimiter)
+        is_ragged = len(cells) != width and bool(self.shape.delimiter)
+        return is_ragged and len(cells) > max(1, width / 2) and not any(cells[width:])
 
     def _split(self, start: int) -> Iterator[tuple[int, list[str]]]:
         """The end and the cells of each record from line `start` on."""
@@ -99,3 +167,12 @@ class Records:
         self.rows.extend(rows)
         for column, values in zip(self.columns, cells, strict=True):
             column.add(values, rows)
+
+
+def _is_total(cells: list[str]) -> bool:
+    """`Total`, or `North total` with the cells that would name a record left empty."""
+    cells = [cell.strip() for cell in cells]
+    if any(map(is_total_label, [*cells[:3], *cells[-1:]])):
+        return True
+    words = next(filter(None, cells), "").split()
+    return "" in cells and any(map(is_total_label, words[:1] + words[-1:]))

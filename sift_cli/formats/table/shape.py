@@ -13,7 +13,7 @@ Split = Callable[[str], list[str]]
 
 SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 RULER_SIGNS = " \t\r-=+|:_─━═│┃║┼╋╬╪├┤┬┴┌┐└┘╭╮╰╯┏┓┗┛┡┩╇┳┻╞╡╤╧"
-_SAMPLE_LINES = 150
+SAMPLE_LINES = 150
 _LONGEST_TITLE, _LONGEST_PREAMBLE = 10, 200
 _BAR = lazy(r"(?<!\\)[|│┃║]")
 _GUTTER = lazy(r"\s{2,}|\t")
@@ -37,6 +37,11 @@ class Shape:
         self.delimiter = delimiter
         self.split = split
 
+    def cells(self, line: str) -> list[str]:
+        if not self.delimiter:
+            return self.split(line)
+        return next((cells for _, _, cells in _records([line], self.delimiter)), [])
+
 
 def is_ruler(line: str) -> bool:
     return not line.strip(RULER_SIGNS)
@@ -44,14 +49,14 @@ def is_ruler(line: str) -> bool:
 
 def ends_lines_with_cr(lines: Sequence[str]) -> bool:
     """Spreadsheets on a Mac can still save this way. To sift, such rows are one line."""
-    lines = lines[:_SAMPLE_LINES]
+    lines = lines[:SAMPLE_LINES]
     return sum([line.count("\r") for line in lines]) > 2 * len(lines)
 
 
 def find_shape(lines: Sequence[str], suffix: str) -> Shape | None:
     # Data files often open with many comment lines, of which the last may be the header.
     preamble = max(0, sum(1 for _ in takewhile(_is_comment, lines[:_LONGEST_PREAMBLE])) - 1)
-    lines = lines[preamble : preamble + _SAMPLE_LINES]
+    lines = lines[preamble : preamble + SAMPLE_LINES]
     coloured = sum(["\x1b[" in line for line in lines]) * 4 > len(lines)  # its semicolons split evenly
     if len(lines) < (2 if suffix in SUFFIXES else 3) or coloured:
         return None
@@ -144,13 +149,13 @@ def _past_titles(rows: list[list[str]], width: int) -> int:
     )
 
 
-def _is_figure(cell: str) -> bool:
+def is_figure(cell: str) -> bool:
     return cell.strip().lstrip("-+.$€£")[:1].isdigit()
 
 
 def _are_names(cells: list[str], rows: list[list[str]]) -> bool:
-    figures = sum(map(_is_figure, cells))
-    years = all(len(cell) == 4 and cell.startswith(("19", "20")) for cell in cells if _is_figure(cell))
+    figures = sum(map(is_figure, cells))
+    years = all(len(cell) == 4 and cell.startswith(("19", "20")) for cell in cells if is_figure(cell))
     repeated = any(
         cell and len(row) > at and row[at] == cell for row in rows[:3] for at, cell in enumerate(cells)
     )
@@ -169,7 +174,7 @@ def _looks_like_data(
     columns = list(zip(*[row for row in rows if len(row) == len(usual)], strict=True))
     if sum(map(any, columns)) < 2:
         return False
-    figures = sum([_share(_is_figure, column) > 0.8 for column in columns])
+    figures = sum([_share(is_figure, column) > 0.8 for column in columns])
     spaced = delimiter != "\t" and _share(lambda line: delimiter + " " in _unquoted(line), lines) > 0.5
     if not headed:
         return _is_regular(rows, columns[0]) and figures > 0 and (not spaced or figures == len(columns))
@@ -211,14 +216,14 @@ def _may_be_header(line: str) -> bool:
     words = line.split()
     named = _share(lambda word: word.strip("%#()[]")[:1].isalpha(), words) >= 0.75
     return (
-        named and len(words) <= 40 and not (_is_figure(words[0]) or any(map(_NOT_A_NAME.search, words[:-1])))
+        named and len(words) <= 40 and not (is_figure(words[0]) or any(map(_NOT_A_NAME.search, words[:-1])))
     )
 
 
 def _is_no_prose(header: str, rows: list[str]) -> bool:
     """Justified prose and lists of options line up too."""
     titled = _share(lambda word: not word[0].islower(), header.split()) >= 0.6
-    return titled or _share(_is_figure, " ".join(rows[:20]).split()) > 0.5
+    return titled or _share(is_figure, " ".join(rows[:20]).split()) > 0.5
 
 
 def _lines_up(rows: list[str], start: int, end: int) -> bool:

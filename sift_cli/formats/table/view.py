@@ -2,57 +2,85 @@
 
 from __future__ import annotations
 
-import os
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
+from copy import copy
 
+from sift_cli.core import tokens
+from sift_cli.core.code_pages import readable
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats.shared.folders import counted
-from sift_cli.formats.shared.records.choose import WANTED, Reason, choose
+from sift_cli.formats.shared.paths import suffix
+from sift_cli.formats.shared.records.choose import WANTED, Reason
 from sift_cli.formats.shared.records.matching import matches
-from sift_cli.formats.shared.records.summary import naming_column, summary
+from sift_cli.formats.shared.records.selection import COUNT_OF_MATCHES, Aim, Records, select
+from sift_cli.formats.shared.records.summary import naming_column, plain, summary
 from sift_cli.formats.shared.sparse import Place, Sparse, places
-from sift_cli.formats.table.reading import Records
-from sift_cli.formats.table.shape import ends_lines_with_cr, find_shape
+from sift_cli.formats.table.reading import Table
+from sift_cli.formats.table.sections import first_shape, sections
+from sift_cli.formats.table.shape import Shape, ends_lines_with_cr
 
 _MOST_STRAYS = 30
 _LONGEST_ROW = 1000
 
 
-def plan(source: Source, job: Job) -> Plan:
-    if not ends_lines_with_cr(source.lines):
-        return _plan(source, job)
-    # The rows have no line numbers of their own, so gaps count them.
-    view = _plan(Source.of(source.text.replace("\r", "\n")), job)
-    if view.line_for_line:
-        return _whole(source)
+def plan(source: Source, job: Job) -> list[Plan]:
+    if job.lossless or job.whole or job.tokens < min(SMALL_TOKENS, job.budget):
+        return [_whole(source)]
+    has_line_numbers = not ends_lines_with_cr(source.lines)
+    text = readable(source.text if has_line_numbers else source.text.replace("\r", "\n"))
+    if text is source.text:
+        return _plans(source, job)
+    job = copy(job)
+    job.tokens = tokens.rough(text)
+    plans = _plans(Source.of(text, source.starts[0]), job)
+    if all(view.line_for_line for view in plans):
+        return [_whole(source)]
+    return plans if has_line_numbers else [_counting_rows(plans, source)]
+
+
+def _counting_rows(plans: list[Plan], source: Source) -> Plan:
+    """Rows that end in a bare CR have no line numbers of their own, so gaps count them."""
+    if len(plans) > 1:
+        raise MalformedError("several tables on one line")
+    [view] = plans
     starts, note = view.starts, view.describe
     view.describe = lambda start, end: note(start, end) or counted(starts[end] - starts[start], "row")
     view.source, view.free = source, True
     return view
 
 
-def _plan(source: Source, job: Job) -> Plan:
-    lines = source.lines
-    shape = find_shape(lines, os.path.splitext(job.path or "")[1].lower()) or find_shape(lines, ".csv")
+def _plans(source: Source, job: Job) -> list[Plan]:
+    ending = suffix(job.path or "")
+    shape = first_shape(source.lines, ending) or first_shape(source.lines, ".csv")
     if shape is None:
         raise MalformedError("no table found")
-    if job.lossless or job.tokens < min(SMALL_TOKENS, job.budget):
-        return _whole(source)
-    records = Records(lines, shape)
-    rows = records.rows
-    if not rows or len(records.strays) > max(_MOST_STRAYS, len(rows) / 20):
+    parts = list(sections(source, shape, ending))
+    return [_plan(part, shape, job, len(part.text) / len(source.text), len(parts)) for part, shape in parts]
+
+
+def _plan(source: Source, shape: Shape, job: Job, share: float, siblings: int) -> Plan:
+    """One of `siblings` tables, which is that `share` of the input."""
+    table = Table(source.lines, shape)
+    rows, size = table.rows, job.tokens * share
+    if not rows or len(table.strays) > max(_MOST_STRAYS, len(rows) / 20):
+        if siblings > 1 and size < SMALL_TOKENS:
+            return _whole(source)
         raise MalformedError("the lines have no common shape")
-    row_tokens = max(2, min(job.tokens / len(rows), _LONGEST_ROW / 3))
-    matched = _matches(records, job)
-    chosen = choose(rows, records.columns, job.query, matched, row_tokens, min(job.budget, 1e9))
-    if len(chosen) == len(rows) and job.tokens <= job.budget:
+    row_tokens = max(2, min(size / len(rows), _LONGEST_ROW / 3))
+    room = min(job.budget, 1e9) * max(share, 1 / siblings)
+    aim, matched = Aim(job), _matches(table, job)
+    records = Records(rows, table.columns, row_tokens, table.text, table.columns_of)
+    chosen, counts = select(records, aim, matched, room, plain)
+    if len(chosen) == len(rows) and size <= room:
         return _whole(source)
-    for row in records.strays[: _MOST_STRAYS // 2] + records.strays[-_MOST_STRAYS // 2 :]:
-        chosen.setdefault(row, Reason(WANTED, "unlike the other rows"))
-    return _layout(source, records, chosen, [] if matched else _names(records, row_tokens, job.budget), job)
+    for others, why in ((table.strays, "unlike the other rows"), (table.totals, "a total")):
+        for row in others[: _MOST_STRAYS // 2] + others[-_MOST_STRAYS // 2 :]:
+            chosen.setdefault(row, Reason(WANTED, why))
+    names = [] if (matched and aim.narrows) else _names(table, row_tokens, room)
+    return _layout(source, table, chosen, names, counts, job)
 
 
 def _whole(source: Source) -> Plan:
@@ -62,44 +90,36 @@ def _whole(source: Source) -> Plan:
     return view
 
 
-def _owner(records: Records, line: int) -> int:
-    """The record that holds a line, or else that line."""
-    row = records.rows[bisect_right(records.rows, line) - 1]
-    return row if row <= line < records.end(row) else line
-
-
-def _matches(records: Records, job: Job) -> dict[int, float]:
+def _matches(table: Table, job: Job) -> dict[int, float]:
     if not job.query:
         return {}
-    body = records.shape.body
-    found = sorted(matches(records.lines[body:], job.query).items(), key=lambda entry: entry[1])
-    return {_owner(records, body + line): score for line, score in found}
+    body = table.shape.body
+    found = sorted(matches(table.lines[body:], job.query).items(), key=lambda entry: entry[1])
+    return {table.owner(body + line): score for line, score in found}
 
 
-def _names(records: Records, row_tokens: float, room: float) -> list[str]:
-    column = naming_column(records.columns, row_tokens, room)
+def _names(table: Table, row_tokens: float, room: float) -> list[str]:
+    column = naming_column(table.columns, row_tokens, room)
     if column is None:
         return []
-    at = records.columns.index(column)
-    return ["".join(records.cells(row)[at : at + 1]) for row in records.rows]
+    at = table.columns.index(column)
+    return [table.cells(row)[at] for row in table.rows]
 
 
-def _show(text: str) -> str:
-    return text if text.isprintable() and "; " not in text and ", " not in text else repr(text)
-
-
-def _layout(source: Source, records: Records, chosen: dict[int, Reason], names: list[str], job: Job) -> Plan:
-    lines, body = source.lines, records.shape.body
+def _layout(
+    source: Source, table: Table, chosen: dict[int, Reason], names: list[str], counts: list[str], job: Job
+) -> Plan:
+    lines, body = source.lines, table.shape.body
     layout = Sparse(source, job)
 
     def whole_record(line: int) -> list[Place]:
-        row = _owner(records, line)
-        return places(range(row, records.end(row)))
+        row = table.owner(line)
+        return places(range(row, table.end(row)))
 
     def describe(start: int, end: int, _: bool) -> str:
-        first, last = bisect_left(records.rows, start), bisect_left(records.rows, end)
+        first, last = bisect_left(table.rows, start), bisect_left(table.rows, end)
         if names:
-            return ", ".join(map(_show, names[first:last]))
+            return ", ".join(map(plain, names[first:last]))
         return "" if last - first in (0, end - start) else counted(last - first, "row")
 
     layout.want(places(range(body)), ENDING, "the header", 1)
@@ -107,8 +127,13 @@ def _layout(source: Source, records: Records, chosen: dict[int, Reason], names: 
         layout.want(whole_record(row), reason.tier, reason.why, reason.score)
         if reason.score >= WANTED and len(lines[row]) > _LONGEST_ROW:  # unclipped, if the budget allows
             layout.want(places([row]), BODY, reason.why, reason.score, [(0, len(lines[row]))])
-    if about := summary(records.columns, len(records.rows), _show, job.query):
+    for count in counts:
+        layout.want([layout.heading(len(lines), count)], NAME, COUNT_OF_MATCHES.why, COUNT_OF_MATCHES.score)
+    rows = counted(len(table.rows), "row") + (", without totals" if table.totals else "")
+    if about := summary(table.columns, rows, plain, job.query):
         layout.want([layout.heading(len(lines), about)], NAME, "the summary", WANTED)
     view = layout.plan(whole_record, describe, lines.__getitem__)
-    view.width = max(_LONGEST_ROW, min(4000, 2 * max(map(len, lines[: body + 1]))), len(about))
+    view.width = max(
+        _LONGEST_ROW, min(4000, 2 * max(map(len, lines[: body + 1]))), *map(len, [about, *counts])
+    )
     return view

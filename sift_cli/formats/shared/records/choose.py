@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sift_cli.core.plan import BODY, NAME, PIN
+from sift_cli.core.plan import BODY, FILL, NAME, PIN
 from sift_cli.core.ranking import Query
 from sift_cli.core.select import GAP_TOKENS
 from sift_cli.formats.shared.records.column import Column
@@ -15,7 +15,7 @@ SMALL = 1200  # tokens that aren't worth thinning when the reader's aim is unkno
 TINY = 300  # and those that never are
 _INVENTORY = 3000
 _FEW_ROWS = 10
-_FEW_MATCHES = 25
+FEW_MATCHES = 25
 _ALWAYS_ERRORS = 25
 
 
@@ -27,48 +27,71 @@ class Reason:
         self.why = why
         self.tier = (NAME if score >= WANTED else BODY) if tier is None else tier
 
+    def for_child(self, own: Reason | None) -> Reason:
+        """A child ranks just under its parent, unless it is wanted in its own right."""
+        if own is None or self.score <= own.score < WANTED:
+            return Reason(self.score - 0.02, self.why, FILL if self.tier == FILL else None)
+        return own
+
 
 PINNED = Reason(9, "pinned", PIN)
 
 
-def choose(
-    rows: Sequence[int],
-    columns: Sequence[Column],
-    query: Query,
-    matched: dict[int, float],
-    row_tokens: float,
-    room: float,
-    *,
-    keyed: bool = False,
-) -> dict[int, Reason]:
-    """The `rows` to show, of about `row_tokens` each. Matches and errors may pass `room`.
+class Chooser:
+    """Ranks `rows` of about `row_tokens` each. Matches and errors may pass `room`."""
 
-    `keyed` rows each have a name of their own, outside the columns.
-    """
-    whole = len(rows) * row_tokens
-    answered = 0 < len(matched) <= _FEW_MATCHES  # more is a category, whose outliers may be the answer
-    inventory = not query and _is_inventory(columns, keyed)
-    if inventory:
-        small = room if keyed else _INVENTORY
-    else:
-        small = TINY if answered else SMALL / 2 if query else SMALL
-    notable = _standing_out(columns, query)
-    if whole <= min(room, small) or (len(rows) <= _FEW_ROWS and room >= TINY and not matched):
-        chosen = dict.fromkeys(rows, Reason(0, "one of few")) | notable
-    else:
+    def __init__(
+        self, rows: Sequence[int], columns: Sequence[Column], row_tokens: float, room: float, *, keyed: bool
+    ) -> None:
+        self.rows = rows
+        self.columns = columns
+        self.row_tokens = row_tokens
+        self.room = room
+        self.keyed = keyed
+
+    def choose(self, query: Query, matched: dict[int, float]) -> dict[int, Reason]:
+        rows, row_tokens = self.rows, self.row_tokens
+        answered = 0 < len(matched) <= FEW_MATCHES  # more is a category, whose outliers may be the answer
+        notable = _standing_out(self.columns, query)
+        chosen = self._ordinary(query, bool(matched), answered, notable)
+        chosen[rows[-1]] = Reason(1.5, "the last row")
+        chosen[rows[0]] = Reason(1.6, "the first row")
+        errors = _errors(self.columns, row_tokens, answered)
+        for wanted in (errors, _matching(matched, notable, row_tokens, self.room)):
+            for row in _ranked(wanted)[: int(max(20, 2 * self.room / row_tokens))]:
+                if row not in chosen or chosen[row].score < wanted[row].score:
+                    chosen[row] = wanted[row]
+        return chosen
+
+    def _ordinary(
+        self, query: Query, matched: bool, answered: bool, notable: dict[int, Reason]
+    ) -> dict[int, Reason]:
+        """All the rows if they are few, and otherwise the ends and those that stand out."""
+        rows, row_tokens, room = self.rows, self.row_tokens, self.room
+        inventory = not query and _is_inventory(self.columns, self.keyed)
+        if inventory:
+            small = room if self.keyed else _INVENTORY
+        else:
+            small = TINY if answered else SMALL / 2 if query else SMALL
+        whole = len(rows) * row_tokens
+        if whole <= min(room, small) or (len(rows) <= _FEW_ROWS and room >= TINY and not matched):
+            return dict.fromkeys(rows, Reason(0, "one of few")) | notable
         ends = min(small / 2, room) / row_tokens / 1.5 if inventory else min(60 / row_tokens, 4)
         more = 0 if matched else int(ends)
         chosen = dict.fromkeys([*rows[: more + 1], *rows[-1 - more // 2 :]], Reason(0.4, "near an end"))
         chosen |= _affordable(notable, whole, row_tokens, room, answered)
         if not matched and room >= TINY:
-            chosen |= dict.fromkeys(first_of_each_rule(columns), Reason(1.45, "the first of its kind"))
-    chosen[rows[-1]] = Reason(1.5, "the last row")
-    chosen[rows[0]] = Reason(1.6, "the first row")
-    for wanted in (_errors(columns, row_tokens, answered), _matching(matched, notable, row_tokens, room)):
-        for row in _ranked(wanted)[: int(max(20, 2 * room / row_tokens))]:
-            if row not in chosen or chosen[row].score < wanted[row].score:
-                chosen[row] = wanted[row]
-    return chosen
+            chosen |= dict.fromkeys(first_of_each_rule(self.columns), Reason(1.45, "the first of its kind"))
+        return chosen
+
+
+def leading(columns: Sequence[Column], query: Query, score: float) -> dict[int, Reason]:
+    """The rows that stand out among some matches, given the `columns` of those alone."""
+    notable = _standing_out(columns, query)
+    return {
+        row: Reason(WANTED + 0.6 + score + notable[row].score / 8, f"{notable[row].why} among the matches")
+        for row in _ranked(notable)[:_FEW_ROWS]
+    }
 
 
 def _affordable(
@@ -109,7 +132,7 @@ def _matching(
     }
     if len(found) * (row_tokens + GAP_TOKENS) <= room * 0.75:
         return found
-    return {row: found[row] for row in _ranked(found)[: int(max(_FEW_MATCHES, room / 5 / row_tokens))]}
+    return {row: found[row] for row in _ranked(found)[: int(max(FEW_MATCHES, room / 5 / row_tokens))]}
 
 
 def _standing_out(columns: Sequence[Column], query: Query) -> dict[int, Reason]:

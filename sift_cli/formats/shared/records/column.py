@@ -10,7 +10,8 @@ from operator import le
 from sift_cli.core.patterns import lazy
 from sift_cli.core.ranking import Query, terms
 from sift_cli.formats.shared.records import failures
-from sift_cli.formats.shared.records.cells import NUMBER, Cell, has_decimal_comma, number
+from sift_cli.formats.shared.records.cells import BLANKS, NUMBER, Cell
+from sift_cli.formats.shared.records.quantities import Notation
 
 BATCH = 8192
 MOST_RARE = 24  # a value that is more frequent is never rare
@@ -18,6 +19,8 @@ EXTREMES = 12
 FEW_VALUES = 12
 _MOST_DISTINCT = 1000
 _DATE = lazy(r"\d{4}[-/]\d\d[-/]\d\d")
+_ZONE = lazy(r":\d\d(?:\.\d+)? ?[-+]\d\d(?::?\d\d)?$")
+_VERSION = lazy(r"(?i)(?:version|release|latest|wanted)s?$")  # 1.10 comes after 1.9
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 
 Extreme = tuple[float, int, Cell]  # size, row, and the cell as written
@@ -67,7 +70,8 @@ class Column:
         self.highest: list[Extreme] = []
         self.sample: list[float] = []
         self.dates: list[str] = []  # the earliest and the latest
-        self._decimal_comma = False
+        self.numbers = 0  # how many cells have a size
+        self.notation = Notation()
 
     def add(self, cells: Sequence[Cell], rows: Sequence[int]) -> None:
         for at in range(0, len(cells), BATCH):
@@ -88,12 +92,13 @@ class Column:
             self._add_texts(cells, distinct, rows)
 
     def _classify(self, cells: Sequence[Cell]) -> None:
-        filled = (cell for cell in cells if cell and isinstance(cell, str | bytes) and cell not in _BLANKS)
+        filled = (cell for cell in cells if cell and isinstance(cell, str | bytes) and cell not in BLANKS)
         sample = list(islice(filled, 200))
-        self._decimal_comma = has_decimal_comma(sample)
-        numbers = sum([number(cell, self._decimal_comma) is not None for cell in sample[:60]])
-        self.numeric = numbers > len(sample[:60]) * 0.8
+        trial = Notation(sample)
+        numbers = sum([trial.size(cell) is not None for cell in sample[:60]])
+        self.numeric = numbers > len(sample[:60]) * 0.8 and not _VERSION.search(self.name)
         if self.numeric:
+            self.notation = trial if trial.plain_sizes(sample) else Notation(dict.fromkeys(cells))
             self.values.most = FEW_VALUES  # more than that are measures, not codes
         if sample and all(isinstance(cell, str) and _DATE.match(cell) for cell in sample):
             self.dates = [str(sample[0])]
@@ -101,27 +106,30 @@ class Column:
     def _add_texts(self, cells: Sequence[Cell], distinct: Collection[Cell], rows: Sequence[int]) -> None:
         if self.dates:
             dates = [cell for cell in distinct if isinstance(cell, str) and cell[:1].isdigit()]
-            self.dates = [min(dates + self.dates), max(dates + self.dates)]
+            dates += self.dates
+            self.dates = [min(dates), max(dates)] if _sort_as_text(dates) else []
         if not self.kinds.overflowed:
             self.kinds.add(_without_digits(cells, distinct), rows)
 
     def _add_numbers(self, cells: Sequence[Cell], values: Collection[Cell], rows: Sequence[int]) -> None:
         distinct = list(values)
-        plain = not self._decimal_comma and True not in values and False not in values
-        sizes = _plain_numbers(distinct) if plain else None
+        sizes = self.notation.plain_sizes(distinct)
         if sizes is None:
-            found = {cell: number(cell, self._decimal_comma) for cell in distinct}
+            found = {cell: self.notation.size(cell) for cell in distinct}
             distinct = [cell for cell, size in found.items() if size is not None]
             sizes = [size for size in found.values() if size is not None]
             kinds = {cell: cell if size is None else NUMBER for cell, size in found.items()}
-            self.kinds.add(list(map(kinds.__getitem__, cells)), rows)
+            each = list(map(kinds.__getitem__, cells))
+            self.numbers += each.count(NUMBER)
+            self.kinds.add(each, rows)
         else:
+            self.numbers += len(cells)
             self.kinds.counts[NUMBER] += len(cells)
         if not sizes:
             return
         self.ascending = self.ascending and len(sizes) > len(cells) / 2 and all(map(le, sizes, sizes[1:]))
         spread = 200 if self.count == len(cells) else 30
-        sampled = [number(cell, self._decimal_comma) for cell in cells[:: len(cells) // spread + 1]]
+        sampled = [self.notation.size(cell) for cell in cells[:: len(cells) // spread + 1]]
         self.sample += [size for size in sampled if size is not None]
         ordered = sorted(sizes)
 
@@ -138,16 +146,13 @@ class Column:
         self.highest = extremes(self.highest, ordered[-most:], 1)
 
 
-_BLANKS = frozenset(["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "-", "?", "<none>", "#N/A"])
-
-
-def _plain_numbers(cells: list[Cell]) -> list[float] | None:
-    try:
-        sizes = list(map(float, cells))  # type: ignore[arg-type]
-    except (TypeError, ValueError):
-        return None
-    total = sum(sizes)
-    return sizes if total - total == 0 else None
+def _sort_as_text(dates: list[str]) -> bool:
+    """Not with two ways of writing them, or in two time zones."""
+    if len({date[4:5] for date in dates}) > 1:
+        return False
+    if _ZONE.search(dates[0]) or _ZONE.search(dates[-1]):
+        return len({date[-5:] if date[-5:-4] in "+-" else date[-6:] for date in dates}) == 1
+    return not dates[0].upper().endswith(("AM", "PM"))
 
 
 def _without_digits(cells: Sequence[Cell], distinct: Collection[Cell]) -> Sequence[Cell]:

@@ -10,11 +10,16 @@ from sift_cli.core.patterns import lazy
 from sift_cli.core.ranking import terms
 from sift_cli.formats.log.evidence import error_rows
 from sift_cli.formats.shared.error_words import FAULT_NAMES
-from sift_cli.formats.shared.records.cells import NESTED, Cell, Mark, number
+from sift_cli.formats.shared.records.cells import NESTED, Cell, Mark
+from sift_cli.formats.shared.records.quantities import Notation
 
 _MOST_KINDS = 200
 _MOST_ROWS = 60
 _DIGITS = lazy(r"\d+")
+_BAD_STATE = lazy(
+    r"(?i)back.?off|^err|error$|killed|evicted|unhealthy|not.?ready|degraded|timed?.?out|^down$"
+    r"|^exited \([1-9]|denied|refused|rejected|unreachable|crash|broken|^unavailable"
+)
 # A column's name says how to read it: `http-errors` among package names is no failure.
 _FAULTS = frozenset(terms(" ".join(FAULT_NAMES)))
 _SUCCESSES = frozenset(terms("ok success succeeded passed healthy ready valid"))
@@ -44,7 +49,8 @@ class Failures:
         reads_values = self._is_fault or self._is_success or self._is_state
         failed = set(filter(self._fails, distinct)) if reads_values else set()
         if self._has_words and not self._is_fault:
-            failed.update(self._with_error_words([cell for cell in distinct if isinstance(cell, str)]))
+            texts = [cell for cell in distinct if isinstance(cell, str)]
+            failed.update(with_error_words(texts, are_states=self._is_state))
         if not failed:
             return
         found = compress(zip(cells, rows, strict=True), map(failed.__contains__, cells))
@@ -55,13 +61,6 @@ class Failures:
             if self.counts[kind] <= _MOST_ROWS and (kind in self.rows or len(self.rows) < _MOST_KINDS):
                 self.rows.setdefault(kind, []).append(row)
 
-    def _with_error_words(self, texts: list[str]) -> list[str]:
-        # A bare state counts once it looks like a log's level or verdict.
-        words = [text for text in texts if len(text) < 40] if self._is_state else []
-        lines = [word.upper() + ending for word in words for ending in ("", ": x")]
-        found = [texts[row] for row in error_rows([text[:400] for text in texts])]
-        return found + [words[row // 2] for row in error_rows(lines)]
-
     def _fails(self, cell: Cell) -> bool:
         if self._is_fault:
             text = cell.decode() if isinstance(cell, bytes) else cell
@@ -70,11 +69,20 @@ class Failures:
             return cell is False or cell in ("false", "False", "FALSE")
         if self._is_severity and isinstance(cell, str) and cell.lower() == "high":
             return True
-        size = number(cell, False)
+        size = Notation().size(cell)
         if size is None:
             return False
         # Numeric levels end at 50 or 60 in Python, pino and bunyan; the rest are HTTP statuses.
         return size in (40, 50, 60) if self._is_level else 400 <= size < 600
+
+
+def with_error_words(texts: list[str], *, are_states: bool) -> list[str]:
+    # A bare state counts once it looks like a log's level or verdict.
+    words = [text for text in texts if len(text) < 40] if are_states else []
+    lines = [word.upper() + ending for word in words for ending in ("", ": x")]
+    found = [texts[row] for row in error_rows([text[:400] for text in texts])]
+    found += [word for word in words if _BAD_STATE.search(word)]
+    return found + [words[row // 2] for row in error_rows(lines)]
 
 
 def _kind(cell: Cell) -> str:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from itertools import accumulate, islice
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, compress, islice
 
-from sift_cli.core.patterns import lowered
+from sift_cli.core.patterns import lazy, lowered
 from sift_cli.core.ranking import Query, terms
 from sift_cli.formats.shared.records.column import BATCH
 
+_WORD = lazy(r"[^\W_]+")
 _MOST_HOLDERS = 1000
 _BYSTANDERS = 3000
 _LONG_TEXT = 4000
@@ -27,10 +28,11 @@ def matches(items: Sequence[object], query: Query, text: Callable[[object], str]
 
 
 def _shortlist(items: Sequence[object], query: Query, text: Callable[[object], str]) -> list[int]:
-    """The first holders of each word, and a sample of the rest to show how rare the words are."""
+    """The first holders of each word and of all the common ones, and a sample to show how rare words are."""
     needles = _patterns(query)
     left = dict.fromkeys(needles, _MOST_HOLDERS)
     rows: set[int] = set()
+    with_all: list[int] = []
     for start in range(0, len(items), BATCH):
         texts = list(map(text, items[start : start + BATCH]))
         lower = lowered("\n".join(texts))
@@ -40,7 +42,41 @@ def _shortlist(items: Sequence[object], query: Query, text: Callable[[object], s
                 ends = ends or list(accumulate([len(text) + 1 for text in texts]))
                 rows.update([start + bisect_right(ends, hit) for hit in hits])
                 left[needle] -= len(hits)
+        common = [pattern for needle, pattern in needles.items() if not left[needle]]
+        if len(common) > 1 and len(with_all) < _MOST_HOLDERS:
+            with_all += [start + at for at in _holding(texts, common)]
+    rows.update(with_all[:_MOST_HOLDERS])
     return sorted(rows.union(range(0, len(items), len(items) // _BYSTANDERS))) if rows else []
+
+
+def _holding(texts: list[str], patterns: Iterable[re.Pattern[str]]) -> list[int]:
+    found, texts = list(range(len(texts))), list(map(lowered, texts))
+    for pattern in patterns:
+        hits = list(map(pattern.search, texts))
+        found, texts = list(compress(found, hits)), list(compress(texts, hits))
+    return found
+
+
+def query_words(text: str, query: Query) -> tuple[str, ...]:
+    """The query's names and words that `text` holds, as it spells them."""
+    lower = lowered(text)
+    exact = [text[(at := lower.find(needle)) : at + len(needle)] for needle in query.exact_matches(text)]
+    left = set(query.terms).difference(terms(" ".join(exact)))
+    words = {}
+    for word in _WORD.findall(text):
+        if held := left.intersection(terms(word)):
+            words[min([query.terms.index(term) for term in held])] = word
+            left -= held
+    return (*filter(None, exact), *[words[at] for at in sorted(words)])
+
+
+def holders(rows: Sequence[int], words: Sequence[str], text_of: Callable[[int], str]) -> list[int]:
+    """Every row that holds all of these whole words, in any case."""
+    patterns = [
+        re.compile(rf"{re.escape(word)}(?<![^\W_].{{{len(word)}}})(?![^\W_])") for word in map(lowered, words)
+    ]
+    batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
+    return [batch[at] for batch in batches for at in _holding(list(map(text_of, batch)), patterns)]
 
 
 def _excerpt(text: str, query: Query) -> str:

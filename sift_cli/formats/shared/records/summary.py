@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 
 from sift_cli.core.ranking import Query
 from sift_cli.formats.shared.folders import counted
-from sift_cli.formats.shared.records.cells import NUMBER, Cell, Mark, orders_exactly
+from sift_cli.formats.shared.records.cells import NUMBER, Cell, Mark
 from sift_cli.formats.shared.records.column import FEW_VALUES, Column
 from sift_cli.formats.shared.records.notable import CATEGORIES, is_id
+from sift_cli.formats.shared.records.quantities import orders_exactly
 
 Show = Callable[[str], str]
 
@@ -20,8 +21,13 @@ _LONGEST_SUMMARY = 1200
 _NAMING = "name names title label path filepath file filename key command package".split()
 
 
-def summary(columns: Sequence[Column], count: int, show: Show, query: Query, noun: str = "row") -> str:
-    """One line about all the rows, shown or not. It is empty if there is nothing to say."""
+def summary(columns: Sequence[Column], rows: str, show: Show, query: Query) -> str:
+    """One line about all the `rows`, shown or not. It is empty if there is nothing to say."""
+    text = figures(columns, show, query)
+    return f"[in all {rows}: {text}]" if text else ""
+
+
+def figures(columns: Sequence[Column], show: Show, query: Query) -> str:
     own = [column for column in columns if not column.inner]
     endings = Counter([column.name.rpartition(".")[2] for column in own])
     left = _LONGEST_SUMMARY // (2 if query else 1)
@@ -32,8 +38,12 @@ def summary(columns: Sequence[Column], count: int, show: Show, query: Query, nou
         if (part := _describe(column, show)) and len(name + part) < left:
             parts[column] = f"{name} {part}".lstrip()
             left -= len(parts[column])
-    text = "; ".join([parts[column] for column in own if column in parts])
-    return f"[in all {counted(count, noun)}: {text}]" if text else ""
+    return "; ".join([parts[column] for column in own if column in parts])
+
+
+def plain(text: str) -> str:
+    """A cell in a note, where commas and semicolons part one from the next."""
+    return text if text.isprintable() and "; " not in text and ", " not in text else repr(text)
 
 
 def _text(value: Cell, show: Show) -> str:
@@ -66,10 +76,14 @@ def _describe(column: Column, show: Show) -> str:
 
 def _range(column: Column, show: Show) -> str:
     (low, _, lowest), (high, _, highest) = column.lowest[0], column.highest[0]
-    if not orders_exactly(low) or not orders_exactly(high) or (is_id(column) and column.count < 50):
+    is_true = orders_exactly(low) and orders_exactly(high) and column.notation.is_comparable()
+    if not is_true or (is_id(column) and column.count < 50):
         return ""
     others = [entry for entry in column.kinds.counts.most_common(4) if entry[0] is not NUMBER]
-    return ", ".join([f"{_text(lowest, show)} to {_text(highest, show)}", *_listed(others, show)])
+    others = [entry for entry in others if _listed([entry], show)]
+    rest = column.count - column.numbers - sum([count for _, count in others])
+    parts = [f"{_text(lowest, show)} to {_text(highest, show)}", *_listed(others, show)]
+    return ", ".join([*parts, counted(rest, "other")] if rest else parts)
 
 
 def _categories(counts: Sequence[tuple[Cell, int]], total: int, show: Show) -> str:

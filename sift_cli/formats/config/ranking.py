@@ -1,0 +1,90 @@
+"""Rank settings that don't all fit. Each comes with the lines that say whose it is."""
+
+from __future__ import annotations
+
+from collections import Counter
+from heapq import nlargest
+from itertools import groupby
+
+from sift_cli.core.plan import BODY, NAME, Unit
+from sift_cli.formats.code.nesting import MOST_UNITS, Nesting
+from sift_cli.formats.config import scan
+from sift_cli.formats.shared.records.failures import with_error_words
+
+_NAMING_KEYS = frozenset(["name", "id", "title", "package", "kind"])
+_STATE_KEYS = frozenset(["status", "state", "phase", "reason", "result", "message", "error", "last state"])
+_REPEAT = -20  # the score of a line that an earlier record has too
+_RUN = 12
+
+
+class Settings:
+    def __init__(self, nesting: Nesting, kinds: list[int]) -> None:
+        self.nesting = nesting
+        self.kinds = kinds
+        self.texts = [nesting.lines[row].strip() for row in nesting.rows]
+        self.keys = [text.partition(":")[0].partition("=")[0] for text in self.texts]
+        self._names = self._naming_rows()
+
+    def _naming_rows(self) -> dict[int, list[int]]:
+        """By the row that opens a record, those that name it: `name`, or `metadata.name`."""
+        names: dict[int, list[int]] = {}
+        parents, lines = self.nesting.parents, self.nesting.lines
+        for row, key in zip(self.nesting.rows, self.keys, strict=True):
+            if key.strip().lower() in _NAMING_KEYS:
+                owner, rows = parents[row], [row]
+                if owner >= 0 and lines[owner].strip() == "metadata:":
+                    owner, rows = parents[owner], [owner, row]
+                if len(names.setdefault(owner, [])) < 3:
+                    names[owner] += rows
+        return names
+
+    def named(self, rows: list[int]) -> list[int]:
+        """`rows`, with the names of the records that they open."""
+        return sorted({*rows, *[name for row in [-1, *rows] for name in self._names.get(row, ())]})
+
+    def units(self) -> list[Unit]:
+        """Failures and rare values first, then outer keys before inner ones, and repeats last."""
+        nesting, scores = self.nesting, self._scores()
+        units = [Unit(self.named(nesting.placed([row])), NAME, "an error", 5) for row in self._failing()[:20]]
+        best = nlargest(MOST_UNITS, [row for row in scores if scores[row] > _REPEAT], key=scores.__getitem__)
+        units += [Unit(self.named(nesting.placed([row])), BODY, "a setting", scores[row]) for row in best]
+        # Whole passages from the top, since repeats scattered over every record would only be gaps.
+        for _, run in groupby(enumerate(nesting.rows[:MOST_UNITS]), lambda entry: entry[0] // _RUN):
+            rows = [row for _, row in run]
+            units.append(Unit(self.named(nesting.placed(rows)), BODY, "a setting", _REPEAT))
+        return units
+
+    def _failing(self) -> list[int]:
+        entries = zip(self.nesting.rows, self.keys, self.texts, strict=True)
+        states = {
+            row: text[len(key) + 1 :].strip()
+            for row, key, text in entries
+            if key.lstrip("- ").lower() in _STATE_KEYS
+        }
+        failed = set(with_error_words(list(set(states.values())), are_states=True))
+        return [row for row, state in states.items() if state in failed]
+
+    def _scores(self) -> dict[int, float]:
+        key_counts, text_counts = Counter(self.keys), Counter(self.texts)
+        commonest = dict.fromkeys(key_counts, 0)
+        for key, text in zip(self.keys, self.texts, strict=True):
+            commonest[key] = max(commonest[key], text_counts[text])
+        has_records = len(self._names) > 3 and len(key_counts) * 8 < len(self.keys)
+        seen: set[str] = set()
+        scores: dict[int, float] = {}
+        for row, key, text in zip(self.nesting.rows, self.keys, self.texts, strict=True):
+            score = (
+                -self.nesting.levels[row] - len(text) // 60 - (3 if self.kinds[row] == scan.CONTINUED else 0)
+            )
+            is_rare = commonest[key] >= 5 * text_counts[text] and commonest[key] * 2 > key_counts[key]
+            if has_records and key not in seen:  # the first record shows what the others hold
+                score = 7
+            elif is_rare or (has_records and key_counts[key] * 10 <= len(self._names) and ":" in text):
+                score += 6
+            elif text in seen:
+                score = _REPEAT if has_records else score - 4
+            elif key.lstrip("- ").rstrip().lower() == "name":
+                score += 1
+            seen.update((text, key))
+            scores[row] = score
+        return scores

@@ -1,0 +1,114 @@
+"""The rows to show of one set of like records, and the notes that speak for the others."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from sift_cli.core.plan import FILL, Job
+from sift_cli.core.ranking import Query
+from sift_cli.core.select import GAP_TOKENS
+from sift_cli.formats.shared.folders import counted
+from sift_cli.formats.shared.records.choose import FEW_MATCHES, WANTED, Chooser, Reason, leading
+from sift_cli.formats.shared.records.column import Column
+from sift_cli.formats.shared.records.matching import holders, query_words
+from sift_cli.formats.shared.records.summary import Show, figures
+
+COUNT_OF_MATCHES = Reason(WANTED + 3, "how many match")
+_FULLY_FILLED = 4  # budgets. Of a larger input, more rows would tell little more than a sample does
+_LEAST_GAP = 22  # tokens
+_MOST_COUNTS = 3
+_SAMPLED_MATCHES = 60
+
+
+class Aim:
+    """What the reader is after. `fill` is the share of the room to use, whether rows stand out or not."""
+
+    def __init__(self, job: Job) -> None:
+        self.query = job.query
+        self.narrows = bool(job.query) and not job.guessed
+        self.fill = 0.0
+        if job.careful and not self.narrows:
+            self.fill = min(1.0, _FULLY_FILLED * job.budget / max(1, job.tokens))
+
+
+class Records:
+    """Like records, known by their numbers in `rows`. `keyed` ones have names outside the columns."""
+
+    def __init__(
+        self,
+        rows: Sequence[int],
+        columns: Sequence[Column],
+        row_tokens: float,
+        text_of: Callable[[int], str],
+        columns_of: Callable[[list[int]], Sequence[Column]],
+        *,
+        keyed: bool = False,
+    ) -> None:
+        self.rows = rows
+        self.columns = columns
+        self.row_tokens = row_tokens
+        self.text_of = text_of
+        self.columns_of = columns_of
+        self.keyed = keyed
+
+
+def select(
+    records: Records, aim: Aim, matched: dict[int, float], room: float, show: Show
+) -> tuple[dict[int, Reason], list[str]]:
+    """The rows worth `room` tokens, and if they are a sample of the query's matches, counts of those."""
+    chooser = Chooser(records.rows, records.columns, records.row_tokens, room, keyed=records.keyed)
+    chosen = chooser.choose(aim.query, matched)
+    notes = []
+    if aim.query and not aim.narrows:
+        chosen = chooser.choose(Query(""), {}) | chosen
+    elif len(matched) > FEW_MATCHES or len(matched) * (records.row_tokens + GAP_TOKENS) > room * 0.6:
+        for words, rows in _kinds_of_match(records, aim.query, matched):
+            columns = records.columns_of(rows)
+            chosen |= leading(columns, aim.query, max([matched.get(row, 0) for row in rows]))
+            notes.append(_count(words, rows, columns, show, aim.query))
+    if aim.fill:
+        _fill(chosen, records, room * aim.fill)
+    _bridge(chosen, records)
+    return chosen, notes
+
+
+def _kinds_of_match(
+    records: Records, query: Query, matched: dict[int, float]
+) -> list[tuple[Sequence[str], list[int]]]:
+    """The sets of the query's words that matches hold, each with all the rows that hold it."""
+    rows, text_of = records.rows, records.text_of
+    others = [set(query_words(text_of(row), query)) for row in rows[:: len(rows) // 30 + 1]]
+    everywhere = set.intersection(*others)  # such as the names of keys
+    sample = list(matched)[:: len(matched) // _SAMPLED_MATCHES + 1]
+    held = [tuple([w for w in query_words(text_of(row), query) if w not in everywhere]) for row in sample]
+    common = Counter(filter(None, held)).most_common(_MOST_COUNTS)
+    kinds = {" ".join(words).lower(): words for words, count in common if count > 1}
+    found = [(words, holders(rows, words, text_of)) for words in kinds.values()]
+    return [(words, holding) for words, holding in found if len(holding) > 1]
+
+
+def _count(words: Sequence[str], rows: list[int], columns: Sequence[Column], show: Show, query: Query) -> str:
+    varying = [column for column in columns if len(column.values.counts) != 1]
+    about = figures(varying, show, query)
+    count = f"{counted(len(rows), 'row')} match {' and '.join(map(show, words))}"
+    return f"[{count}; in those: {about}]" if about else f"[{count}]"
+
+
+def _bridge(chosen: dict[int, Reason], records: Records) -> None:
+    """A gap must hide a few times what its marker costs."""
+    most = int(_LEAST_GAP / records.row_tokens)
+    for before, after in pairwise(sorted(chosen)) if most else ():
+        first, end = bisect_right(records.rows, before), bisect_left(records.rows, after)
+        if end - first <= most:
+            reason = Reason(min(chosen[before].score, chosen[after].score, 0.3), "cheaper than a gap")
+            chosen |= dict.fromkeys(records.rows[first:end], reason)
+
+
+def _fill(chosen: dict[int, Reason], records: Records, room: float) -> None:
+    """Rows from the start, as the reader would have met them."""
+    most = int(room * 1.2 / records.row_tokens)
+    for rank, row in enumerate(records.rows[:most]):
+        chosen.setdefault(row, Reason(0.2 - 0.1 * rank / most, "there is room", FILL))

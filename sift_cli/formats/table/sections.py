@@ -1,0 +1,82 @@
+"""Find where one table ends and the next begins, so that no note adds up two of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from sift_cli.core.patterns import lazy, with_line_numbers
+from sift_cli.core.source import Source
+from sift_cli.formats.shared.records.cells import BLANKS, is_total_label
+from sift_cli.formats.table.shape import SAMPLE_LINES, Shape, find_shape, is_figure, is_ruler
+
+_MOST_CANDIDATES = 200
+_LEAST_BLOCK = 3
+_AFTER_A_BLANK = lazy(r"\n[ \t,;]*\n(?![ \t,;]*\n)")
+_WITHOUT_DIGITS = lazy(r"\n(?=[^0-9\n]+\n)")
+
+
+def first_shape(lines: list[str], suffix: str) -> Shape | None:
+    """Tables of different widths have no shape in common, but each block of lines has its own."""
+    if shape := find_shape(lines, suffix):
+        return shape
+    sample = lines[: SAMPLE_LINES * 2]
+    blocks = [block.strip("\n").split("\n") for block in "\n".join(sample).split("\n\n")]
+    if not 1 < len(blocks) <= 12 or not (shape := find_shape(blocks[0], suffix)):
+        return None
+    shaped = [len(block) for block in blocks if (found := find_shape(block, suffix)) and found.headed]
+    return shape if sum(shaped) >= sum(map(len, blocks)) * 0.8 else None
+
+
+def sections(source: Source, shape: Shape, suffix: str) -> Iterator[tuple[Source, Shape]]:
+    """Each table with its title. `shape` is that of the input as a whole."""
+    lines = source.lines
+    candidates = _candidates(source)
+    breaks = [line for line, after_blank in candidates.items() if after_blank]
+    if breaks and breaks[0] > shape.body + 1:
+        shape = find_shape(lines[: breaks[0]], suffix) or shape
+    start = 0
+    for line, after_blank in candidates.items():
+        if line <= start + shape.body:
+            continue
+        end = min([line + SAMPLE_LINES, *[at for at in breaks if at >= line + _LEAST_BLOCK][:1]])
+        block = lines[line:end]
+        found = find_shape(block, suffix)
+        if found and found.headed and _is_another(shape, found, block, after_blank):
+            yield source.part(start, line), shape
+            start, shape = line, found
+    yield source.part(start, len(lines)) if start else source, shape
+
+
+def _candidates(source: Source) -> dict[int, bool]:
+    """The lines that may start a table, and whether each follows a blank. A common sign says nothing."""
+    found: dict[int, bool] = {}
+    for pattern in (_WITHOUT_DIGITS, _AFTER_A_BLANK):
+        hits = [hit.end() for hit in islice(pattern.finditer(source.text), _MOST_CANDIDATES)]
+        for line, _ in with_line_numbers(source.text, hits) if len(hits) < _MOST_CANDIDATES else ():
+            found[line] = pattern is _AFTER_A_BLANK
+    return dict(sorted(found.items()))
+
+
+def _is_another(above: Shape, found: Shape, block: list[str], after_blank: bool) -> bool:
+    """As opposed to a row of words that happens to look like a header."""
+    names = found.names
+    titles = [line for line in block[: found.body] if not is_ruler(line)][:-1]
+    if any(len(above.cells(line)) == len(above.names) > 1 for line in titles) or is_total_label(names[0]):
+        return False
+    if not set(filter(None, names)).isdisjoint(above.names):
+        return True
+    if len(names) != len(above.names):
+        return after_blank or _style(names) == _style(above.names)
+    if len(set(names)) < len(names) or not all(names) or not BLANKS.isdisjoint(names):
+        return False
+    below = found.cells(block[min(found.body + 1, len(block) - 1)])
+    return any(map(is_figure, below)) and (after_blank or _style(names) == _style(above.names))
+
+
+def _style(names: list[str]) -> tuple[bool, bool, bool]:
+    return (
+        all(map(str.islower, names)),
+        all(map(str.isupper, names)),
+        all(name[:1].isupper() for name in names),
+    )
