@@ -134,6 +134,39 @@ def test_codex_is_told_to_use_sift_run_by_its_full_path():
     assert len(context) < 800
 
 
+@pytest.fixture
+def rules(home, monkeypatch):
+    """Codex forbids `git push` and `sudo`, even with sift switched off."""
+    write(home / ".codex/rules/my.rules", 'prefix_rule(pattern=["git", "push"], decision="forbidden")')
+    verdict = json.dumps({"decision": "forbidden"})
+    judge = f"#!/bin/sh\ncase $* in *'-- git push' | *'-- sudo'*) echo '{verdict}';; *) echo {{}};; esac"
+    write(home / "bin/codex", judge).chmod(0o755)
+    monkeypatch.setenv("PATH", str(home / "bin"), prepend=":")
+    monkeypatch.setenv("SIFT_OFF", "1")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'c=git; sift run -- "$c" push',
+        "echo git push | xargs sift run -b 90 --",
+        "sh <<'END'\nsift run -- sh -c 'git status; env A=1 git push'\nEND",
+    ],
+)
+def test_sift_run_asks_codexs_rules_about_the_real_command(line, rules, home, monkeypatch):
+    write(home / "bin/git", '#!/bin/sh\necho "ran $1"').chmod(0o755)
+
+    def run(line):
+        return subprocess.run(["sh", "-c", line], capture_output=True, text=True)
+
+    assert "ran push" in run(line).stdout
+    monkeypatch.setenv("CODEX_THREAD_ID", "1")
+    refused = run(line)
+    assert (refused.returncode > 0, refused.stdout) == (True, "")
+    assert "rules may restrict `git push`" in refused.stderr
+    assert "ran fetch" in run(line.replace("push", "fetch")).stdout
+
+
 @pytest.mark.parametrize(
     ("line", "denied"),
     [
@@ -155,13 +188,7 @@ def test_codex_is_told_to_use_sift_run_by_its_full_path():
         ("git push", False),
     ],
 )
-def test_codexs_rules_are_asked_about_what_sift_run_wraps(line, denied, home, monkeypatch):
-    write(home / ".codex/rules/my.rules", 'prefix_rule(pattern=["git", "push"], decision="forbidden")')
-    verdict = json.dumps({"decision": "forbidden"})
-    judge = f"#!/bin/sh\ncase $* in *'-- git push' | *'-- sudo'*) echo '{verdict}';; *) echo {{}};; esac"
-    write(home / "bin/codex", judge).chmod(0o755)
-    monkeypatch.setenv("PATH", str(home / "bin"), prepend=":")
-    monkeypatch.setenv("SIFT_OFF", "1")
+def test_codexs_rules_are_asked_about_what_sift_run_wraps(line, denied, rules, home):
     answer = reply(
         "codex", {"hook_event_name": "PreToolUse", "cwd": str(home), "tool_input": {"command": line}}
     )

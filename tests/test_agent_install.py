@@ -112,6 +112,7 @@ def test_other_ways_to_write_codexs_config(text, home):
     before, installed = tomllib.loads(text), tomllib.loads(config.read_text())
     server = installed["mcp_servers"]["sift"]
     assert (set(server), server["args"]) == ({"command", "args", "env_vars"}, ["mcp"])
+    assert installed.pop("mcp_optional_startup_grace_ms") > 3000
     assert installed == before | {"mcp_servers": before.get("mcp_servers", {}) | {"sift": server}}
     assert all(comment in config.read_text() for comment in re.findall("#.*", text))
     sift("uninstall", "codex")
@@ -155,10 +156,18 @@ def test_a_file_that_cant_be_used_is_named_and_nothing_changes(host, path, text,
     assert tree(home) == before
 
 
+def test_the_users_own_wait_for_codexs_servers_stays(home):
+    config = write(home / ".codex/config.toml", text := "mcp_optional_startup_grace_ms = 0\n")
+    sift("install", "codex")
+    assert config.read_text().startswith(text)
+    sift("uninstall", "codex")
+    assert config.read_text() == text
+
+
 def test_a_config_in_toml_1_1_is_installed_into(home):
     config = write(home / ".codex/config.toml", text := "tui = {\n  bell = true,\n}\n")
     sift("install", "codex")
-    assert config.read_text().startswith(text + "\n[mcp_servers.sift]")
+    assert text + "\n[mcp_servers.sift]" in config.read_text()
     sift("uninstall", "codex")
     assert config.read_text() == text
 
@@ -246,6 +255,15 @@ def test_doctor_says_how_to_mend(path, text, advice, tmp_path):
     sift("install", "claude-code")
     write(tmp_path / path, text)
     assert advice in sift("doctor", status=1).stdout.decode()
+
+
+def test_doctor_shows_a_bug_that_a_hook_swallowed_without_its_input(monkeypatch):
+    monkeypatch.delenv("SIFT_DEBUG")
+    for _ in range(2):
+        sift("hook", "pi", stdin='{"toolName": "bash", "content": ["secret"]}')
+    report = sift("doctor").stdout.decode()
+    assert re.search(r"fault: AttributeError in sift_cli.hosts.results.*: 2 times, last at \d", report)
+    assert "secret" not in report
 
 
 VALUES = st.recursive(

@@ -4,8 +4,9 @@ import asyncio
 import os
 import shutil
 
+import pytest
 from agent_support import recorded, shown, steps
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 from support import key_of, view
 
 
@@ -18,6 +19,9 @@ def session(*calls):
             StdioServerParameters(command=shutil.which("sift"), args=["mcp"], env=env)
         ) as client:
             tools = (await client.list_tools()).tools
+            with pytest.raises(MCPError) as refusal:
+                await client.call_tool("sift_other", {})
+            assert refusal.value.code == -32602
             return tools, [await client.call_tool("sift_retrieve", arguments) for arguments in calls]
 
     return asyncio.run(talk())

@@ -19,6 +19,7 @@ class Claude:
     def __init__(self, home, root):
         sift("install", "claude-code")
         self.root = root
+        self.host = []
         self.prefix = home / ".claude/sift/shell"
         self.note = recorded("claude-code", "note", root)
         session = {"CLAUDE_CODE_SESSION_ID": self.note["session_id"], "SHELL": "/bin/bash"}
@@ -32,7 +33,9 @@ class Claude:
         quoted = command.replace("'", "'\"'\"'")
         script = recorded("claude-code", "script", self.root)["script"].replace("./build 400 0 2>&1", quoted)
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "start_new_session": True}
-        return subprocess.Popen([self.prefix, script], env=self.env | variables, cwd=self.root, **pipes)
+        return subprocess.Popen(
+            [*self.host, self.prefix, script], env=self.env | variables, cwd=self.root, **pipes
+        )
 
     def run(self, command, **variables):
         process = self.start(command, **variables)
@@ -56,6 +59,21 @@ def test_a_failing_build_is_shortened_from_all_of_its_output(claude):
 def test_a_failure_fits_the_smaller_cap(claude):
     echoes = "seq 3000 | sed 's/.*/$ deploy zone-&/'"
     assert len(claude.run(f"{echoes}; exit 1")[0]) < 10_000 < len(claude.run(echoes)[0]) < 30_000
+
+
+@pytest.mark.parametrize("file", ["home/.claude/settings.json", ".claude/settings.json", "--settings"])
+def test_a_view_fits_the_cap_that_the_settings_lower(claude, file, tmp_path):
+    text = '{"bashOutputMaxChars": 5000}'
+    if file != "--settings":
+        write(tmp_path / file, text)
+    elif os.path.isdir("/proc/self"):
+        claude.host = ["sh", "-c", 'shift 2; "$@"; exit', "claude", file, text]
+    else:
+        pytest.skip("needs Linux")
+    write(tmp_path / "show", "seq 3000 | sed 's/.*/$ deploy zone-&/'")
+    for ending in ("", "; exit 1"):
+        view, _ = claude.run("sh show" + ending)
+        assert len(view) < 5000 and key_of(view)
 
 
 @pytest.fixture
@@ -151,10 +169,11 @@ def test_a_broken_sift_runs_the_command_once_and_leaves_its_output(claude, fault
     assert (tmp_path / "ran").read_text() == "y\n"
 
 
-def test_a_crash_in_native_code_leaves_the_output(claude):
+def test_a_crash_in_native_code_leaves_the_output(claude, home):
     crash = "import sift_cli.engine.shorten as e; e.shorten = lambda *_: os.abort(); os._exit(run("
     claude.prefix.write_text(claude.prefix.read_text().replace("os._exit(run(", crash))
-    assert claude.run(BUILD) == (steps(1, 40000) + LAST_ERROR + "\n", 2)
+    assert claude.run(BUILD, SIFT_DEBUG="0") == (steps(1, 40000) + LAST_ERROR + "\n", 2)
+    assert "in sift_cli.hosts.claude_code.prefix" in (home / ".sift/faults.log").read_text()
 
 
 def test_an_earlier_prefix_still_runs_everything_and_comes_back(home, tmp_path):

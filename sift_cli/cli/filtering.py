@@ -101,6 +101,10 @@ class Filter:
             raise SiftError("run needs Linux or macOS; pipe the command's output into sift instead")
         from sift_cli.process import child
 
+        for host in hosts_around():
+            if objection := host.objection(argv):
+                warn(f"{objection} Run it without sift.")
+                return 126
         if switched_off() and self._prints_views:
             child.replace_process(argv)
 

@@ -15,6 +15,7 @@ HOSTS = {
     "pi": ("PI_CODING_AGENT",),
     "opencode": ("OPENCODE",),
     "dsh": ("DSH_SHELL",),
+    "gemini": ("GEMINI_CLI",),
 }
 
 
@@ -33,4 +34,4 @@ def hosts_around() -> list[Host]:
 
 
 def installable() -> list[str]:
-    return [host.name for host in all_hosts() if host.installable]
+    return [host.name for host in all_hosts() if "setup" in host.parts]

@@ -77,7 +77,7 @@ def _turn_ended(recorder: Recorder, tracker: Tracker, event: Event) -> Json | No
     if not (event.name == "settled" and tracker.settles_after_stop):
         recorder.look_around()
     action, reason = work.decision(settings)
-    if action != COMPACT:
+    if action != COMPACT or not settings.flag("compact.hooks", True):  # off where the proxy compacts
         return None
     if event.name == "idle":
         work.asked = reason

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from sift_cli.conversation.recorder import Recorder
+    from sift_cli.hosts.child import Child
     from sift_cli.install.setup import Setup
 
     Json = dict[str, Any]
@@ -53,43 +54,78 @@ class Tracker:
         self.compact_later = compact_later
 
 
-class Host:
-    """A package's `HOST`. Its methods import what they need, since a hook starts for every tool call."""
+def _usual_call(event: Json) -> tuple[str | None, object]:
+    return event.get("tool_name"), event.get("tool_input")
 
-    name = ""
-    installable = True  # or it is reached only through the proxy
-    shell_tool = "bash"
-    session_variable = ""  # names the conversation to a shell command
-    keeps = (0, 0)  # the bytes that it shows of a command that succeeds, and of one that fails
+
+class Host:
+    """A package's `HOST`. `parts` names the modules that it has, of those that the methods below use.
+
+    Each is imported only when it is needed, since a hook starts for every tool call.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        parts: str,
+        programs: str,
+        keeps: tuple[int, int],
+        shell_tool: str = "bash",
+        session_variable: str = "",
+        proxy_hint: str = "",
+        call_in: Callable[[Json], tuple[str | None, object]] = _usual_call,
+    ) -> None:
+        self.name = name
+        self.parts = parts.split()
+        self.programs = programs.split()  # what starts it: commands, and packages for `npx`
+        self.keeps = keeps  # the bytes that it shows of a command that succeeds, and of one that fails
+        self.shell_tool = shell_tool
+        self.session_variable = session_variable  # names the conversation to a shell command
+        self.proxy_hint = proxy_hint  # its setting for a proxy at {url}, if no usual variable does
+        self._call_in = call_in  # an event's tool and arguments
+
+    def part(self, name: str) -> Any:
+        if name not in self.parts:
+            raise SiftError(
+                f"sift has no adapter of this kind for {self.name}; start it through `sift proxy`"
+            )
+        return __import__(f"{__package__}.{self.name.replace('-', '_')}.{name}", fromlist=[name])
 
     def parse(self, data: Json) -> Event:
-        return Event(data, self.tool_call(data.get("tool_name"), data.get("tool_input")))
-
-    def tool_call(self, tool: str | None, arguments: object, foreign: bool = False) -> ToolCall:
-        return ToolCall(tool or "", arguments, shell=tool == self.shell_tool, foreign=foreign)
+        tool, arguments = self._call_in(data)
+        return Event(data, ToolCall(tool or "", arguments, shell=tool == self.shell_tool))
 
     def reply(self, event: Event) -> Json | None:
         """The answer to `sift hook`, or None to change nothing."""
-        return None
+        reply: Json | None = self.part("hooks").reply(event)
+        return reply
 
     def setup(self) -> type[Setup]:
-        raise SiftError(f"sift has no adapter for {self.name}; start it through `sift proxy`")
+        setup: type[Setup] = self.part("setup").SETUP
+        return setup
 
     def tracker(self) -> Tracker:
-        raise SiftError(f"sift can't follow the work of {self.name}")
+        tracker: Tracker = self.part("tracking").TRACKER
+        return tracker
+
+    def route(self, child: Child) -> None:
+        """Point one process at the proxy, without changing a file of the user's."""
+        self.part("routing").route(child)
+
+    def objection(self, argv: list[str]) -> str | None:
+        """Why `sift run` must not start a command, which the host's own rules can't see there."""
+        return self.part("rules").objection(argv) if "rules" in self.parts else None
 
     def view_cap(self, failed: bool) -> int | None:
         """The most bytes that a view may have, if this process is known to print straight to the model."""
-        return None
-
-    def objection(self, argv: list[str]) -> str | None:
-        """Why `sift run` must not start a command: the host's rules can't see it there."""
-        return None
-
-    def shell_prefix(self) -> Callable[[list[str]], int]:
-        """What runs a command for a host that starts each through a script of sift's."""
-        raise SiftError(f"{self.name} has no shell prefix")
+        return self.part("shell").view_cap(failed) if "shell" in self.parts else None
 
     def sandbox_temp_folders(self, temp: str) -> list[str]:
         """What takes the place of the temp folder in its sandbox, where the stash then goes."""
-        return []
+        return self.part("shell").sandbox_temp_folders(temp) if "shell" in self.parts else []
+
+    def shell_prefix(self) -> Callable[[list[str]], int]:
+        """What runs a command, for a host that starts each through a script of sift's."""
+        run: Callable[[list[str]], int] = self.part("prefix").run
+        return run

@@ -7,11 +7,12 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from sift_cli.core.errors import SiftError
+from sift_cli.core.faults import tolerate
 from sift_cli.engine import retrieve_tool
 from sift_cli.hosts import stashes
 from sift_cli.stash.reading import bare_key
@@ -49,13 +50,16 @@ def serve(compact: bool = False) -> None:
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(_context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        if call.name not in answers:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {call.name}")
         try:
-            if call.name not in answers:
-                raise SiftError("there is no such tool")
             text = await asyncio.to_thread(answers[call.name], call.arguments or {}, dict(call.meta or {}))
             failed = False
         except SiftError as error:
             text, failed = retrieve_tool.complaint(error).replace(retrieve_tool.NAME, call.name, 1), True
+        except Exception as error:
+            tolerate(error)
+            text, failed = f"{call.name} failed inside sift; `sift doctor` shows where", True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
     async def run() -> None:

@@ -9,12 +9,12 @@ from sift_cli.install.draft import Draft, parsing
 from sift_cli.install.edits import Edit, File
 from sift_cli.install.json_edits import Hook, JsonItem, JsonValue
 from sift_cli.install.setup import Target
-from sift_cli.install.toml_edits import TomlValue
+from sift_cli.install.toml_edits import TomlDefault, TomlValue
 from sift_cli.install.yaml_edits import YamlItem
 from sift_cli.stash import files
 
 _VERSION = 1
-_KINDS = {kind.__name__: kind for kind in (File, JsonValue, JsonItem, Hook, TomlValue, YamlItem)}
+_KINDS = {kind.__name__: kind for kind in (File, JsonValue, JsonItem, Hook, TomlValue, TomlDefault, YamlItem)}
 
 
 @dataclass

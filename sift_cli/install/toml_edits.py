@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from sift_cli.install.edits import Keyed, lookup
+from sift_cli.install.edits import MARK, Keyed, lookup
 
 _SET_ASIDE = "# before sift: "
 
@@ -21,10 +21,7 @@ class TomlValue(Keyed):
     appended: str = field(default="", compare=False)
 
     def _load(self, text: str) -> Any:
-        try:
-            return tomllib.loads(text)
-        except ValueError:  # it may be TOML 1.1
-            return tomlkit.parse(text).unwrap()
+        return _load(text)
 
     def present(self, text: str) -> bool:
         return self._is_ours(lookup(self._load(text), self.keys))
@@ -70,3 +67,32 @@ class TomlValue(Keyed):
         if len(self.keys) > 1 and not self.depth and not document[self.keys[0]]:
             del document[self.keys[0]]
         return tomlkit.dumps(document)
+
+
+@dataclass
+class TomlDefault(Keyed):
+    """A top-level value, unless the user has one. It is the first line, and marked as sift's."""
+
+    def _load(self, text: str) -> Any:
+        return _load(text)
+
+    def _line(self, text: str) -> str:
+        ending = "\r\n" if "\r\n" in text else "\n"
+        return f"{self.keys[0]} = {tomlkit.item(self.value).as_string()}  # {MARK}{ending}"
+
+    def present(self, text: str) -> bool:
+        return self.keys[0] in self._load(text)
+
+    def _add(self, text: str) -> tuple[Any, Iterable[str]]:
+        return self._data_with(text, self.value), [self._line(text) + text]
+
+    def _remove(self, text: str) -> tuple[Any, Iterable[str]]:
+        without = text.replace(self._line(text), "", 1)
+        return self._load(text) if without == text else self._data_with(text, None), [without]
+
+
+def _load(text: str) -> Any:
+    try:
+        return tomllib.loads(text)
+    except ValueError:  # it may be TOML 1.1
+        return tomlkit.parse(text).unwrap()

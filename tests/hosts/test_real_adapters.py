@@ -144,7 +144,7 @@ def test_a_project_install(name, also_for_user, tmp_path):
         if also_for_user:
             host.sift("install", name)
         host.sift("install", name, "--project")
-        call, retrievals = host.shell("./build 400 2"), []
+        call, retrievals = host.shell("./build 400 2 2>&1"), []
 
         def retrieve(request):
             retrievals.append(

@@ -39,6 +39,21 @@ def test_claude_code_keeps_an_earlier_prefix_hooks_and_the_working_folder(start)
     assert host.model.requests[0].text.count("Compiling src") == project.NOTES[:9000].count("Compiling src")
 
 
+@pytest.mark.parametrize("by_flag", [False, True])
+def test_claude_codes_lowered_cap_cuts_off_no_key(start, by_flag):
+    host = start("claude-code")
+    host.sift("install", "claude-code")
+    lowered = '{"bashOutputMaxChars": 4000}'
+    if not by_flag:
+        host.write(host.project / ".claude/settings.local.json", lowered)
+    host.write(host.project / "sub/.claude/settings.json", "{}")
+    echoes = "seq 3000 | sed 's/.*/$ deploy zone-&/'"
+    calls = [host.shell("cd sub"), host.shell(echoes), host.shell(f"{echoes}; exit 1")]
+    host.run(calls, *(["--settings", lowered] if by_flag else []))
+    for result in map(host.model.result, calls[1:]):
+        assert key_of(result) and "persisted-output" not in result and "truncated" not in result
+
+
 def test_claude_code_ranks_by_the_description(start):
     host = start("claude-code")
     host.sift("install", "claude-code")
@@ -113,11 +128,27 @@ def test_codex_rules_hold_inside_sift_run(start, model):
     host.sift("install", "codex")
     wrapped = ["-- touch a", "-b 500 touch b", "-- sh -c 'true && touch c'", "-- mkdir allowed"]
     calls = [host.shell(f"{SCRIPTS}/sift run {rest}") for rest in wrapped]
+    calls += [
+        host.shell(f"s={SCRIPTS}/sift; r=run; $s $r -- touch d"),
+        host.shell(f"echo touch e | xargs {SCRIPTS}/sift run --"),
+        host.shell(f"sh <<'END'\n{SCRIPTS}/sift run -- touch f\nEND"),
+    ]
     if model != "gpt-5.5":
         calls = [ToolCall("exec", f"await tools.exec_command({call.arguments})") for call in calls]
     host.run(calls, "--model", model)
-    assert [name for name in ("a", "b", "c", "allowed") if (host.project / name).exists()] == ["allowed"]
+    assert [name for name in (*"abcdef", "allowed") if (host.project / name).exists()] == ["allowed"]
     assert "rules may restrict `touch a`" in host.model.result(calls[0])
+
+
+def test_codex_waits_for_a_slow_sift_mcp(start):
+    host = start("codex")
+    host.sift("install", "codex")
+    slow = host.write("slow", f'#!/bin/sh\nsleep 3\nexec {SCRIPTS}/sift "$@"\n')
+    slow.chmod(0o755)
+    config = host.home / ".codex/config.toml"
+    config.write_text(config.read_text().replace(f"{SCRIPTS}/sift", str(slow)))
+    host.run([call := project.retrieve(host, {"key": "0123456789ab"})])
+    assert "nothing is stashed" in host.model.result(call)
 
 
 def test_codex_shows_where_it_cut_output_itself(start):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from sift_cli.hosts.claude_code.shell import bash_cap
 from sift_cli.hosts.results import Saved, text_of, view_of
 
 TYPE_CHECKING = False
@@ -41,8 +42,9 @@ def _command(call: ToolCall, response: Json) -> Json | None:
     path = response.get("persistedOutputPath")
     if path and not os.path.isfile(path):
         return None
+    cap = min(_CAP, bash_cap(failed=False))
     view = view_of(
-        call, Saved(path) if path else response["stdout"], cap=_CAP, host_keeps=2000 if path else 30_000
+        call, Saved(path) if path else response["stdout"], cap=cap, host_keeps=2000 if path else 30_000
     )
     # With these keys, the host would show only the start of the view.
     kept = {key: value for key, value in response.items() if not key.startswith("persistedOutput")}

@@ -13,7 +13,7 @@ from sift_cli.calls.call import ToolCall
 from sift_cli.core.errors import SiftError
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.source import encode
-from sift_cli.hosts.claude_code.caps import bash_cap
+from sift_cli.hosts.claude_code.shell import bash_cap
 from sift_cli.hosts.results import holds_view, options_of
 from sift_cli.process import child
 from sift_cli.process.output import VIEW_QUIET, Output, emit, warn

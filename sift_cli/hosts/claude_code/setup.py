@@ -15,7 +15,7 @@ import xxhash
 from sift_cli.core.errors import SiftError
 from sift_cli.engine import retrieve_tool
 from sift_cli.hosts import checkpoint_tool
-from sift_cli.hosts.claude_code.caps import setting_in
+from sift_cli.hosts.claude_code.settings import setting
 from sift_cli.hosts.setups import HookSetup, script, template
 from sift_cli.install.draft import Draft
 from sift_cli.install.edits import MARK, Edit, File
@@ -130,7 +130,7 @@ class ClaudeCodeSetup(HookSetup):
                 "and environment, and install again"
             )
         for layer in layers:
-            if setting_in(layer, "disableAllHooks") is True:
+            if setting(layer, "disableAllHooks") is True:
                 yield f"disableAllHooks is set in {layer}, so only commands are shortened; remove it"
 
     def trial(self, sift: str, edits: list[Edit], sample: Sample) -> Trial:
@@ -141,7 +141,7 @@ class ClaudeCodeSetup(HookSetup):
 
 
 def _prefix_in(settings: str) -> str | None:
-    prefix = setting_in(settings, "env", _VARIABLE)
+    prefix = setting(settings, "env", _VARIABLE)
     return prefix if isinstance(prefix, str) else None
 
 
@@ -164,3 +164,6 @@ def _program(prefix: str) -> str:
 
 def _as_the_host_runs(prefix: str) -> str:
     return shlex.quote(_program(prefix)) + prefix.removeprefix(_program(prefix))
+
+
+SETUP = ClaudeCodeSetup

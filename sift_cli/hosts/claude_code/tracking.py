@@ -8,10 +8,11 @@ from sift_cli.conversation.recorder import Recorder
 from sift_cli.conversation.transcript import count, text_of
 from sift_cli.conversation.work import brief
 from sift_cli.core.patterns import lazy
+from sift_cli.hosts.host import Event, Tracker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sift_cli.hosts.host import Event, Json
+    from sift_cli.hosts.host import Json
 
 _EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _USAGE = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
@@ -143,3 +144,6 @@ def _read_results(recorder: Recorder, entry: Json, results: list[Json]) -> None:
             text = text_of(block.get("content"))
             response = entry.get("toolUseResult") or {"stdout": text}
             _tool_result(recorder, call, response, text if block.get("is_error") else None)
+
+
+TRACKER = Tracker(record, read, settles_after_stop=True)

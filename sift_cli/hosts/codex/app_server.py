@@ -6,6 +6,8 @@ import os
 import sys
 import time
 
+from sift_cli.hosts.codex.rules import user_folder
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -29,9 +31,8 @@ def start(session: str, turn: int, idle: float) -> str:
 
 
 def _socket_path() -> str:
-    home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
     # The link's own path may be too long for a socket address.
-    return os.path.realpath(os.path.join(home, "app-server-control", "app-server-control.sock"))
+    return os.path.realpath(os.path.join(user_folder(), "app-server-control", "app-server-control.sock"))
 
 
 def _compact(session: str, still_wanted: Callable[[], bool]) -> None:

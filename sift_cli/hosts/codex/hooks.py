@@ -29,9 +29,9 @@ def reply(event: Event) -> Json | None:
     if event.name == "SessionStart":
         return event.answer(additionalContext=_instruction())
     if event.name == "PreToolUse":
-        from sift_cli.hosts.codex.rules import objection
+        from sift_cli.hosts.codex.rules import objection_to_line
 
-        reason = objection(event.data["tool_input"]["command"], event.cwd)
+        reason = objection_to_line(event.data["tool_input"]["command"], event.cwd)
         return event.answer(permissionDecision="deny", permissionDecisionReason=reason) if reason else None
     # In code mode a script reads the result, and Codex ignores a replacement.
     if event.name != "PostToolUse" or event.call_id.startswith("exec-"):

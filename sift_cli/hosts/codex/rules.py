@@ -2,44 +2,83 @@
 
 from __future__ import annotations
 
-import glob
-import json
 import os
-import shlex
-import subprocess
-from pathlib import Path
 
-from sift_cli.commandline.invocations import with_wrapped, wrapped
-from sift_cli.commandline.line import parse
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sift_cli.commandline.line import Command
 
 
-def objection(line: str, cwd: str) -> str | None:
-    """Why the line must not run: a rule forbids a command that it wraps, or wants it approved."""
+def user_folder() -> str:
+    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+
+
+def objection(argv: list[str]) -> str | None:
+    """Why `sift run` must not start a command. Only here is it known, whatever the line looked like."""
+    if not (rules := _restricting_rules(os.getcwd())):
+        return None
+    from sift_cli.commandline.line import expanded, from_argv
+
+    return _first_refusal([argv, *_forms(expanded(from_argv(argv)))], rules)
+
+
+def objection_to_line(line: str, cwd: str) -> str | None:
+    """The same for a hook, which also holds where a line hides from `sift run` that Codex started it."""
+    from sift_cli.commandline.invocations import with_wrapped, wrapped
+    from sift_cli.commandline.line import parse
+
     commands = parse(line)
-    # A rule may name a shell, a wrapper such as `sudo`, or what those run.
     inside = [command for group in with_wrapped(commands, line)[1:] for command in group]
-    forms = wrapped(commands, line) + [words for each in inside for words in (each.words, each.argv) if words]
-    rules = _restricting_rules(cwd) if forms else []
-    for command in dict.fromkeys(map(tuple, forms if rules else [])):
+    return _first_refusal(wrapped(commands, line) + _forms(inside), _restricting_rules(cwd))
+
+
+def _forms(commands: list[Command]) -> list[list[str]]:
+    """A rule may name a shell, a wrapper such as `sudo`, or what those run."""
+    return [words for command in commands for words in (command.words, command.argv) if words]
+
+
+def _first_refusal(commands: list[list[str]], rules: list[str]) -> str | None:
+    from shlex import join
+
+    for command in dict.fromkeys(map(tuple, commands if rules else [])):
         if not _permitted(command, rules):
-            return f"Codex's rules may restrict `{shlex.join(command)}`, so it can't go through `sift run`."
+            return f"Codex's rules may restrict `{join(command)}`, so it can't go through `sift run`."
     return None
 
 
 def _restricting_rules(cwd: str) -> list[str]:
-    user = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-    folders = ["/etc/codex", user, *(str(folder / ".codex") for folder in (Path(cwd), *Path(cwd).parents))]
-    files = [file for folder in folders for file in glob.glob(f"{glob.escape(folder)}/rules/*.rules")]
-    texts = {file: Path(file).read_bytes() for file in files}
-    return [file for file, text in texts.items() if b"forbidden" in text or b"prompt" in text]
+    folders, above = ["/etc/codex", user_folder()], os.path.abspath(cwd).rstrip("/").split("/")
+    folders += ["/".join([*above[:depth], ".codex"]) for depth in range(len(above), 0, -1)]
+    found = []
+    for folder in filter(os.path.isdir, dict.fromkeys(f"{folder}/rules" for folder in folders)):
+        for entry in os.scandir(folder):
+            if entry.name.endswith(".rules") and entry.is_file():
+                with open(entry, "rb") as file:
+                    text = file.read()
+                if b"forbidden" in text or b"prompt" in text:
+                    found.append(entry.path)
+    return found
 
 
 def _permitted(command: tuple[str, ...], rules: list[str]) -> bool:
     """Codex itself judges. If it can't be asked, the model can still run the command without sift."""
-    check = ["codex", "execpolicy", "check", "--resolve-host-executables"]
+    import json
+    import subprocess
+
+    check = [_program(), "execpolicy", "check", "--resolve-host-executables"]
     check += [f"--rules={file}" for file in rules]
     try:
-        done = subprocess.run([*check, "--", *command], capture_output=True, check=True, timeout=5)
+        done = subprocess.run(
+            [*check, "--", *command], stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=20
+        )
         return json.loads(done.stdout).get("decision") in (None, "allow")
     except (OSError, ValueError, subprocess.SubprocessError):
         return False
+
+
+def _program() -> str:
+    """Codex links its own program into its shells' PATH as `apply_patch`, which spares starting Node."""
+    from shutil import which
+
+    linked = os.path.realpath(which("apply_patch") or "/")
+    return linked if os.path.basename(linked).startswith("codex") else "codex"

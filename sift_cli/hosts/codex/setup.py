@@ -11,9 +11,11 @@ from sift_cli.hosts.setups import HookSetup
 from sift_cli.install.edits import Edit
 from sift_cli.install.json_edits import Hook
 from sift_cli.install.setup import Sample, Trial
-from sift_cli.install.toml_edits import TomlValue
+from sift_cli.install.toml_edits import TomlDefault, TomlValue
 
 _COMPACT_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "PostCompact")
+# By itself Codex waits a second for its servers, and then tells the model of none that is late.
+_SERVER_GRACE_MS = 10_000
 # Python starts only for a command that may hold `sift run`.
 _IF_SIFT_RUN = 'IFS= read -r -d "" -t 2 event; [[ $event != *\\"command\\"*sift*run* ]] || "$@" <<<"$event"'
 
@@ -29,11 +31,14 @@ class CodexSetup(HookSetup):
         args = ["mcp", "--compact"] if self.compact else ["mcp"]
         server = {"command": self.sift, "args": args, "env_vars": ["SIFT_STASH_DIR"]}
         guard = f"bash -p -c {shlex.quote(_IF_SIFT_RUN)} bash {self.hook_command()}"
+        config = os.path.join(self.folder, "config.toml")
         return [
             self.hook("SessionStart", self._once()),
             self.hook("PreToolUse", guard, "Bash"),
             self.hook("PostToolUse", self._once(), "*"),
-            TomlValue(os.path.join(self.folder, "config.toml"), ["mcp_servers", "sift"], server),
+            # `required` would hold for sift's server alone, but Codex wouldn't start once sift is removed.
+            TomlDefault(config, ["mcp_optional_startup_grace_ms"], _SERVER_GRACE_MS),
+            TomlValue(config, ["mcp_servers", "sift"], server),
         ]
 
     def compact_edits(self) -> list[Edit]:
@@ -71,3 +76,6 @@ class CodexSetup(HookSetup):
         result = {"tool_response": sample.text, "tool_use_id": "1", "transcript_path": str(transcript)}
         hooks = (edit.command for edit in edits if isinstance(edit, Hook) and "PostToolUse" in edit.keys)
         return Trial(["sh", "-c", next(hooks, ":")], event | result)
+
+
+SETUP = CodexSetup

@@ -8,13 +8,17 @@ from sift_cli.conversation.recorder import Recorder
 from sift_cli.conversation.transcript import count, text_of
 from sift_cli.conversation.work import brief
 from sift_cli.core.patterns import lazy
+from sift_cli.hosts.codex import app_server
+from sift_cli.hosts.host import Event, Tracker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from sift_cli.hosts.host import Event, Json
+    from sift_cli.hosts.host import Json
 
+# Codex leaves MCP tools out of the first request.
+_GREETING = "Record the goal, decisions and finished milestones with the tool mcp__sift__sift_checkpoint."
 _PATCHED = lazy(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")
 _EXIT = lazy(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,3})$")
 _RUNNING = lazy(r"(?m)^Process running with session ID (\d+)$")
@@ -135,3 +139,6 @@ def _output(recorder: Recorder, name: str, text: str) -> None:
         recorder.ran(call["command"], int(status[1]), output, call["cwd"] or work.cwd)
     elif status and status[1] == "0":
         recorder.edited(call["paths"])
+
+
+TRACKER = Tracker(record, read, greeting=_GREETING, compact_later=app_server.start)

@@ -1,31 +1,12 @@
 """DeepSeek Harness: a plugin shortens results."""
 
-from __future__ import annotations
+from sift_cli.hosts.host import Host
 
-from sift_cli.hosts.host import Event, Host
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sift_cli.hosts.host import Json
-    from sift_cli.install.setup import Setup
-
-
-class Dsh(Host):
-    name = "dsh"
-    keeps = (50_000, 50_000)
-
-    def parse(self, data: Json) -> Event:
-        return Event(data, self.tool_call(data["exec"]["name"], data["exec"].get("arguments")))
-
-    def reply(self, event: Event) -> Json | None:
-        from sift_cli.hosts.dsh.hooks import reply
-
-        return reply(event)
-
-    def setup(self) -> type[Setup]:
-        from sift_cli.hosts.dsh.setup import DshSetup
-
-        return DshSetup
-
-
-HOST = Dsh()
+HOST = Host(
+    "dsh",
+    parts="hooks setup routing",
+    programs="dsh",
+    keeps=(50_000, 50_000),
+    proxy_hint="DEEPSEEK_BASE_URL={url}/v1, and give sift that provider as --upstream",
+    call_in=lambda event: (event["exec"]["name"], event["exec"].get("arguments")),
+)

@@ -23,3 +23,6 @@ class DshSetup(PluginSetup):
     def event_with(self, text: str) -> dict[str, Any]:
         result = {"content": [{"type": "text", "text": text}]}
         return {"exec": {"name": "bash"}, "result": result, "decision": {"kind": "accept"}}
+
+
+SETUP = DshSetup

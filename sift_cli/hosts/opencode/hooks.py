@@ -13,10 +13,11 @@ _CAP = 50_000
 
 def reply(event: Event) -> Json | None:
     call, output = event.call, event.data["output"]
-    text = output["output"] if "output" in output else text_of(output.get("content"))
+    call.foreign = from_server = "output" not in output
+    text = text_of(output.get("content")) if from_server else output["output"]
     if text is None or output.get("attachments"):
         return None
-    metadata = (output.get("metadata") or {}) if "output" in output else {}
+    metadata = {} if from_server else output.get("metadata") or {}
     status, ending = metadata.get("exit"), ""
     if call.command is not None and text.endswith("</shell_metadata>"):  # why it was stopped
         text, opening, reason = text.rpartition("\n\n<shell_metadata>")

@@ -14,3 +14,6 @@ class OpenCodeSetup(PluginSetup):
 
     def event_with(self, text: str) -> dict[str, Any]:
         return {"input": {"tool": "bash", "args": {"command": "make"}}, "output": {"output": text}}
+
+
+SETUP = OpenCodeSetup

@@ -16,3 +16,6 @@ class PiSetup(PluginSetup):
 
     def event_with(self, text: str) -> dict[str, Any]:
         return {"toolName": "bash", "input": {"command": "make"}, "content": [{"type": "text", "text": text}]}
+
+
+SETUP = PiSetup

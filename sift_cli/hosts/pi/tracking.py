@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from sift_cli.conversation.recorder import Recorder
 from sift_cli.conversation.transcript import count, text_of
+from sift_cli.hosts.host import Event, Tracker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sift_cli.hosts.host import Event, Json
+    from sift_cli.hosts.host import Json
 
 
 def record(recorder: Recorder, event: Event) -> bool:
@@ -35,3 +36,6 @@ def read(recorder: Recorder, entry: Json) -> None:
     elif size := count(message["usage"], "input", "output", "cacheRead", "cacheWrite"):
         recorder.work.model = recorder.work.model or message.get("model", "")
         recorder.request(entry["id"], size)
+
+
+TRACKER = Tracker(record, read)
