@@ -30,7 +30,7 @@ complete -c sift -n '__sift_in; and __sift_word_count 1' -a proxy -d 'Shorten an
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a stats -d 'Estimate the tokens saved, by day, command and type'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a install -d 'Make an agent shorten its tool output, and give it sift_retrieve'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a uninstall -d 'Remove what `install` added to an agent'
-complete -c sift -n '__sift_in; and __sift_word_count 1' -a doctor -d 'Send a sample through each installed adapter, and say how to mend what is wrong'
+complete -c sift -n '__sift_in; and __sift_word_count 1' -a doctor -d 'Send a sample through each installed adapter and the proxy, and say how to mend what is wrong'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a hook -d 'Answer one event of an agent, given as JSON on stdin'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a mcp -d 'Serve sift_retrieve over the Model Context Protocol, on stdin and stdout'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a stash -d 'Look after the stored originals'

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from sift_cli.commandline.launchers import launched
-from sift_cli.commandline.line import from_argv
+from sift_cli.commandline.launchers import layers
 from sift_cli.core.errors import SiftError
 
 # What the providers' SDKs read, and the path that each expects after the host's name.
@@ -59,7 +58,7 @@ class Child:
 
 def program_in(command: list[str]) -> tuple[str, int]:
     """The name of the program that does the work, as after `npx`, and where its arguments start."""
-    inner = launched(from_argv(command)[0]).argv or command
+    inner = layers(command)[-1] or command
     return os.path.basename(inner[0]).partition("@")[0], len(command) - len(inner) + 1
 
 
@@ -88,10 +87,10 @@ def value_at(data: object, *keys: str) -> Any:
     return data
 
 
-def merged(*layers: dict[str, Any]) -> dict[str, Any]:
-    """A later layer wins, member by member."""
+def merged(*configs: dict[str, Any]) -> dict[str, Any]:
+    """A later one wins, member by member."""
     result: dict[str, Any] = {}
-    for key, value in [item for layer in layers for item in layer.items()]:
+    for key, value in [item for config in configs for item in config.items()]:
         both = isinstance(value, dict) and isinstance(result.get(key), dict)
         result[key] = merged(result[key], value) if both else value
     return result

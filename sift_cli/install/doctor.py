@@ -25,8 +25,8 @@ from sift_cli.install.setup import Sample, Setup, Trial
 from sift_cli.settings import Settings, switched_off
 from sift_cli.stash import open_stash
 
-_ERROR = "error: the sample from sift doctor ends here"
-_SAMPLE = "".join(f"Compiling module_{number}.c\n" for number in range(600)) + _ERROR + "\n"
+LAST_LINE = "error: the sample from sift doctor ends here"
+SAMPLE = "".join(f"Compiling module_{number}.c\n" for number in range(600)) + LAST_LINE + "\n"
 _FAULTS_SHOWN = 5
 
 
@@ -95,7 +95,7 @@ def _general_problems() -> Iterator[str]:
     except SiftError as error:
         yield f"{error}; output passes through until you mend that"
     try:
-        open_stash().put(Intake(_SAMPLE.encode()))
+        open_stash().put(Intake(SAMPLE.encode()))
     except SiftError as error:
         yield f"{error}; make it writable, or set SIFT_STASH_DIR"
 
@@ -123,10 +123,10 @@ def _missing_parts(receipt: Receipt) -> Iterator[str]:
 def _trial_problems(setup: Setup, receipt: Receipt) -> Iterator[str]:
     try:
         with tempfile.TemporaryDirectory() as folder:
-            trial = setup.trial(receipt.sift, receipt.edits, Sample(_SAMPLE, 3, Path(folder)))
+            trial = setup.trial(receipt.sift, receipt.edits, Sample(SAMPLE, 3, Path(folder)))
             answer = _run(trial)
         key = re.search("stash:([0-9a-f]+)", answer)
-        if not key or _ERROR not in answer:
+        if not key or LAST_LINE not in answer:
             yield f"the sample wasn't shortened; check `exclude` in {Settings().path}, or {_mend(receipt)}"
         elif "module_299.c" not in _retrieve(receipt, trial, {"key": key[1], "lines": "300"}):
             yield f"{retrieve_tool.NAME} didn't return the sample; {_mend(receipt)}"
@@ -134,12 +134,8 @@ def _trial_problems(setup: Setup, receipt: Receipt) -> Iterator[str]:
         yield f"the adapter failed ({error}); install sift's package again, then {_mend(receipt)}"
 
 
-def _environment() -> dict[str, str]:
-    return os.environ | {"SIFT_STATS": "0"}
-
-
 def _run(trial: Trial) -> str:
-    stdin, environment = json.dumps(trial.event).encode(), _environment() | (trial.variables or {})
+    stdin, environment = json.dumps(trial.event).encode(), os.environ | (trial.variables or {})
     done = subprocess.run(trial.argv, input=stdin, capture_output=True, timeout=60, env=environment)
     if done.returncode != trial.status:
         raise subprocess.SubprocessError(f"{trial.argv[0]} exited with {done.returncode}")
@@ -153,7 +149,7 @@ def _retrieve(receipt: Receipt, trial: Trial, arguments: dict[str, Any]) -> str:
 
     async def ask() -> str:
         async with Client(
-            StdioServerParameters(command=receipt.sift, args=["mcp"], env=_environment())
+            StdioServerParameters(command=receipt.sift, args=["mcp"], env=dict(os.environ))
         ) as client:
             return (
                 await client.call_tool(retrieve_tool.NAME, arguments, read_timeout_seconds=60)

@@ -32,13 +32,16 @@ PROGRAMS = {
     "pi": ".bin/pi",
     "opencode": "opencode-linux-*/bin/opencode",
     "dsh": ".bin/dsh",
+    "gemini": ".bin/gemini",
 }
+ADAPTED = [name for name in PROGRAMS if name != "gemini"]
 HEADLESS = {
     "claude-code": "-p go --permission-mode default",
     "codex": "exec --skip-git-repo-check -s workspace-write --dangerously-bypass-hook-trust go",
     "pi": "-p --provider mock --model m go",
     "opencode": "run go",
     "dsh": "--profile headless go",
+    "gemini": "--yolo --model gemini-3-pro-preview -p go",
 }
 
 
@@ -86,9 +89,17 @@ class Host:
             options = {"baseURL": f"{url}/v1", "apiKey": "dummy"}
             mock = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
             self.merge(".config/opencode/opencode.json", model="mock/m", provider={"mock": mock})
+        elif self.name == "gemini":
+            self.env |= {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "dummy"}
+            self.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+            self.merge(".gemini/settings.json", privacy={"usageStatisticsEnabled": False})
         else:
             self.env |= {"DEEPSEEK_BASE_URL": url, "DEEPSEEK_API_KEY": "dummy"}
             self.env["DSH_TELEMETRY_MODE"] = "DISABLED"
+
+    def through_proxy(self, *options):
+        """The mock's URL is in the host's own settings, so it becomes the upstream."""
+        self.program = [f"{SCRIPTS}/sift", "proxy", *options, "--", *self.program]
 
     def write(self, path, text):
         """Write a file. A relative path is in the home folder."""
@@ -113,7 +124,7 @@ class Host:
         if self.name == "codex":
             return ToolCall("exec_command", {"cmd": command} | more)
         described = {"description": "Run a command"} if self.name in ("opencode", "dsh") else {}
-        name = "Bash" if self.name == "claude-code" else "bash"
+        name = {"claude-code": "Bash", "gemini": "run_shell_command"}.get(self.name, "bash")
         return ToolCall(name, {"command": command} | described | more)
 
     def sift(self, *args, status=0):

@@ -1,4 +1,4 @@
-"""A scripted model on loopback. It speaks Anthropic's, OpenAI's chat and OpenAI's responses format."""
+"""A scripted model on loopback. It speaks Anthropic's, Google's and both of OpenAI's formats."""
 
 import itertools
 import json
@@ -29,6 +29,10 @@ class Request:
         return json.dumps(self.body, ensure_ascii=False)
 
     @property
+    def offers_tools(self):
+        return bool(self.body.get("tools")) or '"additional_tools"' in self.text
+
+    @property
     def results(self):
         """The text of each tool result, by its call's id."""
         found = {}
@@ -40,6 +44,9 @@ class Request:
             elif isinstance(item.get("content"), list):
                 blocks = [block for block in item["content"] if block["type"] == "tool_result"]
                 found |= {block["tool_use_id"]: _text(block["content"]) for block in blocks}
+        for part in [part for content in self.body.get("contents", []) for part in content["parts"]]:
+            if result := part.get("functionResponse"):
+                found[result["id"]] = result["response"].get("output") or result["response"]["error"]
         return found
 
 
@@ -71,8 +78,7 @@ class Model:
         self.requests.append(request)
         if (answer := self.intercept(request)) is not None:
             return answer
-        has_tools = request.body.get("tools") or '"additional_tools"' in request.text
-        step = self.steps.pop(0) if has_tools and self.steps else "done"
+        step = self.steps.pop(0) if request.offers_tools and self.steps else "done"
         return step(request) if callable(step) else step
 
     def result(self, call):
@@ -83,7 +89,7 @@ class Model:
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        stream = _STREAMS.get(self.path.partition("?")[0].rpartition("/")[2])
+        stream = _STREAMS.get(self.path.partition("?")[0].replace(":", "/").rpartition("/")[2])
         if not stream:
             return self.send_error(404)
         model = self.server.model
@@ -147,4 +153,21 @@ def _responses(step, tokens):
     yield {"type": "response.completed", "response": response | {"usage": usage}}
 
 
-_STREAMS = {"messages": _anthropic, "completions": _chat, "responses": _responses}
+def _gemini(step, tokens):
+    if isinstance(step, str):
+        part = {"text": step}
+    else:
+        part = {"functionCall": {"id": step.id, "name": step.name, "args": step.arguments}}
+    usage = {"promptTokenCount": tokens, "candidatesTokenCount": 1, "totalTokenCount": tokens + 1}
+    yield {
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+        "usageMetadata": usage,
+    }
+
+
+_STREAMS = {
+    "streamGenerateContent": _gemini,
+    "messages": _anthropic,
+    "completions": _chat,
+    "responses": _responses,
+}

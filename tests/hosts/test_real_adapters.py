@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import project
 import pytest
-from harness import PROGRAMS, SCRIPTS, Host
+from harness import ADAPTED, SCRIPTS, Host
 from support import gaps, key_of
 
 STATUS_LINES = {
@@ -19,7 +19,7 @@ STATUS_LINES = {
 }
 
 
-@pytest.fixture(scope="module", params=PROGRAMS)
+@pytest.fixture(scope="module", params=ADAPTED)
 def turn(request, tmp_path_factory):
     """One turn with every kind of call, since a host takes seconds to start."""
     with Host(request.param, tmp_path_factory.mktemp(request.param)) as host:
@@ -119,7 +119,7 @@ def test_doctor_finds_nothing_wrong(turn):
     assert f"{turn.host.name}: ok" in turn.host.sift("doctor")
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.parametrize("name", ADAPTED)
 def test_a_removed_sift_leaves_the_output_and_status(name, tmp_path):
     with Host(name, tmp_path) as host:
         project.lay_out(host)
@@ -134,7 +134,7 @@ def test_a_removed_sift_leaves_the_output_and_status(name, tmp_path):
 
 
 @pytest.mark.parametrize("also_for_user", [False, True])
-@pytest.mark.parametrize("name", [name for name in PROGRAMS if name != "dsh"])
+@pytest.mark.parametrize("name", [name for name in ADAPTED if name != "dsh"])
 def test_a_project_install(name, also_for_user, tmp_path):
     with Host(name, tmp_path) as host:
         project.lay_out(host)

@@ -38,10 +38,13 @@ def uninstall(host: Host, project: Project = False, dry_run: DryRun = False) -> 
 
 
 def doctor() -> int:
-    """Send a sample through each installed adapter, and say how to mend what is wrong."""
+    """Send a sample through each installed adapter and the proxy, and say how to mend what is wrong."""
     from sift_cli.install.doctor import examine, fault_report
+    from sift_cli.proxy import selfcheck
 
+    os.environ["SIFT_STATS"] = "0"  # the samples save nobody anything
     lines = examine({name: host_named(name).setup() for name in installable()})
+    lines.append(f"proxy: {selfcheck.report()}")
     print(*lines, *fault_report(), sep="\n")
     return 1 if any("problem: " in line for line in lines) else 0
 

@@ -34,7 +34,7 @@ def objection_to_line(line: str, cwd: str) -> str | None:
 
 def _forms(commands: list[Command]) -> list[list[str]]:
     """A rule may name a shell, a wrapper such as `sudo`, or what those run."""
-    return [words for command in commands for words in (command.words, command.argv) if words]
+    return [words for command in commands for words in (command.words, *command.layers) if words]
 
 
 def _first_refusal(commands: list[list[str]], rules: list[str]) -> str | None:
