@@ -15,7 +15,7 @@ _sift_command() {
             ;;
         retrieve)
             commands=''
-            options='--lines --grep -C --context --pointer --stash-dir -h --help'
+            options='--lines --grep -C --context --count --pointer -q --query -b --budget --stash-dir -h --help'
             operand=keys
             ;;
         detect)

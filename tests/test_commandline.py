@@ -55,8 +55,9 @@ def told(steps):
         ("cat a.json | jq .b; cat a | ./tool", ["cat product narrowed", "./tool unknown"]),
         ("yes | sudo apt-get install jq", ["apt-get by-product"]),
         ("pnpm --filter web exec eslint .; mise run test:ci", ["pnpm by-product", "mise by-product"]),
-        (r"echo '-- a'; printf '\n%s\n' b", [r"echo product '-- a\n'", r"printf product '\nb\n'"]),
-        ('echo "$?"; echo *.py; for a in b c; do echo d; done', ["echo unknown"] * 3),
+        (r"echo '-- a'; printf '\n%s\n' b", [r"echo unknown '-- a\n'", r"printf unknown '\nb\n'"]),
+        ("echo $a; echo *.py; for a in b c; do echo d; done", ["echo unknown"] * 3),
+        ("cat a.log; echo status $?", ["cat product a.log", "echo product 1"]),
         (
             "bash -lc 'ls; (make; make test) | tail -3'",
             ["ls product listing", *["make by-product 3 narrowed"] * 2],

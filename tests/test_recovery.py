@@ -1,6 +1,7 @@
 """The local stash and `sift retrieve`."""
 
 import os
+import re
 import resource
 import shlex
 import shutil
@@ -107,6 +108,43 @@ def test_unknown_key(key, home):
     view(LOG)
     (home / ".sift" / "x").write_text("private")
     assert sift("retrieve", key, status=1).stdout == b""
+
+
+def test_count_prints_only_a_number():
+    key = key_of(view(passes(300)))
+    assert sift("retrieve", key, "--grep", "case_1.. ", "--count", "--lines", ":150").stdout == b"50\n"
+    assert sift("retrieve", key, "--grep", "FAILED", "--count", status=1).stdout == b"0\n"
+    assert b"needs --grep" in sift("retrieve", key, "--count", status=2).stderr
+
+
+@pytest.mark.parametrize("args", [("--budget", 500), ("--query", "test_case_2500", "--budget", 500)])
+def test_view_of_a_part_has_the_originals_key_and_numbers(args):
+    lines = passes(5000).splitlines()
+    key = key_of(view(passes(5000)))
+    *shown, footer = sift("retrieve", key, "--lines", "1000:4000", *args).stdout.decode().splitlines()
+    restored = [
+        each for line in shown for a, b in gaps(line) or [(0, 0)] for each in lines[a - 1 : b] or [line]
+    ]
+    assert restored == lines[999:4000] and footer.startswith(f"«stash:{key}» 5000 lines")
+    assert len("".join(shown)) < 2000 and (lines[2500] in shown or len(args) == 2)
+
+
+def test_part_that_fits_the_budget_comes_whole():
+    key = key_of(view(passes(5000)))
+    assert sift("retrieve", key, "--lines", "11:110", "-b", 3000).stdout.decode() == passes(100, 10)
+    assert sift("retrieve", key, "--grep", "_7 ", "-b", 50).stdout.decode() == "8:" + passes(1, 7)
+
+
+def test_matches_within_a_budget_count_the_rest():
+    key = key_of(view(passes(5000)))
+    shown = sift(
+        "retrieve", key, "--grep", "0 PASS", "-C", 1, "-q", "test_case_2500", "-b", 400
+    ).stdout.decode()
+    numbers = [int(number) for number in re.findall(r"(?m)^(\d+):", shown)]
+    hidden = re.findall(r"\[\.\.\. (\d+):(\d+) omitted: (\d+) match", shown)
+    assert {1, 2501, 4991} <= set(numbers) and len(shown) < 1600
+    assert len(numbers) + sum(int(count) for _, _, count in hidden) == 500
+    assert all(sum(n % 10 == 1 for n in range(int(a), int(b) + 1)) == int(count) for a, b, count in hidden)
 
 
 def test_last_keeps_to_its_folder_and_says_what_it_found(tmp_path, home):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import passes
+from support import key_of, passes, sift, view
 
 from sift_cli.core.intake import Intake
 from sift_cli.engine.retrieve_tool import answer
@@ -99,3 +99,12 @@ def test_bad_arguments_get_a_short_explanation(stash, arguments, hint):
 
 def test_a_prefix_of_a_key_is_refused(stash):
     assert "full KEY" in answer(stash, {"key": stored(stash, "secret\n")[:8]})
+
+
+def test_count_query_and_budget_are_those_of_the_command_line():
+    key = key_of(view(passes(5000)))
+    asked = {"key": key, "lines": "10:4000", "count": False, "query": "test_case_77", "budget": 300}
+    printed = sift("retrieve", key, "--lines", "10:4000", "-q", "test_case_77", "-b", 300).stdout.decode()
+    assert answer(open_stash(), asked) == printed and "test_case_77 " in printed
+    assert answer(open_stash(), {"key": key, "grep": "PASSED", "count": True}) == "5000\n"
+    assert "smaller counts" in answer(open_stash(), {"key": key, "grep": "(?:a{5000}){5000}"})

@@ -11,7 +11,7 @@ from sift_cli.calls.effects import is_edit, named_files
 from sift_cli.commandline.invocations import invocations, started
 from sift_cli.commandline.line import Command, parse
 from sift_cli.commandline.roles import READERS
-from sift_cli.commandline.steps import steps_of
+from sift_cli.commandline.steps import is_echo, steps_of
 from sift_cli.core import footer
 from sift_cli.core.options import Options
 from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN, Step
@@ -54,7 +54,7 @@ def kind_of(call: ToolCall, settings: Settings) -> str:
 def described(call: ToolCall, options: Options) -> Options:
     """The options with all that the call says about its result, whatever its kind."""
     steps = _steps(call)
-    speaking = [step for step in steps if step.text is None]
+    speaking = [step for step in steps if not is_echo(step)]
     # The step that has most to save gets the credit.
     credited = min(speaking, key=lambda step: (step.role != BY_PRODUCT, step.role != UNKNOWN), default=None)
     return options.replace(

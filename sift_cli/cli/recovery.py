@@ -8,20 +8,17 @@ from sift_cli.process.output import emit, warn
 from sift_cli.process.progress import Progress, age
 from sift_cli.stash import latest, open_stash, reading
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
-def print_original(
-    key: str,
-    *,
-    lines: str | None = None,
-    pattern: str | None = None,
-    context: int = 0,
-    pointer: str | None = None,
-    stash_dir: str | None = None,
-) -> int:
+
+def print_original(key: str, stash_dir: str | None = None, **selection: Any) -> int:
+    """`selection` holds the keywords of `retrieve`."""
     stash = open_stash(stash_dir)
     key = full_key(stash, key)
     with Progress(lambda: f"reading {key}"):
-        for chunk in retrieve(stash, key, lines=lines, pattern=pattern, context=context, pointer=pointer):
+        for chunk in retrieve(stash, key, **selection):
             if chunk:
                 emit(chunk)
     return 0

@@ -11,13 +11,24 @@ from sift_cli.core.patterns import lazy
 
 # They print what they are given, or some of its lines, as they are.
 _RELAYS = frozenset("cat tee less more head tail sift".split())
+_ONE_LINE = lazy(r"(?:[^$`\\\n]|\$\?)*+")
 _ESCAPE = lazy(r"\\[nt\\]")
 _ESCAPES = {r"\n": "\n", r"\t": "\t", "\\\\": "\\"}
 
 
 def steps_of(line: str) -> list[Step]:
     """In the order in which they print. Any of them may not have run, or have printed nothing."""
-    return [_step(first, readers, repeats) for first, readers, repeats in _pipelines(tree_of(line)[1])]
+    steps = [_step(first, readers, repeats) for first, readers, repeats in _pipelines(tree_of(line)[1])]
+    if all(map(is_echo, steps)):
+        for step in steps:
+            step.role = (
+                UNKNOWN  # beside other commands they are headings; alone, a script that may print anything
+            )
+    return steps
+
+
+def is_echo(step: Step) -> bool:
+    return step.argv[0] in ("echo", "printf")
 
 
 def _pipelines(parts: list[Part]) -> list[tuple[Command, list[Command], bool]]:
@@ -36,8 +47,6 @@ def _pipelines(parts: list[Part]) -> list[tuple[Command, list[Command], bool]]:
 
 def _step(first: Command, readers: list[Command], repeats: bool) -> Step:
     step = _alone(first)
-    if first.program in ("echo", "printf") and (repeats or step.text is None):
-        step.role = UNKNOWN  # the line is a script, which may print anything
     for reader in readers:
         step = _piped(step, reader)
     if repeats:
@@ -58,6 +67,8 @@ def _alone(command: Command) -> Step:
     step.narrowed = files.picks_lines(command.argv)
     step.most_lines = files.most_lines(command)
     step.text = _literal_text(command)
+    if command.program == "echo" and step.text is None and _ONE_LINE.fullmatch(" ".join(command.argv[1:])):
+        step.most_lines = 1
     return step
 
 

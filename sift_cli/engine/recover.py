@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sift_cli.core import tokens
+from sift_cli.core.errors import SiftError
+from sift_cli.core.options import Options
 from sift_cli.core.source import decoded, encode
 from sift_cli.core.storage import Stash
+from sift_cli.settings import Settings
 from sift_cli.stash import reading
 from sift_cli.stats import record
 
@@ -19,26 +22,67 @@ def retrieve(
     pattern: str | None = None,
     context: int = 0,
     pointer: str | None = None,
+    only_count: bool = False,
+    query: str | None = None,
+    budget: int | None = None,
     counted: bool = True,
 ) -> Iterator[bytes]:
-    """The original under a full key, or the part of it that is asked for.
+    """The original under a full key, or the part that is asked for. A query or a budget gives a view.
 
     What is read counts against the savings. A caller that hands on less turns that off, and calls `count`.
     """
+    key = reading.bare_key(key)
     wanted = reading.parse_range(lines) if lines is not None else None
-    chunks = reading.original(stash, key)
+    if only_count and pattern is None:
+        raise SiftError("--count needs --grep")
+    options = None if only_count else _view_options(query, budget)
+    chunks, first = reading.original(stash, key), wanted[0] if wanted else 1
     if wanted:
         chunks = reading.line_range(chunks, wanted)
-    first = wanted[0] if wanted else 1
     if pointer is not None:
-        from sift_cli.formats.json.pointer import value_at
-
-        chunks, first = iter([encode(value_at("".join(decoded(chunks)), pointer))]), 1
+        chunks, first = iter([_value_at(chunks, pointer)]), 1
     if pattern is not None:
-        from sift_cli.stash.grep import Grep
+        chunks = _matches(chunks, first, pattern, context, only_count, options)
+    elif options:
+        from sift_cli.engine import part_view
 
-        chunks = Grep(pattern, context).lines(chunks, first)
+        if pointer is None:
+            chunks = part_view.of_lines(stash, key, wanted, options)
+        else:
+            chunks = part_view.of_value(stash, next(chunks), options)
     return _counted(stash, key, chunks) if counted else chunks
+
+
+def _view_options(query: str | None, budget: int | None) -> Options | None:
+    """None if no view is wanted."""
+    return Options(query=query, budget=Settings().budget(budget)) if query or budget else None
+
+
+def _value_at(chunks: Iterator[bytes], pointer: str) -> bytes:
+    from sift_cli.formats.json.pointer import value_at
+    from sift_cli.formats.xml.pointer import element_at, is_xml
+
+    text = "".join(decoded(chunks))
+    return encode(element_at(text, pointer) if is_xml(text) else value_at(text, pointer))
+
+
+def _matches(
+    chunks: Iterator[bytes], first: int, pattern: str, context: int, only_count: bool, options: Options | None
+) -> Iterator[bytes]:
+    from sift_cli.stash.grep import Grep
+
+    grep = Grep(pattern, 0 if only_count else context)
+    if only_count:
+        found = grep.count(chunks)
+        yield b"%d\n" % found
+        if not found:
+            raise grep.no_match()
+    elif options and options.budget != 0:
+        from sift_cli.engine import part_view
+
+        yield part_view.of_matches(grep, grep.rows(chunks, first), options)
+    else:
+        yield from grep.lines(chunks, first)
 
 
 def count(stash: Stash, key: str, text: str) -> None:
@@ -55,4 +99,4 @@ def _counted(stash: Stash, key: str, chunks: Iterator[bytes]) -> Iterator[bytes]
     finally:
         if size:
             estimate = tokens.rough(sample.decode(errors="replace")) * size // len(sample)
-            record.add_retrieval(stash, reading.bare_key(key), estimate)
+            record.add_retrieval(stash, key, estimate)

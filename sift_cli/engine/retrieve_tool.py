@@ -16,7 +16,8 @@ NAME = "sift_retrieve"
 DESCRIPTION = (
     "Get back text that sift left out of a tool's output. A shortened output ends with «stash:KEY» and "
     "marks each gap, as in [... 12:340 omitted]. Ask for just the part that you need, by lines, grep or "
-    "pointer, instead of running the command again. A long answer comes in pages."
+    "pointer, instead of running the command again. For a large part, give a query or a budget. A long "
+    "answer comes in pages."
 )
 PARAMETERS: dict[str, object] = {
     "type": "object",
@@ -25,7 +26,10 @@ PARAMETERS: dict[str, object] = {
         "lines": {"type": "string", "description": "A range as in a gap, 1-based: A:B, A:, :B or A."},
         "grep": {"type": "string", "description": "Only lines that match this regular expression, numbered."},
         "context": {"type": "integer", "description": "Lines to show around each grep match."},
-        "pointer": {"type": "string", "description": "For JSON, the value at this pointer, like /items/3."},
+        "pointer": {"type": "string", "description": "For JSON or XML, the value here, like /items/3."},
+        "count": {"type": "boolean", "description": "With grep: only the number of matching lines."},
+        "query": {"type": "string", "description": "What you look for; returns a short view that keeps it."},
+        "budget": {"type": "integer", "description": "Return a view of at most this many tokens."},
         "offset": {"type": "integer", "description": "Where to go on, as given at the end of a page."},
     },
     "required": ["key"],
@@ -55,11 +59,22 @@ def page(stash: Stash, arguments: Mapping[str, object]) -> str:
     key = reading.bare_key(_text(arguments, "key") or "")
     if not is_key(key):
         raise NotFoundError("key must be the full KEY in «stash:KEY», on a shortened output's last line")
-    lines, pattern, pointer = (_text(arguments, name) for name in ("lines", "grep", "pointer"))
-    offset, context = _count(arguments, "offset"), _count(arguments, "context")
+    lines, pattern, pointer, query = (
+        _text(arguments, name) for name in ("lines", "grep", "pointer", "query")
+    )
+    offset, budget = _count(arguments, "offset"), _count(arguments, "budget") or None
     try:
         chunks = recover.retrieve(
-            stash, key, lines=lines, pattern=pattern, context=context, pointer=pointer, counted=False
+            stash,
+            key,
+            lines=lines,
+            pattern=pattern,
+            context=_count(arguments, "context"),
+            pointer=pointer,
+            only_count=arguments.get("count") in (True, "true"),
+            query=query,
+            budget=budget,
+            counted=False,
         )
         rest, lines_before = _window(decoded(chunks), offset)
     except (OSError, UnicodeError) as error:
@@ -71,7 +86,7 @@ def page(stash: Stash, arguments: Mapping[str, object]) -> str:
     if len(text) == len(rest):
         return text
     shown = "more follows"
-    if pattern is None and pointer is None:
+    if (pattern, pointer, query, budget) == (None,) * 4:
         first = lines_before + (reading.parse_range(lines)[0] if lines else 1)
         last = first + text.count("\n", 0, -1)
         shown = f"that was lines {first}:{last}" if text.endswith("\n") else f"line {last} goes on"

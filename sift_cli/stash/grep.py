@@ -22,7 +22,7 @@ class Grep:
     def __init__(self, pattern: str, context: int = 0) -> None:
         user_pattern(pattern, "--grep")  # the syntax is that of `re`, as for --keep
         self._pattern = regex.compile(pattern, regex.MULTILINE)
-        self._context = context
+        self.context = context
         # Unless it looks past a line's ends, a pattern can rule out a whole block at once.
         self._screens_blocks = not any(sign in pattern for sign in ("(?<", "(?!", "(?=", "\\A", "\\Z"))
 
@@ -42,18 +42,23 @@ class Grep:
         """`after` is the number of the line that was printed last."""
         lines = []
         for number, text, matches in rows:
-            if self._context and after and number > after + 1:
+            if self.context and after and number > after + 1:
                 lines.append("--\n")
             lines.append(f"{number}:{text}\n" if matches else f"{number}-{text}\n")
             after = number
         return "".join(lines)
+
+    def start_in(self, line: str) -> int:
+        """Where a line that `rows` gave has its match, or 0."""
+        found = self._pattern.search(line)
+        return found.start() if found else 0
 
     def no_match(self) -> NotFoundError:
         return NotFoundError(f"no line matches {self._pattern.pattern!r}")
 
     def rows(self, chunks: Iterable[bytes], first: int = 1) -> Iterator[list[Row]]:
         """The matches and their context, a block at a time. They keep their bytes, whatever the code page."""
-        context = self._context
+        context = self.context
         before: deque[Row] = deque(maxlen=context)
         number, after = first - 1, 0
         for block in whole_lines(decoded(chunks)):

@@ -76,6 +76,28 @@ def count_lines(chunk: bytes, offset: int) -> int:
     return int(numpy.count_nonzero(numpy.frombuffer(chunk, numpy.uint8) == ord("\n")))
 
 
+class LineCounter(Iterator[bytes]):
+    """Counts lines as chunks go by, so that a large original is read once."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._ended = self._offset = 0
+        self._unfinished = False
+
+    def __next__(self) -> bytes:
+        chunk = next(self._chunks)
+        if chunk:
+            self._ended += count_lines(chunk, self._offset)
+            self._offset += len(chunk)
+            self._unfinished = not chunk.endswith(b"\n")
+        return chunk
+
+    def total(self) -> int:
+        for _ in self:
+            pass
+        return self._ended + 1 if self._unfinished else self._ended
+
+
 def line_range(chunks: Iterator[bytes], lines: LineRange) -> Iterator[bytes]:
     first, last = lines
     ended = offset = 0  # lines that end before this chunk

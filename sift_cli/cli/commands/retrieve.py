@@ -20,17 +20,40 @@ def retrieve(
     context: Annotated[
         int, typer.Option("--context", "-C", metavar="N", min=0, help="Lines around each --grep match.")
     ] = 0,
+    count: Annotated[
+        bool, typer.Option("--count", help="Only the number of lines that match --grep.")
+    ] = False,
     pointer: Annotated[
-        str | None, typer.Option("--pointer", metavar="/a/0", help="Only this value of a JSON original.")
+        str | None,
+        typer.Option("--pointer", metavar="/a/0", help="Only this value of a JSON or XML original."),
+    ] = None,
+    query: Annotated[
+        str | None,
+        typer.Option("--query", "-q", metavar="TEXT", help="Print a view of the part, ranked by this."),
+    ] = None,
+    budget: Annotated[
+        int | None,
+        typer.Option(
+            "--budget", "-b", metavar="TOKENS", min=0, help="Print a view of the part if it is larger."
+        ),
     ] = None,
     stash_dir: opt.StashDir = None,
 ) -> int:
     """Print an original, or part of it.
 
-    Lines are counted as in a view's gaps. The status is 1 for an unknown key, or when nothing matches.
+    Lines are counted as in a view's gaps, also in a view of a part. The status is 1 for an unknown key,
+    or when nothing matches.
     """
     if context and grep is None:
         raise SiftError("--context needs --grep")
     return print_original(
-        key, lines=lines, pattern=grep, context=context, pointer=pointer, stash_dir=stash_dir
+        key,
+        stash_dir,
+        lines=lines,
+        pattern=grep,
+        context=context,
+        pointer=pointer,
+        only_count=count,
+        query=query,
+        budget=budget,
     )

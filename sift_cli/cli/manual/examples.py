@@ -20,7 +20,8 @@ EXAMPLES: dict[str, list[tuple[str, str]]] = {
     ],
     "retrieve": [
         ("sift retrieve 8f1c2e9ab07d --lines 2:214", "one gap"),
-        ("sift retrieve last --grep timeout -C 3", "search the newest original"),
+        ("sift retrieve last --grep timeout -C 3", "search this folder's newest original"),
+        ("sift retrieve 8f1c --lines 2:90000 -q deadlock -b 2000", "a view of a large gap"),
         ("sift retrieve 8f1c --pointer /items/3", "one value of JSON"),
     ],
     "detect": [("git diff | sift detect", "prints diff")],
