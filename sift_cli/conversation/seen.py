@@ -29,7 +29,6 @@ _FAILURE_SIGNS = (
     "no replacement",
     "not unique",
 )
-_ORDINALS = dict(enumerate("first second third fourth fifth sixth seventh eighth ninth".split(), 1))
 
 
 class _Held(NamedTuple):
@@ -97,17 +96,17 @@ class Seen:
         # The call that is being answered is not among the earlier ones.
         namesakes = [each for each in self._namesakes[label] if each != id(current) or held.call is current]
         number = namesakes.index(id(held.call)) + 1
-        which = "earlier" if len(namesakes) == 1 else _ORDINALS.get(number, f"no. {number}")
+        which = "previous" if number == len(namesakes) else _ordinal(number)
         return f"the {which} {label} {held.part}"
 
     def _wants_to_look(self, result: Result) -> bool:
         """After a failed edit of a file, or when it asks twice in a row, a pointer would not help it."""
         files = effects.files_read(result.call)
         for before, _, points in reversed(self._sent[-_RECENT_RESULTS:]) if files else ():
-            asked = before.turn == result.turn - 1 and (
-                points or _request(before.call) == _request(result.call)
-            )
-            if asked and _share(files, effects.files_read(before.call)):
+            in_a_row = before.turn == result.turn - 1 and _share(files, effects.files_read(before.call))
+            if in_a_row and (
+                _request(before.call) == _request(result.call) or (points and _overlap(result, before))
+            ):
                 return True
             if _share(files, effects.files_edited(before.call)):
                 return _failed(before)
@@ -119,6 +118,12 @@ def _failed(result: Result) -> bool:
     first_line = envelope.inside(result.text)[:300].partition("\n")[0].lower()
     said = any(map(first_line.__contains__, _FAILURE_SIGNS))
     return result.failed or said or bool(envelope.status_in(envelope.head_of(result.text)))
+
+
+def _overlap(result: Result, before: Result) -> bool:
+    """Whether it asks mostly for lines that it has just asked for, rather than for the next page."""
+    lines = set(result.text.split("\n"))
+    return 2 * len(lines.intersection(before.text.split("\n"))) > len(lines)
 
 
 def _share(files: list[str], others: list[str]) -> bool:
@@ -147,3 +152,8 @@ def _label(call: ToolCall) -> str:
         words = " ".join([call.tool, *given, *offset])
     words = " ".join(words[: 4 * _LABEL_CHARS].split())
     return f"`{defused(words if len(words) <= _LABEL_CHARS else words[:_LABEL_CHARS] + '…')}`"
+
+
+def _ordinal(number: int) -> str:
+    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"

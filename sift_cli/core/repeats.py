@@ -54,7 +54,7 @@ class Repeat:
         if self.new.signed:
             here = f"{end - start} {_SIGNED[self.new.lines[start][0]]}"
         if here == there:
-            there = ""
+            here, there = "" if self.new.numbers[start] == start + 1 else here, ""
         same = f"same as {there} of" if there else "same as in"
         return f"{here}{', ' if here else ''}{same} {self.old.earlier.name}"
 
@@ -69,7 +69,7 @@ def point_at(plan: Plan, texts: Sequence[Earlier]) -> None:
     if len(plan.rows) > _MOST_ROWS:
         return
     repeats = find(plan.rows, holders(plan.rows, texts), plan.holes)
-    stretches = [(span, repeat) for span, repeat in _inner_spans(repeats, len(plan.rows))]
+    stretches = list(_inner_spans(repeats, len(plan.rows)))
     if not stretches:
         return
     starts = [span.start for span, _ in stretches]
