@@ -1,7 +1,10 @@
+import random
 import re
 
 import pytest
 from support import FIXTURES, GAP, view
+
+from sift_cli import sift_text
 
 SEARCH = FIXTURES / "search"
 
@@ -85,6 +88,7 @@ def test_forty_files_are_all_named_with_true_counts():
 def test_past_the_budget_definitions_and_query_matches_win():
     original = "".join(hits(f"src/part_{n}.py", 200) for n in range(20))
     original += "src/part_19.py:900:def load_config(path):\nsrc/part_19.py:950:    load_config(proxy_url)\n"
+    original += "".join(f"src/part_19.py:{n}:    load_config({n})\n" for n in range(960, 990))
     assert "900:def load_config(path):" in view(original)
     assert "proxy_url" not in view(original)
     assert "950:    load_config(proxy_url)" in view(original, "-q", "where does the proxy come from?")
@@ -126,9 +130,47 @@ def test_generated_files_are_counted_unless_they_were_searched_on_purpose():
 def test_a_pin_stays_under_its_own_heading():
     key = "AKIA" + "Q7R2" * 4
     blocks = [f"src/part_{n}.py\n1:a = load(1)\n2:b = load({key if n == 2500 else n})\n" for n in range(3000)]
-    assert re.search(rf"src/part_2500\.py.*\n(.*\n)?2:b = load\({key}\)", view("\n".join(blocks)))
+    text = view("\n".join(blocks), "--keep", "AKIA")
+    assert re.search(rf"src/part_2500\.py.*\n(.*\n)?2:b = load\({key}\)", text)
 
 
 def test_a_complaint_among_the_hits_stays():
     original = hits("a.py", 2000) + "grep: secret: Permission denied\n" + hits("b.py", 2000)
     assert "\ngrep: secret: Permission denied\n" in view(original)
+
+
+def test_a_file_named_in_two_ways_is_one_file():
+    root = "/home/dev/work/ent-108-new-shop/"
+    block = "{0}src/{1}.go-7-\tif ok {{\nsrc/{1}.go:8:\t\treturn load(path)\n{0}src/{1}.go-9-\t}}\n--\n"
+    text = view("".join(block.format(root, f"part_{n}") for n in range(9)))
+    assert text.startswith(f"in {root}:\nsrc/part_0.go\n7-\tif ok {{\n8:\t\treturn load(path)\n9-\t}}\n")
+    assert text.count(root) == 1 and "[... " not in text
+
+
+def test_a_long_folder_is_said_once_under_a_hosts_own_lines():
+    folder = "/srv/app/packages/billing/src/"
+    found = "".join(hits(f"{folder}part_{n}.py", 1 + n % 2) for n in range(12))
+    text = view(f"Wall time: 0.1 seconds\nOutput:\n{found}(12 files)\n", "--command", "rg -n load_config")
+    head, rest = text.split(f"in {folder}:\n")
+    assert head == "Wall time: 0.1 seconds\nOutput:\n" and rest.endswith("\n(12 files)\n")
+    assert with_paths(rest) == found.replace(folder, "")
+
+
+def test_code_that_a_search_printed_without_paths_is_not_grouped():
+    code = "".join(
+        f"self.size_{n // 3}: int = measure({n}, in_inches)\nif ready:\n    go()\n" for n in range(40)
+    )
+    assert view(code, "--type", "search") == code
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_what_a_command_found_stays_whole_while_it_fits(seed):
+    rng = random.Random(seed)
+    folders = ["src", "tests", "docs", "node_modules/left", "dist"]
+    blocks = [
+        hits(f"{rng.choice(folders)}/part_{n}.js", rng.randint(1, 9)) for n in range(rng.randint(4, 40))
+    ]
+    odd = f"{'x = 1; ' * rng.choice([0, 200])}load_config(None)  # never in production"
+    blocks.insert(rng.randrange(len(blocks)), f"{rng.choice(folders)}/odd.js:77:{odd}\n")
+    text = sift_text("".join(blocks), command="grep -rn load_config .").text
+    assert with_paths(text) == "".join(blocks)

@@ -10,7 +10,7 @@ from sift_cli.core.source import Source
 def recognise(sample: Sample) -> bool:
     # A hit comes early, and has its colon in its first word or after a path.
     start = sample.lines[:25]
-    heading = "." in start[0] and " " not in start[0]
+    heading = "." in start[0] and " " not in start[0] or start[0].count("/") > 1
     if not (heading or any(":" in line.partition(" ")[0] or "/" in line.partition(":")[0] for line in start)):
         return False
     from sift_cli.formats.search.parse import are_results

@@ -6,17 +6,21 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from itertools import compress, islice
+from os.path import commonprefix
 
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Job, Plan
 from sift_cli.core.source import Source
 from sift_cli.formats.search import matches
-from sift_cli.formats.search.parse import CONTEXT, HIT, File, Results
+from sift_cli.formats.search.parse import CONTEXT, HIT, File, Results, are_results
 from sift_cli.formats.shared import folders, paths
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.sparse import Place, Sparse, places, uncoloured
+from sift_cli.formats.shared.stretches import stretches
 
 _LONG_ROW = 600
+_LONG_FOLDER = 16  # characters
+_LEAST_FOLDER_SAVING = 120
 _GENERATED = (paths.GENERATED, paths.LOCK)
 _WEIGHTS = {paths.SOURCE: 0.0, paths.TEST: -2.0, paths.DOCS: -2.0, paths.GENERATED: -9.0, paths.LOCK: -9.0}
 _HITS_OF_A_GENERATED_FILE = 3
@@ -37,16 +41,19 @@ def lay_out(source: Source, job: Job) -> Plan:
 class _Layout:
     def __init__(self, source: Source, job: Job) -> None:
         self.job = job
-        self.lines = source.lines
         self.results = Results(source.lines)
+        self.lines = self.results.lines
         self.files = self.results.files
-        if not self.files:
+        if not self.files or not (self.results.numbered or are_results(source.lines[:200])):
             raise MalformedError("no search results")
         self.file_starts = [file.start for file in self.files]
         self.sparse = Sparse(source, job)
         self.headings: dict[File, list[Place]] = {}
         repeated = sum([len(f.path) * (f.end - f.start - 1) for f in self.files if not f.headed])
-        self.crowded = job.tokens * (1 - repeated / len(source.text)) > job.budget
+        repeated += len(source.text) - len(self.lines) - sum(map(len, self.lines)) if self.results.root else 0
+        self.crowded = not job.lossless and job.tokens * (1 - repeated / len(source.text)) > job.budget
+        self.folder = "" if self.crowded else _long_folder(self.files)
+        self.title = self._title()
         self.hits_by_path = dict.fromkeys([file.path for file in self.files], 0)
         for file in self.files:
             self.hits_by_path[file.path] += file.hits
@@ -55,11 +62,19 @@ class _Layout:
             roles = [paths.SOURCE] * len(roles)  # the reader chose to search there
         self.roles = dict(zip(self.hits_by_path, roles, strict=True))
 
+    def _title(self) -> list[Place]:
+        """The row that names the folder which the paths below it leave out."""
+        folder = self.folder if self.folder.startswith("/") else self.results.root + self.folder
+        if not folder:
+            return []
+        return [self.sparse.heading(self.files[0].start, f"in {folder}:")]
+
     def plan(self) -> Plan:
-        if self.job.lossless:
+        if self.job.lossless or self.job.whole:
             for file in self.files:
                 self.sparse.want(self._heading(file), NAME, "a file")
-            self.sparse.want(places(range(len(self.lines))), BODY, "a hit")
+            for lines in stretches(0, len(self.lines)):
+                self.sparse.want(places(lines), BODY, "a hit")
         else:
             self._want_names()
             self._want_hits()
@@ -103,9 +118,10 @@ class _Layout:
             elif self._stands_alone(file) or (
                 file.headed and (not count or file.start in self.sparse.pinned)
             ):
-                self.headings[file] = places([file.start])
+                self.headings[file] = self.title + places([file.start])
             else:
-                self.headings[file] = [self.sparse.heading(file.start, file.path + count, file.headed)]
+                name = file.path.removeprefix(self.folder) + count
+                self.headings[file] = [*self.title, self.sparse.heading(file.start, name, file.headed)]
         return self.headings[file]
 
     def _file_at(self, line: int) -> File | None:
@@ -118,7 +134,9 @@ class _Layout:
 
     def _row(self, line: int) -> str:
         file = self._file_at(line)
-        return self.results.tail(file, line) if file and not self._stands_alone(file) else self.lines[line]
+        if file and self._stands_alone(file):
+            return self.lines[line].removeprefix(self.folder)
+        return self.results.tail(file, line) if file else self.sparse.source.lines[line]
 
     def _want_hits(self) -> None:
         kinds = self.results.kinds
@@ -207,7 +225,7 @@ class _Layout:
     def _narrowed(self, owners: list[File], relevance: list[float]) -> set[File]:
         """Tests and docs, when the query is about the code and finds its best answer there."""
         words = self.job.query.text.lower().replace("?", " ").replace(",", " ").split()
-        if not any(relevance) or not set(words).isdisjoint(_WIDE_WORDS):
+        if self.job.guessed or not any(relevance) or not set(words).isdisjoint(_WIDE_WORDS):
             return set()
         best = max(relevance)
         leaders = {file for file, score in zip(owners, relevance, strict=True) if score >= best * 0.9}
@@ -226,6 +244,14 @@ class _Layout:
         if beyond:
             notes.append(_hits_in(beyond, last - first))
         return ", then ".join(notes)
+
+
+def _long_folder(files: list[File]) -> str:
+    """The folder of all the files, if saying it once saves enough to make up for the shorter names."""
+    shared = commonprefix([file.path for file in files])
+    folder = shared[: shared.rfind("/") + 1]
+    pays = len(folder) >= _LONG_FOLDER and len(folder) * (len(files) - 1) >= _LEAST_FOLDER_SAVING
+    return folder if pays and not files[0].headed else ""
 
 
 def _hits_in(hits: int, files: int) -> str:

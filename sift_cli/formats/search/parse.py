@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import compress, pairwise
+from itertools import compress, islice, pairwise
 
 from sift_cli.core.patterns import ANSI, lazy, positions
 from sift_cli.formats.shared.paths import looks_like_path
@@ -15,9 +15,12 @@ _SIMPLE_HIT = lazy(r"([^:\t]{1,400}+):\d{1,9}+:")
 _PLAIN_HIT = lazy(r"((?:[A-Za-z]:(?=[\\/]))?[^:\t]{1,400}):(?!:|//[^ /])")
 _NUMBER = lazy(r"([1-9]\d{0,8})([-:=])")
 _CONTEXT_NUMBER = lazy(r"[-=](?=\d{1,9}[-=])")
+_PLACE_AFTER_PATH = lazy(r"([-:])\d{1,9}\1")
+_FIRST_HIT = lazy(r"[^\s:<]+:(?:\d+:|\S|  )")
 _DASH = lazy("-")
 # Compilers and linters leave one space after the place. A file's own lines hardly ever start so.
 _MESSAGE = lazy(r"(?:\d+:)? [^\s*]")
+_MOST_AROUND = 12  # lines that a host or a pager may put before or after the results
 _NOTICE = ("grep: ", "rg: ", "Binary file ")
 
 HIT, CONTEXT, OTHER = ":", "-", "."
@@ -37,13 +40,17 @@ class File:
 
 
 class Results:
-    """`kinds` has a character for each line. `others` are the lines of no file, but for separators."""
+    """`kinds` has a character for each line. `others` are the lines of no file, but for separators.
+
+    `lines` are without `root`, a folder that only some of a file's lines had before its path.
+    """
 
     def __init__(self, lines: list[str]) -> None:
-        self.lines = lines
+        self.root = _root(lines)
+        self.lines = lines = [line.removeprefix(self.root) for line in lines] if self.root else lines
         self.files: list[File] = []
         self.others: list[int] = []
-        sample = [line[:500] for line in lines[:200] if line not in ("", "--")]
+        sample = [line[:500] for line in _from_first_hit(lines[:200]) if line not in ("", "--")]
         self.headed = self.numbered = sum([bool(_NUMBER.match(line)) for line in sample]) * 3 > len(sample)
         self.headed = self.headed or _has_bare_headings(lines[:200])
         if not self.headed:
@@ -177,6 +184,23 @@ class Results:
         return self.lines[at - 1] != "--" or self._context_path(at) == file.path
 
 
+def _root(lines: list[str]) -> str:
+    """Some search tools give a file's path now in full and now from the working folder."""
+    full = [line[:600] for line in lines[:1000] if line.startswith("/")]
+    hits = map(_SIMPLE_HIT.match, lines[:1000] if full else ())
+    for path in islice(dict.fromkeys(hit[1] for hit in hits if hit and hit[1][0] != "/"), 20):
+        for line in full:
+            folder, _, rest = line.partition(f"/{path}")
+            if _PLACE_AFTER_PATH.match(rest) and ":" not in folder:
+                return folder + "/"
+    return ""
+
+
+def _from_first_hit(lines: list[str]) -> list[str]:
+    starts = (at for at, line in enumerate(lines[:_MOST_AROUND]) if _FIRST_HIT.match(line))
+    return lines[next(starts, 0) :]
+
+
 def _has_bare_headings(lines: list[str]) -> bool:
     """Without line numbers, a heading is known by its place: first, or after an empty line."""
     if " " in lines[0] or "--" in lines or not looks_like_path(lines[0]):
@@ -192,11 +216,19 @@ def are_results(lines: list[str]) -> bool:
     results = Results(lines)
     files = [file for file in results.files if _plausible(results, file)]
     hits = [(file, at) for file in files for at in range(file.start, file.end) if results.kinds[at] == HIT]
-    strays = sum([not lines[at].startswith(_NOTICE) for at in results.others])
-    strays += sum([file.end - file.start for file in results.files]) - sum([f.end - f.start for f in files])
-    if not hits or strays > len(lines) * 0.15:
+    if not hits or not _fill(files, results):
         return False
     return _are_lines_of_files([results.text(file, at) for file, at in hits], len(files), results.numbered)
+
+
+def _fill(files: list[File], results: Results) -> bool:
+    """Whether these files are nearly all that there is, but for a few lines before and after them."""
+    start, end = files[0].start, files[-1].end
+    own = sum([file.end - file.start for file in files])
+    between = [at for at in results.others if start < at < end and not results.lines[at].startswith(_NOTICE)]
+    doubtful = sum([file.end - file.start for file in results.files if start <= file.start < end]) - own
+    around = sum([max(0, count - _MOST_AROUND) for count in (start, len(results.lines) - end)])
+    return len(between) + doubtful + around <= len(results.lines) * 0.15 and own * 2 > len(results.lines)
 
 
 def _are_lines_of_files(texts: list[str], files: int, numbered: bool) -> bool:
