@@ -1,9 +1,12 @@
 import difflib
+import random
 import re
 import subprocess
 
 import pytest
 from support import FIXTURES, gaps, key_of, passes, sift, view
+
+from sift_cli import sift_text
 
 SHOW = (FIXTURES / "diff" / "git-show.diff").read_text()
 HEADING = re.compile(r"^diff (\S+) \(\+(\d+) -(\d+)", re.MULTILINE)
@@ -204,3 +207,103 @@ def test_a_log_that_quotes_a_diff_is_a_log():
     log = passes(3) + edit("a.py", 10) + passes(30) + "1 failed, 33 passed\n"
     commits = "".join(f"commit {n:040}\nAuthor: Dev <dev@example.org>\n\n    Step {n}\n\n" for n in range(30))
     assert view(log, "detect") == view(commits, "detect") == "log\n"
+
+
+def test_a_diff_that_a_command_printed_loses_only_its_lock_files_hunks():
+    update = (FIXTURES / "diff" / "npm-update.diff").read_text()
+    text = view(PADDING + update, "--command", "git diff")
+    assert text.startswith(PADDING) and update[update.index("diff --git a/package.json") :] in text
+    assert "lodash 4.17.15 → 4.17.21" in text and "sha512-" not in text
+    assert view(update, "--command", "git diff package.json package-lock.json") == update
+
+
+def test_just_past_the_budget_a_commands_diff_uses_it():
+    data = "".join(edit(f"src/part_{n}.py", 8) for n in range(11))
+    result = sift_text(data, command="git diff")
+    assert result.tokens_in > 8000 > result.tokens_out > 7000
+    assert all(f"{line}\n" in result.text for line in data.splitlines() if line.startswith("+setting"))
+
+
+LOCKS = {
+    "package-lock.json": (
+        '    "node_modules/{name}": {{\n      "version": "{version}",\n'
+        '      "resolved": "https://{host}/{name}-{version}.tgz",\n      "integrity": "sha512-{sum}"\n    }},'
+    ),
+    "yarn.lock": (
+        '{name}@^1.0.0:\n  version "{version}"\n  resolved "https://{host}/{name}-{version}.tgz"\n'
+        "  integrity sha512-{sum}\n"
+    ),
+    "Cargo.lock": (
+        '[[package]]\nname = "{name}"\nversion = "{version}"\nsource = "registry+https://{host}/index"\n'
+        'checksum = "{sum}"\n'
+    ),
+}
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_one_odd_package_among_routine_updates_is_shown(seed):
+    rng = random.Random(seed)
+    path = rng.choice(list(LOCKS))
+    old = [
+        {"name": f"lib{n}", "version": "1.0.0", "host": "packages.example", "sum": f"{n:040}"}
+        for n in range(rng.choice([12, 60, 400]))
+    ]
+    new = [package | {"version": "1.0.1", "sum": f"{n + 1000:040}"} for n, package in enumerate(old)]
+    at = rng.randrange(1, len(old))
+    oddity, sign = rng.choice(
+        [
+            ({"host": "other.example"}, "other.example"),
+            ({"host": "other.example", "name": "newcomer"}, "other.example"),
+            ({"version": "1.0.0", "sum": "f00d" * 10}, "f00d" * 10),
+        ]
+    )
+    new[at] |= oddity
+    before, after = (
+        "\n".join(LOCKS[path].format(**each) for each in side).split("\n") for side in (old, new)
+    )
+    for options in ({}, {"command": "git diff"}):
+        result = sift_text(change(path, before, after), **options)
+        assert sign in result.text and result.tokens_out < result.tokens_in / 2
+
+
+# A file, the lines around the odd one, and how that changes while the rest is indented anew.
+CHANGES_THAT_MATTER = [
+    ("a.js", ["  const text = `", "{}", "  `;"], "  first", "    first"),
+    ("a.go", ["  config := `", "{}", "`"], "  port 80", "    port 80"),
+    ("a.rb", ["  text = <<-SQL", "{}", "  SQL"], "  select 1", "    select 1"),
+    ("a.html", ["  <pre>", "{}", "  </pre>"], "  a", "    a"),
+    ("a.c", ["  if (late)", "    stop();", "{}"], "  undo();", "        undo();"),
+    ("a.c", ["{}", "  + 1"], "  #define A 1 \\", "    #define A 1 \\ "),
+    ("a.java", ["{}"], "  int a = b;", "    int a =\u00a0b;"),
+    ("a.js", ["{}"], '  split(" ");', '    split("  ");'),
+]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_white_space_that_matters_is_not_hidden_among_reindented_lines(seed):
+    rng = random.Random(seed)
+    path, frame, was, now = CHANGES_THAT_MATTER[seed % len(CHANGES_THAT_MATTER)]
+    above, below = (
+        [f"  total += price({n}, {side});" for n in range(rng.randint(60, 90))] for side in (1, 2)
+    )
+    old = [*above, *(line.format(was) for line in frame), *below]
+    middle = [now if line == "{}" else re.sub("^ +", r"\g<0>\g<0>", line) for line in frame]
+    text = sift_text(
+        change(path, old, [*("  " + x for x in above), *middle, *("  " + x for x in below)])
+    ).text
+    assert f"\n+{now}\n" in text and "whitespace only" in text
+
+
+@pytest.mark.parametrize(("path", "end"), [("a.md", "  "), ("a.tsv", "\t"), ("a.sh", "\r"), (".env", " ")])
+def test_the_end_of_a_line_may_have_meaning(path, end):
+    old = [f"value_{n}=something or other" for n in range(40)]
+    assert "whitespace only" not in sift_text(change(path, old, [line + end for line in old]) + PADDING).text
+
+
+def test_a_repetitive_hunk_keeps_its_real_changes():
+    old = ["  a();", "  b();"] * 4000
+    new = ["  " + line for line in old]
+    new[1001] = new[7001] = "    c();"
+    data = "--- a/a.c\n+++ b/a.c\n@@ -1,8000 +1,8000 @@\n"
+    text = view(data + "".join(f"{sign}{line}\n" for sign, side in (("-", old), ("+", new)) for line in side))
+    assert text.count("+    c();") == 2 and len(text) < 2000

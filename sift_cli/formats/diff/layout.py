@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import chain
 from os.path import commonprefix
 
 from sift_cli.core.patterns import lazy
@@ -15,6 +16,7 @@ from sift_cli.formats.diff.parse import Diff, File, Hunk
 from sift_cli.formats.shared import folders, paths
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.sparse import Place, Sparse, places, uncoloured
+from sift_cli.formats.shared.stretches import stretches
 
 _COMMIT = lazy(r"(?:commit |From )?[0-9a-f]{7,64}(?: |$)")
 _STAT = lazy(r" \S.{0,400}\| +(?:\d+ ?[+-]*|Bin.*)$")
@@ -26,14 +28,13 @@ _SUMMARISED = (paths.GENERATED, paths.LOCK)
 _WEIGHTS = {paths.SOURCE: 0.0, paths.TEST: -2.0, paths.DOCS: -2.5, paths.GENERATED: -9.0, paths.LOCK: -9.0}
 _SMALL_CHANGES_TOKENS = 250  # of generated and lock files, shown anyway
 _WIDTH = 1000
+_MOST_NOTABLE = 200
 
 
 def lay_out(source: Source, job: Job) -> Plan:
     if source.text.startswith("\x1b["):
         source = uncoloured(source)
-    if job.lossless:
-        return Plan(source)
-    return _Layout(source, job).plan()
+    return Plan(source) if job.lossless else _Layout(source, job).plan()
 
 
 class _Layout:
@@ -51,7 +52,8 @@ class _Layout:
                 self.roles[file] = self._role_by_notice(file) or self.roles[file]
         self.commits = [at for at in self.diff.others if _COMMIT.match(self.lines[at])]
         self.headings: dict[File, list[Place]] = {}
-        self.respaced: dict[Hunk, set[int]] = {}
+        self.examined: set[Hunk] = set()
+        self.respaced = bytearray(len(self.lines))  # 1 for a line whose change is one of white space
         self.stat: set[int] = set()
         # Enough characters to fill the budget several times over: the core makes the final choice.
         self.chars = job.budget * 12 + 2000
@@ -65,14 +67,32 @@ class _Layout:
         return paths.GENERATED if any(map(_GENERATED_NOTICE.match, opening)) else None
 
     def plan(self) -> Plan:
-        self._want_names()
-        self._want_others()
-        self._want_ending()
-        self._want_changes()
+        if self.job.whole:
+            self._want_all_but_noise()
+        else:
+            self._want_names()
+            self._want_others()
+            self._want_ending()
+            self._want_changes(self.files)
         plan = self.sparse.plan(self._anchors, self._describe, self.lines.__getitem__)
+        plan.lost_only_noise = self.job.whole
         plan.width = _WIDTH if self.crowded else 0
         plan.allowance = _SMALL_CHANGES_TOKENS
         return plan
+
+    def _want_all_but_noise(self) -> None:
+        """Only lock files and generated files are summarised, unless the command names them."""
+        named = {word.rpartition("/")[2] for step in self.job.steps for word in step.argv[1:]}
+        noise = [file for file in self.files if self.roles[file] in _SUMMARISED]
+        noise = [file for file in noise if named.isdisjoint(file.path.split("/")) and not self.job.path]
+        for file in set(self.files).difference(noise):
+            self.headings[file] = []  # its own header stays
+        starts, ends = [0, *(file.end for file in noise)], [*(file.start for file in noise), len(self.lines)]
+        for lines in chain.from_iterable(map(stretches, starts, ends)):
+            self.sparse.want(places(lines), NAME, "what was asked for")
+        for file in noise:
+            self.sparse.want(self._heading(file), NAME, "a file")
+        self._want_changes(noise)
 
     def _want_names(self) -> None:
         """A heading for each file, or where those would crowd out the changes, an outline of them all."""
@@ -178,10 +198,10 @@ class _Layout:
         """In a history, the first commits go first."""
         return min(12.0, bisect_right(self.commits, line) / 2)
 
-    def _windows(self) -> Iterator[tuple[float, File, Hunk, range]]:
+    def _windows(self, files: list[File]) -> Iterator[tuple[float, File, Hunk, range]]:
         """Hunks, with long ones in parts. Each file's first part scores above any file's second."""
         size = int(min(60, max(6, self.job.budget / 40)))
-        for file in self.files:
+        for file in files:
             score = (
                 _WEIGHTS[self.roles[file]]
                 - self._lateness(file.start)
@@ -193,16 +213,12 @@ class _Layout:
                     yield score - (end - start) / size, file, hunk, range(start, end)
                     score -= 0.5
 
-    def _want_changes(self) -> None:
-        windows = list(self._windows())
+    def _want_changes(self, files: list[File]) -> None:
+        windows = list(self._windows(files))
         matches = [0.0] * len(windows)
         if self.job.query and (self.crowded or paths.GENERATED in self.roles.values()):
-            texts = [
-                "\n".join([f.path, self.lines[h.start], *self.lines[w.start : w.stop]])
-                for _, f, h, w in windows
-            ]
-            matches = self.job.query.scores(texts)
-        unexplained = self._want_locks()
+            matches = self.job.query.scores([self._text(*window[1:]) for window in windows])
+        unexplained = self._want_locks(files)
         scores = [
             max(window[0], -15) + window[0] / 1000 + 20 * match
             for window, match in zip(windows, matches, strict=True)
@@ -216,18 +232,31 @@ class _Layout:
                 if role == paths.LOCK and hunk not in unexplained or hunk.end - hunk.start > 24:
                     continue
                 tier = EXTRA
-            rows = self._shown(file, hunk, window)
-            size = sum([min(len(self.lines[at]), _WIDTH) + 1 for at in rows])
-            if rows and (tier == BODY or size < _WIDTH):
-                head = self._heading(file) + places([hunk.start])
-                self.sparse.want(
-                    head + places(rows), tier, "the query" if match else "a change", scores[index]
-                )
-                self._want_exact(head, rows)
-                self._want_long(head, rows, scores[index])
-            chars -= size + 20
+            chars -= self._want_window(file, hunk, window, tier, bool(match), scores[index])
             if chars < 0:
                 break
+
+    def _want_window(
+        self, file: File, hunk: Hunk, window: range, tier: int, asked: bool, score: float
+    ) -> int:
+        """Returns about how many characters that takes."""
+        rows = self._shown(file, hunk, window)
+        size = sum([min(len(self.lines[at]), _WIDTH) + 1 for at in rows])
+        head = self._heading(file) + places([hunk.start])
+        if rows and (tier == BODY or size < _WIDTH):
+            self.sparse.want(head + places(rows), tier, "the query" if asked else "a change", score)
+            self._want_exact(head, rows)
+            self._want_long(head, rows, score)
+        if tier == BODY and self.job.careful and len(rows) < len(window):
+            self.sparse.want(head + places(window), EXTRA, "there is room", score)
+        return size + 20
+
+    def _text(self, file: File, hunk: Hunk, window: range) -> str:
+        """What a query is compared with. The changed lines count twice."""
+        changed = [self.lines[at] for at in window if self.diff.signs[at] != " "]
+        return "\n".join(
+            [file.path, self.lines[hunk.start], *self.lines[window.start : window.stop], *changed]
+        )
 
     def _want_exact(self, head: list[Place], rows: list[int]) -> None:
         """A line that holds an id or phrase of the query stays, even where its hunk is too long to."""
@@ -250,18 +279,21 @@ class _Layout:
                 spans = [(0, 40), around((same, same + 100), len(self.lines[at]))]
                 self.sparse.want(head + places([at]), BODY, "a change", score + 0.001, spans)
 
-    def _want_locks(self) -> set[Hunk]:
+    def _want_locks(self, files: list[File]) -> set[Hunk]:
         unexplained: set[Hunk] = set()
         chars = self.chars
-        for file in self.files:
+        for file in files:
             if self.roles[file] == paths.LOCK and chars > 0:
-                rows, hunks = locks.summary(self.lines, self.diff.signs, file, self.job.query)
-                unexplained.update(hunks)
+                summary = locks.Summary(self.lines, self.diff.signs, file, self.job.query)
+                unexplained.update(summary.unexplained)
                 head = self._heading(file)
-                for row in rows:
-                    score = (19 if self.job.query else -1) - self._lateness(file.start)
+                score = (19 if self.job.query else -1) - self._lateness(file.start)
+                for row in summary.rows:
                     self.sparse.want([*head, self.sparse.heading(file.body, row)], BODY, "packages", score)
                     chars -= len(row)
+                for at in summary.notable[:_MOST_NOTABLE]:
+                    rows = self._anchors(at) + places(summary.context(at))
+                    self.sparse.want(rows, BODY, "more than a new version", score - 0.5)
         return unexplained
 
     def _shown(self, file: File, hunk: Hunk, window: range) -> list[int]:
@@ -269,13 +301,13 @@ class _Layout:
         signs = self.diff.signs
         if not hunk.intact:
             return list(window)
-        if hunk not in self.respaced:
-            asked = any(word in self.job.query.text.lower() for word in _ABOUT_SPACING)
-            self.respaced[hunk] = set() if asked else whitespace.respaced(self.lines, signs, hunk, file.path)
-        respaced = self.respaced[hunk]
+        if hunk not in self.examined and not any(map(self.job.query.text.lower().count, _ABOUT_SPACING)):
+            self.examined.add(hunk)
+            for at in whitespace.respaced(self.lines, signs, hunk, file.path):
+                self.respaced[at] = 1
         shown: set[int] = set()
         for at in window:
-            if signs[at] != " " and at not in respaced:
+            if signs[at] != " " and not self.respaced[at]:
                 shown.update((at - 1, at, at + 1))
         return sorted([at for at in shown if hunk.start < at < hunk.end])
 
@@ -288,11 +320,8 @@ class _Layout:
                 notes.append(counted(count, noun))
         if not (added or removed):
             return ", ".join(notes) or ("each file's counts" if start in self.stat else "")
-        file = None if notes else self._file_at(start)
-        if file:
-            seen = [self.respaced[hunk] for hunk in file.hunks if hunk.start < end and hunk in self.respaced]
-            if sum([start <= at < end for lines in seen for at in lines]) == added + removed:
-                notes.append("whitespace only")
+        if not notes and self.respaced.count(1, start, end) == added + removed:
+            notes.append("whitespace only")
         return ", ".join([*notes, f"+{added} -{removed}"])
 
 

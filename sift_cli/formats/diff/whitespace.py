@@ -1,68 +1,143 @@
-"""Find the changed lines of a hunk that differ only in white space."""
+"""Find the changed lines of a hunk that differ only in white space which means nothing."""
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+from sift_cli.core.patterns import lazy
 from sift_cli.formats.diff.parse import Hunk
 from sift_cli.formats.shared.paths import suffix
 
-# In any other file, indentation is taken to have meaning.
+# Languages that ignore indentation, and those that ignore only what ends a line. In any other file,
+# such as Markdown, a table, a snapshot or a shell script, all white space may have meaning.
 _FREE_FORM = frozenset(
     """.c .h .cc .cpp .cxx .hh .hpp .cs .java .kt .kts .swift .m .mm .go .rs .zig .dart .js .jsx .mjs .cjs .ts
-    .tsx .mts .cts .vue .svelte .php .rb .pl .lua .sql .css .scss .less .json .xml .html .htm .svg .proto .tf
-    .gradle .groovy""".split()
+    .tsx .mts .cts .php .rb .pl .lua .sql .css .scss .less .json .xml .html .htm .svg .proto .tf .gradle
+    .groovy""".split()
 )
-_QUOTES = frozenset("\"'`/")
+_INDENTED = frozenset(".py .pyi .scala .hs .nim .vue .svelte .toml .rst".split())
+_SPACING = lazy(r"[ \t]+")
+_MAY_HOLD_TEXT = frozenset("\"'`/")
+_COMMENTS = ("//", "/*", "* ", "# ", "-- ")
+# Escapes, and the strings, patterns and comments that end on their own line.
+_NO_DELIMITER = lazy(
+    r"""\\.|"(?!"")(?:[^"\\]|\\.){0,500}"(?!")|'(?!'')(?:[^'\\]|\\.){0,500}'(?!')| // .*"""
+    r"|[=(,:>!] ?/(?![/*])(?:[^/\\ ]|\\.){1,200}/"
+)
+# What opens or closes text that spans lines: quotes, a here-document, preformatted markup.
+_DELIMITER = lazy(
+    r"""`|"{3}|'{3}|"|(?:^|[=(,] ?)'|'[;,)]*$|<<[-~<]? ?[A-Z_]*(?:[A-Z_]\b|(?<=[-~<])$)|^[A-Z_]{2,}[;,)]*$"""
+    r"|</?(?:pre|textarea)\b|<!\[CDATA\[|\]\]>|= ?\[\[$|^\]\]$"
+)
+_CLOSING = lazy(r"""(?:^|[^\s\w=(,])(?:`|"+|'+)[\s;,)}\]]*$|^[`"']|^[A-Z_]+[;,)]*$|</(?:pre|textarea)|\]\]""")
+# Lines of the indented formats that programs embed.
+_EMBEDDED = lazy(r"""- \w|(?!default|public|private|protected)[\w.-]+:(?: [\w."'/:-]+)?$|def \w+\(.*\):$""")
 _MOST_EXAMINED = 30_000
-_MOST_ALIGNED = 1500
-_FEWEST_IN_A_REAL_HUNK = 6
+_FEWEST_ALIKE = 3  # a change of white space that fewer lines share was made for a reason
+
+Pair = tuple[int, int]  # an old line, and the new line that says the same
 
 
 def respaced(lines: list[str], signs: str, hunk: Hunk, path: str) -> set[int]:
-    """The lines that a diff blind to white space would not show as changed."""
+    """The changed lines that a formatter might have made. When in doubt, a line is not among them."""
     body = range(hunk.start + 1, hunk.end)
-    own = signs[body.start : body.stop]
-    if not hunk.intact or len(own) > _MOST_EXAMINED or lines[hunk.start].startswith("@@@"):
-        return set()
     free_form = suffix(path) in _FREE_FORM
-    # Blank lines that merely come or go are noise in code, and structure in prose.
-    if not free_form and not ("+" in own and "-" in own):
+    if not hunk.intact or lines[hunk.start].startswith("@@@") or not (free_form or suffix(path) in _INDENTED):
         return set()
-    plain = _without_spacing if free_form else str.rstrip
-    texts = {at: plain(lines[at][1:]) for at in body}
-    compared = [at for at in body if texts[at] or not free_form]
-    old, new = ([at for at in compared if signs[at] in side] for side in (" -", " +"))
     changed = {at for at in body if signs[at] in "+-"}
-    real = _real_changes(old, new, texts, changed)
-    # A context line that finds no partner means that lines moved past it.
-    return changed - real if real <= changed else set()
-
-
-def _real_changes(old: list[int], new: list[int], texts: dict[int, str], changed: set[int]) -> set[int]:
-    before, after = [texts[at] for at in old], [texts[at] for at in new]
-    if before == after:
+    if not 2 * _FEWEST_ALIKE <= len(changed) <= _MOST_EXAMINED:
         return set()
-    removed = {texts[at] for at in old if at in changed}
-    if sum([texts[at] in removed for at in new if at in changed]) < _FEWEST_IN_A_REAL_HUNK:
-        return changed
-    return {at for gone, come in _differences(before, after) for at in (*old[gone], *new[come])}
+    texts = {at: _without_spacing(lines[at][1:], free_form) for at in body}
+    old, new = ([at for at in body if signs[at] in side and texts[at]] for side in (" -", " +"))
+    same = _same(old, new, texts, changed, lines)
+    if len(same) < 2 * _FEWEST_ALIKE:
+        return set()
+    return (same | changed.difference(old, new)) - _in_text(old, lines) - _in_text(new, lines)
 
 
-def _without_spacing(text: str) -> str:
-    """Spaces within a line may be part of a string or a pattern."""
-    return " ".join(text.split()) if _QUOTES.isdisjoint(text) else text.strip()
+def _same(
+    old: list[int], new: list[int], texts: dict[int, str], changed: set[int], lines: list[str]
+) -> set[int]:
+    pairs = [(old[a], new[b]) for a, b in _aligned([texts[at] for at in old], [texts[at] for at in new])]
+    # A context line that finds no partner means that lines moved past it.
+    if not set(old) - changed <= {at for pair in pairs for at in pair}:
+        return set()
+    return {at for pair in _usual(pairs, lines) for at in pair} & changed
 
 
-def _differences(before: list[str], after: list[str]) -> list[tuple[slice, slice]]:
-    from difflib import SequenceMatcher
+def _without_spacing(text: str, free_form: bool) -> str:
+    if not free_form:
+        return text.rstrip(" \t")
+    text = text.strip(" \t")
+    # Spaces within a line may be part of a string or a pattern.
+    return (
+        _SPACING.sub(" ", text)
+        if ("  " in text or "\t" in text) and _MAY_HOLD_TEXT.isdisjoint(text)
+        else text
+    )
 
-    shortest = min(len(before), len(after))
-    head = next((at for at in range(shortest) if before[at] != after[at]), shortest)
-    tail = next((at for at in range(shortest - head) if before[~at] != after[~at]), shortest - head)
-    old, new = before[head : len(before) - tail], after[head : len(after) - tail]
-    if len(old) + len(new) > 2 * _MOST_ALIGNED:
-        return [(slice(head, head + len(old)), slice(head, head + len(new)))]
-    return [
-        (slice(head + old_start, head + old_end), slice(head + new_start, head + new_end))
-        for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes()
-        if kind != "equal"
-    ]
+
+def _aligned(before: list[str], after: list[str]) -> list[Pair]:
+    """Equal lines, in order. After a difference, it goes on at the nearest two equal lines in a row."""
+    places: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for at, two in enumerate(pairwise([*after, ""])):
+        places[two].append(at)
+    twos = list(pairwise([*before, ""]))
+    pairs = []
+    old = new = 0
+    while old < len(before) and new < len(after):
+        if before[old] != after[new]:
+            skipped, best = len(before) + len(after), (len(before), len(after))
+            for at in range(old, len(before)):
+                if at - old >= skipped:
+                    break
+                found = places.get(twos[at], [])
+                index = bisect_left(found, new)
+                if index < len(found) and at - old + found[index] - new < skipped:
+                    skipped, best = at - old + found[index] - new, (at, found[index])
+            old, new = best
+            continue
+        pairs.append((old, new))
+        old, new = old + 1, new + 1
+    return pairs
+
+
+def _usual(pairs: list[Pair], lines: list[str]) -> list[Pair]:
+    """Without the lines that moved in a way of their own, as into or out of an `if` without braces."""
+    moves = [(_indent(lines[old]), _indent(lines[new])) for old, new in pairs]
+    counts = Counter(moves)
+    most: Counter[str] = Counter()
+    for (before, _), count in counts.items():
+        most[before] = max(most[before], count)
+    usual = []
+    above = ""
+    for pair, (before, after) in zip(pairs, moves, strict=True):
+        text = lines[pair[1]][1:].strip()
+        embedded = before != after and _EMBEDDED.match(text) and not above.endswith((",", "{", "("))
+        if counts[before, after] >= min(_FEWEST_ALIKE, most[before]) and not embedded:
+            usual.append(pair)
+        above = text
+    return usual
+
+
+def _indent(line: str) -> str:
+    return line[1 : len(line) - len(line[1:].lstrip(" \t"))]
+
+
+def _in_text(side: list[int], lines: list[str]) -> set[int]:
+    """The lines that may be inside a string or continue a line, with the blank ones among them."""
+    found: set[int] = set()
+    delimiters = []
+    for at, following in pairwise([*side, side[-1] + 2] if side else []):
+        text = lines[at][1:].strip()
+        if text.endswith("\\"):
+            found.update(range(at, following + 1))
+        elif not text.startswith(_COMMENTS) and len(_DELIMITER.findall(_NO_DELIMITER.sub("", text))) % 2:
+            delimiters.append(at)
+    if len(delimiters) % 2 or (delimiters and _CLOSING.search(lines[delimiters[0]][1:].strip())):
+        return set(range(side[0] - 1, side[-1] + 2))  # there is no telling inside from outside
+    for start, end in zip(delimiters[::2], delimiters[1::2], strict=True):
+        found.update(range(start, end + 1))
+    return found
