@@ -213,3 +213,58 @@ def test_a_section_that_mostly_matches_stays_whole():
     asides = "Ships are large.\n\n" + "".join(f"Crews differ, as crew {n} shows.\n\n" for n in range(3))
     section = f"## Pumps\n\n{remedy}\n\n{asides}{matching}"
     assert remedy in view(book(3) + section + APPENDIX, "-q", "fix the ballast filter that overheats")
+
+
+def sections(count):
+    """Paragraphs of several sentences, none like another, under headings."""
+    paragraph = (
+        "Shelf {0} holds part {1}. Team {0} counted it on day {1}, and found bin {0}{1} in good order."
+    )
+    return [
+        f"## Aisle {n}\n\n" + "".join(paragraph.format(n, m) + "\n\n" for m in range(5)) for n in range(count)
+    ]
+
+
+@pytest.mark.parametrize("sign", "*#+\"'`:._")
+def test_restructured_text_underlines_with_any_sign(sign):
+    notes = "".join(
+        f"2.{n}.0\n{sign * 6}\n\n" + "".join(f"- Room {n}{m} has a new lamp.\n" for m in range(5)) + "\n"
+        for n in range(90)
+    ).replace("Room 713 has a new lamp", "The zeppelin is gone")
+    text = view("=======\nChanges\n=======\n\n" + notes, "-q", "zeppelin", "--path", "NEWS.rst")
+    assert f"2.71.0\n{sign * 6}\n" in text and "Changes" in text and "Room 300" not in text
+
+
+def test_a_text_that_a_command_printed_keeps_its_repeats():
+    text = "Always check the door before you leave the building at night.\n\n" * 60
+    assert view(text) != text
+    assert view(text, "--command", "tracker show 7") == text
+
+
+def test_just_past_the_budget_whole_paragraphs_go_from_few_places():
+    parts = sections(12)
+    parts[10] += "Never stack the crates above the red line.\n\n"
+    text = view("".join(parts), "-b", 1700)
+    assert text.startswith("".join(parts[:6]))
+    assert "Never stack" in text and "## Aisle 11" in text and "chars]" not in text
+
+
+def test_a_huge_text_keeps_its_ending():
+    parts = sections(1500)
+    text = view("".join(parts) + "That was the last aisle.\n", "-b", 2000)
+    assert "## Aisle 0" in text and "That was the last aisle." in text
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "**Files changed:**\n\n"
+        + "".join(f"- `src/part_{n}.py` now checks input {n} first\n" for n in range(20)),
+        "When I save an order that has no lines, the page shows an error and no basket. It worked "
+        "in the last release. I would expect a message that says what is missing. Here is my model.\n",
+    ],
+    ids=["report", "issue"],
+)
+def test_reports_and_issues_with_pasted_code_are_text(opening):
+    code = "class Order(Model):\n" + "".join(f"    field_{n} = Text(size={n})\n" for n in range(12))
+    assert view(opening + code, "detect") == "text\n"

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from heapq import nlargest
+from itertools import pairwise
 
-from sift_cli.core.plan import BODY, NAME, Job, Plan, Unit
+from sift_cli.core.plan import BODY, EXTRA, NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats.code import languages, relevance, sniff
 from sift_cli.formats.code.folding import Folding
 from sift_cli.formats.code.nesting import MOST_UNITS, Nesting, indent, long_line_matches
 from sift_cli.formats.code.outline import outline
 from sift_cli.formats.shared.folders import counted
+from sift_cli.formats.shared.stretches import stretches
 
 _WIDTH = 600
+_NEARLY_FITS = 2  # times the budget
 _STATEMENT_ROWS = 12
+_MOST_FILLED_ROWS = 20_000
 
 
 def lay_out(source: Source, job: Job) -> Plan:
     plan = Plan(source)
-    if job.lossless:
+    if job.lossless or job.whole:
+        plan.units = [Unit(rows, BODY, "what was asked for") for rows in stretches(0, len(source.lines))]
         return plan
     lines = languages.unnumbered(source.lines)
     language = languages.named(job.path) or sniff.likeliest(lines[:1500])
@@ -32,12 +37,18 @@ def lay_out(source: Source, job: Job) -> Plan:
     plan.width = _WIDTH
     plan.routine = folding.licence
     plan.allowance = min(max(job.tokens * 0.2, 400), 2500)
-    plan.units = _outline_units(folding, nesting, comments)
+    fills = job.careful and (job.guessed or not job.query)
+    plan.units = _signatures(folding, nesting)
+    # Just past the budget, the file as it is serves better than an outline with all its gaps.
+    if not fills or job.tokens > _NEARLY_FITS * job.budget:
+        plan.units = _with_outline(plan.units, folding, nesting, comments)
     if job.query:
         plan.units += relevance.units(folding, nesting, job.query)
         plan.units += long_line_matches(source.lines, _WIDTH, job.query)
         if job.tokens > job.budget:
             plan.units += nesting.answers([row for row in nesting.rows if not folding.hidden[row]], job.query)
+    if fills:
+        plan.units += _from_the_top(folding)
     starts = sorted(part.first for part in [*folding.functions, *folding.types])
 
     def describe(start: int, end: int) -> str:
@@ -48,15 +59,26 @@ def lay_out(source: Source, job: Job) -> Plan:
     return plan
 
 
-def _outline_units(folding: Folding, nesting: Nesting, comments: set[int]) -> list[Unit]:
-    """Past the budget signatures go first, then statements, then comments; the outer before the inner."""
-    lines, hidden = folding.lines, folding.hidden
-    shown = [row for row in range(len(lines)) if not hidden[row]]
+def _from_the_top(folding: Folding) -> list[Unit]:
+    """What room is left goes to the file as it is read, a definition at a time, and not to scraps."""
+    end = min(len(folding.lines), _MOST_FILLED_ROWS)
+    cuts = sorted({0, end, *(part.last + 1 for part in folding.functions if part.last < end)})
+    return [Unit(rows, EXTRA, "there is room") for span in pairwise(cuts) for rows in stretches(*span)]
+
+
+def _signatures(folding: Folding, nesting: Nesting) -> list[Unit]:
     units = []
     for part in [*folding.types, *folding.functions]:
         rows = nesting.placed(range(part.first, min(part.head, part.first + 40) + 1))
         private = 1 if part.name.startswith("_") and not part.name.endswith("__") else 0
         units.append(Unit(rows, NAME, "a signature", -nesting.levels[part.first] - private))
+    return units
+
+
+def _with_outline(units: list[Unit], folding: Folding, nesting: Nesting, comments: set[int]) -> list[Unit]:
+    """Past the budget signatures go first, then statements, then comments; the outer before the inner."""
+    lines, hidden = folding.lines, folding.hidden
+    shown = [row for row in range(len(lines)) if not hidden[row]]
     runs: list[list[int]] = []
     kind = None
     for row in shown:

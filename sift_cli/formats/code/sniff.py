@@ -9,6 +9,7 @@ from itertools import islice
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.code.languages import LANGUAGES, Language
+from sift_cli.formats.shared.error_words import COMPLAINT_LABELS
 
 _INTERPRETERS = {
     "python": "python", "node": "javascript", "deno": "typescript", "ruby": "ruby", "php": "php",
@@ -33,9 +34,7 @@ _FRAMES = (
     "E   ",
     "=====",
     "_____",
-    "error:",
-    "error[",
-    "warning:",
+    *COMPLAINT_LABELS,
 )
 _PLACE = lazy(r"\S+\.\w+[:(]\d+[:,)]|\s+at \S.*:\d+\)?$|\s+File \".*\", line \d|\W?\d\d:\d\d|\W?\d{4}-\d\d-")
 
@@ -44,6 +43,7 @@ _HEADER = lazy(
     r"#ifndef \w|#pragma once|use \w+::|using [A-Z][\w.]*;|['\"]use strict|"
     r"export (?:declare|default|function) "
 )
+WRITTEN_SENTENCE = lazy(r"(?:[A-Z][a-z'’]*,? )(?:[^\s=;{}]{1,40} {1,2}){11}")
 _YAML_OR_MARKUP = lazy(r"(?:- )?[\w-]+:(?: [^;,]*)?$|---|<[!a-z]")
 
 # Lines that give a language away. Each pattern is tried at the start of every line, after the indent.
@@ -172,6 +172,8 @@ def guess(lines: list[str]) -> Language | None:
         return None
     if any(line.startswith(_FRAMES) or (not opens_file and _PLACE.match(line)) for line in statements):
         return None
+    if not opens_file and any(map(WRITTEN_SENTENCE.match, statements[:6])):
+        return None  # someone's words about the code that follows
     name, votes = _best_marked(statements)
     return LANGUAGES[name] if votes >= (2 if opens_file else 3 + len(statements) // 70) else None
 

@@ -4,17 +4,26 @@ from __future__ import annotations
 
 from sift_cli.core.detect import Sample
 from sift_cli.core.patterns import lazy
-from sift_cli.core.plan import Job, Plan
+from sift_cli.core.plan import BODY, Job, Plan, Unit
 from sift_cli.core.source import Source
+from sift_cli.formats.code.sniff import WRITTEN_SENTENCE
+from sift_cli.formats.shared.error_words import ERROR_LABELS, LEVEL_STEMS
+from sift_cli.formats.shared.stretches import stretches
 
 _STYLING = lazy(r".\x08|\x1b\[[\d;]{0,20}m")
 
 _SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc")
 _NAMES = ("readme", "license", "licence", "copying", "changelog", "changes", "news", "contributing")
 _LOOKED_AT = 400
+_OPENING_LINES = 6
+_SIGNS = r"""!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~"""
+_LONGER_UNDERLINE = 4  # a test runner's rulers are much longer than the line above them
+_MARKED_UP = lazy(
+    r"(?:[-*] |\d{1,3}\. )?\*\*\w[^*]{1,100}\*\*|(?:[-*]|\d{1,3}\.) (?:\[[ x]\] |[^`:]{0,80}`[^`']+`)"
+)
 _TECHNICAL = dict.fromkeys(map(ord, "0123456789/\\_=:[]{}<>|@$%+#^~\t"))
 _LINK_OR_CODE = lazy(r"\]\([^()\s]{1,300}\)|`[^`\n]{1,80}`|https?://\S+")
-_VERDICTS = ("error", "warn", "fatal", "fail", "info", "debug", "panic", "npm ", "e: ", "w: ")
+_VERDICTS = (*LEVEL_STEMS, "npm ", "e: ", "w: ")
 _SENTENCE_ENDS = (". ", ".\n", "? ", "?\n", "! ", "!\n", '." ', '."\n', ".”", "。", "？", "！", "।", "؟")
 
 
@@ -47,7 +56,7 @@ def _is_manual(lines: list[str]) -> bool:
 
 
 def _is_refusal(line: str) -> bool:
-    return line.startswith(("error:", "fatal:")) or ": error:" in line
+    return line.startswith(ERROR_LABELS) or ": error:" in line
 
 
 def _is_help(lower: list[str]) -> bool:
@@ -69,10 +78,11 @@ def _is_prose(lines: list[str]) -> bool:
     share = size / (sum(map(len, distinct)) or 1)
     if marks >= 3 and share >= (0.3 if marks < len(written) / 10 else 0.12):
         return True
-    if share < 0.65:
+    # A report or a request opens with its author's words, whatever is pasted below them.
+    if share < (0.25 if any(map(WRITTEN_SENTENCE.match, written[:_OPENING_LINES])) else 0.65):
         return False
     text = "\n".join(worded) + "\n"
-    sentences = sum(map(text.count, _SENTENCE_ENDS)) - text.count("...")
+    sentences = sum(map(text.count, _SENTENCE_ENDS)) - text.count("... ") - text.count("...\n")
     if len(text.encode("utf-8", "replace")) > 2 * len(text):  # some scripts have no full stop
         sentences = max(sentences, 1 + size // 200)
     if sentences < size / 450:
@@ -90,17 +100,27 @@ def _outside_markup(lines: list[str]) -> tuple[list[str], int]:
         text = line.strip()
         if text.startswith("```"):
             fenced = not fenced
-            marks += fenced
+            marks += 1 if fenced else 0
         elif fenced or not text or (marks and text.startswith(("|", "<"))):
             continue
         elif not previous and line.startswith(("# ", "## ", "### ", "#### ")):
-            marks += line.startswith("##") or not marks  # "# " starts a comment too
-        elif len(line) == len(previous) > 3 and line[0] in "=-~" and not line.strip(line[0]):
-            marks += previous[0].isalnum()
+            marks += 1 if line.startswith("##") or not marks else 0  # "# " starts a comment too
+        elif is_ruler(line) and 3 < len(previous) <= len(line) < len(previous) + _LONGER_UNDERLINE:
+            marks += 1 if previous[0].isalnum() and "   " not in previous else 0
         else:
-            marks += marks > 0 and ("](http" in text or "](#" in text)
+            marks += 1 if _is_marked_up(text, marks) else 0
             written.append(_LINK_OR_CODE.sub("", text[:2000]))
     return written, marks
+
+
+def is_ruler(line: str) -> bool:
+    """One ASCII sign, several times: reStructuredText underlines a heading with any of them."""
+    return len(line) >= 3 and line[0] in _SIGNS and not line.strip(line[0])
+
+
+def _is_marked_up(text: str, marks: int) -> bool:
+    """Bold text, or a list's item with a name in backticks. A link alone may be a log's."""
+    return bool(_MARKED_UP.match(text)) or (marks > 0 and ("](http" in text or "](#" in text))
 
 
 def _is_worded(line: str) -> bool:
@@ -116,5 +136,8 @@ def plan(source: Source, job: Job) -> list[Plan]:
     from sift_cli.formats.text.choice import choose_passages
 
     view = Plan(source)
-    choose_passages(view, job)
+    if job.whole or job.lossless:
+        view.units = [Unit(rows, BODY, "what was asked for") for rows in stretches(0, len(source.lines))]
+    else:
+        choose_passages(view, job)
     return [view]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sift_cli.core.patterns import lazy
+from sift_cli.formats.text import is_ruler
 
 HEADING, PROSE, CODE, TABLE = range(4)
 WRAP_LIMIT = 200  # no one wraps text wider than this, so a longer line is a paragraph by itself
@@ -12,7 +13,6 @@ WRAP_LIMIT = 200  # no one wraps text wider than this, so a longer line is a par
 _FENCE = lazy(r"(`{3,}+)[^`]*$|(~{3,}+)")
 _ATX = lazy(r"(#{1,6})[ \t]")
 ITEM = lazy(r"[-*+•][ \t]|\d{1,3}[.)][ \t]|--?\w|\[[^\]]{1,80}\]: ")
-_UNDERLINES = "=-~^"
 
 
 class Block:
@@ -46,6 +46,7 @@ class Block:
 
 def parse(rows: list[str]) -> list[Block]:
     blocks = list(_blocks(rows))
+    _rank_underlines(rows, [block for block in blocks if block.kind == HEADING])
     headings: list[Block] = []
     terms: list[Block] = []
     for block in blocks:
@@ -84,17 +85,35 @@ def _heading(rows: list[str], at: int) -> Block | None:
     row = rows[at]
     if len(row) > WRAP_LIMIT or row[0] in " \t":
         return None
+    if at + 2 < len(rows) and row == rows[at + 2] and is_ruler(row) and _underlines(row, rows[at + 1]):
+        return Block(HEADING, at, at + 3, 1) if len(row) > 3 and rows[at + 1].strip() else None
     if hashes := _ATX.match(row):
         return Block(HEADING, at, at + 1, len(hashes[1]))
     below = rows[at + 1].rstrip() if at + 1 < len(rows) else ""
-    underlined = len(below) >= 3 and below[0] in _UNDERLINES and not below.strip(below[0])
-    if underlined and not row.startswith(("```", "~~~")):
-        return Block(HEADING, at, at + 2, _UNDERLINES.index(below[0]) + 1)
+    if _underlines(below, row) and not row.startswith(("```", "~~~")):
+        return Block(HEADING, at, at + 2, 1 if below[0] == "=" else 2)
     # Manual pages and help have "OPTIONS" or "Options:" above indented text.
     titled = row.isupper() or (row.endswith(":") and row.count(" ") < 4)
     if titled and row[0].isalpha() and len(row) < 50 and below.startswith((" ", "\t")):
         return Block(HEADING, at, at + 1, 6)
     return None
+
+
+def _underlines(below: str, title: str) -> bool:
+    """Markdown's two underlines may be short. With another sign, a short one is a rule or a fence."""
+    return is_ruler(below) and (below[0] in "=-" or (len(below) >= len(title.rstrip()) and below != "```"))
+
+
+def _rank_underlines(rows: list[str], headings: list[Block]) -> None:
+    """In reStructuredText, a style's level is its place among the styles so far."""
+    if any(rows[block.start].startswith("#") and block.end == block.start + 1 for block in headings):
+        return
+    styles: dict[tuple[str, int], int] = {}
+    for block in headings:
+        if block.end > block.start + 1:
+            block.level = styles.setdefault(
+                (rows[block.end - 1][0], block.end - block.start), len(styles) + 1
+            )
 
 
 def _code(rows: list[str], at: int, text: str) -> Block | None:

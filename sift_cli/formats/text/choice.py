@@ -17,6 +17,8 @@ _MIN_COVERAGE = 0.4  # a text that holds less of the query was read for some oth
 _FEW_HOLDERS = 8  # an id that more passages hold is a word like any other
 _MOST_HEADINGS = 50
 _SHORT_TOKENS = 500
+_NEARLY_FITS = 2  # times the budget
+_LOOKED_AT = 24  # times the budget; of a longer text, only the promising parts are weighed
 _FITS = "fits the budget"
 
 
@@ -26,27 +28,35 @@ def choose_passages(view: Plan, job: Job) -> None:
     tokens = rough(text)
     rows = unstyled(view.rows, text)
     blocks = parse(rows)
+    headings = [block for block in blocks if block.kind == HEADING]
+    view.describe = _Notes(rows, headings, set()).describe
+    narrows = bool(job.query) and not job.guessed and tokens > min(_SHORT_TOKENS, job.budget)
+    share = job.budget / max(1, tokens)  # of the text that there is room for
+    if skimmed := share * _LOOKED_AT < 1 and not narrows:
+        blocks = salience.promising(rows, blocks, job.query, share * len(text))
     passages = split(rows, blocks)
     if rows is not view.rows:
         for passage in passages:
             passage.span = None  # its offsets are those of the row without its styling
-    headings = [block for block in blocks if block.kind == HEADING]
-    repeats = salience.repeats(passages)
-    fresh = [index for index in range(len(passages)) if index not in repeats]
-    _mark_repeats(view, rows, headings, [passages[at] for at in fresh], [passages[at] for at in repeats])
+    room = share * (len(text) if skimmed else _size(passages))  # in characters
 
-    room = job.budget * _size(passages) / max(1, tokens)  # in characters
-    long = tokens > min(_SHORT_TOKENS, job.budget)
-    if answers := _answers(passages, job.query, len(headings) > 1) if long else []:
-        shown = set(answers)
-        ranked = [passages[index] for index in answers if repeats.get(index) not in shown]
-        view.units = _best(ranked, "matches the query", room)
+    if narrows and (answers := _answers(passages, job.query, len(headings) > 1)):
+        view.units = _best(answers, "matches the query", room)
         view.units += _outline(headings, min(_MOST_HEADINGS, job.budget / 40))
-    elif _size(passages[index] for index in fresh) <= room:
-        view.units = _all_but(view, [passages[at] for at in repeats], [passages[at] for at in fresh])
+        return
+    repeats = salience.repeats(passages, range(len(passages)))
+    fresh = [passage for at, passage in enumerate(passages) if at not in repeats]
+    repeated = [passages[at] for at in repeats]
+    _mark_repeats(view, rows, headings, fresh, repeated)
+    if _size(fresh) <= room and not skimmed:
+        view.units = _all_but(view, repeated, fresh)
+        return
+    if share * _NEARLY_FITS > 1:
+        view.units = _best(salience.in_reading_order(fresh, job.query, room), "there is room", room)
     else:
-        view.units = _best(_by_weight(passages, fresh, job.query), "stands out", room)
-        view.units += _outline(headings, min(len(headings), job.budget / 40))
+        view.units = _best(_by_weight(passages, repeats, job.query), "stands out", room)
+    view.units += [passage.unit(ENDING, "the ending", -3) for passage in fresh[-1:]]
+    view.units += _outline(headings, min(len(headings), job.budget / 40))
 
 
 def _size(passages: Iterable[Passage]) -> int:
@@ -68,10 +78,11 @@ def _all_but(view: Plan, repeats: list[Passage], fresh: list[Passage]) -> list[U
     return [Unit(whole, BODY, _FITS), *(passage.unit(BODY, _FITS) for passage in fresh)]
 
 
-def _by_weight(passages: list[Passage], fresh: list[int], query: Query) -> list[Passage]:
+def _by_weight(passages: list[Passage], repeats: set[int], query: Query) -> list[Passage]:
     matches = query.scores([passage.text for passage in passages])
     scores = [own + 4 * match for own, match in zip(salience.weigh(passages), matches, strict=True)]
-    return [passages[index] for index in sorted(fresh, key=lambda index: -scores[index])]
+    ranked = sorted(range(len(passages)), key=lambda index: -scores[index])
+    return [passages[index] for index in ranked if index not in repeats]
 
 
 def _best(ranked: list[Passage], why: str, room: float) -> list[Unit]:
@@ -86,7 +97,7 @@ def _best(ranked: list[Passage], why: str, room: float) -> list[Unit]:
     return units
 
 
-def _answers(passages: list[Passage], query: Query, structured: bool) -> list[int]:
+def _answers(passages: list[Passage], query: Query, structured: bool) -> list[Passage]:
     """The passages that the query is about, best first, or none if it is about something else."""
     if not query or not passages:
         return []
@@ -101,7 +112,8 @@ def _answers(passages: list[Passage], query: Query, structured: bool) -> list[in
         chosen = relevance.on_topic(passages, scores)
     named = {index for holders in exact if len(holders) <= _FEW_HOLDERS for index in holders}
     answers = relevance.with_companions(passages, scores, named.union(chosen))
-    return sorted(answers, key=lambda index: (index not in named, -scores[index], index))
+    answers -= salience.repeats(passages, sorted(answers))
+    return [passages[at] for at in sorted(answers, key=lambda at: (at not in named, -scores[at], at))]
 
 
 def _outline(headings: list[Block], most: float) -> list[Unit]:

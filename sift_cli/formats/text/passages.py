@@ -76,7 +76,7 @@ def _passages(rows: list[str], block: Block) -> Iterator[Passage]:
                 for row in part:
                     yield from _within_row(rows, block, row)
     else:
-        yield Passage(block, range(start, end), rows[start])
+        yield Passage(block, range(start, end), rows[start + 1 if end - start > 2 else start])
 
 
 def _within_row(rows: list[str], block: Block, row: int) -> Iterator[Passage]:
