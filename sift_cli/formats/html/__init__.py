@@ -45,6 +45,12 @@ def recognise(sample: Sample) -> bool:
 
 
 def plan(source: Source, job: Job) -> list[Plan]:
+    if job.lossless:
+        return [Plan(source)]
+    if job.whole:
+        from sift_cli.formats.html.scripts import without_scripts
+
+        return [without_scripts(source)]
     from sift_cli.formats.html.layout import lay_out
 
     return [lay_out(source, job)]

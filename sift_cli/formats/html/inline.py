@@ -7,6 +7,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from sift_cli.core import pins
+from sift_cli.core.exposure import defused
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.html.tree import CLOSE, TEXT, Attributes, Walk
 
@@ -34,6 +35,7 @@ _OPERANDS = {
 _SELF_EVIDENT = ("st", "nd", "rd", "th", "®", "™", "©", "*", "†", "‡")
 _LANGUAGE = lazy(r"(?:^|\s)(?:language|lang|highlight-source|highlight)-(?!default|none|text)([\w+#]{1,20})")
 _BACKTICKS = lazy("`+")
+_LIVE = "\0"  # around a tag that was one in the page too. The parser lets no such character through.
 _WIDEST_SPAN = 50
 _LONGEST_REPEAT = 120
 
@@ -57,13 +59,13 @@ class Line:
         if tag in CODE_TAGS and any(mark in CODE_TAGS for mark, _ in self._marks):
             tag = "span"
         elif _is_instruction(tag):
-            self.parts.append(f"<{tag}>")
+            self.parts.append(f"{_LIVE}<{tag}>{_LIVE}")
         self._marks.append((tag, len(self.parts)))
 
     def close(self, node: LexborNode) -> str:
         tag, start = self._marks.pop()
         if _is_instruction(tag):
-            self.parts.append(f"</{tag}>")
+            self.parts.append(f"{_LIVE}</{tag}>{_LIVE}")
         elif tag in CODE_TAGS or tag in _FORMS or tag in ("sup", "sub"):
             text = "".join(self.parts[start:])
             if core := text.strip():
@@ -73,8 +75,11 @@ class Line:
     def take(self) -> str:
         text = " ".join("".join(self.parts).split())
         self.parts.clear()
-        self._marks = [(tag, 0) for tag, _ in self._marks]
-        return text
+        if self._marks:
+            self._marks = [(tag, 0) for tag, _ in self._marks]
+        if "<" not in text:
+            return text
+        return "".join([part if at % 2 else defused(part) for at, part in enumerate(text.split(_LIVE))])
 
 
 @lru_cache(maxsize=512)
@@ -126,7 +131,7 @@ def flat_text(node: LexborNode) -> str:
             line.open(tag, child, attributes, walk)
         if tag in BLOCKS or tag == "br":
             line.parts.append(" ")
-    return line.take() or " ".join(icon.split())
+    return line.take() or defused(" ".join(icon.split()))
 
 
 def fenced(pre: LexborNode) -> list[str]:
@@ -143,7 +148,7 @@ def fenced(pre: LexborNode) -> list[str]:
             classes.append(attributes.get("class"))
         elif tag == "br" or (node.tag in BLOCKS and parts and not parts[-1].endswith("\n")):
             parts.append("\n")
-    code = "".join(parts).replace("\xa0", " ").lstrip("\n").rstrip()
+    code = defused("".join(parts)).replace("\xa0", " ").lstrip("\n").rstrip()
     if not code:
         return []
     language = _LANGUAGE.search(" ".join(filter(None, classes)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from selectolax.lexbor import LexborNode
 
 from sift_cli.formats.html.inline import BLOCKS, Line, fenced, flat_text, table_rows
-from sift_cli.formats.html.tree import CLOSE, TEXT, Attributes, Walk
+from sift_cli.formats.html.tree import CLOSE, TEXT, UNREAD, Attributes, Walk
 
 HEADING, PARAGRAPH, ITEM, TERM, CODE, TABLE = range(6)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -31,7 +31,7 @@ class Element:
 class Block:
     """`size` counts its characters, and `linked` those of them in links. `href` is its only link."""
 
-    __slots__ = ("element", "href", "kind", "linked", "rows", "size")
+    __slots__ = ("after_unread", "element", "href", "kind", "linked", "rows", "size")
 
     def __init__(self, kind: int, rows: list[str], element: Element, linked: int = 0, href: str = "") -> None:
         self.kind = kind
@@ -40,12 +40,18 @@ class Block:
         self.size = sum(map(len, rows))
         self.linked = linked
         self.href = href
+        self.after_unread = False
 
 
 class Page:
-    """`elements` are in document order, starting with the body."""
+    """`elements` are in document order, starting with the body.
 
-    def __init__(self, body: LexborNode) -> None:
+    After `most_chars` of text outside links, only the ends of the elements that are open are read.
+    """
+
+    def __init__(self, body: LexborNode, most_chars: float) -> None:
+        self._chars_left = most_chars
+        self._unread = False
         self.blocks: list[Block] = []
         self._element = Element("body", {}, None, 0)
         self.elements = [self._element]
@@ -65,6 +71,10 @@ class Page:
                 self._text(node.text_content or "")
             elif tag == CLOSE:
                 self._close(node)
+                walk.hurry = self._chars_left < 0
+            elif tag == UNREAD:
+                self._flush()
+                self._unread = True
             elif tag in BLOCKS:
                 self._block(tag, node, attributes, walk)
             elif tag == "br":
@@ -75,7 +85,14 @@ class Page:
             else:
                 self._line.open(tag, node, attributes, walk)
         self._flush()
+        if self._unread:
+            self._add(Block(PARAGRAPH, [""], self._element))
         self._element.end = len(self.blocks)
+
+    def _add(self, block: Block) -> None:
+        block.after_unread, self._unread = self._unread, False
+        self._chars_left -= block.size - block.linked
+        self.blocks.append(block)
 
     def _block(self, tag: str, node: LexborNode, attributes: Attributes, walk: Walk) -> None:
         if self._heading and tag in ("div", "button") and len(node.text()) < _LONGEST_HEADING:
@@ -153,8 +170,8 @@ class Page:
         if tag == "table":
             linked = sum([len(link.text().strip()) for link in node.css("a[href]")])
             if (caption := node.css_first("caption")) and (title := flat_text(caption)):
-                self.blocks.append(Block(PARAGRAPH, [title], self._element))
-        self.blocks.append(Block(CODE if tag == "pre" else TABLE, rows, self._element, linked))
+                self._add(Block(PARAGRAPH, [title], self._element))
+        self._add(Block(CODE if tag == "pre" else TABLE, rows, self._element, linked))
         return True
 
     def _flush(self) -> None:
@@ -172,7 +189,7 @@ class Page:
         rows = [(self._heading or self._bullet or element.indent) + first]
         rows += [element.indent + line for line in rest]
         href = self._targets.pop() if len(self._targets) == 1 else ""
-        self.blocks.append(Block(kind, rows, element, self._linked, href))
+        self._add(Block(kind, rows, element, self._linked, href))
         self._lines, self._bullet, self._heading, self._linked = [], "", "", 0
         self._targets.clear()
 

@@ -13,8 +13,9 @@ from sift_cli.core.source import encode
 Attributes = dict[str, str | None]
 Event = tuple[str, LexborNode, Attributes]
 
-TEXT, CLOSE = "-text", "-close"
+TEXT, CLOSE, UNREAD = "-text", "-close", "-unread"
 MAX_DEPTH = 500
+_LAST_CHILDREN = 60
 
 _UNSEEN = frozenset(
     """-comment -doctype head title script style template svg canvas iframe object embed audio video map
@@ -30,6 +31,8 @@ _NESTING_TAG = lazy(
     r"(div/?>|[a-z][\w-]*+(?:\s[^<>]*+)?(?<!/)>)"
 )
 _MOST_UNCLOSED = 2000
+_OPTION, _SELECT = lazy("<[Oo][Pp][Tt]"), lazy(r"<(/?)(?i:select)(?=[\s>])")
+_MOST_OPTIONS = 500
 _UNDECODED = lazy("[\udc80-\udcff]")
 
 
@@ -41,6 +44,9 @@ def parse(text: str) -> LexborHTMLParser:
             depth = max(0, depth - 1) if slash else depth + bool(tag)
             if depth > _MOST_UNCLOSED:
                 raise MalformedError("the page is nested too deeply")
+    # It also looks at all of a list's options for each new one, but not in a menu, which is furniture too.
+    if len(_OPTION.findall(text)) > _MOST_OPTIONS:
+        text = _SELECT.sub(r"<\1menu", text)
     # A page that was converted to UTF-8 may still declare its old charset.
     return LexborHTMLParser(encode(text), encoding=bool(_UNDECODED.search(text)))
 
@@ -51,6 +57,7 @@ class Walk:
     def __init__(self, root: LexborNode) -> None:
         self._root = root
         self._skip = False
+        self.hurry = False  # go on with the last few children of each element, after UNREAD
 
     def skip(self) -> None:
         """Leave out what is in the element just opened, and its CLOSE."""
@@ -64,6 +71,9 @@ class Walk:
             if node is None:
                 node = above.pop()
                 yield CLOSE, node, nothing
+                if self.hurry and (later := _near_the_end(node)):
+                    yield UNREAD, node, nothing
+                    node = later
             elif (tag := node.tag or "-comment") == TEXT:
                 yield TEXT, node, nothing
             elif tag not in _UNSEEN and not _is_hidden(node, attributes := node.attributes):
@@ -76,6 +86,16 @@ class Walk:
                     node = node.first_child
                     continue
             node = node.next
+
+
+def _near_the_end(node: LexborNode) -> LexborNode | None:
+    """One of the last of a node's siblings, if many others come before that."""
+    later = node.parent.last_child if node.parent else None
+    for _ in range(_LAST_CHILDREN):
+        if later is None or later.mem_id == node.mem_id:
+            return None
+        later = later.prev
+    return later if later and later.mem_id != node.mem_id else None
 
 
 def _is_hidden(node: LexborNode, attributes: Attributes) -> bool:
