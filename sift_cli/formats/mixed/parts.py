@@ -2,59 +2,90 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from copy import copy
 
+from sift_cli.core.burden import protect
 from sift_cli.core.detect import SAMPLE
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.intake import MIN_BYTES
+from sift_cli.core.origin import BY_PRODUCT, PRODUCT, role_of
 from sift_cli.core.plan import BODY, NAME, PIN, Job, Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats import FORMATS
+from sift_cli.formats.mixed.commands import split_by_steps
 from sift_cli.formats.mixed.split import Part, split, type_of
+from sift_cli.formats.shared.stretches import stretches
 
 _MOST_PARTS = 600
 _HEAD_TOKENS = 20
 _SMALLEST_SHARE = 100
+_LOG_SHARE = 0.3  # of the budget, that a log of any size is expected to need
 
 
 def plan_parts(source: Source, job: Job) -> list[Plan]:
-    parts = split(source.lines)
+    parts = split_by_steps(source.lines, job.steps) if len(job.steps) > 1 else split(source.lines)
+    crowded = job.tokens > job.budget
     # Each part costs a gap at least, and one detection.
-    if len(parts) > _MOST_PARTS or (job.tokens > job.budget and len(parts) * _HEAD_TOKENS > job.budget / 2):
-        (plan,) = FORMATS.fallback.plan(source, job)
-        # So many heads would leave no room for what the query asks about.
-        plan.units += [Unit((part.start,), BODY, "heads a part") for part in parts if part.head]
-        return [plan]
+    if len(parts) > _MOST_PARTS or (crowded and len(parts) * _HEAD_TOKENS > job.budget / 2):
+        return [_by_lines(source, parts, job)]
     sources = [source.part(part.start, part.end) for part in parts]
-    sizes = [job.tokens * len(own.text) // len(source.text) + 1 for own in sources]
-    share = _share(sizes, job.budget - _HEAD_TOKENS * sum([part.head for part in parts]))
+    jobs = _jobs(parts, [job.tokens * len(own.text) // len(source.text) + 1 for own in sources], job)
     plans = []
-    for part, own, size in zip(parts, sources, sizes, strict=True):
-        if part.head or len(own.text) < MIN_BYTES:
-            plans.append(_whole(own, part))
+    for part, own, own_job in zip(parts, sources, jobs, strict=True):
+        if part.head or len(own.text) < MIN_BYTES or (own_job.whole and (part.verbatim or part.path)):
+            plans.append(_whole(own, part, job))
             continue
-        own_job = copy(job)
-        own_job.path, own_job.tokens, own_job.budget = part.path, size, share
-        if part is not parts[-1]:
-            own_job.status = None
         for plan in _plans(type_of(part, source.lines), own, own_job):
-            if job.tokens > job.budget:
+            if own_job.whole and (own_job.role == PRODUCT or not plan.by_product):
+                protect(plan, own_job, is_short=False)
+                plan.units[-1].tier = NAME  # it is within its share
+            if crowded:
                 _rank_fairly(plan, 1 + 8 * job.query.coverage(own.text[:SAMPLE]) ** 2 if job.query else 1)
             plans.append(plan)
     return plans
 
 
+def _by_lines(source: Source, parts: list[Part], job: Job) -> Plan:
+    (plan,) = FORMATS.fallback.plan(source, job)
+    # So many heads would leave no room for what the query asks about.
+    plan.units += [Unit((part.start,), BODY, "heads a part") for part in parts if part.head]
+    return plan
+
+
+def _jobs(parts: list[Part], sizes: list[int], job: Job) -> list[Job]:
+    """Each part's job, with its own steps and its share of the budget."""
+    jobs = []
+    for part, size in zip(parts, sizes, strict=True):
+        own = copy(job)
+        own.path, own.tokens = part.path, size
+        if part.steps is not None:
+            own.steps, own.role = part.steps, role_of(part.steps)
+        # A product after a log ends the output, but the status is as likely the log's.
+        if part is not parts[-1] and (part.steps is None or own.role == PRODUCT):
+            own.status = None
+        jobs.append(own)
+    needs = [
+        min(own.tokens, job.budget * _LOG_SHARE) if own.role == BY_PRODUCT else own.tokens for own in jobs
+    ]
+    share = _share(needs, job.budget - _HEAD_TOKENS * sum([part.head for part in parts]))
+    for own in jobs:
+        own.budget = max(share, own.tokens) if job.tokens <= job.budget else share
+        own.whole = job.whole or (job.careful and own.tokens <= share and (job.guessed or not job.query))
+    return jobs
+
+
 def _rank_fairly(plan: Plan, weight: float) -> None:
     """Scores mean nothing across formats. Instead the parts take turns, each in its own order."""
     taken: set[int] = set()
-    chars = 0
+    chars: Counter[int] = Counter()  # by tier
     for unit in sorted(plan.units, key=lambda unit: (unit.tier, -unit.score)):
-        unit.score = -chars / weight
-        chars += 1 + sum([min(len(plan.rows[row]), 400) for row in unit.rows if row not in taken])
+        unit.score = -chars[unit.tier] / weight
+        chars[unit.tier] += 1 + sum([min(len(plan.rows[row]), 400) for row in unit.rows if row not in taken])
         taken.update(unit.rows)
 
 
-def _share(sizes: list[int], budget: float) -> float:
+def _share(sizes: list[float], budget: float) -> float:
     """The most that a part may count on: small parts take what they need, and the rest share equally."""
     for taken, size in enumerate(sorted(sizes)):
         share = budget / (len(sizes) - taken)
@@ -64,13 +95,14 @@ def _share(sizes: list[int], budget: float) -> float:
     return max(share, _SMALLEST_SHARE)
 
 
-def _whole(source: Source, part: Part) -> Plan:
+def _whole(source: Source, part: Part, job: Job) -> Plan:
     plan = Plan(source)
     if part.head:
         tier = PIN if source.text.startswith("$") else NAME
         plan.units = [Unit((0,), tier, "heads a part", float("inf"))]
     else:
-        plan.units = [Unit(range(len(source.lines)), BODY, "a short part", float("inf"))]
+        tier, why = (NAME, "what was asked for") if job.careful else (BODY, "a short part")
+        plan.units = [Unit(rows, tier, why, float("inf")) for rows in stretches(0, len(source.lines))]
     return plan
 
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from sift_cli.core.detect import SAMPLE, Sample
 from sift_cli.core.intake import MIN_BYTES
+from sift_cli.core.origin import Step
 from sift_cli.core.patterns import lazy
 from sift_cli.formats import FORMATS, diff, log
 from sift_cli.formats.mixed import HEAD_STARTS, JSON_STARTS
@@ -27,12 +30,22 @@ _MOST_VALUES = 20
 class Part:
     """Lines `start` up to `end`. `head` if they only announce the next part, whose file is `path`."""
 
-    def __init__(self, start: int, end: int, type: str = "", path: str | None = None, head: bool = False):
+    def __init__(
+        self,
+        start: int,
+        end: int,
+        type: str = "",
+        path: str | None = None,
+        head: bool = False,
+        steps: Sequence[Step] | None = None,
+    ) -> None:
         self.start = start
         self.end = end
         self.type = type
         self.path = path
         self.head = head
+        self.steps = steps  # those that may have written it; with None, any of the command line's
+        self.verbatim = False  # it may hold a file's lines, which are read as they are
 
 
 def split(lines: list[str]) -> list[Part]:
@@ -121,6 +134,8 @@ def type_of(part: Part, lines: list[str]) -> str:
     if not part.type:
         text = "\n".join(lines[part.start : min(part.end, part.start + SAMPLE // 8)]) + "\n"
         part.type = FORMATS.detect(text[: SAMPLE + 1], part.path, skip=["mixed"])
+        if part.type == FORMATS.default and part.steps and len(part.steps) == 1:
+            part.type = part.steps[0].type or part.type
     return part.type
 
 

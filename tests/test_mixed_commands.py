@@ -1,0 +1,88 @@
+"""Output of several commands is split by the command line that wrote it."""
+
+import random
+
+import pytest
+from support import FIXTURES, passes, view
+
+from sift_cli import sift_text
+
+SOURCE = (FIXTURES / "code" / "ledger.py").read_text()
+STATUS = "## main\n M shop/cart.py\n?? notes.txt\n"
+DIFF = (FIXTURES / "diff" / "format-patch.diff").read_text().partition("\ndiff ")[2].rpartition("-- \n")[0]
+SESSION = "=" * 20 + " test session starts " + "=" * 20 + "\n"
+ENDING = "FAILED tests/test_cart.py::test_vat - assert 220 == 221\n1 failed, 200 passed in 0.31s\n"
+LOG = SESSION + passes(200) + ENDING
+OLD_RESULTS = passes(30, start=5000)
+# A command, and what it prints. Several hold lines that would be noise in a log.
+PRODUCTS = [
+    ("git status -sb", STATUS),
+    ("git diff", "diff " + DIFF),
+    ("cat ledger.py", SOURCE),
+    (
+        "cat test_parser.py",
+        f'def test_reads():\n    sample = """\n{SESSION}{OLD_RESULTS}"""\n    assert sample\n',
+    ),
+    ("cat old.log", SESSION + OLD_RESULTS),
+    ("grep PASSED old.log", OLD_RESULTS),
+    ("head -30 old.log", OLD_RESULTS),
+    ("git show HEAD:old.log", OLD_RESULTS),
+    ("cat front.md", "---\ntitle: Results\n---\n" + OLD_RESULTS),
+    ("echo ---", "---\n"),
+    ("echo '== next =='", "== next ==\n"),
+]
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_no_line_of_a_product_goes_wherever_the_log_stands(seed):
+    rng = random.Random(seed)
+    steps = rng.sample(PRODUCTS, rng.randint(1, 4))
+    for _ in range(rng.choice([1, 1, 2])):
+        steps.insert(rng.randint(0, len(steps)), (rng.choice(["pytest -v", "pytest -v | tail -300"]), LOG))
+    before = rng.choice(["", "Wall time: 1 s\nExit code: 1\nOutput:\n"])
+    line = "; ".join(command for command, _ in steps)
+    text = sift_text(before + "".join(output for _, output in steps), command=line, budget=20_000).text
+    assert "assert 220 == 221" in text
+    shown = text + "---\n"  # between two logs, a bare ruler may go
+    assert [command for command, output in steps if output is not LOG and output not in shown] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "before", "after"),
+    [
+        ("git status -sb && cat ledger.py && pytest -v | tail -300", STATUS + SOURCE, ""),
+        ("pytest -v; git status -sb; git diff", "", STATUS + "diff " + DIFF),
+        ("pytest -v; cat ledger.py", "", SOURCE),
+        ("head -1 notes && pytest -v", "first line\n", ""),
+        ("cat old.log; echo '== now =='; pytest -v", OLD_RESULTS + "== now ==\n", ""),
+        ("sed -i s/a/b/ ledger.py && pytest -v", "", ""),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_the_log_among_products_is_shortened(line, before, after):
+    text = view(before + LOG + after, "--command", line)
+    assert text.startswith(before) and after in text and ENDING in text
+    assert "test_case_100 " not in text
+
+
+def test_a_file_stays_whole_beside_a_log_past_the_budget():
+    text = view(SOURCE + SESSION + passes(5000) + ENDING, "--command", "cat ledger.py && pytest -v")
+    assert text.startswith(SOURCE) and ENDING in text and len(text) < len(SOURCE) + 1000
+
+
+def test_hits_after_a_file_are_grouped_and_the_file_is_untouched():
+    settings = (
+        '{\n  "items": [\n' + ",\n".join(f'    {{"id": {n}, "on": true}}' for n in range(40)) + "\n  ]\n}\n"
+    )
+    found = "".join(f"src/shop/cart.py:{n}:    total = add({n})\n" for n in range(1, 60))
+    text = view(settings + found, "--command", "cat a.json; rg -n total src")
+    assert text == settings + "src/shop/cart.py\n" + found.replace("src/shop/cart.py:", "")
+
+
+@pytest.mark.parametrize("share", [0.97, 1.02, 1.4])
+def test_files_near_the_budget_lose_little_and_in_few_places(share):
+    data = SOURCE * 4
+    budget = int(sift_text(data).tokens_in / share)
+    result = sift_text(data, command="cat a.py; cat b.py", budget=budget)
+    assert result.tokens_out > 0.85 * min(budget, result.tokens_in)
+    assert result.text.startswith(SOURCE + SOURCE[:3000]) and result.text.count("[... ") < 20
