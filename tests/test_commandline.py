@@ -56,7 +56,7 @@ def told(steps):
         ("yes | sudo apt-get install jq", ["apt-get by-product"]),
         ("pnpm --filter web exec eslint .; mise run test:ci", ["pnpm by-product", "mise by-product"]),
         (r"echo '-- a'; printf '\n%s\n' b", [r"echo unknown '-- a\n'", r"printf unknown '\nb\n'"]),
-        ("echo $a; echo *.py; for a in b c; do echo d; done", ["echo unknown"] * 3),
+        ("echo $a; echo $b; for a in b c; do echo d; done", ["echo unknown"] * 3),
         ("cat a.log; echo status $?", ["cat product a.log", "echo product 1"]),
         (
             "bash -lc 'ls; (make; make test) | tail -3'",
