@@ -100,14 +100,17 @@ def _candidates(hits: Iterable[Hit], query: Query, most: int) -> tuple[dict[int,
     first: list[Hit] = []
     last: deque[Hit] = deque(maxlen=max(1, most))
     best: list[tuple[float, int, list[Row]]] = []
+    lowest = float("inf")  # what every hit scores says nothing for any of them
     for place, rows in hits:
         (first if place < most or not place else last).append((place, rows))
-        text = "\n".join([text for _, text, _ in rows]) if query else ""
-        if score := text and len(query.exact_matches(text)) + (query.coverage(text) if query.terms else 0):
+        if query:
+            text = "\n".join([text for _, text, _ in rows])
+            score = len(query.exact_matches(text)) + (query.coverage(text) if query.terms else 0)
+            lowest = min(lowest, score)
             (heapq.heappush if len(best) < most else heapq.heappushpop)(best, (score, -place, rows))
     ends = [*first, *last]
     by_turns = chain.from_iterable(zip(ends, reversed(ends), strict=True))
-    ranked = [(-place, rows) for _, place, rows in sorted(best, reverse=True)]
+    ranked = [(-place, rows) for score, place, rows in sorted(best, reverse=True) if score > lowest]
     return dict(chain(ranked, by_turns)), ends[-1][0] + 1 if ends else 0
 
 
