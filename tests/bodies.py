@@ -4,7 +4,9 @@ import json
 
 from support import passes
 
-FORMATS = ["anthropic", "chat_completions", "responses"]
+# The first three write content as typed blocks.
+FORMATS = ["anthropic", "chat_completions", "responses", "gemini", "converse"]
+TYPED_FORMATS = FORMATS[:3]
 
 
 def log(number=0, lines=300):
@@ -14,7 +16,62 @@ def log(number=0, lines=300):
 
 
 def history(body):
-    return body["input"] if "input" in body else body["messages"]
+    return next(body[key] for key in ("input", "contents", "messages") if key in body)
+
+
+def reply(format, call_id, tool, arguments, signature=None):
+    """The entries of a reply that calls a tool, after signed reasoning if there is a `signature`."""
+    function = {"name": tool, "arguments": json.dumps(arguments)}
+    if format == "responses":
+        thought = {"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": signature}
+        call = {"type": "function_call", "call_id": call_id, **function}
+        return [thought, call] if signature else [call]
+    if format == "chat_completions":
+        calls = [{"id": call_id, "type": "function", "function": function}]
+        signed = {"reasoning_details": [{"signature": signature}]} if signature else {}
+        return [{"role": "assistant", "content": None, "tool_calls": calls, **signed}]
+    if format == "gemini":
+        signed = {"thoughtSignature": signature} if signature else {}
+        return [{"role": "model", "parts": [{"functionCall": {"name": tool, "args": arguments}, **signed}]}]
+    if format == "converse":
+        thought = {"reasoningContent": {"reasoningText": {"text": "Hm.", "signature": signature}}}
+        call = {"toolUse": {"toolUseId": call_id, "name": tool, "input": arguments}}
+    else:
+        thought = {"type": "thinking", "thinking": "Hm.", "signature": signature}
+        call = {"type": "tool_use", "id": call_id, "name": tool, "input": arguments}
+    return [{"role": "assistant", "content": [thought, call] if signature else [call]}]
+
+
+def answer(format, call_id, tool, output, blocks=False):
+    """The entry with a call's result."""
+    if format == "converse":
+        result = {"toolUseId": call_id, "content": [{"text": output}]}
+        return {"role": "user", "content": [{"toolResult": result}]}
+    if blocks:
+        output = [{"type": "input_text" if format == "responses" else "text", "text": output}]
+    if format == "gemini":
+        result = {"name": tool, "response": {"content" if blocks else "output": output}}
+        return {"role": "user", "parts": [{"functionResponse": result}]}
+    if format == "responses":
+        return {"type": "function_call_output", "call_id": call_id, "output": output}
+    if format == "chat_completions":
+        return {"role": "tool", "tool_call_id": call_id, "content": output}
+    return {"role": "user", "content": [{"type": "tool_result", "tool_use_id": call_id, "content": output}]}
+
+
+def shell_tool(format, name="bash"):
+    """The part of a body that offers a tool which takes a command."""
+    schema = {"type": "object", "properties": {"command": {"type": "string"}}}
+    function = {"name": name, "parameters": schema}
+    return {
+        "anthropic": {"tools": [{"name": name, "input_schema": schema}]},
+        "chat_completions": {"tools": [{"type": "function", "function": function}]},
+        "responses": {"tools": [{"type": "function", **function}]},
+        "gemini": {"tools": [{"functionDeclarations": [function]}]},
+        "converse": {
+            "toolConfig": {"tools": [{"toolSpec": {"name": name, "inputSchema": {"json": schema}}}]}
+        },
+    }[format]
 
 
 class Talk:
@@ -28,48 +85,40 @@ class Talk:
                 "messages": [{"role": "system", "content": "Be brief."}],
             },
             "responses": {"model": "some-model", "instructions": "Be brief.", "input": []},
+            "gemini": {"systemInstruction": {"parts": [{"text": "Be brief."}]}, "contents": []},
+            "converse": {"modelId": "some-model", "system": [{"text": "Be brief."}], "messages": []},
         }[format]
         self.say(question)
 
     def say(self, text, role="user"):
-        history(self.body).append({"role": role, "content": text})
+        if self.format == "gemini":
+            entry = {"role": "model" if role == "assistant" else role, "parts": [{"text": text}]}
+        else:
+            entry = {"role": role, "content": [{"text": text}] if self.format == "converse" else text}
+        history(self.body).append(entry)
         return self
 
-    def turn(self, output, tool="bash", blocks=False, **arguments):
+    def turn(self, output, tool="bash", blocks=False, signature=None, **arguments):
         """Add a call and its result."""
         self.calls += 1
         call_id, arguments = f"call_{self.calls}", arguments or {"command": "pytest -v"}
-        if blocks:
-            output = [{"type": "input_text" if self.format == "responses" else "text", "text": output}]
-        function = {"name": tool, "arguments": json.dumps(arguments)}
-        if self.format == "anthropic":
-            call = {"type": "tool_use", "id": call_id, "name": tool, "input": arguments}
-            result = {"type": "tool_result", "tool_use_id": call_id, "content": output}
-            added = [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
-        elif self.format == "chat_completions":
-            call = {"id": call_id, "type": "function", "function": function}
-            added = [
-                {"role": "assistant", "content": None, "tool_calls": [call]},
-                {"role": "tool", "tool_call_id": call_id, "content": output},
-            ]
-        else:
-            added = [
-                {"type": "function_call", "call_id": call_id, **function},
-                {"type": "function_call_output", "call_id": call_id, "output": output},
-            ]
-        history(self.body).extend(added)
+        history(self.body).extend(reply(self.format, call_id, tool, arguments, signature))
+        history(self.body).append(answer(self.format, call_id, tool, output, blocks))
         return self
 
 
 def results(body):
     """Each tool result's object."""
-    blocks = [
-        block for item in history(body) if isinstance(item.get("content"), list) for block in item["content"]
-    ]
-    kinds = ("tool_result", "function_call_output", "custom_tool_call_output")
-    return [
-        node for node in history(body) + blocks if node.get("role") == "tool" or node.get("type") in kinds
-    ]
+    found = []
+    for entry in history(body):
+        blocks = entry.get("parts") or entry.get("content")
+        for node in [entry, *(blocks if isinstance(blocks, list) else [])]:
+            kinds = ("tool_result", "function_call_output", "custom_tool_call_output")
+            if node.get("role") == "tool" or node.get("type") in kinds:
+                found.append(node)
+            elif inner := node.get("toolResult") or node.get("functionResponse", {}).get("response"):
+                found.append(inner)
+    return found
 
 
 def outputs(body):

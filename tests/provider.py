@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import http.client
 import json
 import os
 import queue
@@ -9,13 +10,19 @@ import re
 import select
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 import zstandard
 
 INPUT, READ, WRITTEN, OUTPUT = 9000, 6000, 2000, 50
+PATHS = {
+    "anthropic": "/v1/messages",
+    "chat_completions": "/v1/chat/completions",
+    "responses": "/v1/responses",
+    "gemini": "/v1beta/models/some-model:generateContent",
+}
 
 
 class Received(NamedTuple):
@@ -200,3 +207,19 @@ def proxy(upstream, home, *args, port=0, **variables):
             yield process
         finally:
             process.terminate()
+
+
+def request(process, path, body=None, headers=None, method=None):
+    """The connection on which a request went to the proxy. A dict is sent as JSON."""
+    connection = http.client.HTTPConnection("127.0.0.1", process.port, timeout=60)
+    data = json.dumps(body).encode() if isinstance(body, dict) else body
+    connection.request(method or ("GET" if body is None else "POST"), path, data, headers or {})
+    return connection
+
+
+def call(*args, **options):
+    """The whole reply, with its body as `data`."""
+    with closing(request(*args, **options)) as connection:
+        reply = connection.getresponse()
+        reply.data = reply.read()
+    return reply

@@ -1,0 +1,196 @@
+"""Agents behind `sift proxy`: the official SDKs, restarts, compaction, and retrieval with no sift at hand."""
+
+import json
+import threading
+
+import pytest
+from bodies import Talk, answer, history, log, outputs, results, shell_tool
+from provider import OUTPUT, PATHS, call, provider, proxy, signature_of
+from support import key_of
+
+each_format = pytest.mark.parametrize("format", PATHS)
+NO_SIFT = "bash: line 1: sift: command not found"
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    with provider() as upstream, proxy(upstream.url, tmp_path_factory.mktemp("proxy")) as process:
+        process.upstream = upstream
+        yield process
+
+
+@pytest.fixture(autouse=True)
+def no_other_proxy(monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+def ask_anthropic(url, body, stream):
+    """Each of these gives the entries of the reply, and the id of its call."""
+    import anthropic
+
+    messages = anthropic.Anthropic(base_url=url, api_key="dummy", max_retries=0).messages
+    if stream:
+        with messages.stream(**body) as events:
+            reply = events.get_final_message()
+    else:
+        reply = messages.create(**body)
+    assert reply.usage.output_tokens == OUTPUT
+    return [{"role": "assistant", "content": [each.to_dict() for each in reply.content]}], reply.content[
+        -1
+    ].id
+
+
+def openai_client(url):
+    import openai
+
+    return openai.OpenAI(base_url=f"{url}/v1", api_key="dummy", max_retries=0)
+
+
+def ask_chat(url, body, stream):
+    reply = openai_client(url).chat.completions.create(**body, stream=stream)
+    message = list(reply)[0].choices[0].delta if stream else reply.choices[0].message
+    return [message.to_dict()], message.tool_calls[0].id
+
+
+def ask_responses(url, body, stream):
+    reply = openai_client(url).responses.create(**body, stream=stream)
+    output = (list(reply)[-1].response if stream else reply).output
+    return [item.to_dict() for item in output], output[-1].call_id
+
+
+def ask_gemini(url, body, stream):
+    from google import genai
+
+    with genai.Client(api_key="dummy", vertexai=False, http_options={"base_url": url}) as client:
+        ask = client.models.generate_content_stream if stream else client.models.generate_content
+        reply = ask(model="some-model", contents=body["contents"], config={"tools": body["tools"]})
+        content = (list(reply)[-1] if stream else reply).candidates[0].content
+    return [content.model_dump(mode="json", by_alias=True, exclude_none=True)], ""
+
+
+SDKS = dict(zip(PATHS, (ask_anthropic, ask_chat, ask_responses, ask_gemini), strict=True))
+
+
+def take_turn(url, format, body, output, stream=False):
+    entries, call_id = SDKS[format](url, body, stream)
+    history(body).extend([*entries, answer(format, call_id, "bash", output)])
+
+
+@each_format
+@pytest.mark.parametrize("stream", [False, True])
+def test_each_sdk_carries_a_signed_conversation(served, format, stream):
+    body = Talk(format).body | shell_tool(format)
+    for turn in range(3):
+        take_turn(served.url, format, body, log(turn + 10 * stream), stream)
+    views = outputs(served.upstream.received[-1].body)
+    assert len(views) == 2 and all("«stash:" in view and "FAILED" in view for view in views)
+    with pytest.raises(Exception, match="prefix of a thinking block"):
+        take_turn(
+            served.upstream.url, format, body, "The originals, without the proxy, are a changed prefix."
+        )
+
+
+@each_format
+def test_each_sdk_reads_a_429(served, format):
+    error = b'{"error": {"message": "slow down", "code": 429}}'
+    served.upstream.script.put(lambda reply: reply.answer(429, error))
+    before = len(served.upstream.received)
+    with pytest.raises(Exception, match="429.*slow down"):
+        take_turn(served.url, format, Talk(format).body | shell_tool(format), "")
+    assert len(served.upstream.received) == before + 1
+
+
+def test_a_kill_in_mid_conversation_changes_no_byte(home):
+    bodies = {format: Talk(format).body | shell_tool(format) for format in PATHS}
+    arrived = threading.Event()
+    with provider() as upstream:
+        with proxy(upstream.url, home) as first:
+            for turn in range(2):
+                for format, body in bodies.items():
+                    take_turn(first.url, format, body, log(turn))
+            upstream.script.put(lambda reply: (arrived.set(), first.kill(), reply.sees_hang_up()))
+            with pytest.raises(Exception, match="Connection error"):
+                take_turn(first.url, "anthropic", bodies["anthropic"], "", stream=True)
+        assert arrived.is_set()
+        with proxy(upstream.url, home, "--budget", 50) as second:
+            for turn in range(2, 4):
+                for format, body in bodies.items():
+                    take_turn(second.url, format, body, log(turn))
+    assert upstream.received[8].body["messages"] == upstream.received[9].body["messages"]
+
+
+def sent(served, talk, tool="bash"):
+    """The results as the provider gets them."""
+    assert call(served, PATHS[talk.format], talk.body | shell_tool(talk.format, tool)).status == 200
+    return outputs(served.upstream.received[-1].body)
+
+
+def shown_key(served, format, number):
+    talk = Talk(format).turn(log(number))
+    return talk, key_of(sent(served, talk)[0])
+
+
+@each_format
+def test_a_retrieval_is_answered_and_sent_the_same_later(served, format):
+    talk, key = shown_key(served, format, 20)
+    talk.turn(NO_SIFT, command=f"cd /app && sift retrieve {key} --lines 2:200 2>&1")
+    answered = sent(served, talk)
+    assert answered[1].splitlines() == log(20).splitlines()[1:200]
+    talk.turn("ok", signature=signature_of(history(served.upstream.received[-1].body)))
+    assert sent(served, talk)[:2] == answered
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "Exit code 127\n/bin/sh: 1: sift: not found",
+        "zsh:1: command not found: sift",
+        "bash: sift: Befehl nicht gefunden",
+        "'sift' is not recognized as an internal or external command",
+        'exec: "sift": executable file not found in $PATH',
+        "Process exited with code 127\nOutput:\n",
+        "sift: nothing is stashed under 0123456789ab: it was pruned",
+    ],
+)
+def test_the_ways_in_which_a_shell_lacks_sift(served, failure):
+    talk, key = shown_key(served, "anthropic", 21)
+    talk.turn(failure, command=f"sift retrieve {key[:6]} --grep='case_21007 ' -C1")
+    results(talk.body)[1]["is_error"] = True
+    text = sent(served, talk)[1]
+    assert text.count("PASSED") == 3 and "case_21007 " in text
+    assert results(served.upstream.received[-1].body)[1]["is_error"] is False
+
+
+def test_other_output_and_a_refusal_are_kept(served):
+    talk, key = shown_key(served, "anthropic", 22)
+    talk.turn(f"Makefile\n{NO_SIFT}\n", command=f"ls; sift retrieve {key} --lines 5 | cat")
+    talk.turn("The user doesn't want this to run.", command=f"sift retrieve {key}")
+    talk.turn(NO_SIFT, command=f"sift retrieve {key} --grep absent")
+    _, compound, refused, no_match = sent(served, talk)
+    assert compound.startswith("Makefile\n") and compound.endswith(log(22).splitlines(True)[4])
+    assert refused == "The user doesn't want this to run." and "no line matches" in no_match
+
+
+def test_only_keys_of_this_conversation_are_answered(served):
+    talk, key = shown_key(served, "anthropic", 23)
+    view = sent(served, talk)[0]
+    other = Talk("anthropic", view).turn(view).turn(NO_SIFT, command=f"sift retrieve {key}")
+    other.turn(NO_SIFT, command="sift retrieve last")
+    assert sent(served, other) == [view, NO_SIFT, NO_SIFT]
+
+
+def test_a_retrieval_inside_a_script_or_by_the_tool(served):
+    talk, key = shown_key(served, "responses", 24)
+    script = f'const r = await tools.exec_command({{cmd: "sift retrieve {key} --lines 2"}}); text(r)'
+    printed = ["Script completed\nOutput:\n", json.dumps({"exit_code": 127, "output": NO_SIFT})]
+    blocks = [{"type": "input_text", "text": text} for text in printed]
+    talk.body["input"] += [
+        {"type": "custom_tool_call", "call_id": "s", "name": "exec", "input": script},
+        {"type": "custom_tool_call_output", "call_id": "s", "output": blocks},
+    ]
+    talk.turn(f"sift_retrieve failed: nothing is stashed under {key}", "sift_retrieve", key=key, lines="3")
+    lines = log(24).splitlines(True)
+    assert sent(served, talk)[2] == lines[2]
+    in_script = results(served.upstream.received[-1].body)[1]["output"]
+    assert [block["text"] for block in in_script] == [printed[0], lines[1]]
