@@ -238,7 +238,8 @@ def test_an_agent_that_cannot_retrieve_loses_nothing(served, format):
     talk = Talk(format).turn(log(6, 3000), "ci").turn(json.dumps(value, indent=4), "ci")
     call(served, PATHS[format], talk.body | shell_tool(format, "database"))
     whole, rewritten = outputs(served.upstream.received[0].body)
-    assert whole == log(6, 3000) and json.loads(rewritten) == value
+    assert whole == log(6, 3000) and rewritten.count("setting_") == 100 and "\n    " not in rewritten
+    assert "«stash:" not in rewritten
 
 
 def test_fifty_conversations_at_once_do_not_mix(served):

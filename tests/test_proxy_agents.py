@@ -3,6 +3,7 @@
 import json
 import threading
 
+import anthropic
 import pytest
 from bodies import Talk, answer, history, log, outputs, results, shell_tool
 from provider import OUTPUT, PATHS, call, provider, proxy, signature_of
@@ -27,8 +28,6 @@ def no_other_proxy(monkeypatch):
 
 def ask_anthropic(url, body, stream):
     """Each of these gives the entries of the reply, and the id of its call."""
-    import anthropic
-
     messages = anthropic.Anthropic(base_url=url, api_key="dummy", max_retries=0).messages
     if stream:
         with messages.stream(**body) as events:
@@ -110,7 +109,7 @@ def test_a_kill_in_mid_conversation_changes_no_byte(home):
                 for format, body in bodies.items():
                     take_turn(first.url, format, body, log(turn))
             upstream.script.put(lambda reply: (arrived.set(), first.kill(), reply.sees_hang_up()))
-            with pytest.raises(Exception, match="Connection error"):
+            with pytest.raises(anthropic.APIConnectionError):
                 take_turn(first.url, "anthropic", bodies["anthropic"], "", stream=True)
         assert arrived.is_set()
         with proxy(upstream.url, home, "--budget", 50) as second:

@@ -13,7 +13,7 @@ from sift_cli.proxy.routes import Endpoint
 from sift_cli.requests import apis, retrievals
 from sift_cli.requests.editing import Document
 from sift_cli.requests.rewrite import Mode
-from sift_cli.requests.shortening import shorten_request
+from sift_cli.requests.shortening import plan_request, planned_body
 from sift_cli.settings import Settings
 from sift_cli.stash import open_stash
 
@@ -62,12 +62,12 @@ class Shortener:
             lossless=not retrievals.is_possible(history),
             answer=retrievals.Answers(self.stash),
         )
-        sent = shorten_request(document, history, self.stash, self._options, self._settings, mode)
+        plan = plan_request(history, self.stash, self._options, self._settings, mode)
         return Outgoing(
-            body=sent.body if sent.changed else None,
+            body=planned_body(document, history, plan, mode) if plan.changes else None,
             fingerprint=fingerprint(history, document.value),
             model=history.model,
-            tokens_saved=sent.tokens_saved,
-            compacted=sent.compacted,
-            problem=sent.problem,
+            tokens_saved=plan.tokens_saved,
+            compacted=plan.compacted,
+            problem=plan.problem,
         )

@@ -18,6 +18,7 @@ from sift_cli.proxy.refusals import RefusedError
 from sift_cli.proxy.upstream import Upstream, end_to_end
 from sift_cli.proxy.usage import Meter
 from sift_cli.proxy.workers import Workers
+from sift_cli.stats import record
 
 _OF_THE_OLD_BODY = ("content-length", "content-encoding", "content-md5", "content-digest", "digest")
 _SESSION_HEADERS = ("session-id", "session_id", "thread-id", "agent-id")
@@ -96,7 +97,7 @@ class Relay:
             return
         ids = [value for name, value in request.headers.items() if name.lower().endswith(_SESSION_HEADERS)]
         miss = self._misses.of(outgoing.fingerprint, " ".join(ids), usage, started, outgoing.compacted)
-        del miss
+        record.add_usage(self._workers.shortener.stash, outgoing.model, usage, outgoing.tokens_saved, *miss)
 
 
 async def _read_body(request: web.Request) -> tuple[bytes, bytes | None]:

@@ -28,7 +28,7 @@ _NO_SIFT = re.compile(
 _SHORT_OPTIONS = {"-C": "context", "-q": "query", "-b": "budget"}
 _FLAGS = ("count",)
 _NEXT_PAGE = re.compile(r'for the next page, repeat this call with "offset": \d+\]\Z')
-_REMINDERS = re.compile(r"\n+<system-reminder>.*</system-reminder>\s*\Z", re.DOTALL)
+_LONGEST_COMPLAINT = 1500
 _MOST_ANSWERS = 8
 
 Arguments = dict[str, object]
@@ -80,8 +80,10 @@ class Answers:
         if not asked or not _NO_SIFT.search(result.text):
             return None
         if is_alone(result.call):
-            reminders = _REMINDERS.search(result.text)
-            return self._answer(asked[0], result.call) + (reminders[0] if reminders else "")
+            complaint, opening, reminders = result.text.partition("\n<system-reminder>")
+            if len(complaint) > _LONGEST_COMPLAINT:
+                return None  # an original that tells of such a failure itself
+            return self._answer(asked[0], result.call) + opening + reminders
         answers = [
             f"[sift's proxy answers `sift retrieve {each['key']}`, without any pipe or redirection:]\n"
             + self._answer(each, result.call).removesuffix("\n")

@@ -14,50 +14,50 @@ from sift_cli.requests.rewrite import Decision, Mode, Rewrite
 from sift_cli.settings import Settings, switched_off
 
 if TYPE_CHECKING:
-    from sift_cli.requests.compacting import Digest
+    from sift_cli.requests.compacting import Compaction, Digest
 
 
-class Shortened(NamedTuple):
-    body: Any
-    changed: bool
+class Plan(NamedTuple):
     decisions: list[Decision]  # for the results that no digest replaced
+    digest: Digest | None
     frozen_messages: int
-    tokens_saved: int
     problem: str | None  # why the stash failed
-    compacted: bool  # by this very request
+
+    @property
+    def tokens_saved(self) -> int:
+        return _saved(self.decisions) + (self.digest.tokens_saved if self.digest else 0)
+
+    @property
+    def compacted(self) -> bool:
+        """By this very request."""
+        return bool(self.digest and self.digest.fresh)
+
+    @property
+    def changes(self) -> bool:
+        return bool(self.digest) or any(made.view.text is not None for made in self.decisions)
 
 
-def shorten_request(
-    document: Document, history: History, stash: Stash, options: Options, settings: Settings, mode: Mode
-) -> Shortened:
+def plan_request(
+    history: History, stash: Stash, options: Options, settings: Settings, mode: Mode, now: float | None = None
+) -> Plan:
+    """What to send. A replay gives the time as it was then."""
     stash = stash if mode.remembers else DryStash(stash)
     rewrite = Rewrite(history, stash, options, settings, mode)
-    digest, problem = None, None
     if switched_off():
-        decisions: list[Decision] = []
-    elif mode.compact:
-        decisions, digest, problem = _compacting(rewrite, history, stash, settings, mode)
-    else:
-        decisions = rewrite.run()
-    values = _new_values(decisions, history, mode)
-    head = apis.digest_head(history, digest.count, digest.parts) if digest else None
-    return Shortened(
-        body=document.edited(values, head),
-        changed=bool(values or head),
-        decisions=decisions,
-        frozen_messages=rewrite.frozen_messages,
-        tokens_saved=_saved(decisions) + (digest.tokens_saved if digest else 0),
-        problem=rewrite.memory.problem or problem,
-        compacted=bool(digest and digest.fresh),
-    )
-
-
-def _compacting(
-    rewrite: Rewrite, history: History, stash: Stash, settings: Settings, mode: Mode
-) -> tuple[list[Decision], Digest | None, str | None]:
+        return Plan([], None, rewrite.frozen_messages, None)
+    if not mode.compact:
+        return Plan(rewrite.run(), None, rewrite.frozen_messages, rewrite.memory.problem)
     from sift_cli.requests.compacting import Compaction
 
-    compaction = Compaction(history, stash, settings)
+    return _compacting(Compaction(history, stash, settings, now), rewrite, history, mode)
+
+
+def planned_body(document: Document, history: History, plan: Plan, mode: Mode) -> Any:
+    head = apis.digest_head(history, plan.digest.count, plan.digest.parts) if plan.digest else None
+    return document.edited(_new_values(plan.decisions, history, mode), head)
+
+
+def _compacting(compaction: Compaction, rewrite: Rewrite, history: History, mode: Mode) -> Plan:
     digest = compaction.standing
     rewrite.keys.update(digest.keys if digest else ())
     decisions = rewrite.run(digest.count if digest else 0)
@@ -72,7 +72,8 @@ def _compacting(
     if mode.remembers and not (mode.lossless or rewrite.memory.problem or history.asks_for_compaction):
         digest = compaction.decide(_saved(decisions), view_of)
     first = digest.count if digest else 0
-    return [made for made in decisions if made.result.message >= first], digest, compaction.problem
+    decisions = [made for made in decisions if made.result.message >= first]
+    return Plan(decisions, digest, rewrite.frozen_messages, rewrite.memory.problem or compaction.problem)
 
 
 def _saved(decisions: list[Decision]) -> int:

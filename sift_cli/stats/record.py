@@ -1,4 +1,4 @@
-"""The record: one short line for each view and each retrieval, with no arguments and no output."""
+"""The record: one short line for each view, retrieval and proxied request, with no arguments and no output."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from sift_cli.stash.local import LocalStash
 NAME = "stats-v1.tsv"  # the name holds the version of the format
 OLDER = ".old"
 LIMIT = 4 << 20
-VIEW, RETRIEVAL = "view", "retrieval"
+VIEW, RETRIEVAL, USAGE = "view", "retrieval", "usage"
 
 
 def paths(stash: Stash) -> list[str]:
@@ -35,7 +35,7 @@ def add_view(
     host_cut: int,
     tokens_out: int,
 ) -> None:
-    program = "".join((command or "").split()[:1])[:60]
+    program = _first_word(command or "")
     saving = tokens_out != tokens_in - host_cut
     _add(stash, saving, VIEW, key or "", program, type, tokens_in, host_cut, tokens_out)
 
@@ -44,8 +44,17 @@ def add_retrieval(stash: Stash, key: str, tokens: int) -> None:
     _add(stash, False, RETRIEVAL, key, tokens)
 
 
+def add_usage(stash: Stash, model: str, usage: tuple[int, ...], saved: int, missed: int, cause: str) -> None:
+    """`usage` is the provider's count of tokens: uncached, read from the cache, written to it, and output."""
+    _add(stash, True, USAGE, _first_word(model), *usage, saved, missed, cause)
+
+
+def _first_word(text: str) -> str:
+    return "".join(text.split()[:1])[:60]
+
+
 def _add(stash: Stash, create: bool, *fields: object) -> None:
-    """Only a saving creates the record, so input that passes through leaves nothing behind."""
+    """Input that passes through doesn't `create` the record, and so leaves nothing behind."""
     line = "\t".join(map(str, (int(time.time()), *fields))).encode(errors="replace") + b"\n"
     try:
         if not isinstance(stash, LocalStash) or switched_off() or not Settings().flag("stats", True):
@@ -61,7 +70,7 @@ def _add(stash: Stash, create: bool, *fields: object) -> None:
 
 def _append(path: str, line: bytes, create: bool) -> bool:
     """One write in append mode, which parallel runs can't interleave."""
-    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT * create
+    flags = os.O_WRONLY | os.O_APPEND | (os.O_CREAT if create else 0)
     try:
         descriptor = os.open(path, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0), 0o600)
     except OSError:

@@ -9,6 +9,7 @@ from datetime import date
 
 from sift_cli.core.storage import Stash
 from sift_cli.stats import record
+from sift_cli.stats.usage import Reported
 
 NO_COMMAND = "(pipe or file)"
 UNKNOWN = "(unknown)"  # a retrieval whose view isn't in the record
@@ -46,6 +47,8 @@ class Summary:
         self.by_day: defaultdict[str, Tally] = defaultdict(Tally)
         self.by_command: defaultdict[str, Tally] = defaultdict(Tally)
         self.by_type: defaultdict[str, Tally] = defaultdict(Tally)
+        self.reported = Reported()
+        self.reported_by_model: defaultdict[str, Reported] = defaultdict(Reported)
         self._since = since
         self._origins: dict[str, tuple[str, str]] = {}
         self._unretrieved: set[str] = set()
@@ -71,10 +74,14 @@ class Summary:
         elif event == record.RETRIEVAL:
             (tokens,) = map(int, rest)
             for tally in self._tallies(day, key):
-                tally.outputs_retrieved += key in self._unretrieved
+                if key in self._unretrieved:
+                    tally.outputs_retrieved += 1
                 tally.retrievals += 1
                 tally.tokens_retrieved += tokens
             self._unretrieved.discard(key)
+        elif event == record.USAGE and day >= self._since:
+            self.reported.add(rest)
+            self.reported_by_model[key or UNKNOWN].add(rest)
 
     def _tallies(self, day: date, key: str) -> list[Tally]:
         if day < self._since:
@@ -97,7 +104,11 @@ class Summary:
             table: [{labels.get(table, "command"): name} | tally.as_dict() for name, tally in rows]
             for table, rows in self.tables().items()
         }
-        return {"estimate": True, "total": self.total.as_dict(), **tables}
+        figures = {"estimate": True, "total": self.total.as_dict(), **tables}
+        if self.reported.requests:
+            models = [{"model": name} | each.as_dict() for name, each in self.reported_by_model.items()]
+            figures["proxy"] = self.reported.as_dict() | {"by_model": models}
+        return figures
 
 
 def _lines(stash: Stash) -> Iterator[str]:

@@ -24,6 +24,7 @@ def stats(
     """Estimate the tokens saved, by day, command and type.
 
     The figures are net of what was retrieved afterwards, and of what the agent's host would have cut anyway.
+    For requests through the proxy, it also shows the usage and cache misses that providers reported.
     """
     from sift_cli.stats.summary import Summary
 
@@ -35,8 +36,8 @@ def stats(
     summary = Summary(stash, date.fromordinal(max(1, date.today().toordinal() + 1 - days if days else 1)))
     if as_json:
         emit(json.dumps(summary.as_dict()).encode() + b"\n")
-    elif summary.by_day:
-        from sift_cli.cli.savings import show
+    elif summary.by_day or summary.reported.requests:
+        from sift_cli.cli.stats_tables import show
 
         show(summary)
     else:

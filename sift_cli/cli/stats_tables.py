@@ -9,30 +9,43 @@ from rich.text import Text
 from sift_cli.cli.screen import printable
 from sift_cli.process.output import emit
 from sift_cli.stats.summary import Summary, Tally
+from sift_cli.stats.usage import CHANGE, COMPACTION, OTHER, PAUSE, Reported
 
 _DAYS = 14
 _ROWS = 10
 _BAR = 20
+_CAUSES = {
+    PAUSE: "after a pause",
+    CHANGE: "after a change by the host",
+    COMPACTION: "after a compaction",
+    OTHER: "for no known reason",
+}
 
 Rows = list[tuple[str, Tally]]
 
 
 def show(summary: Summary) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
-    tables = summary.tables()
-    parts = [
-        _totals(summary.total, since=tables["by_day"][0][0]),
-        _chart("By day", tables["by_day"][-_DAYS:], console),
-        _chart("By command", tables["by_command"][:_ROWS], console),
-        _chart("By type", tables["by_type"], console),
-        _retrieved(tables["most_retrieved"][:_ROWS]),
-    ]
+    parts = _estimates(summary, console) if summary.by_day else []
+    if summary.reported.requests:
+        parts += [_reported(summary.reported), _misses(summary.reported)]
     with console.capture() as captured:
         for part in parts:
             console.print(part)
             console.print()
     text = "".join(line.rstrip() + "\n" for line in captured.get().rstrip().split("\n"))
     emit(text.encode(console.encoding, "replace"))
+
+
+def _estimates(summary: Summary, console: Console) -> list[Table | Text]:
+    tables = summary.tables()
+    return [
+        _totals(summary.total, since=tables["by_day"][0][0]),
+        _chart("By day", tables["by_day"][-_DAYS:], console),
+        _chart("By command", tables["by_command"][:_ROWS], console),
+        _chart("By type", tables["by_type"], console),
+        _retrieved(tables["most_retrieved"][:_ROWS]),
+    ]
 
 
 def _table(*headings: str) -> Table:
@@ -60,7 +73,7 @@ def _chart(title: str, rows: Rows, console: Console) -> Table:
     for name, tally in rows:
         saved = tally.tokens_saved
         sign = "-" if saved < 0 else "#" if console.options.ascii_only else "█"
-        length = max(bool(saved), round(_BAR * abs(saved) / longest))
+        length = max(1, round(_BAR * abs(saved) / longest)) if saved else 0
         bar = Text(sign * length, style="red" if saved < 0 else "green")
         table.add_row(Text(printable(name)), _number(tally.outputs), _number(saved), _share(tally), bar)
     return table
@@ -78,12 +91,33 @@ def _retrieved(rows: Rows) -> Table | Text:
     return table
 
 
+def _reported(usage: Reported) -> Table:
+    table = _table("Reported to the proxy", "tokens", "")
+    table.add_row(Text("input"), _number(usage.tokens_input), Text(_count(usage.requests, "request")))
+    table.add_row(Text("  read from the cache"), _number(usage.tokens_cache_read))
+    table.add_row(Text("  written to the cache"), _number(usage.tokens_cache_written))
+    table.add_row(Text("  uncached"), _number(usage.tokens_uncached))
+    table.add_row(Text("output"), _number(usage.tokens_output))
+    saved = usage.tokens_saved_estimate
+    share = Text(f"{saved * 100 // (usage.tokens_input + saved)}%" if saved > 0 else "")
+    table.add_row(Text("input saved, by estimate"), _number(saved), share, style="bold")
+    return table
+
+
+def _misses(usage: Reported) -> Table | Text:
+    table = _table("Missed in the cache", "requests", "tokens")
+    for cause, label in _CAUSES.items():
+        if (missed := usage.misses[cause]).requests:
+            table.add_row(Text(label), _number(missed.requests), _number(missed.tokens))
+    return table if table.rows else Text("No request missed the cache.")
+
+
 def _number(value: int) -> Text:
     return Text(f"{value:,}")
 
 
 def _count(value: int, noun: str) -> str:
-    return f"{value:,} {noun}{'s' * (value != 1)}"
+    return f"{value:,} {noun}{'' if value == 1 else 's'}"
 
 
 def _share(tally: Tally) -> Text:
