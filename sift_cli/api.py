@@ -24,7 +24,7 @@ from sift_cli.requests import apis
 from sift_cli.requests.apis.base import RequestFormat
 from sift_cli.requests.editing import Document
 from sift_cli.requests.rewrite import Mode
-from sift_cli.requests.shortening import shorten_request
+from sift_cli.requests.shortening import plan_request, planned_body
 from sift_cli.settings import Settings, switched_off
 from sift_cli.stash import open_stash, reading
 
@@ -171,18 +171,19 @@ class Sift:
         with _usage_errors():
             document, settings = Document(body), Settings()
             history = apis.read(document.value)
-            sent = shorten_request(document, history, self._stash, _options(settings, given), settings, mode)
-        _report(sent.problem)
+            plan = plan_request(history, self._stash, _options(settings, given), settings, mode)
+            edited = planned_body(document, history, plan, mode)
+        _report(plan.problem)
         return RequestResult(
-            body=sent.body,
-            changed=sent.changed,
-            blocks_examined=sum(made.examined for made in sent.decisions),
-            blocks_compressed=sum(made.view.text is not None for made in sent.decisions),
-            blocks_reverted=sum(made.reverted for made in sent.decisions),
-            frozen_messages=sent.frozen_messages,
-            stash_stored=sum(made.stored for made in sent.decisions),
-            tokens_saved=sent.tokens_saved,
-            compacted=sent.compacted,
+            body=edited,
+            changed=plan.changes,
+            blocks_examined=sum(made.examined for made in plan.decisions),
+            blocks_compressed=sum(made.view.text is not None for made in plan.decisions),
+            blocks_reverted=sum(made.reverted for made in plan.decisions),
+            frozen_messages=plan.frozen_messages,
+            stash_stored=sum(made.stored for made in plan.decisions),
+            tokens_saved=plan.tokens_saved,
+            compacted=plan.compacted,
         )
 
     def retrieve(self, key: str) -> str | None:

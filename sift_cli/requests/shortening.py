@@ -65,8 +65,8 @@ def _compacting(compaction: Compaction, rewrite: Rewrite, history: History, mode
 
     def view_of(result: Result) -> str:
         view = decided.get(id(result))
-        if view is None or (view.text is not None and not retrievals.is_asked(result.call)):
-            view = rewrite.new_view(result)  # it may have pointed at text that is about to go
+        if view is None or view.points_at:
+            view = rewrite.new_view(result)  # the text that it points at is about to go
         return view.text or result.text
 
     if mode.remembers and not (mode.lossless or rewrite.memory.problem or history.asks_for_compaction):

@@ -1,4 +1,4 @@
-"""The record: one short line for each view, retrieval and proxied request, with no arguments and no output."""
+"""The record: one short line for each view, retrieval and proxied request, with none of their text."""
 
 from __future__ import annotations
 
