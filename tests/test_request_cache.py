@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from bodies import FORMATS, Talk, history, log, outputs, results
+from bodies import FORMATS, TYPED_FORMATS, Talk, history, log, outputs, results
 from support import key_of, sift
 
 from sift_cli import Sift, retrieve, sift_request
@@ -28,7 +28,7 @@ def age(paths, days):
         os.utime(path, (time.time() - days * 86400,) * 2)
 
 
-@each_format
+@pytest.mark.parametrize("format", TYPED_FORMATS)
 @pytest.mark.parametrize("breakpoint", ["none", "previous", "newest"])
 def test_each_of_30_requests_is_a_prefix_of_the_next(format, breakpoint):
     talk, sent = Talk(format), ""
@@ -41,7 +41,7 @@ def test_each_of_30_requests_is_a_prefix_of_the_next(format, breakpoint):
             result["cache_control"] = EPHEMERAL
         # Each query would change the view of an earlier result.
         query = f"test_case_{(turn - 1) * 1000 + 70}" if turn % 3 else None
-        body = sift_request(talk.body, query, all_turns=breakpoint == "newest").body
+        body = sift_request(talk.body, query).body
         for result in marked + results(body):
             result.pop("cache_control", None)
         assert shortened(body) == [True] * (turn + 1)
@@ -60,6 +60,35 @@ def test_nothing_up_to_the_last_breakpoint_is_newly_shortened():
     report = json.loads(sift("request", "--all-turns", "--json", stdin=json.dumps(body)).stdout)
     assert shortened(report["body"]) == [False, False, True] and report["frozen_messages"] == 0
     assert sift_request(body).body == report["body"]
+
+
+def test_all_turns_shortens_what_sift_never_saw_under_a_breakpoint(tmp_path):
+    body = Talk("converse").turn(log(0)).turn(log(1)).body
+    history(body)[-1]["content"].append({"cachePoint": {"type": "default"}})
+    assert shortened(sift_request(body, stash_dir=tmp_path / "other").body) == [False, True]
+    assert shortened(sift_request(body, all_turns=True).body) == [True, True]
+
+
+@each_format
+def test_a_result_that_sift_never_saw_stays_whole_before_signed_reasoning(format):
+    talk = Talk(format).turn(log(0)).turn(log(1), signature="c2ln").turn(log(2))
+    assert shortened(sift_request(talk.body, all_turns=True).body) == [False, True, True]
+
+
+@each_format
+def test_an_outage_changes_nothing_that_was_sent(format, tmp_path, caplog):
+    stash, away, talk = tmp_path / "stash", tmp_path / "away", Talk(format)
+    first = sift_request(talk.turn(log(0)).body, stash_dir=stash).body
+    stash.rename(away)
+    stash.touch()
+    during = sift_request(talk.turn(log(1)).body, stash_dir=stash)
+    assert outputs(during.body) == [*outputs(first), log(1)] and during.blocks_reverted == 1
+    assert len(caplog.records) == 1
+    stash.unlink()
+    away.rename(stash)
+    after = sift_request(talk.turn(log(2)).body, stash_dir=stash).body
+    assert outputs(after)[:2] == outputs(during.body) and shortened(after) == [True, False, True]
+    assert json.loads(sift("request", "--stash-dir", stash, stdin=json.dumps(talk.body)).stdout) == after
 
 
 def test_an_openai_breakpoint_counts_too():
@@ -164,8 +193,8 @@ def test_a_damaged_record_is_replaced(home):
     sift_request(body)
     (record,) = (home / ".sift" / "stash" / ".first-views-v1").iterdir()
     record.write_bytes(record.read_bytes()[:20])
-    second = sift_request(body, "test_case_41").body
-    assert shortened(second) == [True] and sift_request(body, "test_case_99").body == second
+    second, third = (sift("request", "-q", f"test_case_{n}", stdin=json.dumps(body)).stdout for n in (41, 99))
+    assert b"test_case_41 " in second and third == second
 
 
 def test_a_record_of_version_1_is_read(home):

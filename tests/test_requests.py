@@ -228,18 +228,29 @@ def test_the_other_kinds_of_openai_results():
     assert sift_request({"messages": messages}).changed
 
 
-def test_a_result_that_a_program_reads_is_left_alone():
+def test_a_result_that_a_program_reads_is_left_alone(tmp_path):
     body = Talk("anthropic").turn(log()).body
     history(body)[1]["content"][0]["caller"] = {"type": "code_execution_20250825", "tool_id": "srvtoolu_1"}
     assert not sift_request(body).changed
     body = Talk("responses").turn(log()).body
-    body["tools"] = [{"type": "function", "name": "bash", "output_schema": {"type": "object"}}]
-    assert not sift_request(body).changed
+    typed = [{"type": "function", "name": "bash", "output_schema": {"type": "object"}}]
+    inside = [{"type": "namespace", "name": "functions", "tools": typed}]
+    added = [{"type": "additional_tools", "role": "developer", "tools": inside}, *body["input"]]
+    for at, tools in enumerate([{"tools": typed}, {"tools": inside}, {"input": added}]):
+        assert not sift_request(body | tools, stash_dir=tmp_path / str(at)).changed
 
 
 def test_a_result_whose_call_is_on_the_server_may_be_a_retrieval():
     body = Talk("responses").turn(log()).turn(log(1, 3000)).body
     body |= {"previous_response_id": "resp_1", "input": results(body)}
+    short, long = outputs(sift_request(body).body)
+    assert short == log() and "«stash:" in long
+
+
+def test_a_thread_is_stateful_too():
+    body = Talk("anthropic").turn(log()).turn(log(1, 3000)).body
+    body["thread"] = {"type": "continue", "previous_message_id": "msg_1"}
+    body["messages"] = [{"role": "user", "content": results(body)}]
     short, long = outputs(sift_request(body).body)
     assert short == log() and "«stash:" in long
 
