@@ -1,13 +1,22 @@
 """Agents behind `sift proxy`: the official SDKs, restarts, compaction, and retrieval with no sift at hand."""
 
+import gzip
 import json
+import os
+import re
+import subprocess
+import sys
 import threading
 
 import anthropic
 import pytest
 from bodies import Talk, answer, history, log, outputs, results, shell_tool
-from provider import OUTPUT, PATHS, call, provider, proxy, signature_of
-from support import key_of
+from provider import INPUT, OUTPUT, PATHS, READ, WRITTEN, call, chat_reply, provider, proxy, signature_of
+from support import ROOT, key_of, sift
+
+from sift_cli.proxy.misses import Misses, fingerprint
+from sift_cli.proxy.usage import Usage
+from sift_cli.requests import apis
 
 each_format = pytest.mark.parametrize("format", PATHS)
 NO_SIFT = "bash: line 1: sift: command not found"
@@ -193,3 +202,86 @@ def test_a_retrieval_inside_a_script_or_by_the_tool(served):
     assert sent(served, talk)[2] == lines[2]
     in_script = results(served.upstream.received[-1].body)[1]["output"]
     assert [block["text"] for block in in_script] == [printed[0], lines[1]]
+
+
+def test_the_example_agent(served, tmp_path):
+    (tmp_path / "tests.log").write_text(log(30))
+
+    def replying(command):
+        def reply(handler):
+            body = chat_reply("", "call_1", command)[0] | {"id": "1", "object": "chat.completion"}
+            calling = body["choices"][0]["message"]["tool_calls"][0]
+            calling["function"]["name"] = "shell"
+            message = {"role": "assistant", **({"tool_calls": [calling]} if command else {"content": "Done."})}
+            choices = [{"index": 0, "finish_reason": "stop", "message": message}]
+            body |= {"choices": choices, "created": 1, "model": "m", "usage": None}
+            handler.answer(200, json.dumps(body).encode())
+
+        return reply
+
+    for command in ("sh -c 'while read line; do echo $line; done' < tests.log; false", None):
+        served.upstream.script.put(replying(command))
+    argv = [sys.executable, ROOT / "examples" / "proxy_agent.py", f"{served.url}/v1", "some-model", "Why?"]
+    env = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "OPENAI_API_KEY": "dummy"}
+    assert subprocess.check_output(argv, cwd=tmp_path, env=env, text=True).endswith("Done.\n")
+    (view,) = outputs(served.upstream.received[-1].body)
+    assert "test_total_30 FAILED" in view and "«stash:" in view
+
+
+def test_compaction_is_repeated_after_a_restart_and_needs_a_way_to_retrieve(home):
+    talk = Talk("anthropic")
+    for number in range(40):
+        talk.turn(log(number, 200), "read_file", path=f"{number}.log")
+    with provider() as upstream:
+        with proxy(upstream.url, home, "--compact") as first:
+            first.upstream = upstream
+            assert len(sent(first, talk, tool="database")) == 40
+            assert sent(first, talk) == []
+        (digest,) = history(upstream.received[-1].body)
+        key = re.findall(r"sift retrieve ([0-9a-f]{12})", json.dumps(digest))[0]
+        talk.turn(NO_SIFT, signature=signature_of([digest]), command=f"sift retrieve {key} --grep case_7 ")
+        with proxy(upstream.url, home, "--compact") as second:
+            second.upstream = upstream
+            assert "test_case_7 PASSED" in sent(second, talk)[0]
+    assert history(upstream.received[-1].body)[0] == digest
+
+
+def test_stats_show_what_the_provider_reported(home):
+    with provider() as upstream, proxy(upstream.url, home) as process:
+        for format, path in PATHS.items():
+            talk = Talk(format, f"A private question in {format}").turn(log())
+            body = talk.body | shell_tool(format)
+            call(process, path, body)
+            call(process, f"{path}?alt=sse", body)
+        packed = gzip.compress(json.dumps({"usage": {"input_tokens": 7, "output_tokens": 3}}).encode())
+        upstream.script.put(lambda reply: reply.answer(200, packed, ("Content-Encoding", "gzip")))
+        call(process, "/v1/messages", Talk("anthropic").body)
+    figures = json.loads(sift("stats", "--json").stdout)
+    usage = figures["proxy"]
+    assert (usage["requests"], usage["tokens_output"]) == (9, 8 * OUTPUT + 3)
+    assert (usage["tokens_cache_read"], usage["tokens_cache_written"]) == (8 * READ, 6 * WRITTEN)
+    assert usage["tokens_uncached"] == 8 * (INPUT - READ) - 6 * WRITTEN + 7
+    assert usage["tokens_saved_estimate"] == 2 * figures["total"]["tokens_saved"] > 0
+    assert usage["misses"]["other"] == {"requests": 4, "tokens": 4 * (INPUT - READ)}
+    assert re.search(rf"read from the cache +{8 * READ:,}\n", sift("stats").stdout.decode())
+    assert "private" not in (home / ".sift" / "stats-v1.tsv").read_text()
+
+
+def test_the_cause_of_a_miss():
+    misses, talk = Misses(), Talk("anthropic").turn("one")
+
+    def missed(moment, read=0, compacted=False, session=""):
+        request = fingerprint(apis.read(talk.turn("more").body), talk.body)
+        return misses.of(request, session, Usage(0, read, 9000 - read, 1), moment, compacted)
+
+    assert missed(0) == missed(10, read=8900) == (0, "")
+    assert missed(20, read=2000) == (7000, "other")
+    assert missed(9000) == (9000, "pause")
+    assert missed(9010, compacted=True) == (9000, "compaction")
+    results(talk.body)[0]["content"] = "cleared"
+    assert missed(9020) == (9000, "host_change")
+    talk.body["system"] = "Be thorough."
+    assert missed(9030, session="s") == (9000, "host_change")
+    talk = Talk("anthropic", "The host's own summary.")
+    talk.body["system"] = "Be thorough."
+    assert missed(9040, session="s") == (9000, "host_change")

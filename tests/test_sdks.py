@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from bodies import FORMATS, Talk, history, log, outputs
+from bodies import TYPED_FORMATS, Talk, history, log, outputs
+from provider import provider as mock_provider
 from support import ROOT, key_of
 
 from sift_cli import retrieve_tool_definition, sift_request
@@ -65,7 +66,7 @@ def received(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Model) as server:
         server.received = []
         for name in list(os.environ):
-            if name.startswith(("ANTHROPIC_", "OPENAI_")) or name.lower().endswith("_proxy"):
+            if name.startswith(("ANTHROPIC_", "OPENAI_", "GOOGLE_", "GEMINI_", "AWS_")) or name.lower().endswith("_proxy"):
                 monkeypatch.delenv(name)
         for provider in ("ANTHROPIC", "OPENAI"):
             monkeypatch.setenv(f"{provider}_BASE_URL", f"http://127.0.0.1:{server.server_port}")
@@ -100,7 +101,7 @@ def validated(value):
     return [validated(inner) for inner in value] if isinstance(value, list | Iterator) else value
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", TYPED_FORMATS)
 def test_the_sdk_takes_a_shortened_body(format, received):
     from pydantic import TypeAdapter
 
@@ -112,6 +113,48 @@ def test_the_sdk_takes_a_shortened_body(format, received):
     items, tools = TypeAdapter(list[item_type]), TypeAdapter(tool_type)
     assert validated(items.validate_python(history(result.body))) == history(result.body)
     assert validated(tools.validate_python(tool)) == tool
+
+
+def test_googles_sdk_takes_a_shortened_body_of_its_own_objects(received):
+    from google import genai
+    from google.genai import types
+
+    call = types.Part(function_call={"name": "bash", "args": {"command": "pytest"}}, thought_signature=b"signed")
+    result = types.Part.from_function_response(name="bash", response={"result": log()})
+    contents = ["Why?", types.ModelContent(call), types.UserContent(result)]
+    config = {"tools": [retrieve_tool_definition("gemini")]}
+    body = sift_request({"model": "some-model", "contents": contents, "config": config}).body
+    with mock_provider() as mock:
+        mock.script.put(lambda reply: reply.answer(200, b"{}"))
+        with genai.Client(api_key="dummy", vertexai=False, http_options={"base_url": mock.url}) as client:
+            client.models.generate_content(**body)
+    sent = mock.received[0].body
+    assert "«stash:" in outputs(sent)[0] and result.function_response.response == {"result": log()}
+    assert sent["contents"][1]["parts"][0]["thoughtSignature"] == "c2lnbmVk"
+    assert sent["tools"][0]["functionDeclarations"][0]["name"] == "sift_retrieve"
+
+
+def test_boto3_takes_a_shortened_body_and_a_digest(received):
+    """It checks every parameter against the service's model before it sends."""
+    import boto3
+
+    talk = Talk("converse").turn(log(), signature="signed")
+    talk.body["toolConfig"] = {"tools": [retrieve_tool_definition("converse")]}
+    history(talk.body)[0]["content"].append({"image": {"format": "png", "source": {"bytes": b"ABC"}}})
+    history(talk.body)[2]["content"].append({"cachePoint": {"type": "default"}})
+    shortened = sift_request(talk.body).body
+    for number in range(40):
+        talk.turn(f"part {number}\n" + log(number, 200), "read_file", signature="signed", path=f"{number}.log")
+    compacted = sift_request(talk.body, compact=True)
+    keys = {"aws_access_key_id": "dummy", "aws_secret_access_key": "dummy", "region_name": "us-east-1"}
+    with mock_provider() as mock:
+        client = boto3.Session(**keys).client("bedrock-runtime", endpoint_url=mock.url)
+        client.converse(**shortened)
+        client.converse(**compacted.body)
+    first, second = (each.body["messages"] for each in mock.received)
+    assert "«stash:" in outputs({"messages": first})[0] and first[1] == history(talk.body)[1]
+    assert compacted.compacted and [message["role"] for message in second] == ["user"]
+    assert first[0]["content"][1] in second[0]["content"] and "cachePoint" in second[0]["content"][-1]
 
 
 @pytest.mark.parametrize("provider", ["anthropic", "openai"])

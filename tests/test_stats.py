@@ -12,8 +12,8 @@ from support import key_of, passes, sift, view
 from terminal import on_terminal
 
 from sift_cli import Sift, answer_retrieve, retrieve_lines, sift_text
-from sift_cli.cli.filtering import HOST_CAPS
 from sift_cli.core import tokens
+from sift_cli.hosts import HOSTS
 from sift_cli.stash import open_stash
 from sift_cli.stats import record
 
@@ -22,7 +22,7 @@ LOG = passes(400) + "1 failed, 400 passed in 2.1s\n"
 
 @pytest.fixture(autouse=True)
 def outside_any_host(monkeypatch):
-    for variable in HOST_CAPS:
+    for variable in [name for names in HOSTS.values() for name in names]:
         monkeypatch.delenv(variable, raising=False)
 
 
