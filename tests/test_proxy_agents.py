@@ -212,7 +212,10 @@ def test_the_example_agent(served, tmp_path):
             body = chat_reply("", "call_1", command)[0] | {"id": "1", "object": "chat.completion"}
             calling = body["choices"][0]["message"]["tool_calls"][0]
             calling["function"]["name"] = "shell"
-            message = {"role": "assistant", **({"tool_calls": [calling]} if command else {"content": "Done."})}
+            message = {
+                "role": "assistant",
+                **({"tool_calls": [calling]} if command else {"content": "Done."}),
+            }
             choices = [{"index": 0, "finish_reason": "stop", "message": message}]
             body |= {"choices": choices, "created": 1, "model": "m", "usage": None}
             handler.answer(200, json.dumps(body).encode())
@@ -249,7 +252,7 @@ def test_compaction_is_repeated_after_a_restart_and_needs_a_way_to_retrieve(home
 def test_stats_show_what_the_provider_reported(home):
     with provider() as upstream, proxy(upstream.url, home) as process:
         for format, path in PATHS.items():
-            talk = Talk(format, f"A private question in {format}").turn(log())
+            talk = Talk(format, f"A private question in {format}").turn(log(), command=f"pytest {format}")
             body = talk.body | shell_tool(format)
             call(process, path, body)
             call(process, f"{path}?alt=sse", body)

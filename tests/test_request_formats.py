@@ -83,11 +83,15 @@ def test_declarations_stay_in_force_after_a_digest():
 
 
 def test_gemini_pairs_calls_without_ids_by_their_order():
-    calls = [{"function_call": {"name": "bash", "args": {"command": line}}} for line in ("cat a.log", "pytest")]
+    calls = [
+        {"function_call": {"name": "bash", "args": {"command": line}}} for line in ("cat a.log", "pytest")
+    ]
     answers = [{"name": "bash", "response": {"stdout": log(n), "exit": n}} for n in range(2)]
     parts = [{"function_response": answer} for answer in answers]
     body = {"contents": ["Why?", {"role": "model", "parts": calls}, {"role": "user", "parts": parts}]}
-    read, run = (part["function_response"]["response"] for part in sift_request(body).body["contents"][2]["parts"])
+    read, run = (
+        part["function_response"]["response"] for part in sift_request(body).body["contents"][2]["parts"]
+    )
     assert read == answers[0]["response"] and "«stash:" in run["stdout"] and run["exit"] == 1
 
 

@@ -66,7 +66,9 @@ def received(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Model) as server:
         server.received = []
         for name in list(os.environ):
-            if name.startswith(("ANTHROPIC_", "OPENAI_", "GOOGLE_", "GEMINI_", "AWS_")) or name.lower().endswith("_proxy"):
+            if name.startswith(
+                ("ANTHROPIC_", "OPENAI_", "GOOGLE_", "GEMINI_", "AWS_")
+            ) or name.lower().endswith("_proxy"):
                 monkeypatch.delenv(name)
         for provider in ("ANTHROPIC", "OPENAI"):
             monkeypatch.setenv(f"{provider}_BASE_URL", f"http://127.0.0.1:{server.server_port}")
@@ -119,8 +121,10 @@ def test_googles_sdk_takes_a_shortened_body_of_its_own_objects(received):
     from google import genai
     from google.genai import types
 
-    call = types.Part(function_call={"name": "bash", "args": {"command": "pytest"}}, thought_signature=b"signed")
-    result = types.Part.from_function_response(name="bash", response={"result": log()})
+    call = types.Part(
+        function_call={"name": "bash", "args": {"command": "pytest"}}, thought_signature=b"signed"
+    )
+    result = types.Part.from_function_response(name="bash", response={"output": log()})
     contents = ["Why?", types.ModelContent(call), types.UserContent(result)]
     config = {"tools": [retrieve_tool_definition("gemini")]}
     body = sift_request({"model": "some-model", "contents": contents, "config": config}).body
@@ -129,7 +133,7 @@ def test_googles_sdk_takes_a_shortened_body_of_its_own_objects(received):
         with genai.Client(api_key="dummy", vertexai=False, http_options={"base_url": mock.url}) as client:
             client.models.generate_content(**body)
     sent = mock.received[0].body
-    assert "«stash:" in outputs(sent)[0] and result.function_response.response == {"result": log()}
+    assert "«stash:" in outputs(sent)[0] and result.function_response.response == {"output": log()}
     assert sent["contents"][1]["parts"][0]["thoughtSignature"] == "c2lnbmVk"
     assert sent["tools"][0]["functionDeclarations"][0]["name"] == "sift_retrieve"
 
@@ -144,7 +148,9 @@ def test_boto3_takes_a_shortened_body_and_a_digest(received):
     history(talk.body)[2]["content"].append({"cachePoint": {"type": "default"}})
     shortened = sift_request(talk.body).body
     for number in range(40):
-        talk.turn(f"part {number}\n" + log(number, 200), "read_file", signature="signed", path=f"{number}.log")
+        talk.turn(
+            f"part {number}\n" + log(number, 200), "read_file", signature="signed", path=f"{number}.log"
+        )
     compacted = sift_request(talk.body, compact=True)
     keys = {"aws_access_key_id": "dummy", "aws_secret_access_key": "dummy", "region_name": "us-east-1"}
     with mock_provider() as mock:

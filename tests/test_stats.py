@@ -52,14 +52,14 @@ def test_savings_by_day_command_and_type(tmp_path):
 
 
 def test_retrieved_text_is_no_saving():
-    key = key_of(sift("run", "--", "grep", ".", stdin=LOG).stdout.decode())
+    key = key_of(sift("--command", "pytest", stdin=LOG).stdout.decode())
     sift("retrieve", key, "--lines", "1:10")
     assert stats()["total"]["tokens_retrieved"] == tokens.rough(passes(10))
     sift("retrieve", key)
     report = stats()
     assert report["total"]["tokens_saved"] < 0
     (row,) = report["most_retrieved"]
-    assert (row["command"], row["retrievals"], row["outputs_retrieved"]) == ("grep", 2, 1)
+    assert (row["command"], row["retrievals"], row["outputs_retrieved"]) == ("pytest", 2, 1)
     assert "-" * 20 in sift("stats").stdout.decode()
 
 

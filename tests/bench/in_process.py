@@ -52,6 +52,47 @@ def request(format, results, size):
     return [first, statistics.median(later)]
 
 
+def work(tokens, format="anthropic"):
+    """A history of about that many tokens, in which half are files read and few results are large."""
+    from sift_cli.core.tokens import estimate
+
+    talk, size = Talk(format), 0
+    while size < tokens:
+        number = talk.calls
+        output, call = [
+            (inputs.text("code", 9000, number), {"tool": "read_file", "path": f"src/part_{number}.py"}),
+            ("Edited.", {"tool": "edit", "path": f"src/part_{number}.py", "old": "a = 1", "new": "a = 2"}),
+            (inputs.text("search", 2000, number), {"command": f"grep -rn name_{number} src"}),
+            (f"M src/part_{number}.py\n", {"command": "git status --short"}),
+            (inputs.text("test log", 5000, number), {"command": f"pytest -v tests/test_{number}.py"}),
+        ][number % 5]
+        talk.turn(output, **call)
+        size += estimate(output) + 40
+    return talk
+
+
+def long_request(format, tokens):
+    """With one new result: as a dict, as JSON, when it is compacted, and after that."""
+    talk = work(int(tokens), format)
+    sift_cli.sift_request(talk.body)
+    sift_cli.sift_request(Talk(format, "Warm up.").turn("ok").body, compact=True)
+
+    def next_turn(form, **options):
+        talk.turn(inputs.text("test log", 5000, talk.calls), command=f"pytest -v -k case_{talk.calls}")
+        body = form(talk.body)
+        seconds, result = _timed(lambda: sift_cli.sift_request(body, **options))
+        assert result.stash_stored == 1 or result.compacted
+        return seconds, result.compacted
+
+    def median(form, rounds, **options):
+        return statistics.median(next_turn(form, **options)[0] for _ in range(rounds))
+
+    plain = [median(dict, 9), median(json.dumps, 9)]
+    seconds, compacted = next_turn(json.dumps, compact=True)
+    assert compacted or int(tokens) < 100_000
+    return [*plain, seconds, median(json.dumps, 3, compact=True)]
+
+
 def lines(key, first):
     sift_cli.Sift()
     seconds, result = _timed(sift_cli.retrieve_lines, key, int(first), 5)

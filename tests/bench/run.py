@@ -24,6 +24,7 @@ import time_compaction
 import time_formats
 import time_library
 import time_logs
+import time_proxy
 import time_recovery
 from lab import HERE, KB, Lab
 from tables import Table
@@ -37,6 +38,8 @@ TIMED = {
     "types": time_formats.queried,
     "bulk": time_formats.bulk,
     "api": time_library.api,
+    "requests": time_proxy.conversations,
+    "proxy": time_proxy.through_proxy,
     "retrieval": time_recovery.retrieval,
     "people": time_recovery.people,
     "compaction": time_compaction.compaction,

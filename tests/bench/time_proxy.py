@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import in_process
 import inputs
 import psutil
-from bodies import Talk, shell_tool
+from bodies import FORMATS, Talk, shell_tool
 from lab import MB
 from provider import Handler, Provider, proxy
 from tables import Table, duration, peak_of
@@ -29,8 +29,10 @@ def conversations(lab):
     table = Table("Long conversations", "Request", "Call", "Time", "Peak memory", judged=lab.scale == 1)
     small = max(10_000, int(100_000 * lab.scale))
     tenths = None
-    for format, tokens in [*[(each, small) for each in in_process.FORMATS[::-1]], ("anthropic", 10 * small)]:
-        timings = in_process.measure(lab, in_process.long_request, format, tokens, count=4, before=lab.empty_stash)
+    for format, tokens in [*[(each, small) for each in FORMATS[::-1]], ("anthropic", 10 * small)]:
+        timings = in_process.measure(
+            lab, in_process.long_request, format, tokens, count=4, before=lab.empty_stash
+        )
         calls = [("a dict", 0.015), ("JSON", 0.015), ("JSON, its compaction", 0.5), ("JSON, compacted", None)]
         for at, ((call, limit), timing) in enumerate(zip(calls, timings, strict=True)):
             if tokens > small:

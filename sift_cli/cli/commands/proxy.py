@@ -61,7 +61,7 @@ def proxy(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, frame: stopped.set())
     with running(config, warn) as url:
-        emit(f"sift proxy is listening on {url}\n{settings_to_use(url)}".encode())
+        emit(f"sift proxy is listening on {url}\n{settings_to_use(url, compact)}".encode())
         stopped.wait()
     return 0
 
