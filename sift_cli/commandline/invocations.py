@@ -53,8 +53,3 @@ def _own_arguments(command: Command) -> list[list[str]]:
 
 def _run_by(args: list[str]) -> list[list[str]]:
     return commands_of_run(args[1:]) if args[:1] == ["run"] else []
-
-
-def with_wrapped(commands: list[Command], line: str = "") -> list[list[Command]]:
-    """The commands, and all that they start inside `sift run`."""
-    return [commands, started([from_argv(argv)[0] for argv in wrapped(commands, line)])]

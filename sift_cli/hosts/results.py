@@ -73,7 +73,7 @@ def view_of(
     from sift_cli.core.intake import MIN_BYTES, Intake
     from sift_cli.core.options import user_pattern
     from sift_cli.hosts import stashes
-    from sift_cli.stash import open_stash
+    from sift_cli.stash import latest, open_stash
 
     stash = open_stash()
     with Intake(spooler=stash.spool) as output:
@@ -93,6 +93,7 @@ def view_of(
     if outcome.view is None:
         return None
     stashes.remember(stash, outcome.stash_key)
+    latest.note(stash, outcome.stash_key, options.program or outcome.type)
     text = outcome.view.text.encode(errors="surrogateescape").decode(errors="replace")
     return text.removesuffix("\n") + "\n" + ending if ending else text
 

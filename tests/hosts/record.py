@@ -11,7 +11,7 @@ import sys
 
 import project
 import pytest
-from harness import PROGRAMS, SCRIPTS, Host
+from harness import ADAPTED, SCRIPTS, Host
 from support import ROOT
 
 STAND_IN = """#!{python}
@@ -45,7 +45,7 @@ def shrunk(value):
     return re.sub(r'"aggregated_output":"(?:[^"\\]|\\.)*+"', '"aggregated_output":""', value)
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.parametrize("name", ADAPTED)
 def test_record(name, tmp_path):
     with Host(name, tmp_path) as host:
         project.lay_out(host)

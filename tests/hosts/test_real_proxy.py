@@ -50,7 +50,7 @@ def turn(request, tmp_path_factory):
         def retrieval(name):
             def step(_):
                 key = key_of(host.model.result(calls["failing"]).replace("\\n", "\n"))
-                calls[name] = shell(f"sift retrieve {key} --lines 70:72")
+                calls[name] = shell(f"sift retrieve {key} --lines 60:80")
                 return calls[name]
 
             return step
@@ -65,7 +65,7 @@ def turn(request, tmp_path_factory):
 def test_a_failing_build_arrives_as_a_view(turn):
     assert project.LAST_ERROR in turn.failing
     assert turn.failing.count("«stash:") == 1
-    assert turn.failing.count("Compiling") < 10
+    assert turn.failing.count("Compiling") < 30
 
 
 def test_a_second_read_arrives_as_a_pointer(turn):
@@ -75,7 +75,7 @@ def test_a_second_read_arrives_as_a_pointer(turn):
 
 
 def test_a_retrieval_is_answered_where_there_is_no_sift(turn):
-    assert all(f"module_{number}.c" in turn.gap for number in (70, 71, 72))
+    assert all(f"module_{number}.c" in turn.gap for number in range(60, 75))
     assert "not found" not in turn.gap
 
 

@@ -4,10 +4,6 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sift_cli.commandline.line import Command
-
 
 def user_folder() -> str:
     return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
@@ -15,32 +11,30 @@ def user_folder() -> str:
 
 def objection(argv: list[str]) -> str | None:
     """Why `sift run` must not start a command. Only here is it known, whatever the line looked like."""
-    if not (rules := _restricting_rules(os.getcwd())):
-        return None
-    from sift_cli.commandline.line import expanded, from_argv
-
-    return _first_refusal([argv, *_forms(expanded(from_argv(argv)))], rules)
+    return _first_refusal([argv], os.getcwd())
 
 
 def objection_to_line(line: str, cwd: str) -> str | None:
     """The same for a hook, which also holds where a line hides from `sift run` that Codex started it."""
-    from sift_cli.commandline.invocations import with_wrapped, wrapped
+    from sift_cli.commandline.invocations import wrapped
     from sift_cli.commandline.line import parse
 
-    commands = parse(line)
-    inside = [command for group in with_wrapped(commands, line)[1:] for command in group]
-    return _first_refusal(wrapped(commands, line) + _forms(inside), _restricting_rules(cwd))
+    return _first_refusal(wrapped(parse(line), line), cwd)
 
 
-def _forms(commands: list[Command]) -> list[list[str]]:
-    """A rule may name a shell, a wrapper such as `sudo`, or what those run."""
-    return [words for command in commands for words in (command.words, *command.layers) if words]
-
-
-def _first_refusal(commands: list[list[str]], rules: list[str]) -> str | None:
+def _first_refusal(argvs: list[list[str]], cwd: str) -> str | None:
+    if not argvs or not (rules := _restricting_rules(cwd)):
+        return None
     from shlex import join
 
-    for command in dict.fromkeys(map(tuple, commands if rules else [])):
+    from sift_cli.commandline.invocations import started
+    from sift_cli.commandline.line import from_argv
+
+    # A rule may name a shell, a wrapper such as `sudo`, or what those run.
+    commands = started([from_argv(argv)[0] for argv in argvs])
+    for command in dict.fromkeys(
+        tuple(argv) for each in commands for argv in (each.words, *each.layers) if argv
+    ):
         if not _permitted(command, rules):
             return f"Codex's rules may restrict `{join(command)}`, so it can't go through `sift run`."
     return None
