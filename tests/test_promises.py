@@ -234,3 +234,20 @@ def test_closed_stdout_ends_quietly(tmp_path):
     (tmp_path / "big").write_bytes(random.Random(0).randbytes(1 << 20))
     done = subprocess.run("sift big | head -c 1", shell=True, cwd=tmp_path, capture_output=True)
     assert (len(done.stdout), done.stderr) == (1, b"")
+
+
+@pytest.mark.parametrize(
+    "sentence, tokens",
+    [
+        ("Mae'r llyfrgell yn agor am naw o'r gloch bob bore, ac yn cau yn gynnar ddydd Sadwrn.", 32),
+        ("הספרייה נפתחת בכל בוקר בשעה תשע, ונסגרת מוקדם יותר בימי שישי.", 25),
+        ("ቤተ መጻሕፍቱ በየቀኑ ጠዋት በሦስት ሰዓት ይከፈታል፤ ቅዳሜ ግን ቀደም ብሎ ይዘጋል።", 98),
+    ],
+    ids=["Welsh", "Hebrew", "Amharic"],
+)
+def test_the_budget_holds_in_other_languages(sentence, tokens):
+    """`tokens` is the count of one numbered line by o200k_base."""
+    shown = view(
+        "".join(f"{n} {sentence}\n" for n in range(100, 900)), "-b", "2000", "--command", "cat notes"
+    )
+    assert 1000 < shown.count(sentence) * tokens < 2200

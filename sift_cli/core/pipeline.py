@@ -62,7 +62,7 @@ class Pipeline:
         self.stash = stash
         self.skip = skip
         self.size = intake.size - skip
-        self.count = tokens.exact(options.tokenizer) if options.tokenizer else tokens.estimate
+        self.count = tokens.exact(options.tokenizer) if options.tokenizer else self._estimate
         self.type = "binary"
         self.tokens_in = self.size // 2
 
@@ -132,7 +132,13 @@ class Pipeline:
         return lines
 
     def _measure(self, text: str) -> int:
-        return self.count(text) if self.options.tokenizer else tokens.rough(text)
+        if self.options.tokenizer:
+            return self.count(text)
+        found, ceiling = tokens.rough(text), self.options.ceiling
+        return found if found > ceiling else tokens.corrected(text, found, ceiling)
+
+    def _estimate(self, text: str) -> int:
+        return tokens.corrected(text, tokens.estimate(text), self.options.ceiling)
 
     def _under_cap(self) -> bool:
         return not self.options.max_bytes or self.size <= self.options.max_bytes

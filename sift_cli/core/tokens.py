@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from sift_cli.core.errors import SiftError
+from sift_cli.core.patterns import lazy
 
 Counter = Callable[[str], int]
 
@@ -35,20 +36,59 @@ _WEIGHTS = {
     b"2": 0.511, b" 2": -1.58, b"s": 0.949, b"ssss": -3.3, b"c": 0.802, b"e": 1.786,
 }  # fmt: skip
 _SLICE = 128
+_LETTER_SAMPLE = 3072
+_LOWEST_ASCII, _LOWEST = 0.55, 0.15  # shares of the real count that the estimate may fall to
+_LEAST_CORRECTION = 1.09  # a smaller one is within the margin that a view keeps
+_NO_LETTERS = lazy("[^a-zа-я]+")
 
 
 def estimate(text: str, sample: int = 1 << 16) -> int:
     """Tokens in `text`, judged from at most about `sample` characters spread over it."""
     if not text:
         return 0
-    part = text
-    if len(text) > sample * 1.5:
-        step = len(text) * _SLICE // sample
-        part = "".join([text[at : at + _SLICE] for at in range(0, len(text), step)])
+    part = _spread(text, sample)
     classes = part.encode("utf-8", "replace").translate(_TABLE, _CONTINUATION)
     tokens = sum([classes.count(run) * weight for run, weight in _WEIGHTS.items()])
     # The negative weights would let a long run of one sign count as nothing.
     return max(1, round(max(tokens, len(part) / 16) * len(text) / len(part)))
+
+
+def _spread(text: str, sample: int) -> str:
+    if len(text) <= sample * 1.5:
+        return text
+    step = len(text) * _SLICE // sample
+    return "".join([text[at : at + _SLICE] for at in range(0, len(text), step)])
+
+
+def corrected(text: str, tokens: int, ceiling: float) -> int:
+    """An estimate of `text`, corrected if that could take it past the ceiling."""
+    least = ceiling * (_LOWEST_ASCII if text.isascii() else _LOWEST)
+    return round(tokens * correction(text)) if tokens > least else tokens
+
+
+def correction(text: str) -> float:
+    """The factor, 1 or more, by which `estimate` runs low here: it knows English, Chinese and code."""
+    from sift_cli.core.letter_costs import COMMON, COSTS
+
+    part = _spread(text, _LETTER_SAMPLE)
+    factor = 1 + sum(filter(None, map(COSTS.get, letter_features(part, COMMON)))) / max(1, estimate(part))
+    return factor if factor > _LEAST_CORRECTION else 1
+
+
+def letter_features(text: str, common: Container[str]) -> list[str]:
+    """Its pairs of Latin and Cyrillic letters, and its characters beyond ASCII with their blocks.
+
+    Of Chinese and Korean characters, only the `common` ones have a token of their own.
+    """
+    lower = text.lower()
+    words = _NO_LETTERS.sub("_", lower)
+    features = list(map(str.__add__, words, words[1:]))
+    for sign in "" if lower.isascii() else lower:
+        if "\u3400" <= sign <= "\u9fff" or "\uac00" <= sign <= "\ud7af":
+            features.append("#common" if sign in common else "#rare")
+        elif sign > "\x7f":
+            features += sign, f"#{ord(sign) >> 7:x}"
+    return features
 
 
 def rough(text: str) -> int:
