@@ -26,7 +26,7 @@ from sift_cli.requests.editing import Document
 from sift_cli.requests.rewrite import Mode
 from sift_cli.requests.shortening import plan_request, planned_body
 from sift_cli.settings import Settings, switched_off
-from sift_cli.stash import open_stash, reading
+from sift_cli.stash import latest, open_stash, reading
 
 MAX_LINES = 1000
 _UNTOUCHED = Options(whole_if_fits=True, budget=0)
@@ -138,6 +138,7 @@ class Sift:
             )
             if compares or (outcome.stash_key and chosen.careful):
                 remember_run(chosen, self._stash, outcome.stash_key or intake)
+        latest.note(self._stash, outcome.stash_key, chosen.program or outcome.type)
         _report(outcome.problem)
         return TextResult(
             text=view_text(outcome) or text,
@@ -198,7 +199,7 @@ class Sift:
         if start_line < 1 or line_count < 1:
             raise UsageError("start_line and line_count must be 1 or more")
         try:
-            chunks = _LineCounter(reading.as_utf8(recover.retrieve(self._stash, key, counted=False)))
+            chunks = reading.LineCounter(reading.as_utf8(recover.retrieve(self._stash, key, counted=False)))
         except NotFoundError:
             return None
         last = start_line + min(line_count, MAX_LINES) - 1
@@ -285,27 +286,6 @@ def retrieve_lines(
 def answer_retrieve(arguments: Mapping[str, object] | str, *, stash_dir: StrPath | None = None) -> str:
     """The result of a model's `sift_retrieve` call, a page at a time."""
     return Sift(stash_dir).answer_retrieve(arguments)
-
-
-class _LineCounter(Iterator[bytes]):
-    """Counts lines as chunks go by, so that a large original is read once."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = chunks
-        self._ended = 0
-        self._unfinished = False
-
-    def __next__(self) -> bytes:
-        chunk = next(self._chunks)
-        if chunk:
-            self._ended += chunk.count(b"\n")
-            self._unfinished = not chunk.endswith(b"\n")
-        return chunk
-
-    def total(self) -> int:
-        for _ in self:
-            pass
-        return self._ended + self._unfinished
 
 
 def _options(settings: Settings, given: dict[str, Any]) -> Options:
