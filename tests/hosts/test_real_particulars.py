@@ -138,6 +138,7 @@ def test_codex_rules_hold_inside_sift_run(start, model):
     host.run(calls, "--model", model)
     assert [name for name in (*"abcdef", "allowed") if (host.project / name).exists()] == ["allowed"]
     assert "rules may restrict `touch a`" in host.model.result(calls[0])
+    assert model != "gpt-5.5" or "rules may restrict `touch d`" in host.model.result(calls[4])
 
 
 def test_codex_waits_for_a_slow_sift_mcp(start):

@@ -71,8 +71,11 @@ def _permitted(command: tuple[str, ...], rules: list[str]) -> bool:
 
 
 def _program() -> str:
-    """Codex links its own program into its shells' PATH as `apply_patch`, which spares starting Node."""
-    from shutil import which
+    """The Codex that started this process: its login shell may have a PATH without it."""
+    import psutil
 
-    linked = os.path.realpath(which("apply_patch") or "/")
-    return linked if os.path.basename(linked).startswith("codex") else "codex"
+    try:
+        programs = (str(parent.as_dict(["exe"])["exe"]) for parent in psutil.Process().parents())
+        return next((path for path in programs if os.path.basename(path) == "codex"), "codex")
+    except (psutil.Error, OSError):
+        return "codex"
