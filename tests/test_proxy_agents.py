@@ -180,6 +180,13 @@ def test_other_output_and_a_refusal_are_kept(served):
     assert refused == "The user doesn't want this to run." and "no line matches" in no_match
 
 
+def test_an_answer_stays_inside_the_hosts_fence(served):
+    talk, key = shown_key(served, "gemini", 25)
+    fenced = "<untrusted_context>\n{}\n</untrusted_context>".format
+    talk.turn(fenced(f"Output: {NO_SIFT}\nExit Code: 127"), command=f"sift retrieve {key} --lines 1")
+    assert sent(served, talk)[1] == fenced("$ pytest -v\n")
+
+
 def test_only_keys_of_this_conversation_are_answered(served):
     talk, key = shown_key(served, "anthropic", 23)
     view = sent(served, talk)[0]

@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from bodies import FORMATS, Talk, history, log, outputs
+from bodies import FORMATS, Talk, history, log, outputs, results
 from provider import changed_prefix, signature_of
 
 from sift_cli import retrieve, sift_request
@@ -93,6 +93,19 @@ def test_gemini_pairs_calls_without_ids_by_their_order():
         part["function_response"]["response"] for part in sift_request(body).body["contents"][2]["parts"]
     )
     assert read == answers[0]["response"] and "«stash:" in run["stdout"] and run["exit"] == 1
+
+
+def test_a_view_outlives_the_hosts_cut_of_its_result():
+    talk = Talk("gemini").turn(log()).turn(log(1), command="cat test.log")
+    for number, entry in enumerate(history(talk.body)[1:]):
+        next(iter(entry["parts"][0].values()))["id"] = f"call_{number // 2}"
+    view, whole = outputs(sift_request(talk.body).body)
+    note = "\n... [Tool output collapsed from previous turn: {} bytes omitted to conserve memory] ..."
+    for result in results(talk.body):
+        result["output"] = result["output"][:2048] + note.format(len(result["output"]) - 2048)
+    talk.turn("ok", signature="c2ln")
+    assert outputs(sift_request(talk.body).body) == [view, outputs(talk.body)[1], "ok"]
+    assert "«stash:" in view and whole == log(1)
 
 
 @pytest.mark.parametrize(

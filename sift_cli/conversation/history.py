@@ -31,6 +31,10 @@ class Result:
     turn: int  # counted from 1. A turn is one reply that calls tools, with the results that answer it
     place: Place | None  # None if the body holds it as no string that can be replaced
     call_on_server: bool = False  # only the call's id is known
+    # Some hosts later cut an old result to its start. This names it before and after, and is "" for others.
+    outline: str = ""
+    collapsed: bool = False  # the body holds only that start
+    restored: bool = False  # `text` is the whole again
 
 
 @dataclass(slots=True)

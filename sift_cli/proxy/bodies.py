@@ -62,10 +62,11 @@ class Shortener:
             lossless=not retrievals.is_possible(history),
             answer=retrievals.Answers(self.stash),
         )
+        as_written = fingerprint(history, document.value)
         plan = plan_request(history, self.stash, self._options, self._settings, mode)
         return Outgoing(
             body=planned_body(document, history, plan, mode) if plan.changes else None,
-            fingerprint=fingerprint(history, document.value),
+            fingerprint=as_written,
             model=history.model,
             tokens_saved=plan.tokens_saved,
             compacted=plan.compacted,

@@ -28,7 +28,8 @@ _NO_SIFT = re.compile(
 _SHORT_OPTIONS = {"-C": "context", "-q": "query", "-b": "budget"}
 _FLAGS = ("count",)
 _NEXT_PAGE = re.compile(r'for the next page, repeat this call with "offset": \d+\]\Z')
-_LONGEST_COMPLAINT = 1500
+_LONG_TEXT = 1500
+_FENCED = re.compile(r"(<(untrusted\w*)>\n)(.*)(\n</\2>\s*)", re.DOTALL)
 _MOST_ANSWERS = 8
 
 Arguments = dict[str, object]
@@ -75,17 +76,16 @@ class Answers:
         # Where sift ran, its output stands. So does a user's refusal to run it.
         if not asked or not _NO_SIFT.search(result.text):
             return None
+        before, output, after = _without_hosts_words(result.text)
         if is_alone(result.call):
-            complaint, opening, reminders = result.text.partition("\n<system-reminder>")
-            if len(complaint) > _LONGEST_COMPLAINT:
-                return None  # an original that tells of such a failure itself
-            return self._answer(asked[0], result.call) + opening + reminders
+            # A long text is an original that tells of such a failure itself.
+            return before + self._answer(asked[0], result.call) + after if len(output) < _LONG_TEXT else None
         answers = [
             f"[sift's proxy answers `sift retrieve {each['key']}`, without any pipe or redirection:]\n"
             + self._answer(each, result.call).removesuffix("\n")
             for each in asked[:_MOST_ANSWERS]
         ]
-        return "\n".join([result.text.removesuffix("\n"), *answers, ""])
+        return "\n".join([before + output.removesuffix("\n"), *answers, after])
 
     def _answer(self, arguments: Arguments, call: ToolCall) -> str:
         if call.tool.endswith(retrieve_tool.NAME):
@@ -95,6 +95,14 @@ class Answers:
         except SiftError as error:
             return f"sift: {error}\n"
         return _NEXT_PAGE.sub("ask for the rest with --lines]\n", page) or "(nothing)\n"
+
+
+def _without_hosts_words(text: str) -> tuple[str, str, str]:
+    """A host's fence around tool output, and its reminders, must stand around the answer too."""
+    if fenced := _FENCED.fullmatch(text):
+        return fenced[1], fenced[3], fenced[4]
+    output, opening, reminders = text.partition("\n<system-reminder>")
+    return "", output, opening + reminders
 
 
 def _commands(call: ToolCall) -> list[Command]:

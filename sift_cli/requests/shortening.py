@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from sift_cli.conversation.history import History, Place, Result
 from sift_cli.core.options import Options
 from sift_cli.core.storage import Stash
-from sift_cli.requests import apis, retrievals
+from sift_cli.requests import apis, collapsed, retrievals
 from sift_cli.requests.dry_stash import DryStash
 from sift_cli.requests.editing import Document
 from sift_cli.requests.rewrite import Decision, Mode, Rewrite
@@ -34,7 +34,7 @@ class Plan(NamedTuple):
 
     @property
     def changes(self) -> bool:
-        return bool(self.digest) or any(made.view.text is not None for made in self.decisions)
+        return bool(self.digest) or any(map(_changes, self.decisions))
 
 
 def plan_request(
@@ -45,11 +45,15 @@ def plan_request(
     rewrite = Rewrite(history, stash, options, settings, mode)
     if switched_off():
         return Plan([], None, rewrite.frozen_messages, None)
-    if not mode.compact:
-        return Plan(rewrite.run(), None, rewrite.frozen_messages, rewrite.memory.problem)
-    from sift_cli.requests.compacting import Compaction
+    collapsed.restore(history, stash)
+    if mode.compact:
+        from sift_cli.requests.compacting import Compaction
 
-    return _compacting(Compaction(history, stash, settings, now), rewrite, history, mode)
+        plan = _compacting(Compaction(history, stash, settings, now), rewrite, history, mode)
+    else:
+        plan = Plan(rewrite.run(), None, rewrite.frozen_messages, rewrite.memory.problem)
+    collapsed.note_views(plan.decisions, stash)
+    return plan
 
 
 def planned_body(document: Document, history: History, plan: Plan, mode: Mode) -> Any:
@@ -76,6 +80,10 @@ def _compacting(compaction: Compaction, rewrite: Rewrite, history: History, mode
     return Plan(decisions, digest, rewrite.frozen_messages, rewrite.memory.problem or compaction.problem)
 
 
+def _changes(made: Decision) -> bool:
+    return made.view.text is not None or made.result.restored
+
+
 def _saved(decisions: list[Decision]) -> int:
     return sum([made.view.tokens_saved for made in decisions])
 
@@ -84,9 +92,9 @@ def _new_values(decisions: list[Decision], history: History, mode: Mode) -> dict
     values: dict[Place, str | bool] = {}
     for made in decisions:
         result = made.result
-        if result.place is None or made.view.text is None:
+        if result.place is None or not _changes(made):
             continue
-        values[result.place] = made.view.text
+        values[result.place] = made.view.text or result.text
         answered = mode.answer and result.failed and retrievals.is_alone(result.call)
         if answered and (flag := apis.APIS[history.format].failure_flag(result, history)):
             values[flag] = False

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
-from sift_cli.conversation.history import History, Place, Tool
+import xxhash
+
+from sift_cli.conversation.history import History, Place, Result, Tool
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.requests.apis.base import Api, Json, field, items, parameter_names, role_of, string
 
 _ATTACHMENTS = ("inlineData", "inline_data", "fileData", "file_data")
+# How Google's own agent cuts old results to save its memory.
+_KEPT_BYTES = 2048
+_COLLAPSED = re.compile(rb"\n\.\.\. \[Tool output collapsed from previous turn: (\d{1,12}) bytes omitted")
 
 
 class Gemini(Api):
@@ -96,8 +102,19 @@ def _read_response(node: object, place: Place, call_id: str, history: History) -
         rest = _without_long_texts(response, place, texts)
         texts.append((json.dumps(rest, ensure_ascii=False, default=str), None))
     for text, where in texts:
-        history.add_result(call_id, text, bool(field(response, "error")), where, tool=tool)
+        result = history.add_result(call_id, text, bool(field(response, "error")), where, tool=tool)
+        if where and field(node, "id"):
+            _outline(result)
     history.messages[-1].result_attachments += items(node, "parts")
+
+
+def _outline(result: Result) -> None:
+    data = result.text.encode("utf-8", "replace")
+    if len(data) > _KEPT_BYTES:
+        cut = _COLLAPSED.search(data, _KEPT_BYTES - 4, _KEPT_BYTES + 200)
+        result.collapsed = bool(cut)
+        size = _KEPT_BYTES + int(cut[1]) if cut else len(data)
+        result.outline = f"{size} {xxhash.xxh3_128_hexdigest(data[: _KEPT_BYTES - 4])}"
 
 
 def _without_long_texts(value: object, place: Place, texts: list[tuple[str, Place | None]]) -> object:
