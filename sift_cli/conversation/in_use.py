@@ -1,7 +1,7 @@
 """Choose the lines that a digest quotes: those that the reader's next steps are likely to need.
 
-Recent reads and edits stay whole, since an edit must quote its file exactly. Of the rest, a line stays
-if it shows what a name in use is: its declaration, or else a place where it is used.
+Recent reads, edits and output stay whole, since an edit must quote its file exactly. Of the rest, a line
+stays if it shows what a name in use is: its declaration, or else a place where it is used.
 """
 
 from __future__ import annotations
@@ -11,7 +11,8 @@ import os
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from sift_cli.conversation import arguments
+from sift_cli.calls import effects
+from sift_cli.conversation import arguments, remarks
 from sift_cli.conversation.passages import (
     ANSWER,
     CALL,
@@ -25,6 +26,7 @@ from sift_cli.conversation.passages import (
     WORDS,
     Passage,
 )
+from sift_cli.core import pins
 from sift_cli.core.patterns import lazy
 
 # The most characters with which a passage of the last reply stays whole. It shrinks with age.
@@ -41,28 +43,33 @@ WHOLE = {
 WHOLE_DECAY = 1.2
 AFTER_A_PROMPT = 0.4
 AFTER_AN_EDIT = 0.5
-SHORT_WORDS = 240
+# What the assistant's words keep, however old.
+LEAST_WORDS = {ANSWER: 500, REMARK: 200, THOUGHT: 0}
+RECENT = 2
 
 # How much a mention says that a name is in use.
 INTEREST = {PROMPT: 3, ANSWER: 3, REMARK: 3, THOUGHT: 3, CALL: 3, EDIT: 3, READ: 1, REPORT: 1, OUTPUT: 0.5}
 INTEREST_DECAY = 0.7
 COUNT_POWER = 0.5
-WORTH = 0.008  # of interest, for each character quoted
+WORTH = 0.002  # of interest, for each character quoted
 DECLARATION = 1.5
-LINE_CHARS = 16
-MOST_CHARS = 20000
+LINE_CHARS = 12
+HEADING_CHARS = 80
+MOST_CHARS = 24000
 _LOOK_BACK_CHARS = 2_000_000
-_LONG_LINE = 240
+_LONGEST_PASSAGE = 200_000
+_LONGEST_LINE = 400
 _TELLING_LINE = 16
+_SEEN_WHOLE = 16_000  # a longer result may have been cut before its reader got it
 
+NUMBERED = lazy(r"\s*\d+(?:\t|→|[:|] ?)")
+_LEAD = lazy(r"^(?:\s*\d+(?:\t|→|[:|] ?)|\+)")
 _NAME = lazy(r"\b[A-Za-z_][\w-]*+(?:\.[A-Za-z]\w*+)?")
 _COMPOUND = lazy(r"[a-z][A-Z]|[^\W_][_.]+[^\W_]|[A-Za-z]\d")
-_NUMBER = lazy(r"^(?:\s*\d+(?:\t|→|[:|] ?)|\+)")
 _DECLARES = lazy(
-    r"\s*(?:(?:export|default|pub|public|private|protected|static|abstract|async) )*"
-    r"(?:def|class|func|function|fn|type|interface|struct|enum|trait|const) "
+    r"(?:(?:export|default|pub|public|private|protected|static|abstract|async) )*"
+    r"(?:def|class|func|function|fn|type|interface|struct|enum|trait|import|from|(?<=export )const) "
 )
-_SENTENCE_END = lazy(r"(?<=[.!?。]) (?=[^a-z])")
 
 
 @dataclass(slots=True, eq=False)
@@ -71,26 +78,28 @@ class Quote:
 
     passage: Passage
     lines: list[str]
-    stale: set[int] = field(default_factory=set)  # replaced by a later edit
+    barred: set[int] = field(default_factory=set)  # replaced by a later edit, or a credential
     chosen: set[int] = field(default_factory=set)
 
     @property
-    def whole(self) -> bool:
-        return len(self.chosen) == len(self.lines)
+    def source(self) -> object:
+        """Quotes of one source share a heading."""
+        passage = self.passage
+        return tuple(passage.files) if passage.kind == EDIT else "" if passage.kind in WORDS else passage
 
 
-def quotes(passages: list[Passage], shown: str) -> dict[Passage, Quote]:
-    """`shown` is what the digest holds in any case."""
-    found = _candidates(passages)
+def quotes(passages: list[Passage], left_out: set[Passage], shown: str) -> list[Quote]:
+    """Oldest first. The digest holds `shown` in any case, and quotes nothing of what is `left_out`."""
+    found = _candidates([passage for passage in passages if passage not in left_out])
     names = _Names()
-    interest = names.interest(passages)
-    known = set(names.of(shown))
-    for quote in found:
-        known.update(names.of("\n".join([quote.lines[at] for at in quote.chosen])))
-    _show_names(found, {name: value for name, value in interest.items() if name not in known}, names)
+    wanted = names.interest(passages)
+    texts = [shown, *[quote.lines[at] for quote in found for at in quote.chosen]]
+    for name in names.of("\n".join(texts)):
+        wanted.pop(name, None)
+    _show_names(found, wanted, names)
     for quote in found:
         _close_gaps(quote)
-    return {quote.passage: quote for quote in found}
+    return [quote for quote in reversed(found) if quote.chosen]
 
 
 def _candidates(passages: list[Passage]) -> list[Quote]:
@@ -99,74 +108,67 @@ def _candidates(passages: list[Passage]) -> list[Quote]:
     replaced: dict[str, set[str]] = defaultdict(set)  # by file, the lines that later edits removed
     quoted: set[str] = set()
     for passage in reversed(passages):
+        limit = WHOLE.get(passage.kind, 0) / (1 + passage.age) ** WHOLE_DECAY
         if passage.kind == PROMPT:
             weight = AFTER_A_PROMPT
-            continue
-        if len(passage.text) > room:
-            continue
-        room -= len(passage.text)
-        quote = Quote(passage, _lines(passage))
-        found.append(quote)
-        files = [os.path.basename(path) for path in passage.files]
-        gone = set().union(*(replaced.get(name, ()) for name in files))
-        size = sum(map(len, quote.lines))
-        limit = WHOLE[passage.kind] / (1 + passage.age) ** WHOLE_DECAY
-        if passage.kind not in WORDS:
-            limit *= weight * (AFTER_AN_EDIT if passage.kind == READ and gone else 1)
-        if gone:
-            quote.stale = {at for at, line in enumerate(quote.lines) if _bare(line) in gone}
-        if passage.kind in WORDS:
-            quote.chosen = _ends(quote.lines, max(limit, 0 if passage.kind == THOUGHT else SHORT_WORDS))
-        elif size <= limit and not _says_nothing(passage):
-            telling = {bare for bare in map(_bare, quote.lines) if len(bare) >= _TELLING_LINE}
-            if passage.failed or 3 * len(telling - quoted) >= len(telling):
-                quote.chosen = set(range(len(quote.lines))) - quote.stale
-                quoted |= telling
-        if passage.kind == EDIT and passage.call and not passage.failed:
-            lost = set(map(str.strip, arguments.removed(passage.call))) - set(map(_bare, quote.lines))
-            for name in files:
-                replaced[name] |= {line for line in lost if len(line) >= _TELLING_LINE}
+        elif passage.kind in WORDS:
+            lines = remarks.sentences(passage.text)
+            limit = max(limit, LEAST_WORDS[passage.kind])
+            found.append(Quote(passage, lines, chosen=remarks.chosen(lines, limit, passage.age <= RECENT)))
+        elif len(passage.text) <= min(room, _LONGEST_PASSAGE) and (lines := _quotable(passage)):
+            room -= len(passage.text)
+            found.append(quote := Quote(passage, lines))
+            edited = _bar_lines(quote, replaced)
+            limit *= weight * (AFTER_AN_EDIT if edited and passage.kind == READ else 1)
+            if sum(map(len, lines)) <= limit:
+                _keep_whole(quote, quoted)
     return found
 
 
-def _says_nothing(passage: Passage) -> bool:
-    from sift_cli.calls.effects import is_edit
+def _quotable(passage: Passage) -> list[str]:
+    """Not what the call's own line says: a short command, or that an edit was made."""
+    call, text = passage.call, passage.text
+    assert call
+    if passage.kind == EDIT:
+        text = "" if passage.failed and effects.is_edit(call) else arguments.written(call)
+    elif passage.kind == CALL:
+        text = "\n".join(call.commands) or text
+        text = text if len(text) > 300 or call.commands and len(text) > 100 else ""
+    elif effects.is_edit(call) and not passage.failed:
+        text = ""
+    return text.strip("\n").replace("\r\n", "\n").split("\n") if text.strip() else []
 
-    if passage.result:
-        return is_edit(passage.result.call) and not passage.failed
-    return passage.kind == CALL and "\n" not in "".join(passage.call.commands if passage.call else "")
 
-
-def _lines(passage: Passage) -> list[str]:
-    text = passage.text
+def _bar_lines(quote: Quote, replaced: dict[str, set[str]]) -> bool:
+    """Returns whether a later edit changed one of its files."""
+    passage = quote.passage
+    files = [os.path.basename(path) for path in passage.files]
+    edited = any(name in replaced for name in files)
+    if gone := set().union(*(replaced.get(name, ()) for name in files)):
+        quote.barred = {at for at, line in enumerate(quote.lines) if _bare(line) in gone}
+    if passage.result and len(passage.text) > _SEEN_WHOLE:
+        text = "\n".join(quote.lines)
+        for start, end, why in pins.find(text):
+            if why in pins.EXPOSING:
+                first = text.count("\n", 0, start)
+                quote.barred.update(range(first, first + text.count("\n", start, end) + 1))
     if passage.kind == EDIT and passage.call:
-        text = arguments.written(passage.call)
-    elif passage.kind == CALL and passage.call and passage.call.script:
-        text = "\n".join(passage.call.commands) or text
-    lines = text.strip("\n").replace("\r\n", "\n").split("\n") if text.strip() else []
-    if passage.kind not in WORDS:
-        return lines
-    return [
-        part for line in lines for part in (_SENTENCE_END.split(line) if len(line) > _LONG_LINE else [line])
-    ]
+        lost = set(map(str.strip, arguments.removed(passage.call))) - set(map(_bare, quote.lines))
+        for name in files:
+            replaced[name] |= {line for line in lost if len(line) >= _TELLING_LINE}
+    return edited
+
+
+def _keep_whole(quote: Quote, quoted: set[str]) -> None:
+    """Unless a newer quote shows most of it."""
+    telling = {bare for bare in map(_bare, quote.lines) if len(bare) >= _TELLING_LINE}
+    if 3 * len(telling - quoted) >= len(telling):
+        quote.chosen = set(range(len(quote.lines))) - quote.barred
+        quoted |= telling
 
 
 def _bare(line: str) -> str:
-    return _NUMBER.sub("", line, 1).strip()
-
-
-def _ends(lines: list[str], room: float) -> set[int]:
-    """What was found is said first, and what was decided last."""
-    chosen: set[int] = set()
-    for order, share in ((range(len(lines)), 0.5), (range(len(lines) - 1, -1, -1), 1)):
-        left = room * share
-        for at in order:
-            if at in chosen or (left := left - len(lines[at])) < 0 and chosen:
-                break
-            if len(lines[at]) <= 2 * _LONG_LINE or left >= 0:
-                chosen.add(at)
-                room -= len(lines[at])
-    return chosen
+    return _LEAD.sub("", line, 1).strip()
 
 
 class _Names:
@@ -190,34 +192,55 @@ class _Names:
         found: dict[str, float] = defaultdict(float)
         for passage in passages:
             weight = INTEREST[passage.kind] / (1 + passage.age) ** INTEREST_DECAY
-            for name, count in Counter(self.of(passage.text[:200_000])).items():
+            for name, count in Counter(self.of(passage.text[:_LONGEST_PASSAGE])).items():
                 found[name] += weight * count**COUNT_POWER
         return found
 
 
+# A line on offer: its quote's number and its own, what a unit of interest is worth there, and its names.
+_Offer = tuple[int, int, float, list[str]]
+
+
 def _show_names(found: list[Quote], wanted: dict[str, float], names: _Names) -> None:
-    """Take the line that shows the most interest for its length, until none is worth its place."""
-    heap = []
+    """Choose twice: the second time only in the sources that turned out to be worth a heading."""
+    offers: list[_Offer] = []
     for order, quote in enumerate(found):
         for at, line in enumerate(quote.lines):
-            if len(line) > 2 * _LONG_LINE or at in quote.chosen or at in quote.stale:
+            if len(line) > _LONGEST_LINE or at in quote.chosen or at in quote.barred:
                 continue
             if held := [name for name in dict.fromkeys(names.of(line)) if name in wanted]:
-                cost = len(line) + LINE_CHARS
-                share = (DECLARATION if _DECLARES.match(_bare(line)) else 1) / cost
-                heap.append((-share * sum([wanted[name] for name in held]), order, at, share, held))
-    heapq.heapify(heap)
+                bonus = DECLARATION if _DECLARES.match(_bare(line)) else 1
+                offers.append((order, at, bonus / (len(line.strip()) + LINE_CHARS), held))
+    surplus: dict[object, float] = defaultdict(float)
+    for order, at, rate in _best_lines(offers, dict(wanted)):
+        surplus[found[order].source] += (rate / WORTH - 1) * (
+            len(found[order].lines[at].strip()) + LINE_CHARS
+        )
+    sources = {"", *(quote.source for quote in found if quote.chosen)}
+    sources |= {source for source, chars in surplus.items() if chars >= HEADING_CHARS}
     room = MOST_CHARS
-    while heap and -heap[0][0] >= WORTH and room > 0:
-        before, order, at, share, held = heapq.heappop(heap)
+    for order, at, _ in _best_lines([offer for offer in offers if found[offer[0]].source in sources], wanted):
+        if (room := room - len(found[order].lines[at])) < 0:
+            break
+        found[order].chosen.add(at)
+
+
+def _best_lines(offers: list[_Offer], wanted: dict[str, float]) -> list[tuple[int, int, float]]:
+    """Take the line that shows the most interest for its length, until none is worth its place."""
+    heap = [(-offer[2] * sum([wanted[name] for name in offer[3]]), offer) for offer in offers]
+    heapq.heapify(heap)
+    taken = []
+    while heap and -heap[0][0] >= WORTH:
+        before, offer = heapq.heappop(heap)
+        order, at, share, held = offer
         now = -share * sum([wanted.get(name, 0) for name in held])
         if now > before:
-            heapq.heappush(heap, (now, order, at, share, held))
+            heapq.heappush(heap, (now, offer))
             continue
-        found[order].chosen.add(at)
-        room -= len(found[order].lines[at])
+        taken.append((order, at, -now))
         for name in held:
             wanted.pop(name, None)
+    return taken
 
 
 def _close_gaps(quote: Quote) -> None:
@@ -225,9 +248,5 @@ def _close_gaps(quote: Quote) -> None:
     edges = [-1, *sorted(quote.chosen), len(quote.lines)] if quote.chosen else []
     for before, after in zip(edges, edges[1:], strict=False):
         gap = range(before + 1, after)
-        if (
-            len(gap) < 4
-            and quote.stale.isdisjoint(gap)
-            and sum(len(quote.lines[at].strip()) for at in gap) <= 12
-        ):
+        if len(gap) < 3 and quote.barred.isdisjoint(gap) and sum(len(quote.lines[at]) for at in gap) <= 3:
             quote.chosen.update(gap)

@@ -18,8 +18,8 @@ _LARGEST_FACTOR = 10
 
 # For a digest: within how many requests it must pay at a good moment, and at any.
 PAYS_WITHIN, PAYS_SOON = 20, 10
-FETCHED_AGAIN = 4_000  # tokens, after each
 LEAST_FREED = 10_000
+PROMPT_COUNTS = 1
 
 Lines = namedtuple("Lines", "allow minimum grace")
 Decision = namedtuple("Decision", "action reason")
@@ -45,15 +45,15 @@ def lines_for(window: int | None, settings: Settings) -> Lines:
     return _with_grace(allow, minimum, settings.number("compact.grace") or GRACE_FACTOR)
 
 
-def lines_by_price(prices: Prices, kept: int, rewritten: int, settings: Settings) -> Lines:
+def lines_by_price(prices: Prices, kept: int, rewritten: int, fetched: float, settings: Settings) -> Lines:
     """Where a digest pays: it is written to the cache once, and every later request reads less.
 
     `rewritten` is the part of what is `kept` that the cache held already. The user's own lines come first.
     """
     if settings.number("compact.allow") is not None:
         return lines_for(None, settings)
-    cost = (rewritten + FETCHED_AGAIN) * prices.write
-    allow, grace = (kept + FETCHED_AGAIN + cost / requests for requests in (PAYS_WITHIN, PAYS_SOON))
+    cost = (rewritten + fetched) * prices.write
+    allow, grace = (kept + fetched + cost / requests for requests in (PAYS_WITHIN, PAYS_SOON))
     minimum = settings.number("compact.minimum")
     return _with_grace(
         allow, LEAST_FREED if minimum is None else minimum, settings.number("compact.grace") or grace
@@ -81,7 +81,7 @@ def decide(facts: Facts, lines: Lines) -> Decision:
         return Decision(COMPACT, "past the grace line")
     if facts.expired:
         return Decision(COMPACT, "the cache has expired")
-    if facts.prompted:
+    if facts.prompted and PROMPT_COUNTS:
         return Decision(COMPACT, "a new prompt")
     if facts.red:
         return Decision(WAIT, f"a test or build is red: {facts.red}")

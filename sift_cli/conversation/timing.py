@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sift_cli.conversation.history import History, Message
 from sift_cli.conversation.passages import reply_starts
 from sift_cli.conversation.prices import HOUR, cache_lifetime, prices_for
-from sift_cli.conversation.rule import Decision, Lines, decide, lines_by_price
+from sift_cli.conversation.rule import Decision, decide, lines_by_price
 from sift_cli.conversation.work import Work
 from sift_cli.core.tokens import estimate
 from sift_cli.settings import Settings
@@ -15,6 +15,8 @@ from sift_cli.settings import Settings
 FEWEST_REPLIES = 6  # between two compactions
 CALL_TOKENS = 30
 QUOTED_TOKENS = 6000
+FETCHED, FETCHED_SHARE, MOST_FETCHED = 3000, 0.25, 15000
+YOUNG = 16
 _SAMPLE = 8192
 _CHARS_IN_A_TOKEN = 3.5
 
@@ -34,20 +36,20 @@ class Timing:
 
     def __init__(self, history: History, settings: Settings, size: int, newest: int, first: int) -> None:
         self._history = history
-        self._long_cache = (history.cache_seconds or 0) >= HOUR
+        self._settings = settings
         self.size = size
         prompts = [text for message in history.messages if message.role == "user" for text in message.texts]
         calls = sum([len(message.calls) for message in history.messages[first:]])
-        rewritten = estimate("\n".join(prompts), _SAMPLE) + CALL_TOKENS * calls + QUOTED_TOKENS
-        self.kept = rewritten + newest
-        prices = prices_for(
-            history.model, settings, self._long_cache and history.format in ("anthropic", "converse")
-        )
-        self.lines: Lines = lines_by_price(prices, self.kept, rewritten, settings)
+        self._rewritten = estimate("\n".join(prompts), _SAMPLE) + CALL_TOKENS * calls + QUOTED_TOKENS
+        self.kept = self._rewritten + newest
 
     def decision(self, work: Work, silence: float, tried_at: int | None) -> Decision:
         """`silence` is the seconds since the last request; `tried_at` the messages at the last compaction."""
         history = self._history
+        long_cache = (history.cache_seconds or 0) >= HOUR and history.format in ("anthropic", "converse")
+        prices = prices_for(history.model, self._settings, long_cache)
+        fetched = min(FETCHED + FETCHED_SHARE * work.read_since_edit / _CHARS_IN_A_TOKEN, MOST_FETCHED)
+        self.lines = lines_by_price(prices, self.kept, self._rewritten, fetched, self._settings)
         facts = work.facts(self.size, self.kept)
         prompted = any(
             message.prompt()
@@ -56,7 +58,9 @@ class Timing:
         )
         lifetime = history.cache_seconds or cache_lifetime(history.model)
         facts = facts._replace(
-            too_soon=tried_at is not None and len(reply_starts(history.messages[tried_at:])) < FEWEST_REPLIES,
+            too_soon=len(reply_starts(history.messages[tried_at:])) < FEWEST_REPLIES
+            if tried_at is not None
+            else len(reply_starts(history.messages)) < YOUNG and self.size < 2 * self.lines.allow,
             expired=silence > lifetime,
             prompted=prompted,
         )

@@ -15,6 +15,8 @@ _STATUS = lazy(
     r'|\{[^\n]{0,200}?"exit_code": ?)(-?\d{1,3})\b'
 )
 _HEADER_CHARS = 300
+READ_LEFT = 0.8
+RETRIEVED = 2
 _TASK_NUMBER = lazy(r"#(\d+)")
 
 
@@ -43,8 +45,13 @@ def _result(recorder: Recorder, result: Result) -> None:
     if files := effects.files_edited(call):
         finished = recorder.work.finished
         recorder.edited(files)
+        recorder.work.read_since_edit = int(recorder.work.read_since_edit * READ_LEFT)
         if call.commands and not effects.is_edit(call):
             recorder.work.finished = finished  # `ran` has taken the line's commands in their order
+    elif effects.files_read(call):
+        recorder.work.read_since_edit += len(result.text)
+    elif call.tool.endswith("sift_retrieve") or any("sift retrieve " in line for line in call.commands):
+        recorder.work.read_since_edit += int(RETRIEVED * len(result.text))
     elif isinstance(call.arguments, dict):
         _tasks(recorder, call.arguments, result.text)
         if call.tool.endswith("sift_checkpoint"):
