@@ -2,6 +2,7 @@
 
 import pytest
 
+from sift_cli.conversation.prices import prices_for
 from sift_cli.conversation.rule import COMPACT, NOTHING, WAIT, Facts, Lines, decide, lines_for
 from sift_cli.settings import Settings
 
@@ -27,6 +28,10 @@ BUSY = {"red": "pytest", "failures": 5, "running": "npm start", "finished": ""}
         ({"failures": 2}, COMPACT, "commit"),
         ({"running": "npm start"}, WAIT, "npm start"),
         ({"finished": ""}, WAIT, "nothing was finished"),
+        ({"too_soon": True, "size": 900_000}, WAIT, "only just"),
+        ({"expired": True, "size": 100_000, **BUSY}, COMPACT, "expired"),
+        ({"expired": True, "size": 99_999}, WAIT, "minimum"),
+        ({"prompted": True, **BUSY}, COMPACT, "new prompt"),
     ],
 )
 def test_first_row_that_fits_decides(changes, action, reason):
@@ -53,3 +58,22 @@ def test_lines(monkeypatch, window, settings, expected):
     for name, value in settings.items():
         monkeypatch.setenv(f"SIFT_COMPACT_{name}", value)
     assert lines_for(window, Settings()) == expected
+
+
+@pytest.mark.parametrize(
+    ("model", "cache_seconds", "expected"),
+    [
+        ("claude-opus-5-5", None, (1, 20, 25, 100)),
+        ("us.anthropic.claude-sonnet-5-6-v1:0", 3600, (1, 20, 40, 100)),
+        ("claude-fable-5-2", None, (1, 40, 50, 200)),
+        ("claude-sonnet-4-20250514", None, (1, 10, 12.5, 50)),
+        ("claude-3-5-sonnet-20241022", None, (1, 10, 12.5, 50)),
+        ("gpt-5.5", None, (1, 10, 10, 80)),
+        ("gpt-5.6-codex", 3600, (1, 10, 12.5, 80)),
+        ("openai/gpt-6.1", None, (1, 20, 25, 160)),
+        ("models/gemini-4-pro", None, (1, 20, 20, 160)),
+        ("", None, (1, 10, 12.5, 50)),
+    ],
+)
+def test_prices_go_by_model(model, cache_seconds, expected):
+    assert prices_for(model, Settings(), cache_seconds) == pytest.approx(expected)

@@ -57,10 +57,10 @@ def written(call: ToolCall) -> str:
     return "\n".join(text for text in new if text != call.command)
 
 
-def removed(call: ToolCall) -> list[str]:
-    """The lines that an edit replaced. It may have written some of them again."""
+def quoted(call: ToolCall) -> list[str]:
+    """The lines by which an edit finds its place: those that it replaces, and those around them."""
     if patches := _patches(call):
-        return [line[1:] for patch in patches for line in patch.split("\n") if line.startswith("-")]
+        return [line[1:] for patch in patches for line in patch.split("\n") if line.startswith(("-", " "))]
     return [line for name, text in _strings(call.arguments) if _is_old(name) for line in text.split("\n")]
 
 

@@ -19,7 +19,7 @@ from sift_cli.conversation.recorder import Recorder
 from sift_cli.conversation.work import Work, brief
 from sift_cli.core.exposure import defused
 from sift_cli.core.footer import keys_in
-from sift_cli.core.patterns import lazy
+from sift_cli.core.patterns import ANSI, lazy
 from sift_cli.core.storage import Stash
 from sift_cli.settings import Settings
 
@@ -82,6 +82,7 @@ class _Writer:
         rows += _section("State of the work", [_fenced(notes, "data")] if notes else [])
         rows += _section("Text still in use", self._in_use(quotes))
         rows += _section("Newest results", [row for each in views for row in self._newest(each, views[each])])
+        rows += [row for each in passages if each.kind == PROMPT and not each.age for row in _prompt(each)]
         return _joined(rows)
 
     def _files_read(self) -> str:
@@ -96,8 +97,8 @@ class _Writer:
         rows: list[Part] = []
         in_steps = False
         for passage in self._passages:
-            if passage.kind == PROMPT:
-                rows += ["\n## User", passage.text, *passage.attachments]
+            if passage.kind == PROMPT and passage.age:  # one that awaits its reply comes last of all
+                rows += _prompt(passage)
                 in_steps = False
             elif passage in self._lines or (passage.kind in WORDS and passage in quotes):
                 rows += [] if in_steps else ["\n## Your steps"]
@@ -112,18 +113,23 @@ class _Writer:
                 by_source[quote.source] = [*by_source.pop(quote.source, []), quote]
         rows = []
         for group in by_source.values():
-            text = f"\n{CUT}\n".join(map(_excerpt, group))
-            rows += [self._heading(group[-1].passage), _fenced(_without_repeats(text), "data")]
+            whole = len(group) == 1 and len(group[0].chosen) == len(group[0].lines)
+            text = f"\n{CUT}\n".join(_excerpt(quote, ends=False) for quote in group)
+            rows += [self._heading([quote.passage for quote in group], whole), _fenced(text, "data")]
         return rows
 
-    def _heading(self, passage: Passage) -> str:
+    def _heading(self, group: list[Passage], whole: bool) -> str:
+        passage = group[-1]
         files = defused(brief(self._relative(" ".join(dict.fromkeys(passage.files))), 2 * GIST))
         if passage.kind == EDIT:
-            return f"You wrote in {files}:"
-        key = "" if passage in self._keys_given else " " + marker(self._archive.keys[passage])
-        if passage.kind == READ and files:
-            return f"You read in {files}:{key}"
-        return f"{'Result' if passage.result else 'Input'} of {self._gist(passage, HEADING)}:{key}"
+            return f"{'What' if whole else 'Parts of what'} you wrote in {files}:"
+        what = (
+            f"what you read in {files}"
+            if files
+            else f"the {'result' if passage.result else 'input'} of {self._gist(passage, HEADING)}"
+        )
+        keys = [marker(self._archive.keys[each]) for each in group if each not in self._keys_given]
+        return " ".join([f"{'All' if whole else 'Parts'} of {what}:", *dict.fromkeys(keys)])
 
     def _newest(self, result: Passage, view: str) -> list[Part]:
         heading = f"{'Error from' if result.failed else 'Result of'} {self._gist(result, HEADING)}:"
@@ -153,6 +159,10 @@ def _section(title: str, rows: list[Part]) -> list[Part]:
     return [f"\n## {title}", *rows] if rows else []
 
 
+def _prompt(passage: Passage) -> list[Part]:
+    return ["\n## User", passage.text, *passage.attachments]
+
+
 def _words(quote: Quote) -> str:
     """On one line, so that none of them can pass for a heading, unless they are all there."""
     who = "You thought" if quote.passage.kind == THOUGHT else "You"
@@ -160,10 +170,6 @@ def _words(quote: Quote) -> str:
     if len(quote.chosen) == len(quote.lines) and text.count("\n") > 4:
         return f"{who}:\n{_fenced(text, 'said')}"
     return f"{who}: {defused(' '.join(_excerpt(quote).split()))}"
-
-
-def _without_repeats(text: str) -> str:
-    return "\n".join(line for before, line in pairwise(["", *text.split("\n")]) if not before == line == CUT)
 
 
 def _outcome(call: Passage) -> str:
@@ -178,20 +184,21 @@ def _outcome(call: Passage) -> str:
     return "done" if call.kind == EDIT or lines < 2 else f"{lines} lines"
 
 
-def _excerpt(quote: Quote) -> str:
-    rows, last, lines = [], -1, quote.lines
-    for at in sorted(quote.chosen):
-        numbered = NUMBERED.match(lines[at]) and quote.passage.kind == READ
+def _excerpt(quote: Quote, ends: bool = True) -> str:
+    """Without `ends`, a heading tells of what is cut before the first line and after the last."""
+    rows, lines = [], quote.lines
+    chosen = sorted(quote.chosen)
+    for last, at in pairwise([-1 if ends else chosen[0], *chosen]):
+        numbered = quote.passage.kind == READ and NUMBERED.match(lines[at])
         if at > last + 1 and not numbered:
             rows.append(CUT)
         rows.append(lines[at])
-        last = at
-    return "\n".join(rows if last == len(lines) - 1 else [*rows, CUT])
+    return "\n".join([*rows, CUT] if ends and chosen[-1] < len(lines) - 1 else rows)
 
 
 def _fenced(text: str, label: str) -> str:
     """No line of the text can close this fence."""
-    text = defused(text.replace("\r\n", "\n").strip("\n"))
+    text = defused(ANSI.sub("", text).replace("\r\n", "\n").strip("\n"))
     fence = "`" * (max(map(len, _TICKS.findall(text)), default=2) + 1)
     return f"{fence}{label}\n{text}\n{fence}"
 

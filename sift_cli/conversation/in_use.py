@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 
 from sift_cli.calls import effects
 from sift_cli.conversation import arguments, remarks
+from sift_cli.conversation.names import Names
 from sift_cli.conversation.passages import (
     ANSWER,
     CALL,
@@ -32,11 +33,11 @@ from sift_cli.core.patterns import lazy
 # The most characters with which a passage of the last reply stays whole. It shrinks with age.
 WHOLE = {
     READ: 12000,
-    EDIT: 8000,
+    EDIT: 32000,
     OUTPUT: 1000,
     REPORT: 12000,
     CALL: 600,
-    ANSWER: 12000,
+    ANSWER: 6000,
     REMARK: 3000,
     THOUGHT: 1000,
 }
@@ -46,13 +47,17 @@ AFTER_AN_EDIT = 0.5
 # What the assistant's words keep, however old.
 LEAST_WORDS = {ANSWER: 500, REMARK: 200, THOUGHT: 0}
 RECENT = 2
+MOST_WORDS = 16000
+DECISIONS_SHARE = 0.6
+MOST_WHOLE = 32000
 
 # How much a mention says that a name is in use.
-INTEREST = {PROMPT: 3, ANSWER: 3, REMARK: 3, THOUGHT: 3, CALL: 3, EDIT: 3, READ: 1, REPORT: 1, OUTPUT: 0.5}
+INTEREST = {PROMPT: 3, ANSWER: 3, REMARK: 3, THOUGHT: 3, CALL: 3, EDIT: 3, READ: 1.7, REPORT: 1, OUTPUT: 0.15}
 INTEREST_DECAY = 0.7
-COUNT_POWER = 0.5
-WORTH = 0.002  # of interest, for each character quoted
-DECLARATION = 1.5
+COUNT_POWER = 0.25
+WORTH = 0.001  # of interest, for each character quoted
+DECLARATION = 2.5
+FRAGMENT = 0.7
 LINE_CHARS = 12
 HEADING_CHARS = 80
 MOST_CHARS = 24000
@@ -64,12 +69,11 @@ _SEEN_WHOLE = 16_000  # a longer result may have been cut before its reader got 
 
 NUMBERED = lazy(r"\s*\d+(?:\t|→|[:|] ?)")
 _LEAD = lazy(r"^(?:\s*\d+(?:\t|→|[:|] ?)|\+)")
-_NAME = lazy(r"\b[A-Za-z_][\w-]*+(?:\.[A-Za-z]\w*+)?")
-_COMPOUND = lazy(r"[a-z][A-Z]|[^\W_][_.]+[^\W_]|[A-Za-z]\d")
-_DECLARES = lazy(
-    r"(?:(?:export|default|pub|public|private|protected|static|abstract|async) )*"
-    r"(?:def|class|func|function|fn|type|interface|struct|enum|trait|import|from|(?<=export )const) "
-)
+_FRAGMENT = lazy(r"(?:if|else|elif|for|while|return|case)\b|[?:|&})\]]")
+_MODIFIERS = r"(?:(?:export|default|pub|public|private|protected|static|abstract|async) )*"
+_BODIES = "def|class|func|function|fn|interface|struct|enum|trait|impl|type"
+_DECLARES = lazy(rf"{_MODIFIERS}(?:{_BODIES}|import|from|(?<=export )const) ")
+_OPENS = lazy(rf"(?: ?{_MODIFIERS}(?:{_BODIES}|const|var)|\s{{,4}}{_MODIFIERS}(?:def|fn)) ")
 
 
 @dataclass(slots=True, eq=False)
@@ -85,43 +89,55 @@ class Quote:
     def source(self) -> object:
         """Quotes of one source share a heading."""
         passage = self.passage
-        return tuple(passage.files) if passage.kind == EDIT else "" if passage.kind in WORDS else passage
+        return (passage.kind, *passage.files) if passage.files else "" if passage.kind in WORDS else passage
 
 
 def quotes(passages: list[Passage], left_out: set[Passage], shown: str) -> list[Quote]:
     """Oldest first. The digest holds `shown` in any case, and quotes nothing of what is `left_out`."""
     found = _candidates([passage for passage in passages if passage not in left_out])
-    names = _Names()
-    wanted = names.interest(passages)
+    names = Names()
+    wanted = _interest(passages, names)
     texts = [shown, *[quote.lines[at] for quote in found for at in quote.chosen]]
     for name in names.of("\n".join(texts)):
         wanted.pop(name, None)
     _show_names(found, wanted, names)
     for quote in found:
+        if quote.passage.files:
+            _add_owners(quote)
         _close_gaps(quote)
     return [quote for quote in reversed(found) if quote.chosen]
 
 
 def _candidates(passages: list[Passage]) -> list[Quote]:
     """Newest first, with the lines chosen that stay whatever names they hold."""
-    found, room, weight = [], _LOOK_BACK_CHARS, 1.0
+    found, weight = [], 1.0
+    to_read, for_words, for_whole = _LOOK_BACK_CHARS, MOST_WORDS, MOST_WHOLE
     replaced: dict[str, set[str]] = defaultdict(set)  # by file, the lines that later edits removed
     quoted: set[str] = set()
     for passage in reversed(passages):
         limit = WHOLE.get(passage.kind, 0) / (1 + passage.age) ** WHOLE_DECAY
         if passage.kind == PROMPT:
             weight = AFTER_A_PROMPT
-        elif passage.kind in WORDS:
+        elif passage.kind in WORDS and for_words > 0:
             lines = remarks.sentences(passage.text)
             limit = max(limit, LEAST_WORDS[passage.kind])
-            found.append(Quote(passage, lines, chosen=remarks.chosen(lines, limit, passage.age <= RECENT)))
-        elif len(passage.text) <= min(room, _LONGEST_PASSAGE) and (lines := _quotable(passage)):
-            room -= len(passage.text)
+            chosen = remarks.chosen(
+                lines, limit, passage.age <= RECENT, only_decisions=for_words < MOST_WORDS * DECISIONS_SHARE
+            )
+            found.append(Quote(passage, lines, chosen=chosen))
+            for_words -= sum(len(lines[at]) for at in chosen)
+        elif (
+            passage.call
+            and len(passage.text) <= min(to_read, _LONGEST_PASSAGE)
+            and (lines := _quotable(passage))
+        ):
+            to_read -= len(passage.text)
             found.append(quote := Quote(passage, lines))
             edited = _bar_lines(quote, replaced)
             limit *= weight * (AFTER_AN_EDIT if edited and passage.kind == READ else 1)
-            if sum(map(len, lines)) <= limit:
+            if sum(map(len, lines)) <= min(limit, for_whole):
                 _keep_whole(quote, quoted)
+                for_whole -= sum(len(lines[at]) for at in quote.chosen)
     return found
 
 
@@ -153,7 +169,7 @@ def _bar_lines(quote: Quote, replaced: dict[str, set[str]]) -> bool:
                 first = text.count("\n", 0, start)
                 quote.barred.update(range(first, first + text.count("\n", start, end) + 1))
     if passage.kind == EDIT and passage.call:
-        lost = set(map(str.strip, arguments.removed(passage.call))) - set(map(_bare, quote.lines))
+        lost = set(map(str.strip, arguments.quoted(passage.call))) - set(map(_bare, quote.lines))
         for name in files:
             replaced[name] |= {line for line in lost if len(line) >= _TELLING_LINE}
     return edited
@@ -171,37 +187,20 @@ def _bare(line: str) -> str:
     return _LEAD.sub("", line, 1).strip()
 
 
-class _Names:
-    """Identifiers and file names made of several words: those that a reader can't guess."""
-
-    def __init__(self) -> None:
-        self._parts: dict[str, list[str]] = {}
-
-    def of(self, text: str) -> list[str]:
-        found = []
-        for word in _NAME.findall(text):
-            parts = self._parts.get(word)
-            if parts is None:
-                owner, _, member = word.partition(".")
-                candidates = [owner, member] if len(member) > 5 else [word, owner] if member else [word]
-                parts = self._parts[word] = [n for n in candidates if 7 < len(n) < 60 and _COMPOUND.search(n)]
-            found += parts
-        return found
-
-    def interest(self, passages: list[Passage]) -> dict[str, float]:
-        found: dict[str, float] = defaultdict(float)
-        for passage in passages:
-            weight = INTEREST[passage.kind] / (1 + passage.age) ** INTEREST_DECAY
-            for name, count in Counter(self.of(passage.text[:_LONGEST_PASSAGE])).items():
-                found[name] += weight * count**COUNT_POWER
-        return found
+def _interest(passages: list[Passage], names: Names) -> dict[str, float]:
+    found: dict[str, float] = defaultdict(float)
+    for passage in passages:
+        weight = INTEREST[passage.kind] / (1 + passage.age) ** INTEREST_DECAY
+        for name, count in Counter(names.of(passage.text[:_LONGEST_PASSAGE])).items():
+            found[name] += weight * count**COUNT_POWER
+    return found
 
 
 # A line on offer: its quote's number and its own, what a unit of interest is worth there, and its names.
 _Offer = tuple[int, int, float, list[str]]
 
 
-def _show_names(found: list[Quote], wanted: dict[str, float], names: _Names) -> None:
+def _show_names(found: list[Quote], wanted: dict[str, float], names: Names) -> None:
     """Choose twice: the second time only in the sources that turned out to be worth a heading."""
     offers: list[_Offer] = []
     for order, quote in enumerate(found):
@@ -209,7 +208,13 @@ def _show_names(found: list[Quote], wanted: dict[str, float], names: _Names) -> 
             if len(line) > _LONGEST_LINE or at in quote.chosen or at in quote.barred:
                 continue
             if held := [name for name in dict.fromkeys(names.of(line)) if name in wanted]:
-                bonus = DECLARATION if _DECLARES.match(_bare(line)) else 1
+                bonus = (
+                    DECLARATION
+                    if _DECLARES.match(bare := _bare(line))
+                    else FRAGMENT
+                    if _FRAGMENT.match(bare)
+                    else 1
+                )
                 offers.append((order, at, bonus / (len(line.strip()) + LINE_CHARS), held))
     surplus: dict[object, float] = defaultdict(float)
     for order, at, rate in _best_lines(offers, dict(wanted)):
@@ -241,6 +246,17 @@ def _best_lines(offers: list[_Offer], wanted: dict[str, float]) -> list[tuple[in
         for name in held:
             wanted.pop(name, None)
     return taken
+
+
+def _add_owners(quote: Quote) -> None:
+    """A line from a body must not seem to belong to the declaration that happens to be shown above it."""
+    owner = None
+    for at in range(max(quote.chosen, default=-1) + 1):
+        code = _LEAD.sub("", quote.lines[at], 1)
+        if _OPENS.match(code):
+            owner = at
+        elif owner is not None and at in quote.chosen and code[:1].isspace() and owner not in quote.barred:
+            quote.chosen.add(owner)
 
 
 def _close_gaps(quote: Quote) -> None:

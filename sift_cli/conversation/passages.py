@@ -53,6 +53,8 @@ def passages_of(messages: Sequence[Message], settings: Settings) -> list[Passage
     age = len(starts)
     found: list[Passage] = []
     calls: dict[int, Passage] = {}
+    reminders: set[str] = set()
+    files_by_text: dict[str, list[str]] = {}
     for at, message in enumerate(messages):
         if at in starts:
             age -= 1
@@ -63,14 +65,21 @@ def passages_of(messages: Sequence[Message], settings: Settings) -> list[Passage
                 calls[id(call)] = _call(call, at, age)
                 found.append(calls[id(call)])
         for result in message.results:
-            calls[id(result.call)].results.append(_result(result, at, age, settings))
+            calls[id(result.call)].results.append(_result(result, at, age, settings, files_by_text))
         if message.results:
             calls[id(message.results[-1].call)].results[-1].attachments = message.result_attachments
-        if message.role == "user" and (any(message.texts) or message.attachments):
-            found.append(
-                Passage(PROMPT, "\n\n".join(message.texts), at, age, attachments=message.attachments)
-            )
+        if message.role == "user":
+            found += _prompt(message, at, age, reminders)
     return [each for passage in found for each in (passage, *passage.results)]
+
+
+def _prompt(message: Message, at: int, age: int, reminders: set[str]) -> Iterator[Passage]:
+    """A host repeats its reminders, and once is enough."""
+    texts = [text for text in message.texts if text and (text not in reminders or not age)]
+    own = message.prompt()
+    reminders.update(text for text in texts if text not in own)
+    if texts or message.attachments:
+        yield Passage(PROMPT, "\n\n".join(texts), at, age, attachments=message.attachments)
 
 
 def _words(messages: Sequence[Message], at: int, age: int) -> Iterator[Passage]:
@@ -90,8 +99,14 @@ def _call(call: ToolCall, at: int, age: int) -> Passage:
     return Passage(EDIT if files else CALL, spelled_out(call), at, age, call, files=files)
 
 
-def _result(result: Result, at: int, age: int, settings: Settings) -> Passage:
+def _result(
+    result: Result, at: int, age: int, settings: Settings, files_by_text: dict[str, list[str]]
+) -> Passage:
     files = [] if result.failed else effects.files_read(result.call)
     kind = policy.kind_of(result.call, settings)
+    if files:
+        files_by_text[result.text] = files
+    elif kind == policy.RETRIEVAL:
+        files = files_by_text.get(result.text, [])
     role = READ if files or kind == policy.RETRIEVAL else REPORT if kind == policy.MESSAGE else OUTPUT
     return Passage(role, result.text, at, age, result.call, result, files)

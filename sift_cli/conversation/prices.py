@@ -14,14 +14,15 @@ Prices = namedtuple("Prices", "cached uncached write output")
 _Terms = namedtuple("_Terms", "read write output lifetime")
 
 HOUR = 3600
-_HOUR_WRITE = 2.0  # Anthropic's price for a cache that lasts that long
+_CLAUDE_LIFETIME = 300
+_HOUR_WRITE = 2.0  # what Claude's cache costs if it is to last an hour instead
 
 # A family, the version from which the row holds, and its terms. The first row that fits decides.
 _TABLE = (
-    ("fable", (5, 1), _Terms(0.025, 1.25, 5, 300)),
-    ("opus", (5, 5), _Terms(0.05, 1.25, 5, 300)),
-    ("sonnet", (5, 5), _Terms(0.05, 1.25, 5, 300)),
-    ("claude", (0, 0), _Terms(0.1, 1.25, 5, 300)),
+    ("fable", (5, 1), _Terms(0.025, 1.25, 5, _CLAUDE_LIFETIME)),
+    ("opus", (5, 5), _Terms(0.05, 1.25, 5, _CLAUDE_LIFETIME)),
+    ("sonnet", (5, 5), _Terms(0.05, 1.25, 5, _CLAUDE_LIFETIME)),
+    ("claude", (0, 0), _Terms(0.1, 1.25, 5, _CLAUDE_LIFETIME)),
     ("gpt", (6, 1), _Terms(0.05, 1.25, 8, 1800)),
     ("gpt", (5, 6), _Terms(0.1, 1.25, 8, 1800)),
     ("gpt", (0, 0), _Terms(0.1, 1, 8, 1800)),
@@ -42,10 +43,11 @@ def _terms(model: str) -> _Terms:
     return _UNKNOWN
 
 
-def prices_for(model: str, settings: Settings, long_cache: bool = False) -> Prices:
-    """`long_cache`: the request asks for its cache to be kept for an hour."""
+def prices_for(model: str, settings: Settings, cache_seconds: int | None = None) -> Prices:
+    """`cache_seconds` is the lifetime that a request asks for, if it asks for one."""
     terms = _terms(model)
-    listed = (terms.read, 1, _HOUR_WRITE if long_cache else terms.write, terms.output)
+    for_an_hour = terms.lifetime == _CLAUDE_LIFETIME and (cache_seconds or 0) >= HOUR
+    listed = (terms.read, 1, _HOUR_WRITE if for_an_hour else terms.write, terms.output)
     ratios = []
     for name, price in zip(Prices._fields, listed, strict=True):
         given = settings.number(f"compact.price.{name}")

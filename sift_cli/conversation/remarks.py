@@ -7,7 +7,8 @@ from sift_cli.core.patterns import lazy
 _SENTENCE_END = lazy(r"(?<=[^\d\s][.!?。]) +(?=[^a-z])")
 _DECIDES = lazy(
     r"(?i)\b(?:because|decid|decision|chose|choos|instead|rather than|root cause|caused by|turns out|so that"
-    r"|the (?:real )?(?:issue|problem|bug|fix|reason|cause) (?:is|was)|ruled? out|won['’]t|will not|must|never"
+    r"|the (?:real )?(?:issue|problem|bug|fix|reason|cause) (?:is|was)|ruled? out|won['’]t|will not"
+    r"|must|never"
     r"|(?:doesn|didn|can)['’]t work|going with|assum|unrelated|pre-existing|still need|remain)"
 )
 # The call that follows says as much.
@@ -26,7 +27,7 @@ def sentences(text: str) -> list[str]:
     return [part for line in lines for part in (_SENTENCE_END.split(line) if len(line) > 100 else [line])]
 
 
-def chosen(lines: list[str], room: float, recent: bool) -> set[int]:
+def chosen(lines: list[str], room: float, recent: bool, only_decisions: bool) -> set[int]:
     """What was found is said first, and what to do about it last."""
     if recent and sum(map(len, lines)) <= room:
         return set(range(len(lines)))
@@ -38,7 +39,7 @@ def chosen(lines: list[str], room: float, recent: bool) -> set[int]:
         elif not in_code and 0 < len(text) <= _LONGEST and text not in said:
             said.add(text)
             decides = bool(_DECIDES.search(text))
-            if decides or recent or not _ANNOUNCES.match(text):
+            if decides or recent or not (only_decisions or _ANNOUNCES.match(text)):
                 ranked.append((not decides, min(at, len(lines) - at), at))
     found: set[int] = set()
     for minor, _, at in sorted(ranked):

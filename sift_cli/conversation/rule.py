@@ -17,9 +17,8 @@ FAILURES_IN_A_ROW = 3
 _LARGEST_FACTOR = 10
 
 # For a digest: within how many requests it must pay at a good moment, and at any.
-PAYS_WITHIN, PAYS_SOON = 20, 10
+PAYS_WITHIN, PAYS_SOON = 25, 11
 LEAST_FREED = 10_000
-PROMPT_COUNTS = 1
 
 Lines = namedtuple("Lines", "allow minimum grace")
 Decision = namedtuple("Decision", "action reason")
@@ -81,7 +80,7 @@ def decide(facts: Facts, lines: Lines) -> Decision:
         return Decision(COMPACT, "past the grace line")
     if facts.expired:
         return Decision(COMPACT, "the cache has expired")
-    if facts.prompted and PROMPT_COUNTS:
+    if facts.prompted:
         return Decision(COMPACT, "a new prompt")
     if facts.red:
         return Decision(WAIT, f"a test or build is red: {facts.red}")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sift_cli.conversation.history import History, Message
 from sift_cli.conversation.passages import reply_starts
-from sift_cli.conversation.prices import HOUR, cache_lifetime, prices_for
+from sift_cli.conversation.prices import cache_lifetime, prices_for
 from sift_cli.conversation.rule import Decision, decide, lines_by_price
 from sift_cli.conversation.work import Work
 from sift_cli.core.tokens import estimate
@@ -46,8 +46,7 @@ class Timing:
     def decision(self, work: Work, silence: float, tried_at: int | None) -> Decision:
         """`silence` is the seconds since the last request; `tried_at` the messages at the last compaction."""
         history = self._history
-        long_cache = (history.cache_seconds or 0) >= HOUR and history.format in ("anthropic", "converse")
-        prices = prices_for(history.model, self._settings, long_cache)
+        prices = prices_for(history.model, self._settings, history.cache_seconds)
         fetched = min(FETCHED + FETCHED_SHARE * work.read_since_edit / _CHARS_IN_A_TOKEN, MOST_FETCHED)
         self.lines = lines_by_price(prices, self.kept, self._rewritten, fetched, self._settings)
         facts = work.facts(self.size, self.kept)

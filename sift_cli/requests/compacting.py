@@ -9,9 +9,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -20,6 +18,7 @@ from sift_cli.conversation.archive import Archive
 from sift_cli.conversation.history import History, Message, Result
 from sift_cli.conversation.passages import passages_of
 from sift_cli.conversation.recorder import Recorder
+from sift_cli.conversation.records import Records
 from sift_cli.conversation.rule import COMPACT
 from sift_cli.conversation.timing import Timing, tokens_in
 from sift_cli.conversation.work import Work
@@ -32,7 +31,6 @@ Json = dict[str, Any]
 
 _VERSION = b"digest 1"  # in every record's name
 _RENEW_SECONDS = 3600
-_RECENT_BYTES = 8 << 20
 _CANONICAL = json.JSONEncoder(sort_keys=True, default=str)
 
 
@@ -54,7 +52,7 @@ class Compaction:
         self._stash = stash
         self._settings = settings
         self._now = time.time() if now is None else now
-        self._records = _Records(stash)
+        self._records = Records(stash)
         self._names = [] if history.stateful else _names(history.messages)
         self._last_count, self._last = self._last_record()
         self._made = self._records.get(self._last["digest"]) if self._last.get("digest") else None
@@ -189,64 +187,3 @@ def _names(messages: list[Message]) -> list[str]:
             so_far.update("".join([shape, *texts]).encode("utf-8", "surrogatepass"))
         names.append(so_far.hexdigest()[:32])
     return names
-
-
-class _Records:
-    """The stash's records. This process keeps the recent ones too, for a time when the stash is down."""
-
-    _recent: OrderedDict[str, bytes] = OrderedDict()
-    _recent_bytes = 0
-    _lock = threading.Lock()
-
-    def __init__(self, stash: Stash) -> None:
-        self.problem: str | None = None
-        self._stash = stash
-        self._place = stash.location("")
-        self._damaged: set[str] = set()
-
-    def get(self, name: str) -> Json | None:
-        data = self._recent.get(self._place + name)
-        if data is None and self.problem is None:
-            try:
-                data = self._stash.recall(name)
-            except StashError as error:
-                self.problem = str(error)
-        return self._parsed(name, data)
-
-    def get_all(self, names: list[str]) -> list[Json | None]:
-        if len(names) == 1:
-            return [self.get(names[0])]
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(len(names)) as pool:
-            return list(pool.map(self.get, names))
-
-    def add(self, name: str, record: Json) -> Json | None:
-        """The record that stands: this one, or that of a request which got there first."""
-        if self.problem:
-            return None
-        try:
-            data = self._stash.remember(name, json.dumps(record).encode(), replace=name in self._damaged)
-        except StashError as error:
-            self.problem = str(error)
-            return None
-        return self._parsed(name, data)
-
-    def renew(self, name: str) -> None:
-        if self._stash.recall(name) is None and (data := self._recent.get(self._place + name)):
-            self._stash.remember(name, data)
-
-    def _parsed(self, name: str, data: bytes | None) -> Json | None:
-        if data is None:
-            return None
-        try:
-            record: Json = json.loads(data)
-        except ValueError:
-            self._damaged.add(name)  # cut short by a crash
-            return None
-        with self._lock:
-            _Records._recent_bytes += len(data) - len(self._recent.pop(self._place + name, b""))
-            self._recent[self._place + name] = data
-            while _Records._recent_bytes > _RECENT_BYTES:
-                _Records._recent_bytes -= len(self._recent.popitem(last=False)[1])
-        return record
