@@ -4,7 +4,7 @@
 _sift_command() {
     case $1 in
         '')
-            commands='run retrieve detect request proxy stats install uninstall doctor hook mcp stash compact'
+            commands='run retrieve detect request proxy replay stats install uninstall doctor hook mcp stash compact'
             options='-q --query -t --type --path -b --budget --keep --since --lossless --file-hints --follow --stash-dir --stats --tokenizer --json --explain --command --version -h --help'
             operand=files
             ;;
@@ -32,6 +32,11 @@ _sift_command() {
             commands=''
             options='--port --upstream --compact --host --allow-host -b --budget --stash-dir -h --help'
             operand=
+            ;;
+        replay)
+            commands=''
+            options='--json -h --help'
+            operand=files
             ;;
         stats)
             commands=''

@@ -4,7 +4,7 @@
 function __sift_in
     set -l name
     for word in (commandline -opc)[2..-1]
-        contains -- (string join ' ' -- $name $word) 'run' 'retrieve' 'detect' 'request' 'proxy' 'stats' 'install' 'uninstall' 'doctor' 'hook' 'mcp' 'stash' 'stash list' 'stash path' 'stash prune' 'compact' 'compact status' 'compact checkpoint' 'compact notes' 'compact report' 'compact pause' 'compact resume'; or break
+        contains -- (string join ' ' -- $name $word) 'run' 'retrieve' 'detect' 'request' 'proxy' 'replay' 'stats' 'install' 'uninstall' 'doctor' 'hook' 'mcp' 'stash' 'stash list' 'stash path' 'stash prune' 'compact' 'compact status' 'compact checkpoint' 'compact notes' 'compact report' 'compact pause' 'compact resume'; or break
         set -a name $word
     end
     test "$name" = "$argv"
@@ -27,6 +27,7 @@ complete -c sift -n '__sift_in; and __sift_word_count 1' -a retrieve -d 'Print a
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a detect -d 'Print the content type of stdin or of each file'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a request -d 'Shorten the tool results in an Anthropic, OpenAI, Gemini or Bedrock request body'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a proxy -d 'Shorten an agent\'s requests on their way to Anthropic, OpenAI or Google'
+complete -c sift -n '__sift_in; and __sift_word_count 1' -a replay -d 'Estimate what sift would have saved on an agent\'s saved conversations'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a stats -d 'Estimate the tokens saved, by day, command and type'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a install -d 'Make an agent shorten its tool output, and give it sift_retrieve'
 complete -c sift -n '__sift_in; and __sift_word_count 1' -a uninstall -d 'Remove what `install` added to an agent'
@@ -107,6 +108,10 @@ complete -c sift -n '__sift_in proxy' -l allow-host -x -d 'A name that clients c
 complete -c sift -n '__sift_in proxy' -s b -l budget -x -d 'Ceiling on the output. Default 8000; 0 for none.'
 complete -c sift -n '__sift_in proxy' -l stash-dir -x -a '(__fish_complete_directories)' -d 'A folder or s3://bucket/prefix for originals. Default SIFT_STASH_DIR, else ~/.sift/stash.'
 complete -c sift -n '__sift_in proxy' -s h -l help -d 'Show help and exit.'
+
+complete -c sift -n '__sift_in replay' -F
+complete -c sift -n '__sift_in replay' -l json -d 'Print JSON.'
+complete -c sift -n '__sift_in replay' -s h -l help -d 'Show help and exit.'
 
 complete -c sift -n '__sift_in stats' -l days -x -d 'Only the last N days, today included.'
 complete -c sift -n '__sift_in stats' -l stash-dir -x -a '(__fish_complete_directories)' -d 'A folder or s3://bucket/prefix for originals. Default SIFT_STASH_DIR, else ~/.sift/stash.'

@@ -46,7 +46,7 @@ def test_replay_follows_the_settings(monkeypatch):
 
 
 def test_replay_refuses_other_files(tmp_path):
-    assert "Claude Code or Codex transcript" in replay(ROOT / "pyproject.toml", status=2)
+    assert "transcript (.jsonl) of claude-code, codex or pi" in replay(ROOT / "pyproject.toml", status=2)
     assert "No such file" in replay(tmp_path / "missing.jsonl", status=2)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from sift_cli.cli.commands import agents, compact, filter, proxy, request, retrieve, stash, stats
+from sift_cli.cli.commands import agents, compact, filter, proxy, replay, request, retrieve, stash, stats
 from sift_cli.cli.main import COMMANDS
 from sift_cli.cli.parsing import Group, adopt
 from sift_cli.core.errors import SiftError
@@ -21,7 +21,7 @@ app.command()(retrieve.retrieve)
 app.command()(filter.detect)
 request.register(app)
 app.add_typer(stash.app, name="stash")
-for group in (proxy, stats, agents, compact):
+for group in (proxy, replay, stats, agents, compact):
     group.register(app)
 adopt(app)
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 COMMANDS = frozenset(
-    "run retrieve detect request proxy stash stats install uninstall doctor hook mcp compact".split()
+    "run retrieve detect request proxy replay stash stats install uninstall doctor hook mcp compact".split()
 )
 
 

@@ -89,7 +89,7 @@ def report(
         if window:
             raise SiftError("--window needs --replay")
         return _perform("report", session)
-    from sift_cli.conversation.rule_replay import replay as replay_transcript
+    from sift_cli.replay.rule import replay as replay_transcript
     from sift_cli.settings import Settings
 
     return _show(replay_transcript(replay, window, Settings()))

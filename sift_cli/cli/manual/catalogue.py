@@ -14,7 +14,7 @@ from sift_cli.hosts import installable
 # What a value may be goes by its name in help: one of some words, or something for the shell to find.
 WORDS = {"TYPE": TYPES, "HOST": installable()}
 FILES, FOLDERS, KEYS, PROGRAMS = "files", "folders", "keys", "programs"
-SOURCES = {"FILE": FILES, "TRANSCRIPT": FILES, "DIR": FOLDERS, "KEY": KEYS, "CMD": PROGRAMS}
+SOURCES = {"FILE": FILES, "TRANSCRIPT": FILES, "PATH": FILES, "DIR": FOLDERS, "KEY": KEYS, "CMD": PROGRAMS}
 
 
 class Parameter(NamedTuple):

@@ -31,6 +31,10 @@ EXAMPLES: dict[str, list[tuple[str, str]]] = {
         ("sift proxy --compact -- python agent.py", "your own, and compact its history too"),
         ("sift proxy --port 8787", "serve until stopped"),
     ],
+    "replay": [
+        ("sift replay transcripts/", "every conversation in a folder"),
+        ("sift replay --json session.jsonl", "one, as JSON"),
+    ],
     "stash list": [("sift stash list", "what is stored")],
     "stash path": [("sift stash path last", "the newest original's file")],
     "stash prune": [("sift stash prune", "remove expired entries now")],

@@ -4,7 +4,7 @@ from sift_cli.hosts.host import Host
 
 HOST = Host(
     "claude-code",
-    parts="hooks setup tracking routing shell prefix",
+    parts="hooks setup tracking messages routing shell prefix",
     programs="claude claude-code",
     keeps=(30_000, 10_000),
     shell_tool="Bash",

@@ -4,7 +4,7 @@ from sift_cli.hosts.host import Host
 
 HOST = Host(
     "codex",
-    parts="hooks setup tracking routing rules",
+    parts="hooks setup tracking messages routing rules",
     programs="codex",
     keeps=(40_000, 40_000),
     shell_tool="Bash",

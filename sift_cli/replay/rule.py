@@ -13,7 +13,7 @@ from sift_cli.conversation.report import compaction_row, describe_lines, milesto
 from sift_cli.conversation.rule import COMPACT, lines_for
 from sift_cli.conversation.work import Work
 from sift_cli.core.errors import SiftError
-from sift_cli.hosts import host_named
+from sift_cli.replay import transcripts
 from sift_cli.settings import Settings
 
 TYPE_CHECKING = False
@@ -48,16 +48,16 @@ class _Replay(Recorder):
 
 def _read(path: str) -> _Replay:
     recorder = _Replay()
-    work = recorder.work
-    with open(path, "rb") as file:
-        for entry in transcript.values(file):
-            if isinstance(entry, dict):
-                host = "codex" if "payload" in entry else "claude-code"
-                transcript.apply(host_named(host).tracker().read, recorder, entry)
-                work.host = work.host or (host if work.last_request else "")
-    recorder.end_turn()
-    if not work.host:
-        raise SiftError(f"{path} has no model requests; give a Claude Code or Codex transcript (.jsonl)")
+    host, lines = transcripts.opened(path)
+    if host:
+        recorder.work.host, read = host.name, host.tracker().read
+        for _, entry in lines:
+            transcript.apply(read, recorder, entry)
+        recorder.end_turn()
+    if not recorder.work.last_request:
+        raise SiftError(
+            f"{path} has no model requests; give a transcript (.jsonl) of {transcripts.host_names()}"
+        )
     return recorder
 
 

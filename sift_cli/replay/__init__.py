@@ -1,0 +1,1 @@
+"""Try sift on saved conversations. Nothing here writes anything."""
