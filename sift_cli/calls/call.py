@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
     from sift_cli.calls.script import Script
 
+_HARMLESS = str.maketrans("-_./=:", "aaaaaa")
+
 
 class ToolCall:
     """`arguments` are as the model gave them: an object, JSON text or free text.
@@ -32,6 +34,7 @@ class ToolCall:
         self.foreign = foreign or tool.startswith("mcp__")  # the tool of an MCP server
         self.question = question  # the user's message before the call
         self.for_program = for_program  # code reads the result, not the model
+        self.is_shell = bool(shell)  # for certain
         self.script = None if shell else _script(self.arguments)
         no_line = shell is False or self.script
         self.command = None if no_line else _command(self.arguments) or ("" if shell else None)
@@ -73,10 +76,16 @@ def _command(arguments: object) -> str | None:
         return arguments if isinstance(arguments, str) else None
     command = arguments.get("command") or arguments.get("cmd") or arguments.get("script")
     if isinstance(command, list | tuple):
-        from shlex import join
-
-        return join(map(str, command))
+        return " ".join([_quoted(str(word)) for word in command])
     return "\n".join(values_in(command or arguments.get("commands"))) or None
+
+
+def _quoted(word: str) -> str:
+    if word.translate(_HARMLESS).isalnum():
+        return word  # most words, and `shlex` is slow to load
+    from shlex import quote
+
+    return quote(word)
 
 
 def values_in(arguments: object) -> list[str]:

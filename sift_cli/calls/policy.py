@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
 from sift_cli.calls import tools
 from sift_cli.calls.call import ToolCall, values_in
-from sift_cli.calls.effects import is_edit, named_files
-from sift_cli.commandline.invocations import invocations, started
 from sift_cli.commandline.line import Command, parse
 from sift_cli.commandline.roles import READERS
 from sift_cli.commandline.steps import is_echo, steps_of
@@ -42,6 +39,10 @@ def kind_of(call: ToolCall, settings: Settings) -> str:
         return EXEMPT
     if kind := _kind_of_lines(_lines(call), settings.words("exclude.commands")):
         return kind
+    if call.is_shell:
+        return OUTPUT
+    from sift_cli.calls.effects import is_edit
+
     if is_edit(call):
         return EDIT
     if any(tools.is_read_tool(name, own) for name in names[1:] or names) and not (script and script.shells):
@@ -78,7 +79,9 @@ def _steps(call: ToolCall) -> list[Step]:
         steps = [step for line in script.commands for step in steps_of(line)]
         others = script.hides_commands or len(script.tools) > len(script.commands)
         return [*steps, Step([call.tool])] if others else steps
-    if tools.is_read_tool(call.tool, not call.foreign):
+    if not call.is_shell and tools.is_read_tool(call.tool, not call.foreign):
+        from sift_cli.calls.effects import named_files
+
         files = named_files(call)
         return [Step([call.tool], PRODUCT, path=files[0] if len(files) == 1 else None)]
     if call.command:
@@ -94,6 +97,10 @@ def _lines(call: ToolCall) -> list[str]:
 
 def _kind_of_lines(lines: list[str], excluded: Sequence[str]) -> str | None:
     """`excluded` holds a command's first words, or glob patterns for all of them."""
+    if not excluded and not any("sift" in line.lower() for line in lines):
+        return None
+    from sift_cli.commandline.invocations import invocations, started
+
     parsed = [parse(line) for line in lines]
     if any(args[:1] == ["retrieve"] for commands in parsed for args in invocations(commands)):
         return RETRIEVAL
@@ -150,6 +157,8 @@ def _ends_in_sift(commands: list[Command]) -> bool:
 
 
 def _is_excluded(command: Command, excluded: Sequence[str]) -> bool:
+    from fnmatch import fnmatchcase
+
     texts = [" ".join([_program(argv), *argv[1:]]) for argv in command.layers] if excluded else []
     return any(
         fnmatchcase(text, each) or fnmatchcase(text, each + " *") for text in texts for each in excluded

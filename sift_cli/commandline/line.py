@@ -18,6 +18,7 @@ _TOKEN = lazy(
     r"""|[$<>]\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)|[^\s;&|<>()])++)""",
     16,  # re.DOTALL
 )
+_SPECIAL = frozenset("\n\\'\"`#;&|<>()")
 _QUOTING = lazy(r"""'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)""", 16)
 _ESCAPED = lazy(r"""\\(["\\$`])""")
 
@@ -66,6 +67,12 @@ def _unquoted(word: str) -> str:
 
 def parse(line: str) -> list[Command]:
     """Brackets are flattened, and the bodies of here-documents are skipped."""
+    if _SPECIAL.isdisjoint(line):  # most lines, which then need no pattern compiled
+        return from_argv(line.split()) if line.strip() else []
+    return _parsed(line)
+
+
+def _parsed(line: str) -> list[Command]:
     commands = [Command()]
     redirect = None
     here_ends: list[str] = []

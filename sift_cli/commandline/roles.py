@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from sift_cli.commandline.checks import TASK_RUNNERS, check_of
 from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN
 from sift_cli.core.patterns import lazy
 
@@ -60,7 +59,7 @@ _BEFORE_SUBCOMMAND = frozenset(
     "-C -c -n -f -F -R --git-dir --work-tree --namespace --context --kubeconfig --file --filter --dir "
     "--prefix --cwd --workspace --repo --profile".split()
 )
-_RUNS_TASKS = frozenset({*TASK_RUNNERS, "mise", "turbo", "nx"})
+_MORE_TASK_RUNNERS = ("mise", "turbo", "nx")
 _WORK_TASK = lazy(
     r"(?:.*[-_:])?(?:tests?|build|compile|check|lint|fmt|format|typecheck|tsc|install|ci|e2e)(?:[-_:].*)?"
 )
@@ -110,7 +109,10 @@ def role_of_command(argv: list[str]) -> str:
 
 
 def _does_work(program: str, words: list[str], argv: list[str]) -> bool:
-    if program in _RUNS_TASKS and any(_WORK_TASK.fullmatch(word[:80]) for word in words[:2]):
+    from sift_cli.commandline.checks import TASK_RUNNERS, check_of
+
+    runs_tasks = program in TASK_RUNNERS or program in _MORE_TASK_RUNNERS
+    if runs_tasks and any(_WORK_TASK.fullmatch(word[:80]) for word in words[:2]):
         return not has_option(argv, "n") or not program.endswith("make")
     if TASK_RUNNERS.get(program) == "js" and (tool := [word for word in words if word != "exec"]):
         return role_of_command(tool) == BY_PRODUCT or bool(check_of(argv, "/"))
