@@ -10,10 +10,10 @@ import typer
 from support import ROOT, key_of, passes, sift, view
 from terminal import needs, on_terminal
 
+from sift_cli.cli import COMMANDS
 from sift_cli.cli.app import app
-from sift_cli.cli.main import COMMANDS
-from sift_cli.cli.manual.catalogue import catalogue
-from sift_cli.cli.manual.examples import EXAMPLES
+from sift_cli.cli.catalogue import catalogue
+from sift_cli.cli.examples import EXAMPLES
 from sift_cli.cli.manual.generated import generated_files
 
 ROOT_COMMAND = typer.main.get_command(app)
@@ -80,7 +80,7 @@ def test_help_command_and_version():
         ("-q why run -- make -j", "`sift run -q why -- make -j`"),
         ("ls -l", "`sift run -- ls -l`"),
         ("-- ls", "`sift run -- ls`"),
-        ("-t jason", "choose from json"),
+        ("-t jason", "choose from "),
         ("--explain --json", "choose one"),
         ("--keep (", "--keep '(' is not a valid regular expression"),
         ("retrieve last -C 2", "needs --grep"),

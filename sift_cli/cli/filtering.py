@@ -58,7 +58,7 @@ class Filter:
         status = 0
         try:
             for index, name in enumerate(names or ["-"]):
-                head = "\n" * bool(index) + f"==> {name} <==\n" if len(names) > 1 else ""
+                head = ("\n" if index else "") + f"==> {name} <==\n" if len(names) > 1 else ""
                 status = max(status, self._file(name, head, command))
                 if status > 128:
                     break

@@ -5,15 +5,12 @@ from __future__ import annotations
 import os
 import sys
 
+from sift_cli.cli import COMMANDS
 from sift_cli.core.errors import SiftError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-COMMANDS = frozenset(
-    "run retrieve detect request proxy replay stash stats install uninstall doctor hook mcp compact".split()
-)
 
 
 def main() -> None:
@@ -64,7 +61,7 @@ def _dispatch(args: list[str]) -> int:
         if args[1] in HOSTS:
             return hook.serve(host_named(args[1]), events=bool(args[2:]))
     if plain and len(args) == 2 and args[0] == "retrieve":
-        from sift_cli.cli.recovery import print_original
+        from sift_cli.cli.retrieving import print_original
 
         return print_original(args[1])
     if (

@@ -112,7 +112,7 @@ def run(
 
 def detect(files: opt.Files = None, path: opt.Path = None, as_json: opt.Json = False) -> int:
     """Print the content type of stdin or of each file."""
-    from sift_cli.cli.inventory import type_and_text
+    from sift_cli.cli.stash_list import type_and_text
 
     names, status = files or ["-"], 0
     for name in names:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from sift_cli.cli.commands import options as opt
-from sift_cli.cli.recovery import print_original
+from sift_cli.cli.retrieving import print_original
 from sift_cli.core.errors import SiftError
 
 

@@ -29,15 +29,15 @@ def list_entries(
     stash = open_stash(stash_dir)
     if keys:
         return emit("".join(f"{key}\n" for key, _, _ in stash.entries()).encode())
-    from sift_cli.cli import inventory
+    from sift_cli.cli import stash_list
 
-    return inventory.print_json(stash) if as_json else inventory.print_table(stash)
+    return stash_list.print_json(stash) if as_json else stash_list.print_table(stash)
 
 
 @app.command()
 def path(key: opt.Key, stash_dir: opt.StashDir = None) -> None:
     """Print where an entry is stored."""
-    from sift_cli.cli.recovery import full_key
+    from sift_cli.cli.retrieving import full_key
 
     stash = open_stash(stash_dir)
     emit(encode(stash.location(full_key(stash, key)) + "\n"))

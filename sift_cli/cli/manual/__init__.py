@@ -1,1 +1,1 @@
-"""Help, the man page and shell completions, all made from the command definitions."""
+"""The man page and shell completions, made from the command definitions."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shlex import quote
 
-from sift_cli.cli.manual.catalogue import Page, Parameter
+from sift_cli.cli.catalogue import Page, Parameter
 
 _SCRIPT = r"""# Generated from the command definitions by: python -m sift_cli.cli.manual
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sift_cli.cli.manual.catalogue import FILES, FOLDERS, KEYS, PROGRAMS, Page, Parameter
+from sift_cli.cli.catalogue import FILES, FOLDERS, KEYS, PROGRAMS, Page, Parameter
 
 _HEAD = r"""# Generated from the command definitions by: python -m sift_cli.cli.manual
 

@@ -3,8 +3,8 @@
 import typer
 
 from sift_cli.cli.app import app
+from sift_cli.cli.catalogue import catalogue
 from sift_cli.cli.manual import bash, fish, roff, zsh
-from sift_cli.cli.manual.catalogue import catalogue
 
 
 def generated_files() -> dict[str, str]:

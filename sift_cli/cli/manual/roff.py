@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from sift_cli.cli.manual.catalogue import Page, Parameter
+from sift_cli.cli.catalogue import Page, Parameter
 
 _DATE = "2027-01-01"  # of the release; the clock would make every day's page differ
 
@@ -68,7 +68,7 @@ def man_page(root: Page) -> str:
 def _command(page: Page, root: Page) -> Iterator[str]:
     yield f'.SS "{_escaped(page.usages[0])}"'
     shared = [option for option in page.options if option in root.options and "--help" not in option.flags]
-    also = [f"It takes {', '.join(option.flags[-1] for option in shared)}, as above."] * bool(shared)
+    also = [f"It takes {', '.join(option.flags[-1] for option in shared)}, as above."] if shared else []
     yield from _paragraphs(page.paragraphs + also)
     yield from _parameters(page, root.options)
     yield from [".PP", ".RS 4", *_examples(page), ".RE"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from shlex import quote
 
-from sift_cli.cli.manual.catalogue import FILES, FOLDERS, KEYS, PROGRAMS, Page, Parameter
+from sift_cli.cli.catalogue import FILES, FOLDERS, KEYS, PROGRAMS, Page, Parameter
 
 _ACTIONS = {FILES: "_files", FOLDERS: "_files -/", KEYS: "_sift_keys", PROGRAMS: "_sift_program"}
 _HEAD = r"""#compdef sift
@@ -72,7 +72,7 @@ def _option_specs(option: Parameter) -> list[str]:
     start = "*" if option.repeats else f"({' '.join(option.flags)})"
     rest = f"[{_escaped(option.help)}]{_value(option) if option.value else ''}"
     joints = {flag: "=" if flag.startswith("--") else "+" for flag in option.flags}
-    return [start + flag + joint * bool(option.value) + rest for flag, joint in joints.items()]
+    return [start + flag + (joint if option.value else "") + rest for flag, joint in joints.items()]
 
 
 def _value(parameter: Parameter) -> str:

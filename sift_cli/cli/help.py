@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 import textwrap
 
-from sift_cli.cli.manual.catalogue import Page, Parameter
+from sift_cli.cli.catalogue import Page, Parameter
 from sift_cli.cli.screen import BOLD, Screen
 
 _WIDEST_LABEL = 42
@@ -37,7 +37,7 @@ def help_text(page: Page, brief: bool = False) -> str:
 
 
 def _label(parameter: Parameter) -> str:
-    return "    " * (len(parameter.flags) == 1) + parameter.label
+    return f"    {parameter.label}" if len(parameter.flags) == 1 else parameter.label
 
 
 def _columns(rows: Rows, width: int) -> list[str]:

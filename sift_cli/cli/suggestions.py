@@ -7,15 +7,15 @@ import shlex
 import shutil
 from collections.abc import Container
 
-from sift_cli.cli.main import COMMANDS
+from sift_cli.cli import COMMANDS
 from sift_cli.core.errors import SiftError
 
 
-def refuse_slips(args: list[str], valued: Container[str]) -> None:
+def refuse_with_suggestion(args: list[str], valued: Container[str]) -> None:
     """`valued` holds the options that take a value."""
     at = 0
     while at < len(args) and args[at].startswith("-") and args[at] != "-":
-        at += 1 + (args[at] in valued)
+        at += 2 if args[at] in valued else 1
     if at >= len(args) or os.path.lexists(word := args[at]) or not word.replace("-", "").isalnum():
         return
     before, after = [arg for arg in args[:at] if arg != "--"], args[at + 1 :]

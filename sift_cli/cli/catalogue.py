@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sift_cli.cli.commands import filter
 from sift_cli.cli.commands.options import TYPES
-from sift_cli.cli.manual.examples import EXAMPLES
+from sift_cli.cli.examples import EXAMPLES
 from sift_cli.hosts import installable
 
 # What a value may be goes by its name in help: one of some words, or something for the shell to find.
@@ -62,9 +62,11 @@ class Page(NamedTuple):
     @property
     def usages(self) -> list[str]:
         start = f"sift {self.name}".strip()
-        options = " [OPTIONS]" * any("--help" not in option.flags for option in self.options)
+        options = " [OPTIONS]" if any("--help" not in option.flags for option in self.options) else ""
         own = [f"{start}{options} {self.operand.value if self.operand else ''}".strip()]
-        return own * bool(self.operand or not self.children) + [f"{start} COMMAND"] * bool(self.children)
+        if not self.children:
+            return own
+        return [*own, f"{start} COMMAND"] if self.operand else [f"{start} COMMAND"]
 
     @property
     def examples(self) -> list[tuple[str, str]]:
