@@ -13,7 +13,9 @@ from sift_cli.formats.log.reading import Reading
 
 _MARKED = layouts.MARKED_MESSAGE + " "
 _MESSAGE_ROWS = 30
-_PROJECT_FRAMES = 12
+_PROJECT_FRAMES, _FEW_PROJECT_FRAMES = 12, 6
+_CRASH_FRAMES = 5  # with no exception to go by, these say what was going on
+_QUOTE = 50  # characters
 
 
 def is_library(text: str) -> bool:
@@ -29,7 +31,8 @@ def place_and_message(body: str) -> tuple[str, str]:
 class Anatomy:
     """A block's rows by their use: `essential` ones stay, and `helpful` ones if there is room."""
 
-    def __init__(self, log: Reading, block: Block, shown_frames: set[str]) -> None:
+    def __init__(self, log: Reading, block: Block, shown_frames: set[str], is_brief: bool) -> None:
+        self._most_frames = _FEW_PROJECT_FRAMES if is_brief else _PROJECT_FRAMES
         self._shown_frames = shown_frames  # of libraries, so that each is shown only once in a log
         self._log = log
         self._block = block
@@ -37,7 +40,7 @@ class Anatomy:
         self._is_placed_above = not self.place and bool(block.lead) and log.kinds[block.lead[0]] == k.FRAME
         if self._is_placed_above:
             self.place = place_and_message(log.bodies[block.lead[0]])[0]
-        self.name: list[int] = []  # the rows that go on with a test's title
+        self._is_innermost_first = layouts.INNERMOST_FIRST in log.bodies[block.head]
         self.message: list[int] = []  # the rows that say what went wrong
         self.helpful: list[int] = []
         self._details: list[int] = []
@@ -47,24 +50,12 @@ class Anatomy:
         if block.kind == k.TITLE and any(log.bodies[row].startswith(_MARKED) for row in rows):
             self._read_marked_report(rows)
         elif rows:
-            self.name = self._rest_of_title(rows)
-            self._read(rows[len(self.name) :])
+            self._read(rows[len(block.name) :])
         if rows and log.bodies[rows[0]].lstrip().startswith(layouts.PLACE_ARROW):
             self.place = log.bodies[rows[0]].split(layouts.PLACE_ARROW)[1]
         elif not self.place and len(self._traces[0]) == 1:
             words = log.bodies[self._traces[0][0][0]].split()
             self.place = next(filter(v.LOCATION.match, words), "").rstrip(":")
-
-    def _rest_of_title(self, rows: list[int]) -> list[int]:
-        """A runner may number a suite, and give the test's path as a staircase that ends in a colon."""
-        log, head, (first, further) = self._log, self._block.head, layouts.STAIRCASE
-        if self._block.kind == k.TITLE and log.bodies[head].lstrip()[0].isdigit():
-            for step, row in enumerate(rows[:8]):
-                if log.indent(row) != log.indent(head) + first + further * step:
-                    break
-                if log.bodies[row].endswith(":"):
-                    return rows[: step + 1]
-        return []
 
     def _read_marked_report(self, rows: list[int]) -> None:
         kinds, bodies = self._log.kinds, self._log.bodies
@@ -78,8 +69,6 @@ class Anatomy:
                     self.message.append(row)
             elif body.startswith(layouts.MARKED_SOURCE):
                 pointed = [row]
-                if bodies[row - 1].startswith("    "):
-                    self.helpful.append(row - 1)
             elif body[0] != " " and v.LOCATION.match(body):
                 quoted = layouts.SHORT_FRAME in body and row < rows[-1] and bodies[row + 1].startswith(" ")
                 frames.append([row, *pointed, row + 1] if quoted else [row, *pointed])
@@ -115,7 +104,8 @@ class Anatomy:
     def _joins_trace(self, row: int, text: str) -> bool:
         kinds, frames = self._log.kinds, self._traces[-1]
         kind = kinds[row]
-        if kind == k.FRAME and text.startswith(layouts.OUTERMOST_FIRST):
+        self._is_innermost_first |= layouts.INNERMOST_FIRST in text
+        if kind == k.FRAME and text.startswith(layouts.OUTERMOST_FIRST) and not self._is_innermost_first:
             frames.insert(0, [row])
         elif kind == k.FRAME and frames and kinds[row - 1] == k.CALL:
             frames[-1].insert(0, row)
@@ -133,8 +123,50 @@ class Anatomy:
         return is_python and row - frame[0] <= 6 and log.indent(row) > log.indent(frame[0])
 
     @property
-    def title(self) -> str:
-        return "\n".join([self._log.bodies[row] for row in (self._block.head, *self.name)])
+    def has_place(self) -> bool:
+        return bool(self.place or self._block.lead or self._traces[0])
+
+    @property
+    def own_frame(self) -> str:
+        """The place of the outermost frame in the project, which for a test is its own."""
+        texts = [self._log.bodies[frame[0]] for frame in self._traces[0]]
+        places = [layouts.FRAME_PLACE.search(text[:400]) for text in texts if not is_library(text)]
+        return next((f"{place[1]}:{place[2]}" for place in reversed(places) if place), "")
+
+    @cached_property
+    def summary(self) -> str:
+        """The one line that says most."""
+        bodies = self._log.bodies
+        if self.message and self._block.kind == k.TITLE:
+            said = [bodies[row] for row in self.message if layouts.TRACE_HEAD not in bodies[row]] or [""]
+            return layouts.INCIDENTAL.sub("", said[0].removeprefix(_MARKED)).strip()
+        line = (
+            bodies[self.message[-1]]
+            if self.message and layouts.TRACE_HEAD in self.headline
+            else self.headline
+        )
+        return layouts.INCIDENTAL.sub("", line).strip() or line.strip()
+
+    @property
+    def quote(self) -> str:
+        text = " ".join(self.summary.split())
+        return text if len(text) <= _QUOTE else text[:_QUOTE].rpartition(" ")[0]
+
+    @property
+    def library_frames(self) -> list[int]:
+        bodies = self._log.bodies
+        frames = [frame for frames in self._traces for frame in frames if is_library(bodies[frame[0]])]
+        return [row for frame in frames for row in self._with_marks(frame)]
+
+    def _with_marks(self, frame: list[int]) -> list[int]:
+        below = max(frame) + 1
+        return [*frame, below] if self._log.kinds[below : below + 1] == [k.EXCERPT] else frame
+
+    @property
+    def noise(self) -> list[int]:
+        """Frames, and source around the line that is meant."""
+        said = {*self.message, *self.helpful, *self._details}
+        return [row for row in self._block.rows if row not in said]
 
     @property
     def lead(self) -> list[int]:
@@ -200,7 +232,12 @@ class Anatomy:
 
     def _needed_frames(self) -> list[int]:
         seen: set[str] = set()
-        chosen = [self._needed_of(frames, seen, number < 4) for number, frames in enumerate(self._traces)]
+        bodies = self._log.bodies
+        traces = [
+            [frame for frame in frames if not has_any(bodies[frame[0]], layouts.PLUMBING)]
+            for frames in self._traces
+        ]
+        chosen = [self._needed_of(frames, seen, number < 4) for number, frames in enumerate(traces)]
         return [row for frames in chosen for frame in frames for row in frame]
 
     def _needed_of(self, frames: list[list[int]], seen: set[str], is_early: bool) -> list[list[int]]:
@@ -208,24 +245,28 @@ class Anatomy:
         bodies, shown = self._log.bodies, self._shown_frames
         needed: list[list[int]] = []
         own: list[list[int]] = []
+        deepest = _CRASH_FRAMES if self._is_innermost_first else 2 if frames and len(frames[0]) == 1 else 1
         for depth, frame in enumerate(frames):
-            text = bodies[frame[0]].partition(layouts.FRAME_OFFSET)[0]
-            innermost = depth == 0 or (depth == 1 and len(frame) == len(frames[0]) == 1 and not own)
+            text = self._frame_text(frame)
+            innermost = depth == 0 or (depth < deepest and not own)
             if innermost and (is_early or text not in seen) and not (is_library(text) and text in shown):
                 needed.append(frame)
                 shown.add(text)
-            elif text not in seen and not is_library(text):
+            elif text not in seen and not is_library(bodies[frame[0]]):
                 # The library call that the project made says more than what went on inside it.
-                called = bodies[frames[depth - 1][0]]
+                called = self._frame_text(frames[depth - 1])
                 if not own and 1 < depth < 4 and called not in shown:
                     needed.append(frames[depth - 1])
                     shown.add(called)
                 own.append(frame)
             seen.add(text)
-        if len(own) > _PROJECT_FRAMES:
-            self.helpful += [row for frame in own[_PROJECT_FRAMES - 3 : -3][:20] for row in frame]
-            own = own[: _PROJECT_FRAMES - 3] + own[-3:]
+        if len(own) > self._most_frames:
+            self.helpful += [row for frame in own[self._most_frames - 3 : -3][:20] for row in frame]
+            own = own[: self._most_frames - 3] + own[-3:]
         return needed + own
+
+    def _frame_text(self, frame: list[int]) -> str:
+        return " ".join([self._log.bodies[row].partition(layouts.FRAME_OFFSET)[0] for row in frame[:2]])
 
     def cause(self) -> str:
         """Equal for two blocks that report the same thing, wherever they report it."""

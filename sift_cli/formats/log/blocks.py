@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.log.classify import has_any
 from sift_cli.formats.log.context import leads_in
 from sift_cli.formats.log.reading import Reading
 
@@ -14,19 +15,33 @@ _PARTS = frozenset({k.FRAME, k.CALL, k.EXCERPT, k.NOTE})
 _LONGEST_BLOCK = 2000
 _LONGEST_LOOSE_REPORT = 40  # under a title that is no banner, with nothing indented
 _LOOSE_LINES = {k.ERROR: 3, k.TITLE: 3, k.TROUBLE: 1}  # unindented, and still perhaps the message
+_LONGEST_OUTPUT, _WRAPPER_ROWS = 300, 30
 _BACKGROUND = 20  # a line with more look-alikes than this doesn't continue a message
 
 
 class Block:
     """`rows` follow the `head`. `lead` is what comes before it and says where it is."""
 
-    __slots__ = ("head", "kind", "lead", "rows")
+    __slots__ = ("head", "is_probe", "kind", "lead", "name", "rows")
 
-    def __init__(self, kind: str, head: int, end: int, lead: list[int]) -> None:
+    def __init__(self, log: Reading, kind: str, head: int, end: int, lead: list[int]) -> None:
         self.kind = kind
         self.head = head
         self.rows = range(head + 1, end)
         self.lead = lead
+        self.name = _rest_of_title(log, head, self.rows) if kind == k.TITLE else []
+        self.is_probe = kind == k.ERROR and has_any(log.bodies[head][:200], layouts.PROBE_FILES)
+
+
+def _rest_of_title(log: Reading, head: int, rows: range) -> list[int]:
+    """A runner may number a suite, and give the test's path as a staircase that ends in a colon."""
+    first, further = layouts.STAIRCASE
+    for step, row in enumerate(rows[:8] if log.bodies[head].lstrip()[0].isdigit() else ()):
+        if log.indent(row) != log.indent(head) + first + further * step:
+            break
+        if log.bodies[row].endswith(":"):
+            return list(rows[: step + 1])
+    return []
 
 
 def blocks(log: Reading) -> Iterator[Block]:
@@ -38,6 +53,8 @@ def blocks(log: Reading) -> Iterator[Block]:
             continue
         kind = kinds[head]
         end = _report_end(log, head) if kind == k.TITLE else _block_end(log, head)
+        if kind in (k.ERROR, k.TROUBLE) and (quoted := _quoted_output_end(log, head, end)):
+            kind, end = k.ERROR, max(end, quoted)
         if kind == k.TROUBLE and k.FRAME in kinds[head:end]:
             kind = k.ERROR
         lead = _lead(log, head, covered)
@@ -46,8 +63,44 @@ def blocks(log: Reading) -> Iterator[Block]:
             above = (row for row in range(head - 1, scanned, -1) if bodies[row][:1].strip(" \t0123456789"))
             heading, scanned = next(above, heading), head
             lead = [heading] if heading >= 0 else []
-        yield Block(kind, head, end, lead)
+        yield Block(log, kind, head, end, lead)
         covered = end
+
+
+def _quoted_output_end(log: Reading, head: int, end: int) -> int:
+    """What a wrapper quotes of a failed command runs until the wrapper speaks again. 0 if it quotes none."""
+    bodies, kinds = log.bodies, log.kinds
+    opening = next(
+        (row for row in range(head, min(end + 1, head + 3, len(bodies))) if _opens_output(log, head, row)),
+        None,
+    )
+    if opening is None:
+        return 0
+    above = {log.templates[row] for row in range(max(0, head - _WRAPPER_ROWS), head + 1) if log.words_of(row)}
+    rows = [
+        row for row in range(opening + 1, min(len(bodies), head + _LONGEST_OUTPUT)) if kinds[row] != k.BLANK
+    ]
+    is_indented = bool(rows) and log.indent(rows[0]) > log.indent(head)
+    end = opening + 1
+    for row in rows:
+        is_wrappers = log.indent(row) <= log.indent(head) if is_indented else log.templates[row] in above
+        is_own_block = kinds[row] == k.TITLE or (kinds[row] == k.ERROR and row - head > _LONGEST_LOOSE_REPORT)
+        if (
+            is_wrappers
+            or is_own_block
+            or kinds[row] == k.COMMAND
+            or bodies[row].startswith(layouts.REPORT_ENDS)
+        ):
+            break
+        end = row + 1
+    return end
+
+
+def _opens_output(log: Reading, head: int, row: int) -> bool:
+    text = log.bodies[row].rstrip()
+    if not text.endswith(layouts.OUTPUT_ENDS):
+        return False
+    return bool(layouts.OUTPUT_FOLLOWS.search(text[-60:])) and (row == head or len(log.words_of(row)) <= 4)
 
 
 def _report_end(log: Reading, head: int) -> int:

@@ -8,12 +8,19 @@ from sift_cli.formats.log import layouts, runners
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.shared import error_words
 
-_KNOWN_STARTS = runners.CHATTER + v.PREAMBLE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS
+_BOILERPLATE = runners.CHATTER + v.PREAMBLE
+_KNOWN_STARTS = _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS
+_TO_SPACES = str.maketrans(dict.fromkeys(':[](),="*;`{}', " "))
 _LONGEST_TALLY, _LONGEST_FRAME = 23, 8  # in words
 
 
 def has_any(text: str, parts: tuple[str, ...]) -> bool:
     return any(map(text.__contains__, parts))
+
+
+def without_parameters(text: str) -> str:
+    """What is in the brackets after a test's name says nothing of its result."""
+    return v.PARAMETERS.sub("", text) if "]" in text else text
 
 
 def trouble_at(line: str) -> int:
@@ -53,6 +60,7 @@ class Classifier:
         self.alarms = (
             self.errors | self.warnings | (words & error_words.TROUBLE_WORDS) | (words & v.NEGATIONS)
         )
+        self._lower_alarms = {word.lower() for word in self.alarms - v.NEGATIONS}
         self.activities = {word: v.ACTIVITY_OF[word] for word in verbs}
         self.cues = self.alarms | words & v.CUE_WORDS
 
@@ -71,6 +79,8 @@ class Classifier:
         if first in v.TAGS or not first[0].isalpha():
             first = _first_word(words)
         activity = self.activities.get(first) or _build_step(text)
+        if activity == k.STEP:
+            activity = _by_verb_phrase(first, words)
         if self.cues.isdisjoint(words):
             return activity or _by_place(body, text, words) or k.PLAIN, False
         return self._by_cues(body, text, words, first, activity)
@@ -89,15 +99,34 @@ class Classifier:
             return routine, alarmed
         if kind := _by_phrase(body, text, words, alarmed):
             return kind, kind == k.BLANK
-        return self._by_words(body, text, words, alarmed)
+        kind, digits_matter = self._by_words(body, text, words, alarmed)
+        return k.TROUBLE if routine and kind == k.PLAIN else kind, digits_matter
 
     def _overrules(self, routine: str, text: str, words: list[str]) -> bool:
-        """A passing test may be about errors, and a probe may fail, but a download may not."""
+        """A test's name may be about errors and a probe may say no. Nothing else in them may alarm."""
         if routine in (k.PASSED, k.SKIPPED, k.STARTED):
-            return words[0] not in v.PASS_FIRST and not v.LEADING_FAILURES.isdisjoint(words[:2])
-        if text.startswith(v.PROBES):
+            return self._fails_too(without_parameters(text), routine, words[0] in v.PASS_FIRST)
+        if text.startswith(v.PROBE_STARTS) and v.PROBE.match(text):
             return False
-        return not (self.errors.isdisjoint(words) and self.warnings.isdisjoint(words))
+        return self._is_alarming(text)
+
+    def _fails_too(self, text: str, routine: str, leads: bool) -> bool:
+        marks = set(text.translate(_TO_SPACES).split())
+        if leads:
+            return not v.FAILED_AFTER_PASS.isdisjoint(marks)
+        name, _, result = text.rpartition(v.LEADER)
+        if name:
+            marks = set(result.translate(_TO_SPACES).split())
+        if not v.LEADING_FAILURES.isdisjoint(marks) or v.DENIED_PASS.search(text):
+            return True
+        if routine != k.PASSED:
+            return False  # the reason for a skip may be anything
+        outside_name = result if name or "," in text else v.BEFORE_PASS.sub("", text)
+        return self._is_alarming(outside_name)
+
+    def _is_alarming(self, text: str) -> bool:
+        words = _without_zero_counts(text.lower()).translate(_TO_SPACES).split()
+        return not self._lower_alarms.isdisjoint(words) or has_any(text.lower(), v.NEGATED)
 
     def _by_words(self, body: str, text: str, words: list[str], alarmed: bool) -> tuple[str, bool]:
         placed = _by_place(body, text, words, alarmed)
@@ -135,6 +164,11 @@ class Classifier:
         return k.TROUBLE if has_any(lower, v.NEGATED) else None
 
 
+def _by_verb_phrase(verb: str, words: list[str]) -> str | None:
+    phrase = (verb, *words[words.index(verb) + 1 :][:1])
+    return v.ACTIVITY_OF_PHRASE.get(phrase, None if verb in v.ONLY_IN_PHRASES else k.STEP)
+
+
 def _first_word(words: list[str]) -> str:
     """The one that says what the line is about."""
     return next((word for word in words if word not in v.TAGS and word.strip("-%/.+#")), words[0])
@@ -169,15 +203,15 @@ def _by_layout(body: str, text: str) -> str | None:
         return k.NOTE
     if not text.strip(v.RULER):
         return k.BLANK
+    if sign in v.RULER and v.NUMBERED_RULER.match(text):
+        return k.BOILERPLATE
     if text.startswith(v.TITLE_STARTS) and v.TITLE.match(body):
         return k.TITLE
     return k.PROGRESS if sign in v.BARS or (sign == "." and v.TEST_DOTS.match(text)) else None
 
 
 def _by_start(body: str, text: str) -> str | None:
-    if text.startswith(runners.CHATTER):
-        return k.PROGRESS
-    if text.startswith(v.PREAMBLE):
+    if text.startswith(_BOILERPLATE):
         return k.BOILERPLATE
     if text.startswith(v.CONCLUSIONS):
         return k.SUMMARY
@@ -232,9 +266,18 @@ def _routine(text: str, words: list[str], first: str, alarmed: bool) -> str | No
         return k.PASSED
     if not v.SKIP_WORDS.isdisjoint(words) and _is_skip(text, words):
         return k.SKIPPED
-    if words[-1] in v.PASS_LAST and (v.LEADER in text or (len(words) > 2 and not alarmed)):
-        return None if words[-1] == k.PASSED and v.TALLY.search(text.lower()) else k.PASSED
+    if _ends_well(text, words, alarmed):
+        return k.PASSED
+    if not v.REFRESH_WORDS.isdisjoint(words) and v.REFRESH.search(text):
+        return k.REFRESH
     return k.PROGRESS if _is_progress(text, words, alarmed) else None
+
+
+def _ends_well(text: str, words: list[str], alarmed: bool) -> bool:
+    last = words[-2] if words[-1] in v.TIME_UNITS else words[-1]
+    if last not in v.PASS_LAST or not (v.LEADER in text or (len(words) > 2 and not alarmed)):
+        return False
+    return not (last == k.PASSED and v.TALLY.search(text.lower()))
 
 
 def _is_skip(text: str, words: list[str]) -> bool:

@@ -7,36 +7,51 @@ from sift_cli.core.source import Source
 from sift_cli.formats.log import runners
 from sift_cli.formats.shared.error_words import STEMS
 
-_RED = lazy(r"\x1b\[(?:\d\d?;)*[349]1(?:;\d)*m(?:\x1b\[[\d;]*[mK])*[^\x1b]")
+_SPELLED = lazy(r"\^\[(?=\[[\d;]{0,40}[mK])")  # as some programs save an escape
+_RED = lazy(r"\x1b\[(?:\d\d?;){0,6}[349]1(?:;\d){0,4}m(?:\x1b\[[\d;]{0,20}[mK]){0,4}[^\x1b]")
 _CURSOR_UP = lazy(r"\x1b\[(\d{0,3})[AF]")
 _LINE_START = lazy(r"\x1b\[(?:[01]?G|\d{3,4}D)")
-_PROGRESS = lazy(r"\d ?%|\d/ ?\d|\d ?[kKMG]i?B|[\u2800-\u28ff\u2580-\u259f━]|[=#.-]{3}|^\W*$|^[\d\s:.kM-]*$")
+_PROGRESS = lazy(
+    r"\d ?%|(?<![\d/])\d+ ?/ ?\d+(?![\d/])|\d ?[kKMG]i?B|[\u2800-\u28ff\u2580-\u259f━]|[=#.-]{3}|^\W*$"
+    r"|^[\d\s:.kM-]*[:kM][\d\s:.kM-]*$"
+)
+_TALLEST_SCREEN, _FEW_LINES = 200, 3
 _ERASERS = ("\x1b[K", "\x1b[0K", "\x1b[2K", "\x1b[1K", "\x1b[J", "\x1b[0J")
-_DIGITS = dict.fromkeys(range(48, 58))
 _OVERSTRUCK = lazy("[^\x08\n]\x08")
 
 
 class Cleaned:
-    """`rows` has one entry for each input line."""
+    """`rows` has one entry for each input line, unless carriage returns part records: then it `is_split`."""
 
-    def __init__(self, source: Source, lossless: bool = False) -> None:
-        self.lossy = False
+    def __init__(self, source: Source, lossless: bool = False, is_asked_for: bool = False) -> None:
+        self.lossy = self.is_split = False
         self.red: set[int] = set()
         self.redrawn: set[int] = set()  # lines that a later cursor movement wrote over
         text = source.text
-        if not lossless:
+        if not (lossless or is_asked_for):
             text = self._without_runner_times(text)
+            if "^[[" in text:
+                text, count = _SPELLED.subn("\x1b", text)
+                self.lossy |= count > 0
         self.rows = source.lines if text is source.text else text.split("\n")[: len(source.lines)]
         if "\x1b" in text or "\r" in text or "\x08" in text:
             self.rows = rows = self.rows.copy()
             for index in [i for i, row in enumerate(rows) if "\x1b" in row or "\r" in row or "\x08" in row]:
                 rows[index] = self._as_seen(index, rows[index].rstrip("\r"), lossless)
+            if not (lossless or source.holes or source.excerpts):
+                self._split_records()
+
+    def _split_records(self) -> None:
+        if len(self.rows) <= _FEW_LINES and sum([row.count("\r") for row in self.rows]) > _FEW_LINES:
+            self.rows, self.is_split = "\r".join(self.rows).split("\r"), True
+            self.red, self.redrawn = set(), set()
 
     def _without_runner_times(self, text: str) -> str:
         head = text[:2000]
         if sum(map(head.count, runners.TIME_HINTS)) >= 2:
             for pattern, kept in runners.TIMES:
-                if len(pattern.findall(head)) * 2 > head.count("\n"):
+                is_stamped = len(pattern.findall(head)) * 2 > head.count("\n")
+                if is_stamped and (kept or any(map(text.__contains__, runners.SIGNS))):
                     self.lossy = True
                     return pattern.sub(kept, text)
         return text
@@ -47,7 +62,7 @@ class Cleaned:
                 self.red.add(index)
             if "A" in row or "F" in row:
                 up = sum([int(count or 1) for count in _CURSOR_UP.findall(row)])
-                self.redrawn.update(range(max(0, index - up), index))
+                self.redrawn.update(range(max(0, index - min(up, _TALLEST_SCREEN)), index))
             if "G" in row or "D" in row:
                 row = _LINE_START.sub("\r", row)
         if "\r" in row and not lossless:
@@ -76,6 +91,7 @@ class Cleaned:
 
 
 def _is_redrawn(text: str, later: str) -> bool:
-    same_start = text.translate(_DIGITS)[:10] == later.translate(_DIGITS)[:10]
     lower = text[:400].lower()
-    return not any(map(lower.__contains__, STEMS)) and (same_start or bool(_PROGRESS.search(text[:400])))
+    if any(map(lower.__contains__, STEMS)):
+        return False
+    return later.startswith(text.rstrip()) or bool(_PROGRESS.search(text[:400]))

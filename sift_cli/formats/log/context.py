@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import accumulate, chain, takewhile
+from operator import methodcaller
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
-from sift_cli.formats.log.classify import has_any
-from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.classify import has_any, without_parameters
+from sift_cli.formats.log.reading import CROWD, Reading
 
 Learned = dict[int, str]
 
-_UNIFORM, _NEARLY_ALL = 20, 0.9  # look-alikes, and their share of a kind
+_CHECKED = k.ACTIVITIES | {k.PASSED, k.REQUEST, k.REFRESH}
+_FEWEST_STEPS, _FEWEST_COMPARED = 3, 12
+_stripped = methodcaller("strip", ":,.;()[]!")
+_USUAL, _MOST_ODD = 0.01, 0.03  # shares of the lines of a kind
 _UNMARKED = (k.PLAIN, k.TROUBLE)
 _MOST_DETAILS = 8
 
@@ -63,20 +67,45 @@ def _heads_group(log: Reading, row: int) -> bool:
     return 0 < log.indent(row) == log.indent(row + 1) - layouts.GROUP_INDENT
 
 
-def _odd_activities(log: Reading) -> Learned:
-    """Where a verb's lines nearly all look alike, one that goes on in other words isn't routine."""
-    kinds, crowd = log.kinds, log.crowd
-    odd = [row for row, size in enumerate(crowd) if size <= 2 and kinds[row] in k.ACTIVITIES]
-    if not odd:
-        return {}
-    counts = Counter(kinds)
-    alike = Counter([kind for kind, size in zip(kinds, crowd, strict=True) if size >= _UNIFORM])
-    found = {}
-    for row in odd:
-        own = [word for word in log.words_of(row) if word not in log.frequent and word.isalpha()]
-        if alike[kinds[row]] >= counts[kinds[row]] * _NEARLY_ALL and sum(map(str.islower, own)) >= 2:
-            found[row] = k.PLAIN
-    return found
+def _odd_routine(log: Reading) -> Learned:
+    """A line is noise only if all of it is, so one with more words of its own than the others isn't."""
+    rows_by_kind: dict[str, dict[object, list[int]]] = {}
+    for row, kind in enumerate(log.kinds):
+        if kind in _CHECKED:
+            rows_by_kind.setdefault(kind, {}).setdefault(log.templates[row], []).append(row)
+    return {
+        row: k.PLAIN
+        for kind, groups in rows_by_kind.items()
+        for row in _odd_rows(log, kind, [*groups.values()])
+    }
+
+
+def _odd_rows(log: Reading, kind: str, groups: list[list[int]]) -> list[int]:
+    """`groups` are the rows of each template."""
+    total = sum(map(len, groups))
+    if kind in k.ACTIVITIES and total < (CROWD if kind == k.STEP else _FEWEST_STEPS):
+        return [row for rows in groups for row in rows]
+    if total < _FEWEST_COMPARED or min(map(len, groups)) >= CROWD:
+        return []
+    ranked = sorted(zip(_own_words(log, groups, total), groups, strict=True), reverse=True)
+    beyond = accumulate([len(rows) for _, rows in ranked])
+    usual = next(
+        own for (own, _), count in zip(ranked, beyond, strict=True) if count > max(1, total * _MOST_ODD)
+    )
+    return [row for own, rows in ranked if own > usual and len(rows) < CROWD for row in rows]
+
+
+def _own_words(log: Reading, groups: list[list[int]], total: int) -> list[int]:
+    """How many words a line of each group has that few lines of any group have."""
+    fields = [without_parameters(log.bodies[rows[0]]).split() for rows in groups]
+    words = [list(filter(str.isalpha, map(_stripped, each))) for each in fields]
+    uses = Counter(chain.from_iterable(words))
+    for rows, each in zip(groups, words, strict=True):
+        if len(rows) > 1:
+            uses.update(dict.fromkeys(each, len(rows) - 1))
+    least = max(CROWD, total * _USUAL)
+    usual = {word for word, count in uses.items() if count >= least} & log.frequent
+    return [len(each) - sum(map(usual.__contains__, each)) for each in words]
 
 
 def _diagnostics(log: Reading) -> Learned:
@@ -100,6 +129,8 @@ def _diagnostics(log: Reading) -> Learned:
 def _diagnostic_above(log: Reading, above: int, row: int) -> list[int]:
     """Whatever stands above a trace or an arrow to a source line, or heads details that give a place."""
     text = log.bodies[row].lstrip()
+    if layouts.INNERMOST_FIRST in log.bodies[above]:
+        return [above]
     if text.startswith(layouts.BELOW_DIAGNOSTIC):
         return [] if above and log.bodies[above - 1].lstrip().startswith(layouts.PRINTED) else [above]
     if not text.startswith(layouts.PLACE_DETAILS):
@@ -121,21 +152,33 @@ def _explanations(log: Reading) -> Learned:
     return found
 
 
-def _logs_of_passes(log: Reading) -> Learned:
-    kinds, found = log.kinds, {}
-    for row in reversed(log.rows_of(k.ERROR)) if layouts.TEST_LOG in log.text else ():
-        passed = row + 1 in found or kinds[row + 1 : row + 2] in ([k.PASSED], [k.SKIPPED], [k.PROGRESS])
-        if passed and layouts.TEST_LOG in log.bodies[row]:
-            found[row] = k.PROGRESS
+def owners(log: Reading) -> dict[int, str]:
+    """The test that each row is the output of, where a runner tells."""
+    found: dict[int, str] = {}
+    owner = ""
+    for row, body in enumerate(log.bodies) if layouts.OWNER_HINT in log.text else ():
+        if match := body.lstrip().startswith(layouts.OWNER_STARTS) and layouts.OWNER.match(body):
+            owner = match[1] or match[3]
+        elif layouts.OWN_LOG.match(body):
+            found[row] = owner
     return found
+
+
+def _output_of_passes(log: Reading) -> Learned:
+    output = owners(log)
+    verdicts = layouts.OWNER.findall(log.text) if output else ()
+    passed = {name for _, _, name in verdicts if name} - {
+        name for _, word, name in verdicts if word == layouts.OWNER_FAILED
+    }
+    return {row: k.PLAIN for row, owner in output.items() if owner in passed and log.kinds[row] != k.BLANK}
 
 
 PASSES = (
     _appendices,
     _announcements,
     _headings_of_passes,
-    _odd_activities,
+    _odd_routine,
     _diagnostics,
     _explanations,
-    _logs_of_passes,
+    _output_of_passes,
 )

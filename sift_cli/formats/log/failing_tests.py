@@ -1,63 +1,104 @@
-"""Name every failing test, once."""
+"""Bring together what a log says of each failing test: its report, and the lines that only name it."""
 
 from __future__ import annotations
 
-from functools import reduce
-
-from sift_cli.core.plan import NAME
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.picker import Picker
+from sift_cli.formats.log.context import owners
+from sift_cli.formats.log.reading import Reading
 
-_FEW = 3  # up to this many failing tests, each mention stays
-_MOST_SEARCHED = 2000
-
-
-class Names:
-    """Runners name a test as it fails and again in their summary. The last mention stays."""
-
-    def __init__(self, picker: Picker, blocks: list[Block]) -> None:
-        bodies = picker.log.bodies
-        mentions = [block for block in blocks if _names_test(picker, block)]
-        rows = {_test_in(bodies[block.head]): block.head for block in mentions}
-        for test, row in rows.items():
-            picker.add((row,), NAME, "a failing test", 0, 300)
-            picker.notes.failing[row] = _module_of(test)
-        # Lines that do no more than name a test need no other handling.
-        self.settled = {block.head for block in mentions if not block.rows} if len(rows) > _FEW else set()
-        self._shown = "".join([bodies[row] + " " for row in list(rows.values())[:_MOST_SEARCHED]])
-
-    def has(self, title: str) -> bool:
-        """Whether the test that a report's title names is among those shown."""
-        name = title.strip(layouts.TITLE_MARKS).removesuffix(layouts.TITLE_END)
-        name = reduce(str.removeprefix, layouts.TITLE_LEADS, name)
-        return (
-            name if layouts.TEST_MODULE in name else name.replace(".", layouts.TEST_ID, 1)
-        ) + " " in self._shown
+_MOST_WORDS = 40  # of a name that are compared
 
 
-def _names_test(picker: Picker, block: Block) -> bool:
-    log = picker.log
-    words = log.words_of(block.head)
-    if block.kind != k.ERROR or not picker.in_focus[block.head] or len(words) < 2:
-        return False
-    could_not_run = (
-        layouts.COULD_NOT_RUN in words[:1] + words[-2:] and layouts.TEST_MODULE in log.bodies[block.head]
+class FailingTest:
+    """`verdicts` only name it, as it runs or in a summary. `output` is what it logged before its verdict."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.reports: list[Block] = []
+        self.verdicts: list[Block] = []
+        self.output: list[Block] = []
+
+    @property
+    def has_id(self) -> bool:
+        """Whether its name is one that the runner accepts, which a report's title may lack."""
+        return layouts.TEST_MODULE + layouts.TEST_ID in self.name or self.name.endswith(layouts.TEST_MODULE)
+
+    @property
+    def module(self) -> str:
+        return self.name.partition(layouts.TEST_ID)[0] if self.has_id else ""
+
+
+def failing_tests(log: Reading, blocks: list[Block]) -> list[FailingTest]:
+    index = _Index()
+    verdicts = []
+    for block in blocks:
+        if block.kind == k.TITLE and block.rows:
+            title = [log.bodies[row].strip() for row in (block.head, *block.name)]
+            index.add_report(name_in(" ".join(title)), block)
+        elif block.kind == k.TITLE or is_verdict(log, block.head):
+            verdicts.append(block)
+    for block in verdicts:
+        index.test_named(name_in(log.bodies[block.head])).verdicts.append(block)
+    owner = owners(log) if verdicts or index.tests else {}
+    for block in blocks if owner else ():
+        if block.kind == k.ERROR and (test := index.by_name.get(owner.get(block.head, ""))):
+            test.output += [] if block in test.verdicts else [block]
+    return index.tests
+
+
+def is_verdict(log: Reading, row: int) -> bool:
+    words = log.words_of(row)
+    could_not_run = layouts.COULD_NOT_RUN in words[:1] + words[-2:] and layouts.NAMES_TEST.search(
+        log.bodies[row]
     )
-    return could_not_run or not v.FAILED_MARKS.isdisjoint(words)
+    return len(words) > 1 and bool(could_not_run or not v.FAILED_MARKS.isdisjoint(words))
 
 
-def _test_in(line: str) -> str:
-    """A `path::name` without what the runner puts around it, or else the whole line."""
-    name = next((word for word in line.split() if layouts.TEST_ID in word), None)
-    if not name:
-        return line
-    return reduce(
-        lambda text, end: text.partition(end)[0], layouts.TEST_ID_ENDS, line[line.find(name) :]
-    ).rstrip()
+def name_in(line: str) -> str:
+    """A test's name, without the marks, numbers and times that a runner puts around it."""
+    text = line[:600].strip()
+    text = text[len(marks[0]) :] if (marks := layouts.BEFORE_NAME.match(text)) else text
+    if layouts.TEST_ID in text or layouts.TEST_MODULE in text:
+        text = text.partition(layouts.MESSAGE_AFTER_ID)[0]
+    return layouts.AFTER_NAME.sub("", text) or line.strip()
 
 
-def _module_of(test: str) -> str:
-    return test.partition(layouts.TEST_ID)[0] if layouts.TEST_MODULE + layouts.TEST_ID in test else ""
+class _Index:
+    """A runner may leave out a test's file or suite in one place, so names are compared by their ends."""
+
+    def __init__(self) -> None:
+        self.tests: list[FailingTest] = []
+        self.by_name: dict[str, FailingTest] = {}
+        self._by_words: dict[tuple[str, ...], list[FailingTest]] = {}
+        self._by_end: dict[tuple[str, ...], list[FailingTest]] = {}
+
+    def add_report(self, name: str, block: Block) -> None:
+        self.tests.append(test := FailingTest(name))
+        test.reports.append(block)
+        self.by_name.setdefault(name, test)
+        ends = _ends(name)
+        self._by_words.setdefault(ends[0], []).append(test)
+        for end in ends:
+            self._by_end.setdefault(end, []).append(test)
+
+    def test_named(self, name: str) -> FailingTest:
+        """Of several reports that fit, each verdict takes the next."""
+        ends = _ends(name) if self._by_end else [()]
+        if waiting := self._by_end.get(ends[0]):
+            waiting.append(waiting.pop(0))
+            return waiting[-1]
+        if name not in self.by_name:
+            shorter = next(filter(None, map(self._by_words.get, ends[1:])), None)
+            if not shorter:
+                self.tests.append(FailingTest(name))
+            self.by_name[name] = test = shorter.pop(0) if shorter else self.tests[-1]
+            test.name = name
+        return self.by_name[name]
+
+
+def _ends(name: str) -> list[tuple[str, ...]]:
+    words = tuple(layouts.NAME_SEPARATOR.sub(" ", name).split()[-_MOST_WORDS:])
+    return [words[start:] for start in range(len(words))] or [(name,)]

@@ -4,63 +4,130 @@ from __future__ import annotations
 
 from collections import Counter
 
-from sift_cli.core.plan import BODY, EXTRA, NAME
+from sift_cli.core.plan import BODY, EXTRA, NAME, Failure
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import layouts
+from sift_cli.formats.log import layouts, notes
 from sift_cli.formats.log.anatomy import Anatomy
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.failing_tests import Names
-from sift_cli.formats.log.notes import MOST_PLACES
+from sift_cli.formats.log.failing_tests import FailingTest, failing_tests
 from sift_cli.formats.log.picker import Picker
 
 # Errors that differ only in names and numbers are alike. The first few rank with failing tests' names.
 # All stay, unless they are so many that they couldn't: then a sample stays, and the rest are counted.
 _FIRST_ALIKE, _SAMPLE, _FLOOD = 6, 25, 150
 _FEW_PLACES = 3
+_FEW_TESTS, _FEW_TESTS_IN_CI = 2, 10  # up to this many keep every line that names them
+_PROBE_REACH = 30  # a probe this few rows above an error may be its cause
 # Scores of EXTRA units, which fall with each look-alike.
 _REPEAT, _CONTEXT, _IN_PASSED_STEP = 0.8, 0.5, 0.5
+_ELSEWHERE = "the same error elsewhere"
 
 
 class Failures:
     def __init__(self, picker: Picker, blocks: list[Block]) -> None:
         self.picker = picker
         self.log = picker.log
-        self._blocks = blocks
-        self._names = Names(picker, blocks)
+        self._probes = [block for block in blocks if block.is_probe]
+        self._blocks = [block for block in blocks if picker.in_focus[block.head] and not block.is_probe]
+        self._set_up = [block for block in blocks if not (picker.in_focus[block.head] or block.is_probe)]
+        self._tests = failing_tests(self.log, self._blocks)
+        self._test_of = {
+            block.head: test
+            for test in self._tests
+            for block in (*test.reports, *test.verdicts, *test.output)
+        }
+        self._ends = {block.rows.stop for block in self._blocks}
+        self._named: set[str] = set()  # tests that a shown line names
+        self._settled: set[int] = set()  # verdicts that need no other handling
         self._causes: Counter[str] = Counter()
-        self._places: set[tuple[str, str]] = set()
+        self._places: set[tuple[str, object]] = set()
         self._elsewhere: dict[str, list[int]] = {}  # each cause's repeats in new places
         self._alike: Counter[object] = Counter()
         self._files: set[str] = set()
-        self._titles: set[str] = set()
         self._reports: dict[str, list[int]] = {}  # the main rows of each cause's first test
 
     def pick(self) -> None:
-        for block in self.picker.focus_first(self._blocks):
-            if block.head in self._names.settled:
-                continue
-            anatomy = self.picker.anatomy(block)
-            cause = anatomy.cause()
-            repeats = self._causes[cause] if cause else 0
-            if self.picker.in_focus[block.head] and repeats:
-                elsewhere = (cause, anatomy.place) not in self._places
-                self._repeat(block, anatomy, repeats, elsewhere)
-                if elsewhere and block.kind == k.ERROR:
-                    self._elsewhere.setdefault(cause, []).append(block.head)
-            elif self.picker.in_focus[block.head]:
-                self._first(block, anatomy)
-            elif not repeats:
-                rows = [block.head, *anatomy.essential[:3]]
-                score = _IN_PASSED_STEP / (1 + self._count_alike(block.head, ""))
-                self.picker.add(rows, EXTRA, "an error in a passed step", score, 240)
-            if block.kind == k.TITLE and self.picker.in_focus[block.head]:
-                self._titles.add(anatomy.title)
-                if cause and not repeats:
-                    self._reports[cause] = [block.head, *anatomy.name, *anatomy.essential[:12]]
-            self._causes[cause] += 1
-            self._places.add((cause, anatomy.place))
+        for test in self._tests:
+            self._pick_verdicts(test)
+        for block in self._blocks:
+            if block.head not in self._settled:
+                self._pick_block(block)
+        self._pick_set_up()
+        self._pick_probes()
         self._pick_outnumbered()
         self._pick_commonest()
+        failures = self.picker.plan.failures
+        failures += map(_failure_of, self._tests)
+        failures.sort(key=lambda failure: failure.head)
+
+    def _pick_verdicts(self, test: FailingTest) -> None:
+        """Runners name a test as it fails, in its report and in their summary. Once is enough."""
+        picker = self.picker
+        are_few = len(self._tests) <= (_FEW_TESTS_IN_CI if picker.in_ci else _FEW_TESTS)
+        for block in test.verdicts:
+            is_last = block is test.verdicts[-1]
+            says_more = bool(block.rows) and not test.reports
+            if are_few or says_more or (is_last and (test.has_id or not test.reports)):
+                picker.add((block.head,), NAME, "a failing test", 0, 300)
+                picker.notes.count(block.head, notes.FAILING if is_last else notes.FAILED, test.module)
+                if test.has_id:
+                    self._named.add(test.name)
+                if not (block.rows or are_few):
+                    self._settled.add(block.head)
+            else:
+                picker.notes.count(block.head, notes.FAILED)
+                picker.noise.update(block.rows, (block.head,))
+                self._settled.add(block.head)
+
+    def _pick_block(self, block: Block) -> None:
+        anatomy = self.picker.anatomy(block, is_brief=len(self._causes) >= _FIRST_ALIKE)
+        cause = anatomy.cause()
+        repeats = self._causes[cause] if cause else 0
+        test = self._test_of.get(block.head)
+        if not test:
+            rows = [*block.lead, block.head, *block.rows]
+            self.picker.plan.failures.append(Failure(anatomy.summary, block.head, sorted(rows)))
+        where = anatomy.place or (() if repeats > _SAMPLE else tuple(self._headings(block, anatomy)))
+        if repeats:
+            self._repeat(block, anatomy, cause, (cause, where) not in self._places)
+        else:
+            self._first(block, anatomy, cause)
+        if test and block.kind == k.TITLE:
+            self._named.add(test.name)
+            if cause and not repeats:
+                self._reports[cause] = [block.head, *block.name, *anatomy.essential[:12]]
+        self._causes[cause] += 1
+        self._places.add((cause, where))
+
+    def _headings(self, block: Block, anatomy: Anatomy) -> list[int]:
+        test = self._test_of.get(block.head)
+        if block.kind == k.TITLE or anatomy.file_heading or (test and block not in test.output):
+            return []
+        start = min([block.head, *block.lead])
+        if start in self._ends or anatomy.place.startswith("/"):
+            return []  # it follows from the error above, or its place says it all
+        return self.picker.headings.of_error(start, anatomy.has_place)
+
+    def _pick_set_up(self) -> None:
+        for block in self._set_up:
+            alike = self._count_alike(block.head, "")
+            self.picker.notes.count(block.head, notes.SUSPECT)
+            if alike < _FEW_PLACES:
+                anatomy = self.picker.anatomy(block)
+                if not self._causes[cause := anatomy.cause()]:
+                    rows, score = [block.head, *anatomy.essential[:3]], _IN_PASSED_STEP / (1 + alike)
+                    self.picker.add(rows, EXTRA, "an error in a passed step", score, 240)
+                self._causes[cause] += 1
+
+    def _pick_probes(self) -> None:
+        """A build finds out what a compiler can do by trying. Only the last try before it gave up matters."""
+        for block in self._probes:
+            self.picker.notes.count(block.head, notes.PROBE)
+        for error in self._blocks[:1]:
+            for block in [block for block in self._probes if 0 < error.head - block.head <= _PROBE_REACH][
+                -1:
+            ]:
+                self.picker.add((block.head,), BODY, "the last probe before an error")
 
     def _pick_commonest(self) -> None:
         """Very many names may fill the budget, and would leave no room to say why the tests fail."""
@@ -70,10 +137,10 @@ class Failures:
 
     def _pick_outnumbered(self) -> None:
         """A gap names only so many places, and a flood of one error would crowd out the few of another."""
-        if any(len(heads) > MOST_PLACES for heads in self._elsewhere.values()):
+        if any(len(heads) > notes.MOST_PLACES for heads in self._elsewhere.values()):
             for heads in self._elsewhere.values():
                 if len(heads) <= _FEW_PLACES:
-                    self.picker.add(heads, BODY, "the same error elsewhere", -2, 240)
+                    self.picker.add(heads, BODY, _ELSEWHERE, -2, 240)
 
     def _count_alike(self, head: int, place: str) -> int:
         """How many look-alikes came before. The first error in each file counts as an early one."""
@@ -86,50 +153,78 @@ class Failures:
             return min(alike, _FIRST_ALIKE)
         return alike
 
-    def _first(self, block: Block, anatomy: Anatomy) -> None:
+    def _first(self, block: Block, anatomy: Anatomy, cause: str) -> None:
         picker, head = self.picker, block.head
-        is_test = block.kind == k.TITLE or head in picker.notes.failing
+        test = self._test_of.get(head)
+        is_test = test is not None and block not in test.output
         alike = self._count_alike(head, anatomy.place)
-        if head not in picker.notes.failing:
-            picker.notes.errors[head] = anatomy.place
+        picker.notes.causes[head] = cause, anatomy.quote
+        if not (test and block in test.verdicts):
+            picker.notes.count(head, notes.ERROR, anatomy.place)
         if alike >= _SAMPLE and self.log.crowd[head] > _FLOOD and not is_test:
             return
         rank = -alike / 4 - len(self._causes) / 1000
         if is_test:
-            picker.add((head, *anatomy.name), NAME, "a failing test", -0.1)
+            picker.add((head, *block.name), NAME, "a failing test", -0.1)
         else:
-            picker.add((head,), NAME if alike < _FIRST_ALIKE else BODY, "an error", rank)
+            picker.add(
+                (*self._headings(block, anatomy), head),
+                NAME if alike < _FIRST_ALIKE else BODY,
+                "an error",
+                rank,
+            )
         if block.rows or block.lead:
             picker.add(anatomy.lead + anatomy.gist, BODY, "part of an error", rank + 2, 400)
             picker.add(anatomy.essential, BODY, "part of an error", rank, 400)
-            for index, row in enumerate(anatomy.helpful):
-                picker.add((row,), EXTRA, "context of an error", _CONTEXT / (1 + index / 10 + alike), 240)
-        if not alike and not is_test and k.FRAME in self.log.kinds[head : block.rows.stop]:
-            before = [row for row in range(max(0, head - 2), head) if self.log.kinds[row] == k.PLAIN]
-            picker.add(before[-1:], BODY, "the last line before a crash", rank, 240)
-        if alike < 3:
-            picker.features.attract_around(min([head, *block.lead]), block.rows.stop)
+            tier = BODY if picker.keeps_context else EXTRA
+            picker.add_passages(anatomy.helpful, "context of an error", _CONTEXT / (1 + alike), tier)
+            picker.noise.update(anatomy.noise)
+            picker.library_frames.update(anatomy.library_frames)
+        if not is_test or not test or not test.reports:
+            self._pick_surroundings(block, alike, rank)
 
-    def _repeat(self, block: Block, anatomy: Anatomy, repeats: int, elsewhere: bool) -> None:
-        picker, head, why = self.picker, block.head, "the same error elsewhere"
-        title = anatomy.title
-        is_unnamed_test = block.kind == k.TITLE and title not in self._titles and not self._names.has(title)
-        if is_unnamed_test and anatomy.message:  # its title stays, so the gap below does the counting
-            picker.notes.repeats[anatomy.message[0]] = ""
-        elif target := layouts.FAILED_TARGET.match(title):
-            picker.notes.repeats[head] = target[1]
-        else:
-            picker.notes.repeats[head] = anatomy.place if elsewhere else ""
-        if is_unnamed_test:
-            picker.add((head, *anatomy.name), NAME, "a failing test")
-            # The cause is the same, but the way to it is this test's own.
-            frames = [row for row in anatomy.essential if self.log.kinds[row] == k.FRAME]
-            picker.add(frames[-1:], EXTRA, why, _REPEAT / repeats, 240)
-        elif block.kind == k.TITLE:
-            return
-        elif anatomy.file_heading and repeats < _SAMPLE:
-            picker.add([*anatomy.file_heading, head], BODY, why, -repeats)
+    def _pick_surroundings(self, block: Block, alike: int, rank: float) -> None:
+        kinds, head = self.log.kinds, block.head
+        if not alike and block.kind != k.TITLE and k.FRAME in kinds[head : block.rows.stop]:
+            before = [row for row in range(max(0, head - 2), head) if kinds[row] == k.PLAIN]
+            self.picker.add(before[-1:], BODY, "the last line before a crash", rank, 240)
+        if alike < _FEW_PLACES:
+            self.picker.features.attract_around(min([head, *block.lead]), block.rows.stop)
+
+    def _repeat(self, block: Block, anatomy: Anatomy, cause: str, is_elsewhere: bool) -> None:
+        picker, head, repeats = self.picker, block.head, self._causes[cause]
+        test = self._test_of.get(head)
+        needs_title = block.kind == k.TITLE and test is not None and test.name not in self._named
+        target = layouts.FAILED_TARGET.match(self.log.bodies[head])
+        # Where its title stays, the gap below does the counting.
+        counted = anatomy.message[0] if needs_title and anatomy.message else head
+        picker.notes.causes[counted] = cause, anatomy.quote
+        place = anatomy.own_frame if needs_title else anatomy.place if is_elsewhere else ""
+        picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
+        picker.noise.update(block.rows, block.lead, (head,))
+        if needs_title:
+            picker.add((head, *block.name), NAME, "a failing test")
+        elif block.kind != k.TITLE:
+            if is_elsewhere:
+                self._elsewhere.setdefault(cause, []).append(head)
+            self._pick_repeated_error(block, anatomy, repeats, is_elsewhere)
+
+    def _pick_repeated_error(self, block: Block, anatomy: Anatomy, repeats: int, is_elsewhere: bool) -> None:
+        """No note can give the place of an error that only its headings tell."""
+        picker, head = self.picker, block.head
+        headings = anatomy.file_heading
+        if is_elsewhere and repeats < _SAMPLE and not anatomy.has_place:
+            headings = self._headings(block, anatomy)
+        if headings and repeats < _SAMPLE:
+            picker.add([*headings, head], BODY, _ELSEWHERE, -repeats)
         elif picker.in_ci:
-            picker.add((head,), EXTRA, why, _REPEAT / repeats, 240)
-            if repeats < 3 and not anatomy.place:
+            picker.add((head,), EXTRA, _ELSEWHERE, _REPEAT / repeats, 240)
+            if repeats < _FEW_PLACES and not anatomy.place:
                 picker.features.attract_around(head, block.rows.stop)
+
+
+def _failure_of(test: FailingTest) -> Failure:
+    blocks = (*test.reports, *test.verdicts, *test.output)
+    return Failure(
+        test.name, blocks[0].head, sorted({row for block in blocks for row in (block.head, *block.rows)})
+    )

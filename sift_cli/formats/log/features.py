@@ -9,6 +9,7 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.reading import CROWD, Reading
 
 _REACH, _HALF_LIFE = 8, 3  # of an error's pull, in rows
+_ALWAYS_COMMON, _ONE_IN = 50, 100
 
 
 class Features:
@@ -19,6 +20,8 @@ class Features:
         self.red = red  # rows that the tool printed in red
         self.in_ci = steps is not None
         count = len(log.rows)
+        # In a long log, an event has to recur more often to be common.
+        self.common = CROWD if self.in_ci else max(CROWD, min(_ALWAYS_COMMON, count // _ONE_IN))
         self.regions = steps or [range(count)]
         self.in_focus = [False] * count
         for region in self.regions:

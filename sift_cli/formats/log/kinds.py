@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from sift_cli.formats.shared.error_words import STEMS
-
 # Routine kinds are named as a gap counts them.
 PASSED, SKIPPED, STARTED, REQUEST, PROGRESS = "passed", "skipped", "started", "requests", "progress lines"
 DOWNLOAD, INSTALL, BUILD_STEP, RUN = "downloads", "installs", "build steps", "runs"
-ACTIVITIES = frozenset({DOWNLOAD, INSTALL, BUILD_STEP, RUN})
-ROUTINE = ACTIVITIES | {PASSED, SKIPPED, STARTED, REQUEST, PROGRESS}
+STEP = "steps"  # starts with a verb that any program may use
+REFRESH = "refresh lines"  # what a tool reads before it makes a plan
+ACTIVITIES = frozenset({DOWNLOAD, INSTALL, BUILD_STEP, RUN, STEP})
+ROUTINE = ACTIVITIES | {PASSED, SKIPPED, STARTED, REQUEST, PROGRESS, REFRESH}
 BLANK, PLAIN, COMMAND, SUMMARY = "blank", "plain", "command", "summary"
 BOILERPLATE = "boilerplate"  # what a tool prints with every run or every failure
 TITLE = "title"  # heads one test's failure report
@@ -16,5 +16,3 @@ ERROR, WARNING = "error", "warning"
 TROUBLE = "trouble"  # has a word that may or may not mean a failure
 FRAME, EXCERPT, NOTE, LEAD_IN = "frame", "excerpt", "note", "lead-in"
 CALL = "call"  # names the function of the frame below it
-
-TROUBLE_STEMS = STEMS

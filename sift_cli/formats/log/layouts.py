@@ -20,7 +20,9 @@ GROUP_INDENT = 2  # by which a group of ticked tests stands to their left
 DOCUMENTED_TEST, DOCUMENTED_HINT = lazy(r"\w+ \([\w.]+\)$"), " ... ok"
 # A parallel worker names a test when it starts, and again with its result.
 WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"), "[gw"
-TEST_LOG = "_test.go:"  # Go prints a test's own log like diagnostics, whether or not it passes
+# Go says whose output follows, and prints it like diagnostics whether or not that test passes.
+OWNER_STARTS, OWNER = ("=== ", "--- "), lazy(r"=== (?:RUN|CONT|NAME) +(\S+)| {0,40}--- (\w+): (\S+)")
+OWNER_HINT, OWN_LOG, OWNER_FAILED = "=== RUN ", lazy(r"\s+\S+\.go:\d+: |\s{8}"), "FAIL"
 
 # The address sanitizer's memory map, with its legend: its first line, and the others.
 APPENDIX, APPENDIX_LINES = "Shadow byte", ("  ", "=>")
@@ -28,6 +30,7 @@ APPENDIX, APPENDIX_LINES = "Shadow byte", ("  ", "=>")
 # Traces.
 CALL_ABOVE_FRAME = Pair((k.FRAME, k.NOTE), r".*\.go:", r"created by |.*\)$", k.CALL)
 OUTERMOST_FIRST = "File "  # the frames of Python, each with its source below it
+INNERMOST_FIRST = "(most recent call first)"
 TRACE_HEAD = "Traceback"
 FRAME_OFFSET = " +0x"
 LIBRARY_PATHS = (
@@ -38,6 +41,12 @@ LIBRARY_PATHS = (
     "at org.junit.", "at junit.", "at org.apache.", "at org.gradle.", "at org.springframework.", "(native)",
     "at org.codehaus.", "at org.mockito.", "at Microsoft.", " std::", " core::", "/library/", "<anonymous>)",
 )  # fmt: skip
+# Frames of the code that raises or reports any failure.
+PLUMBING = (
+    "/unittest/case.py", "node_modules/expect/", "/panicking.rs", "core::panicking", "/ops/function.rs",
+    "node:internal/timers", "node:internal/process/", "(<anonymous>)",
+)  # fmt: skip
+FRAME_PLACE = lazy(r'([^\s("\']+\.\w+)(?::|", line )(\d+)')
 TEST_FILES = ("Test.java:", "Tests.java:", "Test.kt:")
 
 # Diagnostics. Whatever stands above these is one, unless a test runner says that it was printed.
@@ -52,6 +61,7 @@ SPAN_START = "/ "  # at the first of several such lines
 CONTINUATIONS = (
     "Caused by", "During handling", "The above exception", "...", "goroutine ", "stack backtrace", "Stack",
     "- Expected", "+ Received", "Expected", "Received", "Actual", "Got", "Reason", "Call Stack",
+    "Current thread ", "Thread 0x",
 )  # fmt: skip
 DIFF_LINES = ("index ", "@@ ", "+", "-", " ", "new file", "deleted file", "\\ No")
 # What differs between two reports of one cause. Any other value makes it another error.
@@ -60,6 +70,16 @@ INCIDENTAL = lazy(
     r"|^(?:[^a-z\n]|[A-Z][a-z]{2}\b|time=){0,40}?\d\d:\d\d:\d\d[.,\d]*"  # the line's own timestamp
     r"|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"  # the linker's and make's places
     r"|Require stack:(?s:.*)"  # the way that Node came to a missing module
+)
+# What a build compiles only to see whether it can.
+PROBE_FILES = (
+    "conftest.c", "conftest.o", "CMakeTmp/", "CMakeScratch/", "cmTC_", "CheckSymbolExists.c",
+    "CheckIncludeFile.c", "meson-private/tmp", "_configtest.", "/config-temp/",
+)  # fmt: skip
+# How a wrapper says that a failed command's output follows.
+OUTPUT_ENDS = (":", "-", "=", ">")
+OUTPUT_FOLLOWS = lazy(
+    r"(?i)\b(?:output|stdout|stderr|logs?|log lines)(?: \w+){0,2}(?: \([^()]*\))?(?::| ?[-=>]{3,})$"
 )
 FAILED_TARGET = lazy(r"g?make\[\d+\]: \*\*\* \[(?:\S+ )?(\S+)(?<!/all)\]")
 
@@ -73,10 +93,33 @@ STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's
 # pytest marks the lines of a report.
 MARKED_MESSAGE, MARKED_SOURCE, CAPTURED = "E", ">", "-----"
 SHORT_FRAME, ARGUMENT, OPAQUE_VALUE = ": in ", " = ", " object at 0x"
-# How a title's name differs from the test's name in a summary.
-TITLE_MARKS, TITLE_END = "_-● \t", " stdout"
-TITLE_LEADS = ("ERROR collecting ", "ERROR at setup of ", "ERROR at teardown of ")
-TEST_ID, TEST_ID_ENDS, TEST_MODULE, COULD_NOT_RUN = "::", (" - ", " FAILED"), ".py", "ERROR"
+# What runners put around a test's name, and between its parts.
+BEFORE_NAME = lazy(
+    r"(?:[_\-●✗✘✖✕×]+ +|\[(?:gw\d+|[ \d]+%|fail)\]:? +|(?:FAILED|FAIL|ERROR):? +|\d+\) |not ok \d+ "
+    r"|test (?=.* \.\.\. )|collecting |at (?:setup|teardown) of |rspec \S+ # )*"
+)
+AFTER_NAME = lazy(
+    r"(?:(?: stdout)? [_-]+|(?: \.\.\.)? (?:FAILED|FAIL|ERROR)(?: +\[ *\d+%\])?| \(FAILED - \d+\)"
+    r"| \([\d.]+ ?m?s\)| \d+ms|:)$"
+)
+NAME_SEPARATOR = lazy(r"::|[.›>/]")
+TEST_ID, MESSAGE_AFTER_ID, TEST_MODULE = "::", " - ", ".py"
+COULD_NOT_RUN, NAMES_TEST = "ERROR", lazy(r"\.py(?:::| *$| - )| \.\.\. ERROR")
+
+# Lines that open a part of a run, and those that close one.
+SECTION_STARTS = (
+    "##[", "::", "==", "--", "make", "ninja: E", "> Task", "[INFO] Building", "Step ", "STEP ", "#", "TASK [",
+    "***", "stdout | ", "stderr | ", "ERROR in ",
+)  # fmt: skip
+SECTION = lazy(
+    r"(?:##\[group\]|::group::)(?!Run )|(?:=+>|--+>) \S|=== (?:RUN|CONT|NAME) |[=-]{2,} \S.{0,80} [=-]{2,}$"
+    r"|(?:g?make(?:\[\d+\])?|ninja): Entering directory|> Task |\[INFO\] Building (?!jar)"
+    r"|(?i:step) \d+/\d+ ?:|#\d+ \[.*\d+/\d+\] |TASK \[|\*{3,} Module |std(?:out|err) \| "
+)
+SECTION_END = lazy(
+    r"##\[endgroup\]|::endgroup::|g?make(?:\[\d+\])?: Leaving directory|--- (?:PASS|FAIL|SKIP)"
+)
+FILE_NAME = lazy(r"(?<![\w.:/@-])(?!https?:)[\w./-]*\w\w\.[a-z][a-z0-9]{0,5}(?![\w.(-])")
 
 # `git log`.
 COMMIT, COMMIT_AUTHOR, COMMIT_MESSAGE = "commit ", "\nAuthor: ", "    "

@@ -1,14 +1,24 @@
-"""What a gap in a log says about the lines in it."""
+"""What a gap in a log says about the lines in it. A count of routine lines never stands for any others."""
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
+from functools import cached_property
 
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.reading import Reading
 
 MOST_PLACES = 24
+# What a block is counted as, in the order of a note.
+FAILING, FAILED, ERROR, REPEAT = "failing", "failed", "other error", "repeated error"
+WARNING, REFUSED, SUSPECT, PROBE = "warning", "refused request", "possible error", "failed probe"
+_LABELS = (FAILING, FAILED, ERROR, REPEAT, WARNING, REFUSED, SUSPECT, PROBE)
+_MOST_QUOTED_CAUSES, _QUOTED_WORDS = 3, 5
+_FEWEST_QUOTED, _FEWEST_IN_PASSED_STEP = 10, 30  # rows of a gap that make these worth saying
+_NAMED = k.ROUTINE - {k.STARTED, k.STEP}
+_SILENT = k.ROUTINE | {k.BLANK}
+_ALARMING = frozenset({k.ERROR, k.TITLE, k.TROUBLE, k.WARNING})
 
 
 class Notes:
@@ -17,67 +27,91 @@ class Notes:
         self._in_focus = in_focus
         self._log = log
         self._holes = holes
-        self.repeats: dict[int, str] = {}  # the head of each repeated error, and its place
-        self.errors: dict[int, str] = {}  # likewise for each distinct error
-        self.warnings: dict[int, str] = {}  # and for each warning, where its place is worth giving
-        self.suspects: set[int] = set()  # look-alikes of a line that may be an error, and is shown
-        self.failing: dict[int, str] = {}  # a row that names a failing test, and its file
+        self._counted: dict[int, tuple[str, str]] = {}  # each block's label, and its place or file
+        self.causes: dict[int, tuple[str, str]] = {}  # each error's cause, and the start of its message
+
+    def count(self, row: int, label: str, place: str = "") -> None:
+        self._counted[row] = label, place
+
+    @cached_property
+    def _rows(self) -> list[int]:
+        return sorted(self._counted)
+
+    @cached_property
+    def _first_errors(self) -> list[int]:
+        return sorted([row for row in self.causes if self._counted.get(row, ("",))[0] != REPEAT])
 
     def describe(self, start: int, end: int, briefly: bool = False) -> str:
-        at = (lambda places: "") if briefly else _places
         rows = range(start, end)
         # Lines that were only skimmed aren't counted, so a count beside them is a lower bound.
-        least = "" if self._holes.isdisjoint(rows) else "at least "
-        parts = []
-        if failing := Counter([self.failing[row] for row in rows if row in self.failing]):
-            files = [f"{count} in {name}" for name, count in failing.most_common(6) if name]
-            parts.append(f"{least}{failing.total()} failing" + (f" ({', '.join(files)})" if files else ""))
-        if errors := [self.errors[row] for row in rows if row in self.errors]:
-            parts.append(least + _counted(len(errors), "other error") + at(errors))
-        if repeats := [self.repeats[row] for row in rows if row in self.repeats]:
-            parts.append(least + _counted(len(repeats), "repeated error") + at(repeats))
-        if warnings := [self.warnings[row] for row in rows if row in self.warnings]:
-            parts.append(least + _counted(len(warnings), "warning") + at(warnings))
-        if suspects := sum(map(self.suspects.__contains__, rows)) if self.suspects else 0:
-            parts.append(least + _counted(suspects, "possible error"))
-        if not least and not parts[1:] and not repeats and (end - start > 30 or self._in_focus[start]):
-            parts += self._routine(rows, may_quote=not parts)
+        least = "at least " if self._holes and not self._holes.isdisjoint(rows) else ""
+        heads: dict[str, list[int]] = {}
+        for row in self._rows[bisect_left(self._rows, start) : bisect_left(self._rows, end)]:
+            heads.setdefault(self._counted[row][0], []).append(row)
+        parts = [
+            least + self._blocks(label, heads[label], start, briefly) for label in _LABELS if label in heads
+        ]
+        is_worth_it = end - start > _FEWEST_IN_PASSED_STEP or self._in_focus[start]
+        if is_worth_it and not least and len(heads.keys() - {FAILED}) < 2 and REPEAT not in heads:
+            routine, others = self._routine(rows, is_alone=not parts)
+            parts = routine + parts + ([f"{others} other"] if routine and others > 0 else [])
         return ", ".join(parts)
 
-    def _routine(self, rows: range, may_quote: bool) -> list[str]:
-        log = self._log
-        counts = Counter(log.kinds[rows.start : rows.stop])
-        size = len(rows) - counts[k.BLANK] - counts[k.STARTED]
-        named = [
-            f"{count} {kind}"
-            for kind, count in counts.most_common(4)
-            if kind in k.ROUTINE and kind != k.STARTED and count >= max(2, size / 5)
-        ]
-        if counts[k.FRAME] >= max(2, size / 3) and not self._in_blocks.isdisjoint(rows):
-            return [f"{counts[k.FRAME]} frames"]
-        is_activity = bool(named) and counts.most_common(1)[0][0] in k.ACTIVITIES
-        can_quote = may_quote and size >= 10
-        return (
-            self._quoted(rows, size, named[:2], can_quote)
-            if is_activity or (can_quote and not named)
-            else named[:2]
+    def _blocks(self, label: str, heads: list[int], start: int, briefly: bool) -> str:
+        places = [self._counted[row][1] for row in heads]
+        if label in (FAILING, FAILED):
+            files = [f"{count} in {name}" for name, count in Counter(places).most_common(6) if name]
+            return f"{len(heads)} {label}" + (f" ({', '.join(files)})" if files else "")
+        if label == REPEAT:
+            return self._repeats(heads, start, briefly)
+        return _counted(len(heads), label) + ("" if briefly else _places(places))
+
+    def _repeats(self, heads: list[int], start: int, briefly: bool) -> str:
+        """They are said to be repeated only below the error that they repeat. Elsewhere it is quoted."""
+        groups: dict[tuple[str, str], list[str]] = {}
+        for row in heads:
+            groups.setdefault(self.causes[row], []).append("" if briefly else self._counted[row][1])
+        at = bisect_left(self._first_errors, start)
+        if at and list(groups) == [self.causes[self._first_errors[at - 1]]]:
+            return _counted(len(heads), REPEAT) + _places(*groups.values())
+        if len(groups) > (1 if briefly else _MOST_QUOTED_CAUSES) or not all(gist for _, gist in groups):
+            places = [place for group in groups.values() for place in group]
+            return f"{_counted(len(heads), 'repeat')} of earlier errors{_places(places)}"
+        return ", ".join(
+            f'{_counted(len(places), "repeat")} of "{gist}"{_places(places)}'
+            for (_, gist), places in groups.items()
         )
 
-    def _quoted(self, rows: range, size: int, named: list[str], can_quote: bool) -> list[str]:
+    def _routine(self, rows: range, is_alone: bool) -> tuple[list[str], int]:
+        """The counts of routine lines, and the number of lines that neither they nor a block account for."""
+        kinds = self._log.kinds[rows.start : rows.stop]
+        counts = Counter(kinds)
+        size = len(rows) - counts[k.BLANK] - counts[k.STARTED]
+        if not is_alone:
+            size -= sum(
+                [kinds[row - rows.start] not in _SILENT for row in self._in_blocks.intersection(rows)]
+            )
+        named = {
+            kind: count
+            for kind, count in counts.most_common(4)
+            if kind in _NAMED and count >= max(2, size / 10)
+        }
+        if named and sum(named.values()) >= size / 2:
+            return [f"{count} {kind}" for kind, count in named.items()], size - sum(named.values())
+        if not is_alone:
+            return [], 0
+        if counts[k.FRAME] >= max(2, size / 3) and _ALARMING.isdisjoint(counts):
+            return [f"{counts[k.FRAME]} frames"], size - 3 * counts[k.FRAME]  # each with its source
+        return self._quoted(rows, size) if size >= _FEWEST_QUOTED else ([], 0)
+
+    def _quoted(self, rows: range, size: int) -> tuple[list[str], int]:
         log = self._log
         template, count = Counter(log.templates[rows.start : rows.stop]).most_common(1)[0]
-        if not isinstance(template, tuple):
-            return named
-        # `Processing job 7` is no install, so such lines are quoted instead of named.
-        if named and (count < size * 0.9 or v.VAGUE_VERBS.isdisjoint(template)):
-            return named
-        if not can_quote or count < size * 0.45:
-            return []
+        if not isinstance(template, tuple) or count < size / 2:
+            return [], 0
         example = set(log.bodies[log.templates.index(template, rows.start)].replace(":", " ").split())
-        words = [word for word in template[1:] if word.isalpha() and word in example]
-        shapes = Counter(log.shapes[rows.start : rows.stop]).items()
-        count = sum([times for shape, times in shapes if all(map(log.words[shape].__contains__, words[:5]))])
-        return [f'{count} like "{" ".join(words[:5])}"'] if words else []
+        words = [word for word in template[1:] if word.isalpha() and word in example][:_QUOTED_WORDS]
+        return [f'{count} like "{" ".join(words)}"'] if words else [], size - count
 
 
 def _counted(count: int, noun: str) -> str:

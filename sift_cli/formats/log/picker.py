@@ -6,27 +6,39 @@ from collections.abc import Sequence
 
 from sift_cli.core.plan import EXTRA, Plan, Unit
 from sift_cli.formats.log import evidence
+from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.anatomy import Anatomy
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.features import Features
+from sift_cli.formats.log.headings import Headings
 from sift_cli.formats.log.notes import Notes
-from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.reading import CROWD, Reading
 
 _WORTHLESS = 0.1  # an EXTRA unit with a lower score isn't worth the gap that it splits
+_PASSAGE_ROWS = 8
 
 
 class Picker:
-    def __init__(self, plan: Plan, log: Reading, features: Features) -> None:
+    def __init__(self, plan: Plan, log: Reading, features: Features, keeps_context: bool) -> None:
+        self.keeps_context = keeps_context
         self.plan = plan
         self.log = log
         self.features = features
         self.in_ci, self.in_focus = features.in_ci, features.in_focus
         self.settled: set[int] = set()  # rows that a block has judged
+        self.noise: set[int] = set()  # those of them that repeat, or only surround, what it shows
+        self.library_frames: set[int] = set()
+        self.headings = Headings(log)
         self.notes = Notes(log, plan.holes, self.in_focus, self.settled)
         self._shown_frames: set[str] = set()
 
-    def anatomy(self, block: Block) -> Anatomy:
-        return Anatomy(self.log, block, self._shown_frames)
+    def anatomy(self, block: Block, is_brief: bool = False) -> Anatomy:
+        return Anatomy(self.log, block, self._shown_frames, is_brief)
+
+    def known_noise(self) -> set[int]:
+        log = self.log
+        crowded = {row for row in log.rows_of(k.PLAIN) if log.crowd[row] >= 2 * CROWD} - self.settled
+        return crowded.union(self.noise, log.rows_of(k.BLANK, k.BOILERPLATE, *k.ROUTINE))
 
     def add(self, rows: Sequence[int], tier: int, why: str, score: float = 0, width: int = 500) -> None:
         """Rows longer than `width` are clipped around what matters."""
@@ -40,6 +52,22 @@ class Picker:
             long = [row for row in rows if len(lines[row]) > width]
             units += [Unit((row,), tier, why, score, evidence.focus(lines[row], width)) for row in long]
 
+    def add_passages(self, rows: Sequence[int], why: str, score: float, tier: int = EXTRA) -> None:
+        """Adjacent rows stay or go together. Those further on are worth less."""
+        for index, part in enumerate(passages(rows)):
+            self.add(part, tier, why, score / (1 + index / 2), 240)
+
     def focus_first(self, blocks: list[Block]) -> list[Block]:
         """The failed steps' blocks, and then the others, so that no failure is folded into set-up."""
         return sorted(blocks, key=lambda block: not self.in_focus[block.head])
+
+
+def passages(rows: Sequence[int]) -> list[list[int]]:
+    """Short runs of rows with at most a blank line between them."""
+    found: list[list[int]] = []
+    for row in rows:
+        if found and 0 < row - found[-1][-1] <= 2 and len(found[-1]) < _PASSAGE_ROWS:
+            found[-1].append(row)
+        else:
+            found.append([row])
+    return found

@@ -11,7 +11,7 @@ from sift_cli.formats.log import scores
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import is_library
 from sift_cli.formats.log.picker import Picker
-from sift_cli.formats.log.reading import CROWD
+from sift_cli.formats.log.reading import CROWD, Reading
 
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
 _SHORT_RUN = 8
@@ -29,12 +29,16 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
     if tokens is None:
         _pick_short_runs(picker, features.background)
     seen = set()
+    texts = set()
     rare = []
     for row in _open_rows(picker):
+        if log.bodies[row] in texts and not (picker.in_ci and features.pull[row] >= _VERY_NEAR):
+            continue
+        texts.add(log.bodies[row])
         if log.kinds[row] in k.ROUTINE:
             if log.crowd[row] <= 2 and features.pull[row] >= _VERY_NEAR:
                 picker.add((row,), EXTRA, _WHY_NEAR, scores.of_line(features, row) * scores.IF_ROUTINE, 240)
-        elif log.crowd[row] < CROWD:
+        elif log.crowd[row] < CROWD or (log.crowd[row] < features.common and _is_apart(log, row)):
             rare.append((scores.of_rare_line(features, row), row))
         elif tokens is None and log.templates[row] not in seen:
             seen.add(log.templates[row])
@@ -47,9 +51,30 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
     for score, row in sorted(rare, reverse=True):
         chars -= len(log.rows[row])
         if chars > 0:
-            picker.add((row,), BODY, "a rare line", scores.RARE_RANK + score, 500 if tokens is None else 240)
+            picker.add(
+                (*picker.headings.parents(row), row),
+                BODY,
+                "a rare line",
+                scores.RARE_RANK + score,
+                500 if tokens is None else 240,
+            )
         else:
             picker.add((row,), EXTRA, "a rare line", score, 240)
+
+
+def pick_unknown(picker: Picker) -> None:
+    """All that isn't known to be noise: only repeats and a server's common events go."""
+    log = picker.log
+    seen: set[object] = set()
+    for row in _open_rows(picker):
+        if log.kinds[row] in k.ROUTINE:
+            continue
+        body, shape = log.bodies[row], log.shapes[row]
+        is_event = log.crowd[row] >= picker.features.common and v.EVENT.search(log.rows[row][:80])
+        key = log.templates[row] if is_event else shape if log.shape_counts[shape] >= _SMALL_CROWD else body
+        if key not in seen:
+            seen.add(key)
+            picker.add((*picker.headings.parents(row), row), BODY, "not known to be noise", scores.RARE_RANK)
 
 
 def _open_rows(picker: Picker) -> list[int]:
@@ -61,6 +86,10 @@ def _open_rows(picker: Picker) -> list[int]:
         if kind not in _JUDGED and in_focus[row] and row not in settled
         if not (kind in (k.NOTE, k.LEAD_IN) and is_library(log.bodies[row][:120]))
     ]
+
+
+def _is_apart(log: Reading, row: int) -> bool:
+    return log.templates[max(0, row - 2) : row + 3].count(log.templates[row]) == 1
 
 
 def _pick_common(picker: Picker, row: int) -> None:

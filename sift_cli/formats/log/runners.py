@@ -8,6 +8,19 @@ from sift_cli.core.patterns import lazy
 # timestamps look different, and stay.
 _DATE = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d"
 TIME_HINTS = ("Z ", "Z]")
+# Only a runner writes these, or stamps an empty line.
+SIGNS = (
+    "##[",
+    "[Pipeline]",
+    "section_start:",
+    "Current runner version",
+    "Started by ",
+    "Z \n",
+    "Z\n",
+    "Z] \n",
+    "Z]\n",
+    "\ufeff",
+)
 TIMES = (
     (lazy(rf"(?m)^(?:\ufeff?{_DATE}{{7}}Z|\[{_DATE}{{3}}Z\]|{_DATE}{{6}}Z \d\d[OE]\+?) ?"), ""),
     (lazy(rf"(?m)^([^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t)\ufeff?{_DATE}{{7}}Z ?"), r"\1"),
@@ -16,9 +29,10 @@ TIMES = (
 # What Compose, BuildKit, `gh run view`, task runners and Valgrind put before each line of another tool.
 PREFIX = lazy(
     r"(?m)^(?:[A-Za-z][\w.-]{0,40} +\| ?|#\d+ \d+\.\d+ ?|[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
-    r"|[@\w/.-]{1,40}:(?:build|test|lint)\w*: ?|==\d+== ?)"
+    r"|[@\w/.-]{1,40}:(?:build|test|lint)\w*: ?|==\d+== ?"
+    rf"|{_DATE}{{7}}Z |\[{_DATE}{{3}}Z\] |[@\w/.-]{{1,60}} (?:build|test|lint)[\w:]{{0,20}}: )"
 )
-PREFIX_HINTS = ("| ", "#", "\t", ":build", ":test", ":lint")
+PREFIX_HINTS = ("| ", "#", "\t", ":build", ":test", ":lint", "Z ", "Z]", " build", " test", " lint")
 SPARSE_PREFIX = "==    at 0x"  # Valgrind's lines stand among the program's own
 
 # Command echoes. A shell's trace looks like a diff's added line, and npm names a script before it.

@@ -59,7 +59,7 @@ def quoted_scripts(log: Reading) -> dict[int, str]:
             rows = range(row, min(row + _LONGEST_SCRIPT, len(bodies)))
             end = next((at for at in rows if closing in bodies[at]), row)
             if runners.QUOTED_VERDICT not in bodies[row]:
-                found.update(dict.fromkeys(range(row + 1, end), k.PROGRESS))
+                found.update(dict.fromkeys(range(row + 1, end), k.BOILERPLATE))
     return found
 
 

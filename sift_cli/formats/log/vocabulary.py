@@ -7,7 +7,6 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.shared import error_words
 from sift_cli.formats.shared.error_words import spellings
 
-DECLARED_ERROR = error_words.DECLARED_ERROR
 NEGATIONS = spellings("not no never doesn't didn't isn't")
 NEGATED = (
     "not found", "not exist", "not be ", "not a valid", "not allowed", "not permitted", "not defined",
@@ -46,16 +45,24 @@ ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by")
 
 LEVELS = spellings("info error err warn warning npm debug")
 QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS")
-PASS_FIRST = frozenset("ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT Start Subtest".split())
+PASS_FIRST = frozenset(
+    "ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT NAME Start Subtest".split()
+)
 PASS_ANYWHERE = frozenset("PASSED PASS Passed ✓ ✔".split())
 PASS_LAST = frozenset("ok OK Ok passed Success SUCCESS UP-TO-DATE NO-SOURCE FROM-CACHE".split())
-STARTED = frozenset("RUN RUNS PAUSE CONT Start Subtest".split())
+STARTED = frozenset("RUN RUNS PAUSE CONT NAME Start Subtest".split())
+TIME_UNITS = (".s", "s", "ms", ".ms")  # what is left of a duration after the verdict
 BARE_START = "Start"  # CTest's, which is followed by no more than a name
 LEADER = "..."  # between a name and its verdict
-LEADING_FAILURES = frozenset("FAILED FAIL ERROR".split())
+FAILED_AFTER_PASS = frozenset("FAILED FAIL ✗ ✘ ✖ ✕ ❌".split())
+LEADING_FAILURES = FAILED_AFTER_PASS | {"ERROR", "FAILURE", "FATAL"}
+DENIED_PASS = lazy(r"(?i)\b(?:not|never|no longer) +(?:ok|pass|success)")
+BEFORE_PASS = lazy(r"^.*?(?:PASS|Passed|✓|✔|(?=\S+$))")
+PARAMETERS = lazy(r"(?<=\w)\[.{0,400}?\](?=\s|$)")
 NOT_PASSED, NOT_SKIPPED, VAGUE_SKIP = "Failed", "Failures", "ignored"
 TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
 PERCENT, SPEED, TIME_LEFT, BARS = "%", "/s", "ETA", "━█"
+NUMBERED_RULER = lazy(r"⎯+\[\d+/\d+\]⎯|(?:_ ){10}")
 RULER = "-=_*~#+─━═⎯ "
 SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL XPASS Skipped ignored ○ ↓".split())
 
@@ -63,24 +70,38 @@ SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL XPASS Skipped ignored ○ ↓".split(
 TAGS = frozenset("INFO info DEBUG debug npm remote go test of ==> -> > # ℹ <s>".split())
 _ACTIVITIES = {
     k.DOWNLOAD: """Downloading Downloaded Download downloading Fetching Fetched Get Hit Ign Collecting
-        Pulling Pull Receiving Resolving Requirement Retrieving Obtaining http Waiting Verifying Saving""",
-    k.INSTALL: """Installing Unpacking Selecting Preparing Setting Processing Extracting Uninstalling
-        Using Attempting Saved Stored Created Pouring
-        update-alternatives Adding inflating extracting creating""",
-    k.BUILD_STEP: """Compiling Building Built Linking Generating Checking checking Scanning Consolidate
-        Detecting Performing Looking Check Copying copying Compiled compiling byte-compiling adding Task
+        Pulling Pull Requirement Retrieving Obtaining http""",
+    k.INSTALL: """Installing Unpacking Extracting Uninstalling Pouring update-alternatives inflating
+        extracting""",
+    k.BUILD_STEP: """Compiling Building Built Linking Generating Checking checking Consolidate Detecting
+        Compiled compiling byte-compiling copying adding creating running writing reading Task
         CC CXX LD AR cc c++ gcc g++ clang clang++ libtool ar ranlib cmake gmake
-        Fresh Documenting Making running writing reading Reading
-        Counting Compressing Enumerating Progress webpack.Progress Configuring Registering CACHED DONE""",
+        Fresh Documenting Counting Compressing Enumerating webpack.Progress Configuring CACHED DONE""",
     k.RUN: "Running",
+    k.STEP: """Processing Preparing Selecting Setting Using Attempting Saved Saving Stored Created Adding
+        Waiting Verifying Receiving Resolving Reading Scanning Performing Registering Making Looking Check
+        Copying Progress Found Successfully""",
 }
-ACTIVITY_OF = {word: label for label, words in _ACTIVITIES.items() for word in words.split()}
-# Any program may use these.
-VAGUE_VERBS = frozenset(
-    """Processing Preparing Selecting Using Attempting Saved Saving Stored Created Adding Waiting Verifying
-    Receiving Resolving Reading Scanning Checking Performing Registering Generating Making Task""".split()
+ACTIVITY_OF = {word: kind for kind, words in _ACTIVITIES.items() for word in words.split()}
+_PHRASES = {
+    k.DOWNLOAD: "Using cached, Receiving objects, Resolving deltas, Verifying Checksum, Progress resolved",
+    k.INSTALL: """Selecting previously, Preparing to, Preparing metadata, Setting up, Processing triggers,
+        Attempting uninstall, Found existing, Successfully uninstalled,
+        Created wheel, Stored in, Reading database""",
+    k.BUILD_STEP: "Scanning dependencies, Performing Test, Looking for, Check for, Check size, Making all",
+}
+ACTIVITY_OF_PHRASE = {
+    tuple(phrase.split()): kind for kind, text in _PHRASES.items() for phrase in text.split(",")
+}
+ONLY_IN_PHRASES = ("Found", "Successfully")
+# A build's question about its machine, with an answer that may be no.
+PROBE_STARTS = ("-- ", "checking ", "Checking ")
+PROBE = lazy(
+    r"-- (?:Looking|Performing|Check|Detecting)|[Cc]hecking (?:for|whether|if|that|how|what|size) "
+    r"(?!.*(?:[Ee]rror:|ERROR|NOT OK|FAIL|denied))"
 )
-PROBES = ("-- ", "checking ", "Checking ")
+REFRESH_WORDS = frozenset({"Refreshing", "Reading", "Read", "Still"})
+REFRESH = lazy(r": (?:Refreshing state\.\.\.|Reading\.\.\.|Read complete after |Still \w+\.\.\. \[)")
 # A build tool's command line under any name, and a step that Ninja counts.
 COMPILER_OUTPUT, COMPILER_OPTIONS = " -o ", (" -c ", " -I", " --mode=")
 BUILD_STEP = lazy(r"make  |\[\d+/\d+\] (?:Building|Linking|Compiling|Generating|/|: )")
@@ -88,6 +109,10 @@ FULL_COMMANDS = ("/usr/", "cd /")
 PREAMBLE = (
     "platform ", "rootdir: ", "configfile: ", "testpaths: ", "plugins: ", "cachedir: ", "● Console",
     "Shadow byte", "[INFO] --", "note: Some details are omitted", "note: run with `RUST_BACKTRACE",
+    "-- Docs: https://docs.pytest", "Snapshots:   0 total", "Ran all test suites", "Start at  ", "npm notice",
+    "npm error path ", "npm error location ", "npm error workspace ", "npm error command failed",
+    "[INFO] Finished at", "[INFO] Changes detected", "[INFO] skip non existing", "Cloning test database",
+    "Destroying test database",
 )  # fmt: skip
 MAKE_WORD, MAKE_CHATTER = "directory", ("Entering directory", "Leaving directory")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
@@ -163,9 +188,35 @@ MEASUREMENTS = (" ns/op", " ns/iter", " ops/sec")
 
 # A line with none of these words, and no alarming one, is plain unless its layout says otherwise.
 CUE_WORDS = frozenset({PERCENT, MAKE_WORD}).union(
-    PASS_FIRST, PASS_ANYWHERE, PASS_LAST, SKIP_WORDS, METHODS, LEVELS, LEAD_IN_WORDS, NOTE_WORDS, TALLY_WORDS
+    PASS_FIRST,
+    PASS_ANYWHERE,
+    PASS_LAST,
+    SKIP_WORDS,
+    METHODS,
+    LEVELS,
+    LEAD_IN_WORDS,
+    NOTE_WORDS,
+    TALLY_WORDS,
+    REFRESH_WORDS,
 )
 
-# What marks a line as an event, and not an item of a list.
-EVENT = lazy(r"\d\d:\d\d|\b(?:INFO|DEBUG|TRACE|info|debug)\b")
-DEFAULT_LEVEL = "INFO"
+# Signs that text is a log of work: a time or a level early in its lines, a count of steps, or a result.
+EVENT = lazy(
+    r"\d\d:\d\d:\d\d|\b(?:INFO|DEBUG|TRACE|WARN|WARNING|ERROR|NOTICE)\b|^\W?(?:info|debug|warn)\b"
+    r"|level\W{1,3}(?:info|debug|warn)|^\[ *\d+(?:\.\d{3,}|%|/\d+)\]|(?i:\b(?:epoch|step|iter\w*) \d)"
+)
+DIAGNOSTIC = lazy(
+    r"(?i)[\d)]:? (?:- )?(?:fatal )?(?:error|warning)\b|^(?:error|warning)(?:\[\w+\])?: "
+    r"|\w:\d+:\d+: |\d:\d+  |^>> Issue: | error near line \d"
+)
+RESULT_COUNT = lazy(
+    r"\d (?:\w+ )?(?:passed|failed|failures?)(?:,| and) \d|\d (?:specs?|examples?), \d|ERROR SUMMARY: "
+)
+WORK_DONE = lazy(
+    r"(?m)^\W*(?:Successfully (?:installed|built|tagged)|(?:INFO\] )?BUILD |Finished `|added \d+ packages"
+    r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|webpack .* compiled|Setting up \S+ \("
+    r"|Resolving deltas: )"
+)
+LOG_SUFFIX, DEFAULT_LEVEL = ".log", "INFO"
+# Signs that it isn't, whatever else it holds.
+PLAN_HEADINGS = ("will perform the following actions", "Previewing update (", "Previewing destroy (")

@@ -7,10 +7,13 @@ from collections import Counter
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import scores
+from sift_cli.formats.log import notes, scores
+from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import place_and_message
 from sift_cli.formats.log.blocks import Block
+from sift_cli.formats.log.classify import status_of
 from sift_cli.formats.log.picker import Picker
+from sift_cli.formats.log.reading import Reading
 from sift_cli.formats.shared.error_words import TROUBLE_WORDS
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
@@ -20,7 +23,7 @@ _MOST_VERDICTS, _VERDICT_WORDS = 30, 10
 
 
 def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
-    log, notes = picker.log, picker.notes
+    log = picker.log
     seen: Counter[object] = Counter()
     texts = set()
     keys = _warning_keys(picker, [block for block in blocks if block.kind == k.WARNING])
@@ -29,18 +32,34 @@ def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
         key = keys[head] if head in keys else log.templates[head]
         repeats = seen[key]
         seen[key] += 1
-        if block.kind == k.WARNING:
-            # Where nothing failed, the warnings are what is left to fix.
-            place = "" if failed or picker.in_ci else place_and_message(log.bodies[head])[0]
-            notes.warnings[head] = "" if place[:1].isdigit() else place
-            if repeats:
-                continue
-        elif repeats and not picker.in_ci:
-            notes.suspects.add(head)
+        _count(picker, block, failed)
+        if repeats and block.kind == k.WARNING:
+            picker.noise.update(block.rows, (head,))
+            continue
         is_wanted = not repeats or _may_be_verdict(picker, head)
         if is_wanted or repeats < _MOST_SUSPECTS:
             _pick(picker, block, repeats, is_wanted and log.bodies[head] not in texts, failed)
             texts.add(log.bodies[head])
+
+
+def _count(picker: Picker, block: Block, failed: bool) -> None:
+    log, head = picker.log, block.head
+    if block.kind == k.TROUBLE:
+        if not picker.in_ci:
+            picker.notes.count(head, notes.SUSPECT)
+    elif _status(log, head):
+        picker.notes.count(head, notes.REFUSED)
+    else:
+        # Where nothing failed, the warnings are what is left to fix.
+        place = "" if failed or picker.in_ci else place_and_message(log.bodies[head])[0]
+        picker.notes.count(head, notes.WARNING, "" if place[:1].isdigit() else place)
+
+
+def _status(log: Reading, row: int) -> int:
+    """That of a refused request, or 0."""
+    words = log.words_of(row)
+    status = 0 if v.METHODS.isdisjoint(words) else status_of(log.bodies[row], words)
+    return status if status >= 400 else 0
 
 
 def _may_be_verdict(picker: Picker, row: int) -> bool:
@@ -54,15 +73,14 @@ def _pick(picker: Picker, block: Block, repeats: int, is_news: bool, failed: boo
     why = "a warning" if is_warning else "may be an error"
     score = scores.of_warning(picker.features, block, repeats)
     anatomy = picker.anatomy(block)
-    rows = [*anatomy.file_heading, head, *anatomy.essential[:2]]
+    rows = [*(anatomy.file_heading or picker.headings.parents(head)), head, *anatomy.essential[:2]]
     # Beside a failure, or among all that a CI job prints, a warning has to earn its place.
     is_mild = is_warning and TROUBLE_WORDS.isdisjoint(picker.log.words_of(head))
-    if picker.in_ci or not is_news or (failed and is_mild):
+    if picker.in_ci or not is_news or (failed and is_mild and not picker.keeps_context):
         picker.add(rows, EXTRA, why, score, 300)
     else:
         picker.add(rows, BODY, why, scores.WARNING_RANK + score, 300)
-    for index, row in enumerate(anatomy.essential[2:30]):
-        picker.add((row,), EXTRA, why, score * 0.8 / (1 + index / 8), 240)
+    picker.add_passages(anatomy.essential[2:30], why, score * 0.8)
     if not (is_warning or repeats or failed):
         picker.features.attract_around(head, block.rows.stop)
 
@@ -78,6 +96,7 @@ def _warning_keys(picker: Picker, blocks: list[Block]) -> dict[int, str]:
             message += bodies[block.rows[0]]
         words = _QUOTED.sub("", message).split()
         kind = " ".join([word for word in words if word.strip(":,.()[]").replace("-", "").isalpha()][:7])
+        kind = str(_status(picker.log, block.head) or kind)
         found[block.head] = kind, kind + " ".join(_QUOTED.findall(message))
         variants.setdefault(kind, set()).add(found[block.head][1])
     return {

@@ -1,0 +1,76 @@
+"""Pick how a log ends: its last lines, and what its tools sum up."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from sift_cli.core.plan import BODY, ENDING, EXTRA
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import runners
+from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.log.blocks import Block
+from sift_cli.formats.log.classify import reports_failure
+from sift_cli.formats.log.picker import Picker
+from sift_cli.formats.log.reading import CROWD, Reading
+
+_LAST_ROWS = 5  # an error that reaches into them ended the run
+
+
+def ends_red(log: Reading, errors: list[Block]) -> bool:
+    """Whether the run as a whole failed: by the results that its tools give, or else by its last lines."""
+    written = [row for row in range(len(log.rows))[-200:] if log.kinds[row] not in (k.BLANK, k.BOILERPLATE)]
+    results = [row for row in written[-60:] if runners.RESULT.match(log.bodies[row])]
+    if any(reports_failure(log.bodies[row]) for row in results) or any(
+        block.kind == k.TITLE for block in errors
+    ):
+        return True
+    last = max([*results[-1:], *written[-_LAST_ROWS:][:1]], default=0)
+    return bool(errors) and errors[-1].rows.stop > last
+
+
+def pick_endings(picker: Picker) -> None:
+    log = picker.log
+    kinds = log.kinds
+    for region in picker.features.regions:
+        rows = [row for row in reversed(region[-400:]) if kinds[row] != k.BLANK]
+        picker.add(rows[:1], ENDING, "the ending", 0, 600)
+        telling = [row for row in rows if kinds[row] not in k.ROUTINE and kinds[row] != k.BOILERPLATE]
+        last = [row for row in rows[1:3] if row in telling[:3] and log.crowd[row] < CROWD]
+        # Where progress lines close a build, the last thing that it did is its ending.
+        last += [row for row in rows[:6] if kinds[row] != k.PROGRESS][:1]
+        picker.add(last, ENDING, "the ending", -1, 600)
+        picker.features.attract(telling[:80], 1.3, 14)
+        if picker.in_ci:
+            picker.features.attract(region[:12], 0.5, 6)
+    last = [row for row in range(len(kinds))[-50:] if kinds[row] != k.BLANK][-1:]
+    picker.add(last, ENDING, "the ending", -1, 160)
+
+
+def pick_summaries(picker: Picker) -> bool:
+    """Returns whether this is a run of routine work: one that a tool summed up, or little else."""
+    log = picker.log
+    rows = [row for row in log.rows_of(k.SUMMARY) if picker.in_focus[row]]
+    seen: Counter[tuple[str, bool]] = Counter()
+    for index, row in enumerate(reversed(rows)):
+        is_red = reports_failure(log.bodies[row])
+        alike = seen[log.shapes[row], is_red]
+        seen[log.shapes[row], is_red] += 1
+        if index < 6 and (alike < 2 or log.shape_counts[log.shapes[row]] < CROWD):
+            picker.add((row,), ENDING, "a summary", -2 - index, 1200)
+        elif is_red and alike < 30:
+            picker.add((row,), BODY, "a summary", -alike)
+        elif not alike:
+            picker.add((row,), EXTRA, "a summary", 0.7)
+    for unit in filter(log.text.__contains__, v.MEASUREMENTS):
+        for row in [row for row, body in enumerate(log.bodies) if unit in body and picker.in_focus[row]]:
+            picker.add((row,), BODY, "a measurement", -4)
+    routine = sum(map(k.ROUTINE.__contains__, log.kinds))
+    is_done = any(log.bodies[row].lstrip().startswith(v.CONCLUSIONS) for row in rows[-3:])
+    return is_done or routine > (0 if rows else len(log.kinds) / 2)
+
+
+def pick_last_steps(picker: Picker) -> None:
+    """In a green run, the last download, build step and install say what was made, and where."""
+    last = dict(zip(picker.log.kinds, range(len(picker.log.kinds)), strict=True))
+    for kind in sorted(last.keys() & k.ACTIVITIES):
+        picker.add((last[kind],), EXTRA, "the last of its kind", 0.5, 160)

@@ -1,0 +1,105 @@
+"""The rows that say what a row is about: those that it is indented under, its section and its record."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from functools import cached_property
+
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import layouts
+from sift_cli.formats.log.reading import CROWD, Reading
+
+_MOST_PARENTS = 4
+_SECTION_REACH, _FILE_REACH = 2000, 200  # in rows
+_FEWEST_RECORDS = 3
+_NO_HEADINGS = frozenset(
+    {k.PASSED, k.SKIPPED, k.REQUEST, k.PROGRESS, k.SUMMARY, k.BOILERPLATE, k.COMMAND, k.FRAME, k.EXCERPT}
+    | {k.ERROR, k.TITLE, k.WARNING, k.NOTE, k.CALL}
+)
+
+
+class Headings:
+    def __init__(self, log: Reading) -> None:
+        self._log = log
+
+    def parents(self, row: int) -> list[int]:
+        found: list[int] = []
+        while self._log.indent(row) and len(found) < _MOST_PARENTS and (row := self._parent[row]) >= 0:
+            if self._log.kinds[row] in _NO_HEADINGS:
+                break
+            found.insert(0, row)
+        return found
+
+    def of_error(self, row: int, has_place: bool) -> list[int]:
+        """The section that was open, and for an error that names no file, the file."""
+        found = self.parents(row)
+        at = bisect_left(self._sections, row)
+        section = self._sections[at - 1] if at else -1
+        is_open = section >= 0 and not layouts.SECTION_END.match(self._log.bodies[section])
+        if is_open and row - section <= _SECTION_REACH:
+            found.append(section)
+        if not has_place:
+            found += self._opener(row, max(section, row - _FILE_REACH))
+        return sorted(set(found))
+
+    def _opener(self, row: int, limit: int) -> list[int]:
+        """The last line that names a file, or that recurs between runs of commoner lines."""
+        log = self._log
+        commonest = 0
+        for above in range(row - 1, limit, -1):
+            kind, crowd = log.kinds[above], log.crowd[above]
+            if kind in (k.COMMAND, k.SUMMARY):
+                break
+            if kind in _NO_HEADINGS or kind == k.BLANK:
+                continue
+            if _FEWEST_RECORDS <= crowd <= commonest / 3 or layouts.FILE_NAME.search(log.bodies[above][:300]):
+                return [above]
+            commonest = max(commonest, crowd if crowd >= CROWD else 0)
+        return []
+
+    def record_of(self, row: int) -> range:
+        """Empty if the row stands before the first record, or there are none."""
+        at = bisect_left(self.records, row + 1)
+        end = self.records[at] if at < len(self.records) else len(self._log.rows)
+        return range(self.records[at - 1], end) if at else range(0)
+
+    @cached_property
+    def records(self) -> list[int]:
+        """The first row of each record. They open alike, after a blank line or as the input does."""
+        log = self._log
+        openings = [(log.indent(row), *log.words_of(row)[:1]) for row in range(len(log.rows))]
+        uses = Counter(openings)
+        firsts = Counter([openings[row + 1] for row in log.rows_of(k.BLANK) if row + 1 < len(openings)])
+        firsts[openings[0]] = uses[openings[0]] if uses[openings[0]] * 3 < len(openings) else 0
+        fit = [
+            opening
+            for opening, count in firsts.items()
+            if opening[1:] and count >= max(_FEWEST_RECORDS, uses[opening] * 0.9)
+        ]
+        best = min(fit, key=lambda opening: (opening[0], -uses[opening]), default=None)
+        return [row for row, opening in enumerate(openings) if opening == best]
+
+    @cached_property
+    def _parent(self) -> list[int]:
+        found: list[int] = []
+        stack = [(-1, -1)]
+        for row, body in enumerate(self._log.bodies):
+            indent = len(body) - len(body.lstrip())
+            if indent < len(body):
+                while stack[-1][0] >= indent:
+                    stack.pop()
+                stack.append((indent, row))
+            found.append(stack[-2][1] if indent < len(body) else -1)
+        return found
+
+    @cached_property
+    def _sections(self) -> list[int]:
+        bodies, kinds = self._log.bodies, self._log.kinds
+        likely = [row for row, body in enumerate(bodies) if body.startswith(layouts.SECTION_STARTS)]
+        return [
+            row
+            for row in likely
+            if (kinds[row] != k.SUMMARY and layouts.SECTION.match(bodies[row]))
+            or layouts.SECTION_END.match(bodies[row])
+        ]

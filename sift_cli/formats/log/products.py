@@ -1,0 +1,119 @@
+"""Output that may be what its reader came for: a report, a plan, or anything unrecognised."""
+
+from __future__ import annotations
+
+from sift_cli.core.origin import BY_PRODUCT
+from sift_cli.core.plan import BODY, FILL, NAME, Job, Unit
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import layouts, runners, scores
+from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.log.blocks import Block
+from sift_cli.formats.log.classify import has_any
+from sift_cli.formats.log.picker import Picker, passages
+from sift_cli.formats.log.reading import CROWD, Reading
+from sift_cli.formats.log.repeats import counted_repeats
+
+_NOISE_SHARE, _FEWEST_SIGNS = 0.2, 4
+_SAMPLED_ROWS = 40
+_NEAR_THE_BUDGET = 4  # up to this many budgets of input, a view uses all of its own
+_LONGEST_RECORD = 80
+_NEWEST_COMMITS = 8
+_SURE_NOISE = k.ROUTINE - {k.STEP, k.REFRESH, k.RUN, k.PROGRESS}
+
+
+def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
+    """Whether the command line or the text shows that this is the log of some work."""
+    if has_any(log.text, v.PLAN_HEADINGS) or is_history(log):
+        return False
+    if job.role == BY_PRODUCT or (job.path or "").endswith(v.LOG_SUFFIX):
+        return True
+    written = [row for row, kind in enumerate(log.kinds) if kind != k.BLANK]
+    noise = sum(map(_SURE_NOISE.__contains__, log.kinds))
+    if noise >= max(_FEWEST_SIGNS, len(written) * _NOISE_SHARE):
+        return True
+    sample = written[:: len(written) // _SAMPLED_ROWS + 1]
+    if sum([bool(v.EVENT.search(log.rows[row][:80])) for row in sample]) * 2 > len(sample):
+        return True
+    return _has_results(log, blocks, written)
+
+
+def _has_results(log: Reading, blocks: list[Block], written: list[int]) -> bool:
+    ending = "\n".join([log.bodies[row][:200] for row in written[-_SAMPLED_ROWS:]])
+    if runners.RESULT.search(ending) or v.WORK_DONE.search(ending) or v.RESULT_COUNT.search(ending):
+        return True
+    diagnostics = [
+        block for block in blocks if block.kind == k.TITLE or v.DIAGNOSTIC.search(log.bodies[block.head])
+    ]
+    return len(diagnostics) >= 2 and sum([1 + len(block.rows) for block in diagnostics]) * 3 > len(written)
+
+
+def has_crashed(log: Reading, blocks: list[Block]) -> bool:
+    """A trace or a diagnostic is a weaker sign: the program may have been printing a report."""
+    errors = [block for block in blocks if block.kind in (k.ERROR, k.TITLE)]
+    return not has_any(log.text, v.PLAN_HEADINGS) and any(
+        k.FRAME in log.kinds[block.head : block.rows.stop] or v.DIAGNOSTIC.search(log.bodies[block.head])
+        for block in errors[:_SAMPLED_ROWS]
+    )
+
+
+def is_history(log: Reading) -> bool:
+    return layouts.COMMIT_AUTHOR in log.text[:2000] and layouts.COMMIT in log.text[:2000]
+
+
+def pick_product(picker: Picker, blocks: list[Block], job: Job) -> None:
+    """While it fits, only noise with a name goes, and where a shorter view was asked for, counted repeats."""
+    log, plan = picker.log, picker.plan
+    noise = {*log.rows_of(k.REFRESH), *picker.library_frames}
+    plan.routine = noise
+    if job.whole:
+        return
+    if is_history(log) and not job.careful:
+        _pick_commits(picker)
+        return
+    is_near = job.tokens <= _NEAR_THE_BUDGET * job.budget
+    if is_near:
+        noise |= counted_repeats(log)
+    rows = [row for row in range(len(log.rows)) if row not in noise]
+    if job.tokens <= job.budget:
+        plan.units.append(Unit(rows, BODY, "not known to be noise", scores.RARE_RANK))
+        plan.width = 0
+        return
+    _rank(picker, blocks, rows)
+    if is_near:
+        plan.units += [Unit(_with_headings(picker, part), FILL, "there is room") for part in passages(rows)]
+
+
+def _rank(picker: Picker, blocks: list[Block], rows: list[int]) -> None:
+    """The records' names, then those with trouble in them, then rare lines from the outside in."""
+    log, headings = picker.log, picker.headings
+    for start in headings.records:
+        picker.add(
+            (start,), NAME if log.shape_counts[log.shapes[start]] < CROWD else BODY, "a record's name", -1
+        )
+    if is_history(log):
+        _pick_commits(picker)
+    records = dict.fromkeys([headings.record_of(block.head) for block in blocks if block.kind != k.WARNING])
+    for record in records if len(records) * 2 <= len(headings.records) else ():
+        picker.add(record[:_LONGEST_RECORD], BODY, "a record with an error", 1)
+    seen = set()
+    for row in rows:
+        if log.kinds[row] != k.BLANK and (log.crowd[row] < CROWD or log.templates[row] not in seen):
+            seen.add(log.templates[row])
+            score = scores.RARE_RANK + scores.of_rare_line(picker.features, row) - log.indent(row) / 10
+            picker.add(_with_headings(picker, [row]), BODY, "a rare line", score)
+
+
+def _with_headings(picker: Picker, rows: list[int]) -> list[int]:
+    return sorted({*picker.headings.record_of(rows[0])[:1], *picker.headings.parents(rows[0]), *rows})
+
+
+def _pick_commits(picker: Picker) -> None:
+    """The newest stay whole, and the others keep their hash and subject."""
+    bodies = picker.log.bodies
+    starts = [row for row, body in enumerate(bodies) if body.startswith(layouts.COMMIT)]
+    for rank, (start, end) in enumerate(zip(starts, [*starts[1:], len(bodies)], strict=True)):
+        rows = [row for row in range(start, end)[:_LONGEST_RECORD] if bodies[row].strip()]
+        subject = [row for row in rows if bodies[row].startswith(layouts.COMMIT_MESSAGE)][:1]
+        picker.add((start, *subject), NAME, "a commit", -rank / len(starts))
+        if rank < _NEWEST_COMMITS:
+            picker.add(rows, NAME, "a recent commit", 1 - rank / _NEWEST_COMMITS)
