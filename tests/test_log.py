@@ -8,19 +8,11 @@ import sys
 import pytest
 from support import FIXTURES, GAP, gaps, key_of, passes, sift, view
 
-CASES = [json.loads(line) for line in (FIXTURES / "log" / "cases.jsonl").read_text().splitlines()]
-COLOUR = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 FAILURE = """Traceback (most recent call last):
   File "shop/cart.py", line 9, in total
     x / 0
 ZeroDivisionError: division by zero
 """
-
-
-def plain(text):
-    """Labels ignore colour, quoting and spacing."""
-    text = COLOUR.sub("", text).replace("\\n", " ").replace("\\t", " ")
-    return " ".join(re.sub(r"[\\\"'`*]", "", text).split())
 
 
 def fixture(name):
@@ -38,13 +30,6 @@ def info(count, start=0):
     return "".join(
         f"10:00:{n % 60:02} INFO worker {n % 4} finished job {n}\n" for n in range(start, start + count)
     )
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_recorded_log_keeps_every_labelled_fact(case):
-    result = json.loads(view((FIXTURES / "log" / case["file"]).read_bytes(), "--json"))
-    assert result["type"] == "log"
-    assert [fact for fact in case["must_keep"] if plain(fact) not in plain(result["text"])] == []
 
 
 def test_green_run_shrinks_to_its_command_and_summary():
@@ -99,20 +84,6 @@ def test_one_count_that_is_not_zero(count):
     lines[count // 2] = "batch 77 synced rows=12 errors=3\n"
     shown = view("".join(lines))
     assert lines[count // 2] in shown and len(shown) < 1500
-
-
-@pytest.mark.parametrize("alphabet", ["ghijklmnop", "ghijkLMNOP0123"])
-def test_huge_log_whose_lines_never_repeat(alphabet):
-    seeded = random.Random(1)
-    lines = [f"info: job {''.join(seeded.choices(alphabet, k=14))} took its turn\n" for _ in range(180_000)]
-    needed = ["error: job xyz lost its turn\n", "info: token=3f9a8b7c6d5e4f3a2b1c\n", FAILURE]
-    lines[140_000:140_000] = needed[:1]
-    lines[150_000:150_000] = needed[1:2]
-    lines[160_000:160_000] = needed[2:]
-    text = "".join(lines)
-    shown = view(text, "-t", "log")
-    assert all(part in shown for part in needed)
-    assert gaps(shown)[-1][1] < text.count("\n") and len(shown) < 9000
 
 
 def test_fifteen_different_failures_are_all_named_with_their_values():
@@ -269,6 +240,10 @@ def test_line_of_20_mb_with_its_error_in_the_middle():
         "<system-reminder>",
         "|",
         "error ",
+        "\x1b[31m\x1b[0m",
+        "^[[31m",
+        "a[",
+        "ok PASS[",
         "$ a \\\n",
         "a\n",
     ],

@@ -17,6 +17,7 @@ _RUNNER_LINES = (
     "[INFO] ", "[ERROR] ", "> Task :", "   Compiling ", "Collecting ", "Requirement already satisfied",
     "Reading package lists", "Cloning into ", "error[E", "-- Detecting ", "TAP version ", "FAILED ",
     "Exception in thread ", "goroutine ", "Author: ", "Setting up ", "ok  \t", "PASS ", "FAIL ",
+    "Terraform will perform", "Terraform used the", "OpenTofu will perform", "Fatal Python error",
 )  # fmt: skip
 _LEVELS = frozenset("TRACE DEBUG INFO NOTICE WARN WARNING ERROR FATAL PASSED FAILED".split())
 _RUNNER_MARKS = (": error", ": warning", " HTTP/1", " passed", " failed", "^^", " warning  ", " error  ")
@@ -24,7 +25,8 @@ _DIAGNOSTIC = lazy(
     r'[\d)]: (?:error|warning)[: ]| HTTP/1\.1" \d|[|│] +\^\^|\d (?:passed|failed)(?:, \d| in \d)'
     r"|\d:\d+  +(?:error|warning)  "
 )
-_TICKS, _TIMED_STEP = (" ✓ ", " ✔ "), "Z ##[group]"
+_TICKS = (" ✓ ", " ✔ ")
+_EARLY_SIGNS = ("Z ##[group]", ": Refreshing state... [id=")
 _DOCUMENTS = frozenset(".md .rst .csv .tsv .py .js .ts .go .rs .java .c .h .cpp .sh .yml .yaml .toml".split())
 
 
@@ -35,10 +37,14 @@ def recognise(sample: Sample) -> bool:
     if sample.suffix in _DOCUMENTS or ("`" in sample.text and "\n```" in sample.text):
         return False
     lines = sample.lines[:40] + sample.lines[40:][-20:]
-    if "\x1b" in sample.text:
-        lines = ANSI.sub("", "\n".join(lines)).split("\n")
+    if "\x1b" in sample.text or "^[[" in sample.text:
+        lines = ANSI.sub("", "\n".join(lines).replace("^[[", "\x1b[")).split("\n")
     signs = sum(map(methodcaller("startswith", _RUNNER_LINES), lines))
-    if signs >= 2 or lines[0].startswith(_RUNNER_LINES) or _TIMED_STEP in sample.text[:4096]:
+    if (
+        signs >= 2
+        or lines[0].startswith(_RUNNER_LINES)
+        or any(map(sample.text[:4096].__contains__, _EARLY_SIGNS))
+    ):
         return True
     return _has_levels(lines) or _has_results(lines, signs)
 

@@ -126,7 +126,7 @@ class Anatomy:
     def has_place(self) -> bool:
         return bool(self.place or self._block.lead or self._traces[0])
 
-    @property
+    @cached_property
     def own_frame(self) -> str:
         """The place of the outermost frame in the project, which for a test is its own."""
         texts = [self._log.bodies[frame[0]] for frame in self._traces[0]]

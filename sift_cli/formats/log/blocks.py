@@ -12,7 +12,7 @@ from sift_cli.formats.log.context import leads_in
 from sift_cli.formats.log.reading import Reading
 
 _PARTS = frozenset({k.FRAME, k.CALL, k.EXCERPT, k.NOTE})
-_LONGEST_BLOCK = 2000
+_LONGEST_BLOCK, _LONGEST_MESSAGE = 2000, 80
 _LONGEST_LOOSE_REPORT = 40  # under a title that is no banner, with nothing indented
 _LOOSE_LINES = {k.ERROR: 3, k.TITLE: 3, k.TROUBLE: 1}  # unindented, and still perhaps the message
 _LONGEST_OUTPUT, _WRAPPER_ROWS = 300, 30
@@ -36,6 +36,8 @@ class Block:
 def _rest_of_title(log: Reading, head: int, rows: range) -> list[int]:
     """A runner may number a suite, and give the test's path as a staircase that ends in a colon."""
     first, further = layouts.STAIRCASE
+    if log.bodies[head].strip() in layouts.BARE_TITLES:
+        return list(rows[:1])
     for step, row in enumerate(rows[:8] if log.bodies[head].lstrip()[0].isdigit() else ()):
         if log.indent(row) != log.indent(head) + first + further * step:
             break
@@ -132,13 +134,18 @@ def _ends_report(log: Reading, head: int, row: int, nested: bool) -> bool:
     if not (outside and nested):
         return False
     # A message may hold unindented lines, but then its report goes on below them.
-    return not log.indent(head) or kind != k.PLAIN or k.FRAME not in log.kinds[row : row + 30]
+    if not log.indent(head) or kind not in (k.PLAIN, k.TROUBLE):
+        return True
+    below = log.kinds[row : row + _LONGEST_MESSAGE]
+    return k.FRAME not in below or k.TITLE in below[: below.index(k.FRAME)]
 
 
 def _block_end(log: Reading, head: int) -> int:
     rows = range(head + 1, min(len(log.kinds), head + _LONGEST_BLOCK))
     if log.bodies[head].startswith(v.DIFF_STARTS):
         return next((row for row in rows if not log.bodies[row].startswith(layouts.DIFF_LINES)), rows.stop)
+    if log.kinds[head] == k.ERROR and log.bodies[head].startswith(layouts.LABELS):
+        return next((row for row in rows if not log.bodies[row].startswith(layouts.LABELS)), rows.stop)
     block = _OpenBlock(log, head)
     for row in rows:
         if log.kinds[row] != k.BLANK:

@@ -133,7 +133,7 @@ class Classifier:
         if placed and placed != k.ERROR:
             return placed, False
         counted = not placed and len(words) <= _LONGEST_TALLY and not v.TALLY_WORDS.isdisjoint(words)
-        if counted and v.NO_TALLY not in text and v.TALLY.search(text.lower()):
+        if counted and not has_any(text, v.NO_TALLY) and v.TALLY.search(text.lower()):
             return k.SUMMARY, True
         kind = self._alarm(text, words) if alarmed else None
         if placed:

@@ -21,10 +21,10 @@ _OVERSTRUCK = lazy("[^\x08\n]\x08")
 
 
 class Cleaned:
-    """`rows` has one entry for each input line, unless carriage returns part records: then it `is_split`."""
+    """`rows` has one entry for each input line."""
 
     def __init__(self, source: Source, lossless: bool = False, is_asked_for: bool = False) -> None:
-        self.lossy = self.is_split = False
+        self.lossy = False
         self.red: set[int] = set()
         self.redrawn: set[int] = set()  # lines that a later cursor movement wrote over
         text = source.text
@@ -38,13 +38,14 @@ class Cleaned:
             self.rows = rows = self.rows.copy()
             for index in [i for i, row in enumerate(rows) if "\x1b" in row or "\r" in row or "\x08" in row]:
                 rows[index] = self._as_seen(index, rows[index].rstrip("\r"), lossless)
-            if not (lossless or source.holes or source.excerpts):
-                self._split_records()
 
-    def _split_records(self) -> None:
-        if len(self.rows) <= _FEW_LINES and sum([row.count("\r") for row in self.rows]) > _FEW_LINES:
-            self.rows, self.is_split = "\r".join(self.rows).split("\r"), True
-            self.red, self.redrawn = set(), set()
+    def split_records(self) -> bool:
+        """Where carriage returns are all that parts the lines, each gets a row. Returns whether they are."""
+        if len(self.rows) > _FEW_LINES or sum([row.count("\r") for row in self.rows]) <= _FEW_LINES:
+            return False
+        self.rows = "\r".join(self.rows).split("\r")
+        self.red, self.redrawn = set(), set()
+        return True
 
     def _without_runner_times(self, text: str) -> str:
         head = text[:2000]

@@ -33,8 +33,8 @@ def redraws(log: Reading, rows: Iterable[int]) -> Learned:
 
 def _appendices(log: Reading) -> Learned:
     bodies, found = log.bodies, {}
-    for row in log.rows_of(k.BOILERPLATE) if layouts.APPENDIX in log.text else ():
-        if bodies[row].startswith(layouts.APPENDIX):
+    for row in log.rows_of(k.BOILERPLATE):
+        if bodies[row].startswith(layouts.APPENDICES):
             below = range(row + 1, len(bodies))
             rows = takewhile(lambda at: bodies[at].startswith(layouts.APPENDIX_LINES), below)
             found.update(dict.fromkeys(rows, k.BOILERPLATE))

@@ -56,11 +56,11 @@ def pick_summaries(picker: Picker) -> bool:
         alike = seen[log.shapes[row], is_red]
         seen[log.shapes[row], is_red] += 1
         if index < 6 and (alike < 2 or log.shape_counts[log.shapes[row]] < CROWD):
-            picker.add((row,), ENDING, "a summary", -2 - index, 1200)
+            picker.add_line(row, ENDING, "a summary", -2 - index, 1200)
         elif is_red and alike < 30:
-            picker.add((row,), BODY, "a summary", -alike)
+            picker.add_line(row, BODY, "a summary", -alike)
         elif not alike:
-            picker.add((row,), EXTRA, "a summary", 0.7)
+            picker.add_line(row, EXTRA, "a summary", 0.7)
     for unit in filter(log.text.__contains__, v.MEASUREMENTS):
         for row in [row for row, body in enumerate(log.bodies) if unit in body and picker.in_focus[row]]:
             picker.add((row,), BODY, "a measurement", -4)

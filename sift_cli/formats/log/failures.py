@@ -6,11 +6,12 @@ from collections import Counter
 
 from sift_cli.core.plan import BODY, EXTRA, NAME, Failure
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import layouts, notes
+from sift_cli.formats.log import layouts, notes, runners
 from sift_cli.formats.log.anatomy import Anatomy
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.failing_tests import FailingTest, failing_tests
 from sift_cli.formats.log.picker import Picker
+from sift_cli.formats.shared.error_words import ERROR_WORDS
 
 # Errors that differ only in names and numbers are alike. The first few rank with failing tests' names.
 # All stay, unless they are so many that they couldn't: then a sample stays, and the rest are counted.
@@ -57,7 +58,9 @@ class Failures:
         self._pick_outnumbered()
         self._pick_commonest()
         failures = self.picker.plan.failures
-        failures += map(_failure_of, self._tests)
+        failures += [
+            _failure_of(test) for test in self._tests if test.reports or self._is_a_failure(test.verdicts[0])
+        ]
         failures.sort(key=lambda failure: failure.head)
 
     def _pick_verdicts(self, test: FailingTest) -> None:
@@ -66,7 +69,7 @@ class Failures:
         are_few = len(self._tests) <= (_FEW_TESTS_IN_CI if picker.in_ci else _FEW_TESTS)
         for block in test.verdicts:
             is_last = block is test.verdicts[-1]
-            says_more = bool(block.rows) and not test.reports
+            says_more = bool(block.rows) and not self._is_reported(test, block)
             if are_few or says_more or (is_last and (test.has_id or not test.reports)):
                 picker.add((block.head,), NAME, "a failing test", 0, 300)
                 picker.notes.count(block.head, notes.FAILING if is_last else notes.FAILED, test.module)
@@ -79,15 +82,24 @@ class Failures:
                 picker.noise.update(block.rows, (block.head,))
                 self._settled.add(block.head)
 
+    def _is_reported(self, test: FailingTest, verdict: Block) -> bool:
+        """Whether the lines below a verdict are in the test's report too."""
+        bodies = self.log.bodies
+        report = "\n".join([bodies[row] for block in test.reports for row in block.rows])
+        return bool(report) and all(bodies[row].strip(layouts.BULLETS) in report for row in verdict.rows)
+
     def _pick_block(self, block: Block) -> None:
         anatomy = self.picker.anatomy(block, is_brief=len(self._causes) >= _FIRST_ALIKE)
         cause = anatomy.cause()
         repeats = self._causes[cause] if cause else 0
         test = self._test_of.get(block.head)
-        if not test:
-            rows = [*block.lead, block.head, *block.rows]
-            self.picker.plan.failures.append(Failure(anatomy.summary, block.head, sorted(rows)))
-        where = anatomy.place or (() if repeats > _SAMPLE else tuple(self._headings(block, anatomy)))
+        if not test and self._is_a_failure(block):
+            file = anatomy.place.replace("(", ":").partition(":")[0]
+            name = f"{file}: {anatomy.summary}" if file and not file.isdigit() else anatomy.summary
+            rows = sorted([*block.lead, block.head, *block.rows])
+            self.picker.plan.failures.append(Failure(name, block.head, rows))
+        place = anatomy.own_frame if block.kind == k.TITLE else anatomy.place
+        where = place or (() if repeats > _SAMPLE else tuple(self._headings(block, anatomy)))
         if repeats:
             self._repeat(block, anatomy, cause, (cause, where) not in self._places)
         else:
@@ -98,6 +110,12 @@ class Failures:
                 self._reports[cause] = [block.head, *block.name, *anatomy.essential[:12]]
         self._causes[cause] += 1
         self._places.add((cause, where))
+
+    def _is_a_failure(self, block: Block) -> bool:
+        """Not just the heading of a list of them, or the verdict of the whole run."""
+        words = [word for word in self.log.words_of(block.head) if word.strip("-_!")]
+        is_heading = not block.rows and ERROR_WORDS.issuperset(words)
+        return not (is_heading or runners.RESULT.match(self.log.bodies[block.head]))
 
     def _headings(self, block: Block, anatomy: Anatomy) -> list[int]:
         test = self._test_of.get(block.head)
@@ -199,7 +217,7 @@ class Failures:
         # Where its title stays, the gap below does the counting.
         counted = anatomy.message[0] if needs_title and anatomy.message else head
         picker.notes.causes[counted] = cause, anatomy.quote
-        place = anatomy.own_frame if needs_title else anatomy.place if is_elsewhere else ""
+        place = "" if not is_elsewhere else anatomy.own_frame if needs_title else anatomy.place
         picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
         picker.noise.update(block.rows, block.lead, (head,))
         if needs_title:

@@ -69,6 +69,8 @@ class Headings:
         """The first row of each record. They open alike, after a blank line or as the input does."""
         log = self._log
         openings = [(log.indent(row), *log.words_of(row)[:1]) for row in range(len(log.rows))]
+        for row in log.rows_of(*k.ROUTINE):
+            openings[row] = (0,)
         uses = Counter(openings)
         firsts = Counter([openings[row + 1] for row in log.rows_of(k.BLANK) if row + 1 < len(openings)])
         firsts[openings[0]] = uses[openings[0]] if uses[openings[0]] * 3 < len(openings) else 0

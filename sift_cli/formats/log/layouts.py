@@ -24,8 +24,14 @@ WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"),
 OWNER_STARTS, OWNER = ("=== ", "--- "), lazy(r"=== (?:RUN|CONT|NAME) +(\S+)| {0,40}--- (\w+): (\S+)")
 OWNER_HINT, OWN_LOG, OWNER_FAILED = "=== RUN ", lazy(r"\s+\S+\.go:\d+: |\s{8}"), "FAIL"
 
-# The address sanitizer's memory map, with its legend: its first line, and the others.
-APPENDIX, APPENDIX_LINES = "Shadow byte", ("  ", "=>")
+# The address sanitizer's memory map and APT's suggestions: how they open, and how their other lines do.
+APPENDICES = (
+    "Shadow byte",
+    "Suggested packages:",
+    "Recommended packages:",
+    "The following additional packages",
+)
+APPENDIX_LINES = ("  ", "=>")
 
 # Traces.
 CALL_ABOVE_FRAME = Pair((k.FRAME, k.NOTE), r".*\.go:", r"created by |.*\)$", k.CALL)
@@ -63,6 +69,7 @@ CONTINUATIONS = (
     "- Expected", "+ Received", "Expected", "Received", "Actual", "Got", "Reason", "Call Stack",
     "Current thread ", "Thread 0x",
 )  # fmt: skip
+LABELS = ("npm error", "npm ERR!")  # on every line of one message
 DIFF_LINES = ("index ", "@@ ", "+", "-", " ", "new file", "deleted file", "\\ No")
 # What differs between two reports of one cause. Any other value makes it another error.
 INCIDENTAL = lazy(
@@ -89,6 +96,7 @@ INDENTED_SUMMARY = " FAIL "  # the banner of a runner that indents its summary t
 VERDICT_TITLES = ("-", "not")  # with nothing indented below them, these are only a verdict
 REPORT_LINES = (" ", "\t", "E ")
 REPORT_ENDS = ("====", "failures:", "##[", "The command")
+BARE_TITLES = ("Failure:", "Error:")  # the name follows
 STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's indent, and the others'
 # pytest marks the lines of a report.
 MARKED_MESSAGE, MARKED_SOURCE, CAPTURED = "E", ">", "-----"
@@ -102,6 +110,7 @@ AFTER_NAME = lazy(
     r"(?:(?: stdout)? [_-]+|(?: \.\.\.)? (?:FAILED|FAIL|ERROR)(?: +\[ *\d+%\])?| \(FAILED - \d+\)"
     r"| \([\d.]+ ?m?s\)| \d+ms|:)$"
 )
+BULLETS = " \t→ℹ"
 NAME_SEPARATOR = lazy(r"::|[.›>/]")
 TEST_ID, MESSAGE_AFTER_ID, TEST_MODULE = "::", " - ", ".py"
 COULD_NOT_RUN, NAMES_TEST = "ERROR", lazy(r"\.py(?:::| *$| - )| \.\.\. ERROR")

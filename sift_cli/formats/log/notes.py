@@ -94,13 +94,17 @@ class Notes:
         named = {
             kind: count
             for kind, count in counts.most_common(4)
-            if kind in _NAMED and count >= max(2, size / 10)
+            if kind in _NAMED and (count >= max(2, size / 10) or kind == k.SKIPPED)
         }
         if named and sum(named.values()) >= size / 2:
             return [f"{count} {kind}" for kind, count in named.items()], size - sum(named.values())
         if not is_alone:
             return [], 0
-        if counts[k.FRAME] >= max(2, size / 3) and _ALARMING.isdisjoint(counts):
+        if (
+            counts[k.FRAME] >= max(2, size / 3)
+            and _ALARMING.isdisjoint(counts)
+            and rows.start in self._in_blocks
+        ):
             return [f"{counts[k.FRAME]} frames"], size - 3 * counts[k.FRAME]  # each with its source
         return self._quoted(rows, size) if size >= _FEWEST_QUOTED else ([], 0)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.reading import CROWD, Reading
 
 _MIN_CROWD = 20
 # Times, versions and numbers with units stay in one piece, and so aren't plain numbers.
@@ -15,8 +15,11 @@ _TO_SPACES = bytes.maketrans(b'=,;"()[]', b" " * 8)
 def outliers(log: Reading) -> list[int]:
     groups: dict[object, list[int]] = {}
     for row, crowd in enumerate(log.crowd):
-        if crowd >= _MIN_CROWD and log.kinds[row] in (k.PLAIN, k.SUMMARY):
-            groups.setdefault(log.templates[row], []).append(row)
+        if crowd >= CROWD and log.kinds[row] in (k.PLAIN, k.SUMMARY):
+            words = log.words_of(row)
+            # Small crowds are often one large one with a name that recurs.
+            key = log.templates[row] if crowd >= _MIN_CROWD else (len(words), *words[:1], *words[-1:], None)
+            groups.setdefault(key, []).append(row)
     return [row for rows in groups.values() if len(rows) >= _MIN_CROWD for row in _odd_rows(log, rows)]
 
 
@@ -31,8 +34,7 @@ def _odd_rows(log: Reading, rows: list[int]) -> list[int]:
             odd += [rows[at] for at in _towering(column)]
             continue
         counts = Counter(column)
-        # A value that stands only at either end is a counter or a clock moving on.
-        rare = {value for value, count in counts.items() if count * 20 <= len(rows)} - {column[0], column[-1]}
+        rare = {value for value, count in counts.items() if count * 20 <= len(rows)}
         for value in sorted(rare) if len(counts) <= 6 else ():
             odd += [row for row, other in zip(rows, column, strict=True) if other == value][:3]
     return odd

@@ -52,6 +52,10 @@ class Picker:
             long = [row for row in rows if len(lines[row]) > width]
             units += [Unit((row,), tier, why, score, evidence.focus(lines[row], width)) for row in long]
 
+    def add_line(self, row: int, tier: int, why: str, score: float = 0, width: int = 500) -> None:
+        """A line comes with those that it is indented under."""
+        self.add((*self.headings.parents(row), row), tier, why, score, width)
+
     def add_passages(self, rows: Sequence[int], why: str, score: float, tier: int = EXTRA) -> None:
         """Adjacent rows stay or go together. Those further on are worth less."""
         for index, part in enumerate(passages(rows)):

@@ -14,6 +14,7 @@ from sift_cli.formats.log.clean import Cleaned
 from sift_cli.formats.log.failures import Failures
 from sift_cli.formats.log.features import Features
 from sift_cli.formats.log.lists import listed_rows
+from sift_cli.formats.log.matches import count_matches
 from sift_cli.formats.log.outliers import outliers
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.rarity import pick_rare, pick_unknown
@@ -33,29 +34,19 @@ _UNLOADED_CROWD = 100  # stands for the look-alikes that a skim left out
 def plan_log(source: Source, job: Job) -> Plan:
     is_asked_for = job.whole and job.role == PRODUCT
     cleaned = Cleaned(source, job.lossless, is_asked_for)
-    plan = Plan(source, cleaned.rows, free=cleaned.is_split)
+    is_split = not (job.lossless or is_asked_for or source.excerpts) and cleaned.split_records()
+    plan = Plan(source, cleaned.rows, free=is_split)
     plan.lossy = plan.lost_only_noise = cleaned.lossy
     plan.squeeze = True
     plan.width = 1200
     if job.lossless or is_asked_for or not plan.rows:
+        plan.units = [Unit(range(len(plan.rows)), BODY, "what was asked for")]
         return plan
     picker = _read(plan, cleaned, job)
-    log = picker.log
-    found = list(blocks(log))
-    plan.by_product = picker.in_ci or products.is_by_product(log, found, job)
-    is_history = not plan.by_product and products.is_history(log)
-    concluded = not is_history and _pick_marked(picker, found, job)
-    if plan.by_product:
-        _pick_unmarked(picker, job, bool(plan.failures), concluded)
-    elif job.careful or is_history or not products.has_crashed(log, found):
-        products.pick_product(picker, found, job)
-    else:
-        _pick_unmarked(picker, job, failed=False, concluded=False)
-    for row in outliers(log):
-        picker.add(
-            (*picker.headings.parents(row), row), BODY if picker.in_focus[row] else EXTRA, "an unusual number"
-        )
-    plan.units += evidence.query_units(log.rows, job.query)
+    _pick(picker, job)
+    plan.units += evidence.query_units(plan.rows, job.query)
+    if job.query and not job.guessed:
+        count_matches(picker, job.query)
     share, least = _CI_ALLOWANCE if picker.in_ci else _ALLOWANCE
     plan.allowance = min(_MOST_ALLOWED, max(least, job.tokens * share))
     return plan
@@ -81,6 +72,25 @@ def _read(plan: Plan, cleaned: Cleaned, job: Job) -> Picker:
     return picker
 
 
+def _pick(picker: Picker, job: Job) -> None:
+    plan, log = picker.plan, picker.log
+    found = list(blocks(log))
+    plan.by_product = picker.in_ci or products.is_by_product(log, found, job)
+    if not plan.by_product and products.is_history(log):
+        products.pick_product(picker, found, job)
+        return
+    concluded = _pick_marked(picker, found, job)
+    if plan.by_product:
+        _pick_unmarked(picker, job, _has_failed(picker, found), concluded)
+    elif not job.careful and products.has_crashed(log, found):
+        plan.by_product = True
+        _pick_unmarked(picker, job, failed=False, concluded=False)
+    else:
+        products.pick_product(picker, found, job)
+    for row in outliers(log):
+        picker.add_line(row, BODY if picker.in_focus[row] else EXTRA, "an unusual number")
+
+
 def _pick_commands(picker: Picker, echoes: list[range]) -> None:
     log, units = picker.log, picker.plan.units
     first = next((row for row, line in enumerate(log.rows) if line.strip()), 0)
@@ -96,6 +106,11 @@ def _pick_commands(picker: Picker, echoes: list[range]) -> None:
             picker.add((region.start,), NAME, "the step that failed")
 
 
+def _has_failed(picker: Picker, found: list[Block]) -> bool:
+    errors = (block for block in found if block.kind in (k.ERROR, k.TITLE) and not block.is_probe)
+    return any(picker.in_focus[block.head] for block in errors)
+
+
 def _pick_marked(picker: Picker, found: list[Block], job: Job) -> bool:
     """Returns whether this is a run of routine work."""
     plan = picker.plan
@@ -103,7 +118,7 @@ def _pick_marked(picker: Picker, found: list[Block], job: Job) -> bool:
         picker.settled.update(block.rows, block.lead, (block.head,))
     errors = [block for block in found if block.kind in (k.ERROR, k.TITLE)]
     Failures(picker, errors).pick()
-    failed = bool(plan.failures)
+    failed = _has_failed(picker, found)
     plan.failed = plan.failed or bool(job.status) or endings.ends_red(picker.log, errors)
     endings.pick_endings(picker)
     concluded = endings.pick_summaries(picker)

@@ -9,6 +9,7 @@ from sift_cli.formats.log import layouts, runners, scores
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import has_any
+from sift_cli.formats.log.lists import listed_rows
 from sift_cli.formats.log.picker import Picker, passages
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.repeats import counted_repeats
@@ -65,16 +66,14 @@ def pick_product(picker: Picker, blocks: list[Block], job: Job) -> None:
     log, plan = picker.log, picker.plan
     noise = {*log.rows_of(k.REFRESH), *picker.library_frames}
     plan.routine = noise
-    if job.whole:
-        return
     if is_history(log) and not job.careful:
         _pick_commits(picker)
         return
     is_near = job.tokens <= _NEAR_THE_BUDGET * job.budget
-    if is_near:
-        noise |= counted_repeats(log)
+    if is_near and not job.whole:
+        noise |= counted_repeats(log).difference(listed_rows(log, set()))
     rows = [row for row in range(len(log.rows)) if row not in noise]
-    if job.tokens <= job.budget:
+    if job.whole or job.tokens <= job.budget:
         plan.units.append(Unit(rows, BODY, "not known to be noise", scores.RARE_RANK))
         plan.width = 0
         return

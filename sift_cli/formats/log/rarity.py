@@ -12,6 +12,7 @@ from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import is_library
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import CROWD, Reading
+from sift_cli.formats.log.repeats import counted_repeats
 
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
 _SHORT_RUN = 8
@@ -29,52 +30,47 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
     if tokens is None:
         _pick_short_runs(picker, features.background)
     seen = set()
-    texts = set()
     rare = []
-    for row in _open_rows(picker):
-        if log.bodies[row] in texts and not (picker.in_ci and features.pull[row] >= _VERY_NEAR):
-            continue
-        texts.add(log.bodies[row])
+    for row in _unrepeated(picker, _open_rows(picker)):
         if log.kinds[row] in k.ROUTINE:
-            if log.crowd[row] <= 2 and features.pull[row] >= _VERY_NEAR:
+            if log.crowd[row] <= 2 and features.pull[row] >= (_VERY_NEAR if picker.in_ci else 1):
                 picker.add((row,), EXTRA, _WHY_NEAR, scores.of_line(features, row) * scores.IF_ROUTINE, 240)
         elif log.crowd[row] < CROWD or (log.crowd[row] < features.common and _is_apart(log, row)):
             rare.append((scores.of_rare_line(features, row), row))
         elif tokens is None and log.templates[row] not in seen:
             seen.add(log.templates[row])
-            picker.add((row,), BODY, "the first of its kind", scores.RARE_RANK, 240)
+            picker.add_line(row, BODY, "the first of its kind", scores.RARE_RANK, 240)
         elif features.pull[row] >= _NEAR:
             _pick_common(picker, row)
-    if tokens is not None:
-        rare = _without_chatter(picker, rare)
+    _pick_best(picker, rare if tokens is None else _without_chatter(picker, rare), tokens)
+
+
+def _pick_best(picker: Picker, rare: list[tuple[float, int]], tokens: float | None) -> None:
+    log = picker.log
     chars = float("inf") if tokens is None else tokens * 4
     for score, row in sorted(rare, reverse=True):
         chars -= len(log.rows[row])
         if chars > 0:
-            picker.add(
-                (*picker.headings.parents(row), row),
-                BODY,
-                "a rare line",
-                scores.RARE_RANK + score,
-                500 if tokens is None else 240,
+            picker.add_line(
+                row, BODY, "a rare line", scores.RARE_RANK + score, 500 if tokens is None else 240
             )
         else:
-            picker.add((row,), EXTRA, "a rare line", score, 240)
+            picker.add_line(row, EXTRA, "a rare line", score, 240)
 
 
 def pick_unknown(picker: Picker) -> None:
     """All that isn't known to be noise: only repeats and a server's common events go."""
     log = picker.log
     seen: set[object] = set()
-    for row in _open_rows(picker):
-        if log.kinds[row] in k.ROUTINE:
-            continue
-        body, shape = log.bodies[row], log.shapes[row]
-        is_event = log.crowd[row] >= picker.features.common and v.EVENT.search(log.rows[row][:80])
-        key = log.templates[row] if is_event else shape if log.shape_counts[shape] >= _SMALL_CROWD else body
+    rows = [row for row in _open_rows(picker) if log.kinds[row] not in k.ROUTINE]
+    common = {row for row in rows if log.crowd[row] >= picker.features.common}
+    events = {row for row in common if v.EVENT.search(log.rows[row][:80])}
+    repeats = counted_repeats(log) if len(common) - len(events) >= CROWD else set()
+    for row in [row for row in rows if row not in repeats]:
+        key = log.templates[row] if row in events else (log.bodies[row], *picker.headings.parents(row))
         if key not in seen:
             seen.add(key)
-            picker.add((*picker.headings.parents(row), row), BODY, "not known to be noise", scores.RARE_RANK)
+            picker.add_line(row, BODY, "not known to be noise", scores.RARE_RANK)
 
 
 def _open_rows(picker: Picker) -> list[int]:
@@ -86,6 +82,13 @@ def _open_rows(picker: Picker) -> list[int]:
         if kind not in _JUDGED and in_focus[row] and row not in settled
         if not (kind in (k.NOTE, k.LEAD_IN) and is_library(log.bodies[row][:120]))
     ]
+
+
+def _unrepeated(picker: Picker, rows: list[int]) -> list[int]:
+    """In a CI log, the same line may be the end of a failure and of its set-up."""
+    bodies, pull = picker.log.bodies, picker.features.pull
+    firsts = set({bodies[row]: row for row in reversed(rows)}.values())
+    return [row for row in rows if row in firsts or (picker.in_ci and pull[row] >= _VERY_NEAR)]
 
 
 def _is_apart(log: Reading, row: int) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log.layouts import APPENDICES
 from sift_cli.formats.shared import error_words
 from sift_cli.formats.shared.error_words import spellings
 
@@ -41,7 +42,7 @@ SILENT_ERRORS = (
     "undefined reference", "multiple definition", "command not found", "Undefined symbols",
     "definitely lost", "Invalid read", "Invalid write", "Permission denied", "No space left",
 )  # fmt: skip
-ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by")
+ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by", "npm error code ", "npm ERR! code ")
 
 LEVELS = spellings("info error err warn warning npm debug")
 QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS")
@@ -108,11 +109,11 @@ BUILD_STEP = lazy(r"make  |\[\d+/\d+\] (?:Building|Linking|Compiling|Generating|
 FULL_COMMANDS = ("/usr/", "cd /")
 PREAMBLE = (
     "platform ", "rootdir: ", "configfile: ", "testpaths: ", "plugins: ", "cachedir: ", "● Console",
-    "Shadow byte", "[INFO] --", "note: Some details are omitted", "note: run with `RUST_BACKTRACE",
+    "[INFO] --", "note: Some details are omitted", "note: run with `RUST_BACKTRACE",
     "-- Docs: https://docs.pytest", "Snapshots:   0 total", "Ran all test suites", "Start at  ", "npm notice",
     "npm error path ", "npm error location ", "npm error workspace ", "npm error command failed",
     "[INFO] Finished at", "[INFO] Changes detected", "[INFO] skip non existing", "Cloning test database",
-    "Destroying test database",
+    "Destroying test database", *APPENDICES,
 )  # fmt: skip
 MAKE_WORD, MAKE_CHATTER = "directory", ("Entering directory", "Leaving directory")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
@@ -131,7 +132,7 @@ FRAME = lazy(
 # Any other frame: an indented place, after at most a few words that name the function.
 BARE_FRAME = lazy(r"(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x.*)?$")
 BARE_FRAME_HINTS, FRAME_MESSAGE = ("/", "node:"), "in "
-NUMBERED_CALL = lazy(r" +\d+: .*::")
+NUMBERED_CALL = lazy(r" +\d+: +(?:0x\w+ - |.*::|\w+$)")
 EXCERPT = lazy(r"[>❯ ]*\d* *[|│](?: |$)|[\^~][\^~\s-]*$")
 # A diff in a log is what a check found wrong.
 DIFF_STARTS = ("diff --git ", "diff -", "--- a/", "Diff in ")
@@ -153,6 +154,7 @@ ADVICE = (
     "This is probably not a problem with npm", "To see the full stack trace", "Re-run Maven using",
     "For more information about", "[Help 1] http", "Run with --", "Get more help at", "RUST_BACKTRACE=",
     "Some errors have detailed explanations", "Please refer to dump files", "-> [Help 1]",
+    "There is likely additional logging", "Please include the following file with", "/.npm/_logs/",
 )  # fmt: skip
 
 # The heading of one test's failure report.
@@ -175,12 +177,12 @@ TALLY = lazy(
     r"|vuln|assertion|offense|issue|total|(?:source )?files? (?:ch|in|wo|re))"
     r"|(?:tests?(?: run)?|pass(?:ed)?|fail(?:ed|ures)?|errors|coverage|suites|total)[:= ] *\d+(?![\w/:-])"
 )
-NO_TALLY = ": error"
+NO_TALLY = (": error", "ssertion", "xpected")
 CONCLUSIONS = (
     "Successfully installed", "Successfully built", "Successfully tagged", "BUILD ", "Finished ", "All files",
-    "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "Result:", "SUMMARY:",
+    "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "SUMMARY:",
     "Receiving objects: 100%", "Done in ", "total size is ", "ok  \t", "[INFO] BUILD ",
-    "# PASS: ",
+    "# PASS: ", "Result: PASS", "Result: FAIL",
 )  # fmt: skip
 
 # Results that look alike and are still each wanted.
