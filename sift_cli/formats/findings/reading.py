@@ -1,0 +1,236 @@
+"""Find the findings among a log's rows, by the few shapes that tools give them."""
+
+from __future__ import annotations
+
+from sift_cli.core.patterns import lazy
+
+ERROR, UNRATED, WARNING, REMARK = range(4)
+
+_PATH = r"(?:[A-Z]:\\)?(?=[\d./_-]*+[^\W\d])[^\s:()\[\]\"'|]++"
+_POSITION = r":\d+(?:[:.]\d+)?(?:-\d+(?:[:.]\d+)?)?|\(\d+(?:,\d+){0,3}\)|:\[\d+,\d+\]"
+_PLACED = lazy(rf"\s*(\[[A-Z]+\] |[ew]: (?:file://)?)?({_PATH})({_POSITION})(?: ?: +| - | )(\S.*)")
+_UNDER_A_FILE = lazy(r" +(\d+:\d+) +(\S.*)")
+_FILE = lazy(rf"({_PATH}):?$")
+_ARROW = lazy(rf" *(?:-->|┌─) ({_PATH})(:\d+:\d+)$")
+_IN_FILE = lazy(r"In (.+) line (\d+):$")
+_POINTED_AT = lazy(r"\s*\^(?:-*\^|-+) (\S.*)")
+_TAP = lazy(r"( *)not ok (\d+)(.*)")
+
+_CODE = r"[A-Z]{1,6}\d{2,5}"
+_LEVEL = r"(?i:fatal error|fatal|error|warning|warn|note|info|information|hint|style|convention|refactor)"
+# How a message starts or ends that is no line of source, as `grep -n` would print after the same place.
+_RATED = lazy(rf"(?:{_LEVEL}(?:[:\[]| +[\w'\"`]+[:/ ])|{_CODE}\b|[CRWEF]: |\[{_LEVEL}\]|[✖⚠] )")
+_RULE_AT_END = lazy(r"(?<= )[\[(][A-Za-z-][\w=/.,+-]{2,}[\])](?: \[\d\])?$")
+_LEVEL_OF = lazy(rf"\W*(?:{_CODE} \()?({_LEVEL}|[CRWEFI](?=\d{{4}}:|: )|✖|⚠)")
+_LEVELS = {"e": ERROR, "f": ERROR, "✖": ERROR, "w": WARNING, "⚠": WARNING}
+
+_GUTTER = lazy(r"\s*(?:\d+ *)?[|│]|\s*\d+ +[-+~](?: |$)|\s+[-+](?: |$)|\s*\.\.\.$|\s*:::")
+_UNDERLINE = lazy(r"\s*[\^~][\^~\s]*$")
+_LABEL = lazy(r"\s*+[|│][\s|│/_]*+(?:[\^~-][\^~\s|-]*+(?<= )(.+)|([a-z]\S*+ .*))")
+_SCOPE = lazy(rf"{_PATH}: (?:note: )?(?:In|At) (?!instantiation|substitution).*:$")
+_MODULE = lazy(r"\*+ Module \S+$")
+_WAY_THERE = lazy(
+    r"In file included from | +from \S+:\d|\S+: In (?:inst|subst)|\S+:\d+: +(?:rec\w+ )?required "
+)
+_TAP_NOISE = lazy(r"---$|\.\.\.$|duration_ms:|.*\bnode:[\w/]+:\d")
+_TAP_OTHER = ("# Subtest", "# Looks like", "# tests ", "ok ", "not ok ", "1..", "Bail out")
+_MOST_WRAPPED = 6
+_LONGEST = 2000
+
+
+class Finding:
+    """`message` is all that it says, a line for each of its rows that is no source excerpt.
+
+    It owns the rows from `start` up to `end`. Those before `shown_from` only name its file or function.
+    """
+
+    def __init__(self, path: str, position: str, message: str, head: int) -> None:
+        self.path = path
+        self.position = position
+        self.message = [message]
+        self.start = self.shown_from = self.head = head
+        self.end = head + 1
+        self.is_under_a_file = False  # so that its row doesn't have its path
+        self.is_wanted = False  # by a pin or the query, and so never shortened
+        self.title: str | None = None  # of a test
+        level = _LEVEL_OF.match(message)
+        self.level = _LEVELS.get(level[1][0].lower(), REMARK) if level else UNRATED
+
+
+def findings_in(rows: list[str]) -> list[Finding]:
+    return _Reader(rows).read()
+
+
+class _Reader:
+    """Each shape's method gives the findings that start at a row, or none."""
+
+    def __init__(self, rows: list[str]) -> None:
+        self._rows = [row if len(row) <= _LONGEST else "…" for row in rows] + [""] * 3
+        self._count = len(rows)
+        self._free = 0  # the first row that no finding has
+        self._file = ""
+
+    def read(self) -> list[Finding]:
+        found: list[Finding] = []
+        for row, line in enumerate(self._rows):
+            if row < self._free or not (":" in line or "not ok " in line):
+                continue
+            here = self._placed(row) or self._arrowed(row) or self._under_a_file(row)
+            if here := here or self._pointed_at(row) or self._tap(row):
+                self._take_headings(here[0])
+                while here[-1].end < self._count and not self._rows[here[-1].end].strip():
+                    here[-1].end += 1
+                self._free = here[-1].end = min(here[-1].end, self._count)
+                found += here
+        return found
+
+    def _take_headings(self, finding: Finding) -> None:
+        while finding.start > self._free:
+            line = self._rows[finding.start - 1]
+            if _WAY_THERE.match(line):
+                finding.shown_from = finding.start - 1
+                if " required " in line:  # the place in the project's own code
+                    finding.message.append(line)
+            elif _SCOPE.match(line):
+                finding.shown_from = finding.start - 1
+            elif not (line.removesuffix(":") == finding.path or _MODULE.match(line)):
+                break
+            finding.start -= 1
+
+    def _placed(self, row: int) -> list[Finding]:
+        """`src/a.c:12:5: error: …`"""
+        match = _PLACED.match(self._rows[row])
+        if not match or not ("." in match[2] or "/" in match[2] or match[2].endswith("file")):
+            return []
+        tag, path, position, message = match.groups("")
+        finding = Finding(path, position, tag + message, row)
+        self._take_details(finding)
+        has_column = not position[1:].isdigit() and match.string.startswith(f"{path}{position}: {message}")
+        is_sentence = has_column and message.count(" ") > 1 and not message.endswith(("{", ";", ",", ":"))
+        is_rated = _RATED.match(tag + message) or (" " in message and _RULE_AT_END.search(message))
+        return [finding] if is_rated or is_sentence or tag[1:2] == ":" else []
+
+    def _take_details(self, finding: Finding) -> None:
+        rows, row = self._rows, finding.end
+        indent = _indent(rows[finding.head])
+        after_excerpt = False
+        while row < self._count:
+            line = rows[row]
+            if excerpt := self._excerpt_at(row):
+                row, after_excerpt = row + excerpt, True
+                continue
+            if note := self._note(finding, line, after_excerpt):
+                finding.message.append(note)
+            elif _PLACED.match(line) or _WAY_THERE.match(line) or not line.strip():
+                break
+            elif _indent(line) > indent or (not after_excerpt and self._is_wrapped(row)):
+                finding.message.append(line)
+            else:
+                break
+            row += 1
+        finding.end = row
+
+    def _excerpt_at(self, row: int) -> int:
+        """The number of rows of source and underlining that start here."""
+        rows = self._rows
+        if _UNDERLINE.match(rows[row]) or ("|" in rows[row][:12] and _GUTTER.match(rows[row])):
+            return 1
+        if _UNDERLINE.match(rows[row + 1]) and not _PLACED.match(rows[row]):
+            return 2
+        return 3 if not rows[row] and rows[row + 1][:1].isdigit() and _UNDERLINE.match(rows[row + 2]) else 0
+
+    def _note(self, finding: Finding, line: str, after_excerpt: bool) -> str:
+        match = _PLACED.match(line) if "note: " in line else None
+        if not match or not match[4].startswith("note: ") or _RULE_AT_END.search(line):
+            return ""
+        if (match[2], match[3]) == (finding.path, finding.position):
+            return match[4]
+        return line if after_excerpt else ""
+
+    def _is_wrapped(self, row: int) -> bool:
+        """Only the excerpt that follows tells a message's second line from other output."""
+        for later in range(row + 1, min(self._count, row + _MOST_WRAPPED)):
+            if _PLACED.match(self._rows[later]) or not self._rows[later]:
+                return False
+            if self._excerpt_at(later) == 2:
+                return self._rows[later].startswith("    ")
+        return False
+
+    def _arrowed(self, row: int) -> list[Finding]:
+        """A message, then ` --> src/a.rs:12:5`, then an excerpt with labels and help."""
+        rows = self._rows
+        match = _ARROW.match(rows[row])
+        if not match or row <= self._free or not _RATED.match(rows[row - 1]):
+            return []
+        finding = Finding(match[1], match[2], rows[row - 1], row - 1)
+        finding.end = row + 1
+        while line := rows[finding.end].rstrip():
+            if not _GUTTER.match(line):
+                if not line.startswith((" ", "help", "note", "info")):
+                    break
+                finding.message.append(line)
+            elif label := _LABEL.fullmatch(line):
+                finding.message.append(label[1] or label[2])
+            finding.end += 1
+        return [finding]
+
+    def _under_a_file(self, row: int) -> list[Finding]:
+        """`  12:5  warning  …`, in a list under a file's name."""
+        match = _UNDER_A_FILE.match(self._rows[row])
+        if not match:
+            return []
+        if heading := row > self._free and _FILE.match(self._rows[row - 1]):
+            self._file = heading[1]
+        elif row != self._free:
+            self._file = ""
+        if not (self._file and _RATED.match(match[2])):
+            return []
+        finding = Finding(self._file, f":{match[1]}", match[2], row)
+        finding.is_under_a_file = True
+        return [finding]
+
+    def _pointed_at(self, row: int) -> list[Finding]:
+        """`In a.sh line 12:`, the line, and a message at each of its underlined parts."""
+        rows = self._rows
+        match = _IN_FILE.match(rows[row])
+        found: list[Finding] = []
+        end = row + 2
+        while match and (pointer := _POINTED_AT.match(rows[end])):
+            found.append(Finding(match[1], f":{match[2]}", pointer[1], end))
+            found[-1].shown_from = row
+            end += 1
+        if found:
+            found[0].start = row
+            if not rows[end] and rows[end + 1].startswith("Did you mean"):
+                found[-1].end = end + 3
+        return found
+
+    def _tap(self, row: int) -> list[Finding]:
+        """`not ok 7 - name`, with comments or a YAML block."""
+        rows = self._rows
+        match = _TAP.match(rows[row])
+        if not match or "# TODO" in match[3].upper():
+            return []
+        finding = Finding("", f"not ok {match[2]}", "", row)
+        finding.title, finding.level = match[3], ERROR
+        name = match[3].strip(" -")
+        if row > self._free and rows[row - 1].strip() == f"# Subtest: {name}":
+            finding.start -= 1
+        is_yaml = rows[row + 1].strip() == "---"
+        while finding.end < self._count:
+            text = rows[finding.end].strip()
+            is_inside = _indent(rows[finding.end]) > len(match[1]) or (
+                not text if is_yaml else text[:1] == "#"
+            )
+            if not is_inside or text.startswith(_TAP_OTHER):
+                break
+            finding.end += 1
+            if text == "...":
+                break
+            if not (_TAP_NOISE.match(text) or text.endswith(f"Failed test '{name}'")):
+                finding.message.append(text)
+        return [finding]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
