@@ -9,6 +9,8 @@ import pytest
 from recorded import recordings
 from support import FIXTURES, gaps, key_of, sift, view
 
+from sift_cli import sift_request
+
 SAMPLES = [path for path in recordings("code") if path.stem != "ledger"]
 each_language = pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
 ARGPARSE = inspect.getsource(argparse)
@@ -59,8 +61,9 @@ def test_the_outline_stays_and_bodies_fold(path):
 def test_the_function_that_the_query_is_about_stays_whole(path):
     shown = view(padded(path), "--path", path.name, "-q", "when are there backorders?")
     text = path.read_text()
-    assert text[text.index("Take items") : text.lower().index("audit")] in shown
-    assert "shrinkage" not in shown
+    function = text[text.index("Take items") : text.lower().index("audit")].rpartition("\n\n")[0]
+    assert "backorder" in function and function in shown
+    assert "Shelf" in shown and "audit" in shown.lower()
 
 
 def test_every_definition_of_a_real_module_is_shown():
@@ -79,7 +82,39 @@ def test_past_the_budget_a_named_function_stays_and_the_rest_is_counted():
     shown = view(ARGPARSE, "--budget", "900", "-q", "what does _read_args_from_files do?")
     assert inspect.getsource(argparse.ArgumentParser._read_args_from_files) in shown
     assert "class ArgumentParser(" in shown
-    assert re.search(r"omitted: \d+ definitions\]", shown)
+    assert re.search(r"omitted: (\d+ definitions|defines \w+.*)\]", shown)
+
+
+def test_with_a_query_every_definition_is_shown_or_named():
+    text = (FIXTURES / "code" / "ledger.py").read_text()
+    shown = view(text, "--path", "ledger.py", "-q", "does parse_amount accept brackets")
+    assert_faithful(text, shown)
+    named = ", ".join(re.findall(r"omitted: defines (.*)\]", shown)).split(", ")
+    assert sorted(named + re.findall(r"(?:def|class) (\w+)", shown)) == sorted(
+        re.findall(r"(?:def|class) (\w+)", text)
+    )
+
+
+@pytest.mark.parametrize("query", ["which directory is tried", "is it deleted", "retried environment"])
+def test_words_are_found_inside_names_in_short_forms_and_by_synonyms(query):
+    wanted = "def gettempdirectory(env):\n" + "    remove(find(env), 'a long enough line of code')\n" * 4
+    assert wanted in view(functions(20) + wanted + functions(20), "--path", "a.py", "-q", query)
+
+
+def test_a_guessed_query_never_takes_the_outline_away():
+    call = {
+        "type": "tool_use",
+        "id": "t",
+        "name": "Bash",
+        "input": {"command": "cat a.py", "description": "step_7"},
+    }
+    result = {"type": "tool_result", "tool_use_id": "t", "content": functions(200)}
+    messages = [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
+    sent = sift_request(
+        {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": "Go"}, *messages]}
+    )
+    assert sent.body["messages"][2]["content"][0]["content"].count("def step_") == 200
+    assert sent.tokens_saved > 0
 
 
 def test_hidden_definitions_are_counted_truly():

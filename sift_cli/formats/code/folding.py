@@ -24,6 +24,7 @@ class Folding:
         self.lines = lines
         self.hidden = bytearray(len(lines))
         self.functions: list[Part] = []
+        self.wrappers: set[Part] = set()  # functions that are mostly other functions
         self.types: list[Part] = []
         self.data: list[Part] = []
         self.comments: list[Part] = []
@@ -65,7 +66,9 @@ class Folding:
                 self._fold_data(part)
             elif not around or part.head > around[-1].head:  # else it is part of that signature
                 self.functions.append(part)
-                if not self._is_wrapper(part):
+                if self._is_wrapper(part):
+                    self.wrappers.add(part)
+                else:
                     self._fold_body(part)
                     around.append(part)
 

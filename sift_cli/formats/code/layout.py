@@ -6,15 +6,21 @@ from bisect import bisect_left
 from heapq import nlargest
 from itertools import pairwise
 
+from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, EXTRA, NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
-from sift_cli.formats.code import languages, relevance, sniff
+from sift_cli.formats.code import languages, sniff
 from sift_cli.formats.code.folding import Folding
 from sift_cli.formats.code.nesting import MOST_UNITS, Nesting, indent, long_line_matches
-from sift_cli.formats.code.outline import outline
+from sift_cli.formats.code.outline import TYPE, Outline, Part
+from sift_cli.formats.code.relevance import Answer
+from sift_cli.formats.code.words import Word, words_in
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.stretches import stretches
 
+_NAME = lazy(r"[\w$~]{1,60}[?!=]?")
+_MOST_NAMES = 30
+_LEAST_COVERAGE = 0.35
 _WIDTH = 600
 _NEARLY_FITS = 2  # times the budget
 _STATEMENT_ROWS = 12
@@ -28,35 +34,61 @@ def lay_out(source: Source, job: Job) -> Plan:
         return plan
     lines = languages.unnumbered(source.lines)
     language = languages.named(job.path) or sniff.likeliest(lines[:1500])
-    # Ranking anything loads numpy, which takes longer than the parser takes to start.
-    parts = outline(lines, language.grammars, meanwhile=lambda: job.query.scores([job.query.text]))
-    folding = Folding(lines, parts)
+    with Outline(lines, language.grammars) as outline:
+        words = words_in(lines, job.query) if job.query else []  # while the parser works
+        folding = Folding(lines, outline.parts())
     comments = {row for block in folding.comments for row in range(block.first, block.last + 1)}
     nesting = Nesting(lines, map(indent, lines), comments)
     plan.comment = language.comment
     plan.width = _WIDTH
     plan.routine = folding.licence
-    plan.allowance = min(max(job.tokens * 0.2, 400), 2500)
+    notes = _Notes(folding)
+    answer = Answer(folding, nesting, words, job).units() if words else []
+    plan.units = answer + (long_line_matches(source.lines, _WIDTH, job.query) if job.query else [])
+    if answer and not job.guessed and (folding.functions or folding.comments) and _is_about(words, job):
+        plan.describe, plan.describe_briefly = notes.names, notes.count
+        return plan
+    plan.describe = notes.count
     fills = job.careful and (job.guessed or not job.query)
-    plan.units = _signatures(folding, nesting)
+    signatures = _signatures(folding, nesting)
     # Just past the budget, the file as it is serves better than an outline with all its gaps.
-    if not fills or job.tokens > _NEARLY_FITS * job.budget:
-        plan.units = _with_outline(plan.units, folding, nesting, comments)
-    if job.query:
-        plan.units += relevance.units(folding, nesting, job.query)
-        plan.units += long_line_matches(source.lines, _WIDTH, job.query)
-        if job.tokens > job.budget:
-            plan.units += nesting.answers([row for row in nesting.rows if not folding.hidden[row]], job.query)
+    nearly_fits = fills and job.tokens <= _NEARLY_FITS * job.budget
+    plan.units += signatures if nearly_fits else _with_outline(signatures, folding, nesting, comments)
     if fills:
         plan.units += _from_the_top(folding)
-    starts = sorted(part.first for part in [*folding.functions, *folding.types])
+    return plan
 
-    def describe(start: int, end: int) -> str:
-        count = bisect_left(starts, end) - bisect_left(starts, start)
+
+def _is_about(words: list[Word], job: Job) -> bool:
+    """A file that lacks most of the query's words was read for some other reason, and keeps its outline."""
+    return len(words) >= _LEAST_COVERAGE * len(job.query.terms)
+
+
+class _Notes:
+    """What a gap says of the definitions that start in it."""
+
+    def __init__(self, folding: Folding) -> None:
+        self._parts = sorted([*folding.functions, *folding.types], key=lambda part: part.first)
+        self._starts = [part.first for part in self._parts]
+
+    def _within(self, start: int, end: int) -> list[Part]:
+        return self._parts[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+
+    def count(self, start: int, end: int) -> str:
+        count = len(self._within(start, end))
         return counted(count, "definition") if count else ""
 
-    plan.describe = describe
-    return plan
+    def names(self, start: int, end: int) -> str:
+        parts = self._within(start, end)
+        named = [part for part in parts if _NAME.fullmatch(part.name)]
+        if len(named) > _MOST_NAMES:
+            named = sorted(named, key=lambda part: part.role != TYPE)[:_MOST_NAMES]
+        names = ", ".join(dict.fromkeys(part.name for part in sorted(named, key=lambda part: part.first)))
+        if not names:
+            return self.count(start, end)
+        return f"defines {names}" + (
+            f" and {len(parts) - len(named)} more" if len(named) < len(parts) else ""
+        )
 
 
 def _from_the_top(folding: Folding) -> list[Unit]:

@@ -6,14 +6,14 @@ thousands of unclosed comments. So they run in a child process, whose failure is
 
 from __future__ import annotations
 
-import json
+import marshal
 import os
 import sys
-from collections.abc import Callable
+from contextlib import suppress
 from subprocess import PIPE, Popen, TimeoutExpired
 
 FUNCTION, TYPE, DATA, COMMENT = "function", "type", "data", "comment"
-_PARSE_CHARS = 2 << 20
+_PARSE_BYTES = 2 << 20
 
 
 class Part:
@@ -33,27 +33,41 @@ class Part:
         return self.last - self.first + 1
 
 
-def outline(lines: list[str], grammars: list[str], meanwhile: Callable[[], object] = bool) -> list[Part]:
-    """Outer parts come before the ones inside them. `meanwhile` runs while the child starts."""
-    code = "\n".join(lines) + "\n"
-    if not grammars or len(code) > _PARSE_CHARS:
-        return []
-    seconds = 2 + len(code) * 4 / (1 << 20)  # several times what real code takes
-    # -P keeps the user's folder, which may hold any module, out of the search path.
-    command = [sys.executable, "-P", "-S", "-m", "sift_cli.formats.code.parser", str(seconds), *grammars]
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    try:
-        # In a session of its own, since Ctrl-C asks for the view and mustn't stop the parser.
-        with Popen(
-            command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, start_new_session=True
-        ) as child:
-            try:
-                meanwhile()
-                found, complaint = child.communicate(code.encode("utf-8", "replace"), seconds * 10)
-            finally:
-                child.kill()
-    except (OSError, TimeoutExpired):
-        return []
-    if child.returncode > 0:
-        raise RuntimeError(f"the parser failed: {complaint.decode(errors='replace')}")
-    return [] if child.returncode else [Part(*part) for part in json.loads(found)]
+class Outline:
+    """Starts the parser, so that the caller can do other work until it needs the parts."""
+
+    def __init__(self, lines: list[str], grammars: list[str]) -> None:
+        self._code = ("\n".join(lines) + "\n").encode("utf-8", "replace")
+        self._seconds = 2 + len(self._code) * 4 / (1 << 20)  # several times what real code takes
+        self._child: Popen[bytes] | None = None
+        if not grammars or len(self._code) > _PARSE_BYTES:
+            return
+        # -P keeps the user's folder, which may hold any module, out of the search path.
+        script = os.path.join(os.path.dirname(__file__), "parser.py")
+        command = [sys.executable, "-P", "-S", script, str(self._seconds), *grammars]
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        with suppress(OSError):
+            # In a session of its own, since Ctrl-C asks for the view and mustn't stop the parser.
+            self._child = Popen(
+                command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, start_new_session=True
+            )
+
+    def __enter__(self) -> Outline:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._child:
+            with self._child:
+                self._child.kill()
+
+    def parts(self) -> list[Part]:
+        """Outer parts come before the ones inside them."""
+        if not self._child:
+            return []
+        try:
+            found, complaint = self._child.communicate(self._code, self._seconds * 10)
+        except (OSError, TimeoutExpired):
+            return []
+        if self._child.returncode > 0:
+            raise RuntimeError(f"the parser failed: {complaint.decode(errors='replace')}")
+        return [] if self._child.returncode else [Part(*part) for part in marshal.loads(found)]

@@ -1,11 +1,12 @@
-"""The child process that runs tree-sitter: source on stdin, its parts as JSON on stdout.
+"""The child process that runs tree-sitter: source on stdin, its parts in `marshal` form on stdout.
 
 Its arguments are a limit in seconds of processor time, and the grammars to try.
 """
 
 from __future__ import annotations
 
-import json
+import marshal
+import os
 import sys
 
 from tree_sitter import Node
@@ -140,7 +141,9 @@ def main(seconds: str, *grammars: str) -> None:
         roots.append(get_parser(grammar).parse(code).root_node)  # type: ignore[arg-type]
         if not roots[-1].has_error:
             break
-    json.dump(parts(min(roots, key=_errors), code, grammars[0] == "python"), sys.stdout)
+    sys.stdout.buffer.write(marshal.dumps(parts(min(roots, key=_errors), code, grammars[0] == "python")))
+    sys.stdout.buffer.flush()
+    os._exit(0)  # freeing the tree node by node would only keep the reader waiting
 
 
 if __name__ == "__main__":
