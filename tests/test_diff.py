@@ -307,3 +307,13 @@ def test_a_repetitive_hunk_keeps_its_real_changes():
     data = "--- a/a.c\n+++ b/a.c\n@@ -1,8000 +1,8000 @@\n"
     text = view(data + "".join(f"{sign}{line}\n" for sign, side in (("-", old), ("+", new)) for line in side))
     assert text.count("+    c();") == 2 and len(text) < 2000
+
+
+def test_only_a_name_in_a_changed_line_narrows_a_diff():
+    data = "".join(edit(f"src/part_{n}.py", 4) for n in range(12))
+    data += change("src/pool.py", ["conn = get_connection(url)"], ["conn = open_socket(url)"])
+    narrow = view(data, "-q", "why is get_connection no longer called?")
+    assert "+conn = open_socket(url)" in narrow and "diff src/part_7.py (+4 -4)" in narrow
+    assert "fetch" not in narrow
+    for query in ("why is the connection slow?", "review the change to get_connection"):
+        assert view(data, "-q", query).count("= fetch(") == 48

@@ -28,6 +28,11 @@ _STOP_WORDS = frozenset(
     this to us want was we were what when where whether which who whom whose why will with would you
     your""".split()
 )
+_WIDE_WORDS = frozenset(
+    """all every each any everywhere usages uses used callers references occurrences places rename replace
+    remove count many test tests tested testing spec specs doc docs documented documentation readme example
+    examples changelog review summarise summarize else other""".split()
+)
 _SUFFIXES = ("ations", "ation", "ating", "ated", "ates", "ate", "ings", "ing", "ies", "ied", "ed", "es", "s")
 
 # A word's first letters, or one character of a pair, are a weaker match that works in any language.
@@ -106,6 +111,11 @@ class Query:
         if marks := sum(map(text.count, "?？؟")):
             return marks == 1
         return asks or bool(_INTERROGATIVE.search(text))
+
+    @cached_property
+    def is_wide(self) -> bool:
+        """Whether it asks about more than the one place in a program's own code that matches best."""
+        return not _WIDE_WORDS.isdisjoint(self.text.lower().replace("?", " ").replace(",", " ").split())
 
     def exact_matches(self, text: str) -> list[str]:
         """The phrases, ids and paths that `text` holds whole: `job-7` is not in `job-77`."""

@@ -6,25 +6,12 @@ from sift_cli.core.detect import Sample
 from sift_cli.core.patterns import ANSI, lazy
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
+from sift_cli.formats.diff.headers import starts_file
 
-GIT_HEADERS = ("diff --git ", "diff --cc ", "diff --combined ")
 _OPENINGS = ("commit ", "From ", "tag ", "Only in ", "Index: ", "Binary files ", "diff ", "# HG changeset")
 _ONE_LINE_COMMIT_OR_STAT = lazy(r"[0-9a-f]{7,40} | \S[^|]{0,300}\| +(?:\d|Bin)")
 _OLDER_STYLE = lazy(r"(?:diff .*\n)?(?:\d+(?:,\d+)?[acd]\d+(?:,\d+)?\n[<>] |\*\*\* .*\n--- .*\n\*{15})")
 _BODY_SIGNS = " +-@\\"
-
-
-def preamble(first: str) -> int:
-    """How many lines a header that starts with `first` has before what it says about the file."""
-    return 1 if first.startswith("diff ") else 2 if first.startswith("Index: ") else 0
-
-
-def starts_file(lines: list[str], at: int) -> bool:
-    """Whether the header of a file's changes starts at this line."""
-    if lines[at].startswith(GIT_HEADERS):
-        return True
-    at += preamble(lines[at])
-    return [text[:4] for text in lines[at : at + 3]] == ["--- ", "+++ ", "@@ -"]
 
 
 def recognise(sample: Sample) -> bool:

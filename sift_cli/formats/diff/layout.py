@@ -29,6 +29,9 @@ _WEIGHTS = {paths.SOURCE: 0.0, paths.TEST: -2.0, paths.DOCS: -2.5, paths.GENERAT
 _SMALL_CHANGES_TOKENS = 250  # of generated and lock files, shown anyway
 _WIDTH = 1000
 _MOST_NOTABLE = 200
+_SHORT_HUNK = 24  # lines
+_ASKED_FOR, _RELATED = 0.8, 0.4  # of the best match
+_WORTH_NARROWING = 3000  # tokens
 
 
 def lay_out(source: Source, job: Job) -> Plan:
@@ -216,7 +219,8 @@ class _Layout:
     def _want_changes(self, files: list[File]) -> None:
         windows = list(self._windows(files))
         matches = [0.0] * len(windows)
-        if self.job.query and (self.crowded or paths.GENERATED in self.roles.values()):
+        about = self._files_asked_about()
+        if self.job.query and (about or self.crowded or paths.GENERATED in self.roles.values()):
             matches = self.job.query.scores([self._text(*window[1:]) for window in windows])
         unexplained = self._want_locks(files)
         scores = [
@@ -227,14 +231,29 @@ class _Layout:
         for index in sorted(range(len(windows)), key=scores.__getitem__, reverse=True):
             _, file, hunk, window = windows[index]
             role, match = self.roles[file], matches[index]
-            tier = BODY
-            if role == paths.LOCK or (role == paths.GENERATED and match < 0.8):
-                if role == paths.LOCK and hunk not in unexplained or hunk.end - hunk.start > 24:
-                    continue
-                tier = EXTRA
-            chars -= self._want_window(file, hunk, window, tier, bool(match), scores[index])
+            is_noise = role == paths.LOCK or (role == paths.GENERATED and match < _ASKED_FOR)
+            if is_noise and (
+                hunk.end - hunk.start > _SHORT_HUNK or (role == paths.LOCK and hunk not in unexplained)
+            ):
+                continue
+            if about and file not in about and match < _RELATED:
+                continue
+            chars -= self._want_window(
+                file, hunk, window, EXTRA if is_noise else BODY, bool(match), scores[index]
+            )
             if chars < 0:
                 break
+
+    def _files_asked_about(self) -> set[File]:
+        """Those whose changes hold a name from the query. Words alone never narrow a diff."""
+        query = self.job.query
+        if self.job.guessed or self.job.tokens < _WORTH_NARROWING or not query.exact or query.is_wide:
+            return set()
+        found: set[File] = set()
+        for holders in query.exact_holders(self.lines):
+            changed = [at for at in holders if self.diff.signs[at] in "+-"]
+            found.update(filter(None, map(self._file_at, changed)))
+        return found if any(self.roles[file] == paths.SOURCE for file in found) else set()
 
     def _want_window(
         self, file: File, hunk: Hunk, window: range, tier: int, asked: bool, score: float

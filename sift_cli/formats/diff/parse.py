@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.patterns import lazy
-from sift_cli.formats.diff import GIT_HEADERS, preamble, starts_file
+from sift_cli.formats.diff.headers import GIT_HEADERS, preamble, starts_file
 
 _HUNK = lazy(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@|(@@@+) -")
 _BODY = lazy(r"[ +\-\\]*")

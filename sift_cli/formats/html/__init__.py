@@ -6,22 +6,16 @@ from sift_cli.core.detect import Sample
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
+from sift_cli.formats.html.headers import headers_end as headers_end
 
 _SUFFIXES = (".html", ".htm", ".xhtml")
-# What may stand before the markup: the headers of `curl -i`, an XML declaration, comments.
-_HEADERS = lazy(r"(?:HTTP/[\d.]+ \d{3}.*\n(?:[\w-]+:.*\n)*+\n)*+")
+# What may stand before the markup: an XML declaration, comments.
 _PROLOGUE = lazy(r"(?:\s++|\ufeff|<\?xml[^>]*+>|<!--.*?-->)*+", 16)  # re.DOTALL
 _PAGE = lazy(r"(?i)<(?:!doctype\s+html|html|head|body)[\s>]")
 _ELEMENTS = "div|p|a|span|li|ul|ol|h[1-6]|table|tr|td|section|article|main|header|nav|script|style|pre"
 _OPENING = lazy(rf"(?i)<(?:{_ELEMENTS}|meta|link|title)[\s>]")
 _CLOSING = lazy(rf"(?i)</(?:{_ELEMENTS})>")
 _TEMPLATE = lazy(r"\{%|<%[=@ ]|<\?php|\{\{[#/-]|\{\{ ?(?:end|if|range) ")
-
-
-def headers_end(text: str) -> int:
-    """Where the page starts, after any HTTP response headers."""
-    headers = _HEADERS.match(text) if text.startswith("HTTP/") else None
-    return headers.end() if headers else 0
 
 
 def recognise(sample: Sample) -> bool:

@@ -12,8 +12,8 @@ from sift_cli.core.errors import MalformedError
 from sift_cli.core.exposure import defused
 from sift_cli.core.plan import NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
-from sift_cli.formats.html import headers_end
 from sift_cli.formats.html.content import is_link, main_content
+from sift_cli.formats.html.headers import headers_end
 from sift_cli.formats.html.page import HEADING, ITEM, Block, Page
 from sift_cli.formats.html.tree import parse
 from sift_cli.formats.text.choice import choose_passages

@@ -5,9 +5,8 @@ from __future__ import annotations
 from sift_cli.core.detect import Sample
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
+from sift_cli.formats.mixed.starts import HEAD_STARTS, JSON_STARTS
 
-HEAD_STARTS = ("==> ", "===", "--- ", "$ ")
-JSON_STARTS = ('{\n  "', '{\n    "', '{\n\t"', '{"', "[\n  {", "[\n    {", '[{"')
 _RUNNER_MARKS = ("travis_", "##[", "::group::", "section_start:")
 
 

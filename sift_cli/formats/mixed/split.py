@@ -8,8 +8,9 @@ from sift_cli.core.detect import SAMPLE, Sample
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.origin import Step
 from sift_cli.core.patterns import lazy
-from sift_cli.formats import FORMATS, diff, log
-from sift_cli.formats.mixed import HEAD_STARTS, JSON_STARTS
+from sift_cli.formats import FORMATS, log
+from sift_cli.formats.diff.headers import GIT_HEADERS
+from sift_cli.formats.mixed.starts import HEAD_STARTS, JSON_STARTS
 
 _FILE_HEAD = lazy(r"==> (.+) <==$")
 # What people echo between files, and a command that prints one.
@@ -83,7 +84,7 @@ def _split_unlabelled(lines: list[str]) -> list[Part]:
         found = None
         if at and lines[at - 1].startswith(("```", "~~~")):
             continue
-        if not has_diff and (line.startswith(diff.GIT_HEADERS) or _COMMIT.match(line)):
+        if not has_diff and (line.startswith(GIT_HEADERS) or _COMMIT.match(line)):
             has_diff = True
             found = _diff_from(lines, at)
         elif values < _MOST_VALUES and "\n".join(lines[at : at + 2]).startswith(JSON_STARTS):
@@ -100,7 +101,7 @@ def _diff_from(lines: list[str], start: int) -> Part:
 
     Commits without patches are a part too, of a type that detection will tell.
     """
-    marks = (*diff.GIT_HEADERS, "@@ -", "GIT binary patch")
+    marks = (*GIT_HEADERS, "@@ -", "GIT binary patch")
     last = next((at for at in range(len(lines) - 1, start - 1, -1) if lines[at].startswith(marks)), None)
     end = (last or start) + 1
     while end < len(lines) and (not lines[end] or lines[end].startswith(_IN_DIFF)):

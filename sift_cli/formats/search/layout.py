@@ -26,10 +26,6 @@ _WEIGHTS = {paths.SOURCE: 0.0, paths.TEST: -2.0, paths.DOCS: -2.0, paths.GENERAT
 _HITS_OF_A_GENERATED_FILE = 3
 _GENERATED_TOKENS = 400
 _MOST_EXAMINED = 20_000
-# A query with one of these words is about more than the program's own code.
-_WIDE_WORDS = """all every each any everywhere usages uses used callers references occurrences places rename
-    replace remove count many test tests tested testing spec specs doc docs documented documentation readme
-    example examples changelog""".split()
 
 
 def lay_out(source: Source, job: Job) -> Plan:
@@ -224,8 +220,7 @@ class _Layout:
 
     def _narrowed(self, owners: list[File], relevance: list[float]) -> set[File]:
         """Tests and docs, when the query is about the code and finds its best answer there."""
-        words = self.job.query.text.lower().replace("?", " ").replace(",", " ").split()
-        if self.job.guessed or not any(relevance) or not set(words).isdisjoint(_WIDE_WORDS):
+        if self.job.guessed or not any(relevance) or self.job.query.is_wide:
             return set()
         best = max(relevance)
         leaders = {file for file, score in zip(owners, relevance, strict=True) if score >= best * 0.9}

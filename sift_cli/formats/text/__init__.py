@@ -9,14 +9,12 @@ from sift_cli.core.source import Source
 from sift_cli.formats.code.sniff import WRITTEN_SENTENCE
 from sift_cli.formats.shared.error_words import ERROR_LABELS, LEVEL_STEMS
 from sift_cli.formats.shared.stretches import stretches
-
-_STYLING = lazy(r".\x08|\x1b\[[\d;]{0,20}m")
+from sift_cli.formats.text.styling import is_ruler, unstyled
 
 _SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc")
 _NAMES = ("readme", "license", "licence", "copying", "changelog", "changes", "news", "contributing")
 _LOOKED_AT = 400
 _OPENING_LINES = 6
-_SIGNS = r"""!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~"""
 _LONGER_UNDERLINE = 4  # a test runner's rulers are much longer than the line above them
 _MARKED_UP = lazy(
     r"(?:[-*] |\d{1,3}\. )?\*\*\w[^*]{1,100}\*\*|(?:[-*]|\d{1,3}\.) (?:\[[ x]\] |[^`:]{0,80}`[^`']+`)"
@@ -44,11 +42,6 @@ def recognise(sample: Sample) -> bool:
         return False  # a program that refused its arguments
     coloured = sum(map(str.__ne__, lines, plain)) > len(lines) / 20
     return _is_help(lower) or (not coloured and _is_prose(plain))
-
-
-def unstyled(lines: list[str], text: str) -> list[str]:
-    """The lines of `text` without the bold and underlining of `man`; the same list if it has none."""
-    return [_STYLING.sub("", line) for line in lines] if "\x08" in text or "\x1b" in text else lines
 
 
 def _is_manual(lines: list[str]) -> bool:
@@ -111,11 +104,6 @@ def _outside_markup(lines: list[str]) -> tuple[list[str], int]:
             marks += 1 if _is_marked_up(text, marks) else 0
             written.append(_LINK_OR_CODE.sub("", text[:2000]))
     return written, marks
-
-
-def is_ruler(line: str) -> bool:
-    """One ASCII sign, several times: reStructuredText underlines a heading with any of them."""
-    return len(line) >= 3 and line[0] in _SIGNS and not line.strip(line[0])
 
 
 def _is_marked_up(text: str, marks: int) -> bool:

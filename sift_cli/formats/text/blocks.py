@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sift_cli.core.patterns import lazy
-from sift_cli.formats.text import is_ruler
+from sift_cli.formats.text.styling import is_ruler
 
 HEADING, PROSE, CODE, TABLE = range(4)
 WRAP_LIMIT = 200  # no one wraps text wider than this, so a longer line is a paragraph by itself

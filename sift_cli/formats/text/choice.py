@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
 from sift_cli.core.ranking import Query
 from sift_cli.core.tokens import rough
-from sift_cli.formats.text import relevance, salience, unstyled
+from sift_cli.formats.text import relevance, salience
 from sift_cli.formats.text.blocks import HEADING, Block, parse
 from sift_cli.formats.text.passages import Passage, split
+from sift_cli.formats.text.styling import unstyled
 
 _MIN_COVERAGE = 0.4  # a text that holds less of the query was read for some other reason
 _FEW_HOLDERS = 8  # an id that more passages hold is a word like any other
