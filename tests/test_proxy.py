@@ -324,6 +324,8 @@ def test_mistakes_in_starting_it(served):
         ("/v1beta/models?key=k", {}, "generativelanguage.googleapis.com/v1beta/models?key=k"),
         ("/v1internal:generateContent", {}, "cloudcode-pa.googleapis.com/v1internal:generateContent"),
         ("/v1/models", {"authorization": "Bearer of-whom"}, None),
+        ("/v1/chat/completions", {"authorization": "Bearer sk-or-v1-x"}, None),
+        ("/openai/v1/responses", {"api-key": "x"}, None),
     ],
 )
 def test_the_choice_of_upstream(path, headers, url):

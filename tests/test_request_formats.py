@@ -72,6 +72,27 @@ def test_a_digest_takes_over_the_breakpoint_and_system_messages_follow_it():
     assert with_digest(talk.body)[0]["content"] == [{"text": "So far…"}, {"cachePoint": {"type": "default"}}]
 
 
+def test_a_digest_does_not_bring_back_an_instruction_that_has_lapsed():
+    talk = Talk("anthropic").say("Old.", "system").turn("one").say("New.", "system")
+    for message in history(talk.body)[1::3]:
+        message["clear_at"] = "next_user_message"
+    assert [message["content"] for message in with_digest(talk.body)[1:]] == ["New."]
+
+
+def test_what_the_provider_ran_is_read_but_never_changed():
+    search = {"type": "server_tool_use", "id": "s", "name": "web_search", "input": {"query": "tariffs"}}
+    found = {"type": "web_search_tool_result", "tool_use_id": "s", "content": [{"title": log()}]}
+    remote = {"type": "mcp_call", "id": "m", "name": "ci", "arguments": "{}", "output": log()}
+    for format, entry in (
+        ("anthropic", {"role": "assistant", "content": [search, found]}),
+        ("responses", remote),
+    ):
+        body = Talk(format).body
+        history(body).append(entry)
+        (result,) = apis.read(body).results
+        assert "test_total_0 FAILED" in result.text and result.call.tool and not sift_request(body).changed
+
+
 def test_declarations_stay_in_force_after_a_digest():
     tools = [{"type": "function", "name": "deploy"}]
     declared = {"type": "additional_tools", "role": "developer", "tools": tools}

@@ -75,6 +75,12 @@ def test_editing_the_text_agrees_with_editing_the_object(before, after, key, vie
     assert json.loads(Document(json.dumps(body, indent=indent)).edited(views)) == Document(body).edited(views)
 
 
+def test_a_stray_byte_in_a_body_stays():
+    data = json.dumps(Talk("anthropic", "Café X?").turn(log()).body, ensure_ascii=False).encode()
+    assert b"Caf\xc3\xa9 \xe9?" in sift_request(data.replace(b"X", b"\xe9")).body
+    assert b"Caf\xe9 X?" in sift_request(data.replace(b"\xc3\xa9", b"\xe9")).body
+
+
 def test_half_an_emoji_survives():
     text = log() + "error: cut at \ud83d\n"
     view = outputs(json.loads(sift("request", stdin=json.dumps(Talk("anthropic").turn(text).body)).stdout))[0]

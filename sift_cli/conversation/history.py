@@ -53,6 +53,7 @@ class Message:
     calls: list[ToolCall] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
     result_attachments: list[Any] = field(default_factory=list)
+    lapses: bool = False  # an instruction that holds only until the next message of the user's role
     signed: bool = False  # it holds reasoning that only the provider can check
     breakpoint: Any = None  # its first cache mark
 
@@ -80,6 +81,7 @@ class History:
     _calls: dict[str, ToolCall] = field(default_factory=dict)
     _typed_tools: set[str] = field(default_factory=set)
     _question: str = ""
+    _last_turn_at: int = 0
 
     def is_new(self, result: Result) -> bool:
         """Whether the model has yet to see it. A cache breakpoint says nothing of that."""
@@ -129,8 +131,8 @@ class History:
         for_program: bool = False,
     ) -> Result:
         """`tool` and `for_program` are what the result itself tells of a call that isn't in the request."""
-        if not self.results or self.results[-1].message < self.answered_messages:
-            self.turns += 1
+        if self._last_turn_at < self.answered_messages < len(self.messages) or not self.turns:
+            self.turns, self._last_turn_at = self.turns + 1, self.answered_messages
         known = self._calls.get(call_id)
         call = known or self._new_call(call_id, tool, None, for_program)
         on_server = self.stateful and known is None

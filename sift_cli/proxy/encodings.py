@@ -1,28 +1,25 @@
-"""Compressed bodies, read in pieces so that a small one can't fill the memory."""
+"""Compressed bodies, read up to a limit so that a small one can't fill the memory."""
 
 from __future__ import annotations
 
-import gzip
-import io
 import zlib
 
 import zstandard
 
 READABLE = frozenset({"identity", "gzip", "x-gzip", "deflate", "zstd"})
+_EITHER_HEADER = zlib.MAX_WBITS + 32
 
 
 def decompressed(data: bytes, encoding: str, most_bytes: int) -> bytes | None:
-    """At most `most_bytes` and one more. None if the encoding is unknown or the data is damaged."""
+    """At most `most_bytes` and one more, also of data that was cut short. None if it can't be read."""
     encoding = encoding.strip().lower() or "identity"
     try:
-        if encoding in ("gzip", "x-gzip"):
-            return gzip.GzipFile(fileobj=io.BytesIO(data)).read(most_bytes + 1)
-        if encoding == "deflate":
-            return zlib.decompressobj().decompress(data, most_bytes + 1)
+        if encoding in ("gzip", "x-gzip", "deflate"):
+            return zlib.decompressobj(_EITHER_HEADER).decompress(data, most_bytes + 1)
         if encoding == "zstd":
             reader = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True)
             return reader.read(most_bytes + 1)
-    except (OSError, EOFError, zlib.error, zstandard.ZstdError):
+    except (zlib.error, zstandard.ZstdError):
         return None
     return data if encoding == "identity" else None
 

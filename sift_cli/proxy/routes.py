@@ -22,7 +22,9 @@ _ENDPOINTS = (
     (re.compile(r"/(?:models/(?P<model>[^/:]+)|[^/:]+):(?P<count>countTokens)$"), "gemini"),
 )
 _PROVIDERS = {"anthropic": ANTHROPIC, "chat_completions": OPENAI, "responses": OPENAI, "gemini": GOOGLE}
-_KEY_PREFIXES = (("sk-ant-", ANTHROPIC), ("AIza", GOOGLE), ("sk-", OPENAI))
+_KEY_PREFIXES = {"sk-ant-": ANTHROPIC, "sk-": OPENAI, "AIza": GOOGLE}
+# Those of other services that speak these APIs.
+_FOREIGN_KEYS = ("sk-or-", "gsk_", "xai-", "hf_")
 
 
 class Endpoint(NamedTuple):
@@ -46,6 +48,9 @@ def default_upstream(path: str, headers: Mapping[str, str]) -> str | None:
 
     The names in `headers` are in lower case, or their case is ignored.
     """
+    token = headers.get("x-api-key") or headers.get("authorization", "").partition(" ")[2]
+    if token.startswith(_FOREIGN_KEYS) or "api-key" in headers:
+        return None
     if "chatgpt-account-id" in headers:
         return CHATGPT
     if path.startswith("/v1internal"):
@@ -54,9 +59,8 @@ def default_upstream(path: str, headers: Mapping[str, str]) -> str | None:
         return GOOGLE
     if "anthropic-version" in headers or "x-api-key" in headers or path == "/api/hello":
         return ANTHROPIC
-    token = headers.get("authorization", "").partition(" ")[2]
-    if provider := next((url for prefix, url in _KEY_PREFIXES if token.startswith(prefix)), None):
-        return provider
+    if owner := next((url for prefix, url in _KEY_PREFIXES.items() if token.startswith(prefix)), None):
+        return owner
     if endpoint := endpoint_of(path):
         return _PROVIDERS[endpoint.format]
     return OPENAI if "OpenAI" in headers.get("user-agent", "") else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from sift_cli.requests.apis.base import field
 
 _MOST_BYTES = 16 << 20
 _SCAN_AFTER_BYTES = 64 << 10
+_USAGE = re.compile(rb'"usage(?:Metadata)?":\s*\{')
 
 
 class Usage(NamedTuple):
@@ -61,7 +63,7 @@ def _is_json(data: bytes | bytearray) -> bool:
 
 
 def _events(data: bytes) -> Iterator[object]:
-    lines = (line[5:] for line in data.splitlines() if line.startswith(b"data:") and b'"usage' in line)
+    lines = (line[5:] for line in data.splitlines() if line.startswith(b"data:") and _USAGE.search(line))
     for text in [data] if _is_json(data) else lines:
         try:
             value = json.loads(text)

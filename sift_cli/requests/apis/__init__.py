@@ -49,8 +49,9 @@ def digest_head(history: History, count: int, parts: Sequence[Any]) -> Head:
     """
     api, replaced = APIS[history.format], history.messages[:count]
     kept: list[int | Json] = []
+    last_user = max([index for index, message in enumerate(replaced) if message.role == "user"], default=0)
     for index, message in enumerate(replaced):
-        if message.role == "system":
+        if message.role == "system" and not (message.lapses and index < last_user):
             kept.append(index)
         elif stand_in := api.kept_in_force(message):
             kept.append(stand_in)

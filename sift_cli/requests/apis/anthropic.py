@@ -7,7 +7,17 @@ from typing import Any
 
 from sift_cli.conversation.history import History, Message, Place, Result, Tool
 from sift_cli.requests.apis import blocks
-from sift_cli.requests.apis.base import Api, Json, field, items, lifetime, parameter_names, role_of, string
+from sift_cli.requests.apis.base import (
+    Api,
+    Json,
+    as_text,
+    field,
+    items,
+    lifetime,
+    parameter_names,
+    role_of,
+    string,
+)
 
 _OWN_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document")
 
@@ -37,7 +47,7 @@ class Anthropic(Api):
 
     def read_settings(self, body: Json, history: History) -> None:
         history.model = string(body, "model")
-        history.stateful = bool(field(body.get("thread"), "previous_message_id"))
+        history.stateful = bool(body.get("thread"))
         history.cache_seconds = lifetime(field(body.get("cache_control"), "ttl"))
         edits = [string(edit, "type") for edit in items(body.get("context_management"), "edits")]
         history.may_forget = not all(edit.startswith("clear_thinking") for edit in edits)
@@ -47,6 +57,7 @@ class Anthropic(Api):
 
     def read_message(self, entry: Any, place: Place, history: History) -> None:
         message = history.add_message(role_of(entry), entry)
+        message.lapses = field(entry, "clear_at") == "next_user_message"
         if text := string(entry, "content"):
             message.texts.append(text)
         for index, block in enumerate(items(entry, "content")):
@@ -81,7 +92,7 @@ def _tool(tool: object) -> Tool:
 
 
 def _read_block(block: object, place: Place, history: History) -> None:
-    kind = field(block, "type")
+    kind = string(block, "type")
     if kind == "tool_use":
         for_program = blocks.has_program_caller(block)
         history.add_call(string(block, "id"), string(block, "name"), field(block, "input"), for_program)
@@ -99,5 +110,9 @@ def _read_block(block: object, place: Place, history: History) -> None:
     elif kind == "tool_addition":
         if definition := field(field(block, "tool"), "definition"):
             history.add_tool(_tool(definition))
+    elif kind.endswith("_tool_use"):  # the provider ran it
+        history.add_call(string(block, "id"), string(block, "name"), field(block, "input"), for_program=True)
+    elif kind.endswith("_tool_result"):
+        history.add_result(string(block, "tool_use_id"), as_text(field(block, "content")))
     else:
         blocks.read_block(block, history)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -68,6 +69,15 @@ def items(node: object, name: str) -> Sequence[Any]:
 def string(node: object, name: str) -> str:
     value = field(node, name)
     return value if isinstance(value, str) else ""
+
+
+def as_text(value: object) -> str:
+    """A result that is no string, for a digest to quote and store."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=_plain)
+
+
+def _plain(value: object) -> object:
+    return vars(value) if hasattr(value, "__dict__") else str(value)
 
 
 def role_of(entry: object) -> Role:

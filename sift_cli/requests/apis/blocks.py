@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from sift_cli.conversation.history import History, Place
-from sift_cli.requests.apis.base import Json, field, items, lifetime, string
+from sift_cli.requests.apis.base import Json, as_text, field, items, lifetime, string
 
 TEXTS = ("text", "input_text", "output_text")
 # Gateways take Anthropic's mark in OpenAI's formats.
 _MARKS = ("cache_control", "prompt_cache_breakpoint")
-_NO_ATTACHMENTS = ("", "tool_reference", "refusal")
+# Those that a user's message can hold too.
+_RESULT_ATTACHMENTS = ("image", "document", "search_result", "image_url", "input_image", "input_file")
 
 
 def has_typed_messages(body: Json) -> bool:
@@ -40,7 +41,7 @@ def read_block(block: object, history: History) -> None:
     message, kind = history.messages[-1], string(block, "type")
     if kind in TEXTS:
         message.texts.append(string(block, "text"))
-    elif kind not in _NO_ATTACHMENTS and message.role == "user":
+    elif kind and message.role == "user":
         message.attachments.append(_unmarked(block))
 
 
@@ -61,11 +62,12 @@ def read_result(
     for index, block in enumerate(items(node, key)):
         kind = string(block, "type")
         read_mark(block, history)
-        if kind not in TEXTS:
-            if kind not in _NO_ATTACHMENTS:
-                history.messages[-1].result_attachments.append(_unmarked(block))
-        elif isinstance(text := field(block, "text"), str):
+        if kind in TEXTS and isinstance(text := field(block, "text"), str):
             texts.append((text, (*place, key, index, "text") if isinstance(block, dict) else None))
+        elif kind in _RESULT_ATTACHMENTS:
+            history.messages[-1].result_attachments.append(_unmarked(block))
+        elif kind:
+            texts.append((as_text(_unmarked(block)), None))
     # An SDK's object is the provider's own result, of a tool that it ran.
     ours = isinstance(node, dict)
     tool, for_program = string(node, "name"), has_program_caller(node)

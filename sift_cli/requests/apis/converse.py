@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
 from sift_cli.conversation.history import History, Place, Tool
-from sift_cli.requests.apis.base import Api, Json, field, items, lifetime, parameter_names, role_of, string
+from sift_cli.requests.apis.base import (
+    Api,
+    Json,
+    as_text,
+    field,
+    items,
+    lifetime,
+    parameter_names,
+    role_of,
+    string,
+)
 
 _ATTACHMENTS = frozenset({"image", "document", "video", "audio", "searchResult", "guardContent"})
 _BLOCKS = _ATTACHMENTS | {"text", "toolUse", "toolResult"}
@@ -73,7 +82,7 @@ def _read_result(result: object, place: Place, history: History) -> None:
         if isinstance(text := field(block, "text"), str):
             texts.append((text, (*place, "content", index, "text")))
         elif (value := field(block, "json")) is not None:
-            texts.append((json.dumps(value, ensure_ascii=False, default=str), None))
+            texts.append((as_text(value), None))
         elif isinstance(block, dict):
             history.messages[-1].result_attachments.append(block)
     for text, where in texts or [("", None)]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +10,7 @@ import xxhash
 
 from sift_cli.conversation.history import History, Place, Result, Tool
 from sift_cli.core.intake import MIN_BYTES
-from sift_cli.requests.apis.base import Api, Json, field, items, parameter_names, role_of, string
+from sift_cli.requests.apis.base import Api, Json, as_text, field, items, parameter_names, role_of, string
 
 _ATTACHMENTS = ("inlineData", "inline_data", "fileData", "file_data")
 # How Google's own agent cuts old results to save its memory.
@@ -100,7 +99,7 @@ def _read_response(node: object, place: Place, call_id: str, history: History) -
         texts.append((lone[1], (*place, lone[0])))
     else:
         rest = _without_long_texts(response, place, texts)
-        texts.append((json.dumps(rest, ensure_ascii=False, default=str), None))
+        texts.append((as_text(rest), None))
     for text, where in texts:
         result = history.add_result(call_id, text, bool(field(response, "error")), where, tool=tool)
         if where and field(node, "id"):

@@ -7,7 +7,7 @@ from typing import Any
 
 from sift_cli.conversation.history import History, Message, Place, Role
 from sift_cli.requests.apis import blocks, openai_shared
-from sift_cli.requests.apis.base import Api, Json, field, items, role_of, string
+from sift_cli.requests.apis.base import Api, Json, as_text, field, items, role_of, string
 
 _RESULTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output")
 _FROM_MODEL = ("reasoning", "program", "mcp_approval_request")
@@ -98,6 +98,9 @@ def _read_call(item: object, kind: str, history: History) -> None:
         arguments = field(item, "operation") or field(item, "action")
     for_program = blocks.has_program_caller(item)
     history.add_call(_call_id(item), tool, arguments, for_program, alias=string(item, "id"))
+    if not field(item, "call_id"):  # the provider ran it, and the item holds what came of that
+        outcome = field(item, "output") or field(item, "outputs") or field(item, "results")
+        history.add_result(_call_id(item), as_text(outcome or field(item, "error") or ""))
 
 
 def _read_output(item: object, kind: str, place: Place, history: History) -> None:
