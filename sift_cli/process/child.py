@@ -33,7 +33,7 @@ def run(argv: list[str], output: Output, live: bool = True) -> int:
     read_end, write_end = os.pipe()
     with Signals() as signals:
         try:
-            child = _spawn(argv, [(os.POSIX_SPAWN_DUP2, write_end, 1), (os.POSIX_SPAWN_DUP2, write_end, 2)])
+            child = spawn(argv, [(os.POSIX_SPAWN_DUP2, write_end, 1), (os.POSIX_SPAWN_DUP2, write_end, 2)])
         finally:
             os.close(write_end)
         reader, relay = Reader(read_end, output, signals, live), Relay(read_end)
@@ -43,7 +43,7 @@ def run(argv: list[str], output: Output, live: bool = True) -> int:
             reader.read_late_output()
         except BrokenPipeError:
             os.close(read_end)  # nobody reads us, so the child gets the SIGPIPE that it would get alone
-            return _shell_status(os.waitpid(child, 0)[1]) if status is None else status
+            return shell_status(os.waitpid(child, 0)[1]) if status is None else status
         finally:
             relay.close()
     if not reader.ended:
@@ -73,16 +73,18 @@ def replace_process(argv: list[str]) -> None:
         raise CannotRunError(argv[0], error) from None
 
 
-def _spawn(argv: list[str], actions: list[tuple[int, int, int]]) -> int:
+def spawn(argv: list[str], actions: list[tuple[int, int, int]], /, **variables: str) -> int:
     # Python ignores these two, and a child would inherit that.
     restored = (signal.SIGPIPE, signal.SIGXFSZ)
     try:
-        return os.posix_spawnp(argv[0], argv, environment(), file_actions=actions, setsigdef=restored)
+        return os.posix_spawnp(
+            argv[0], argv, environment() | variables, file_actions=actions, setsigdef=restored
+        )
     except ValueError:
         raise CannotRunError(argv[0], FileNotFoundError(errno.ENOENT, "")) from None
     except OSError as error:
         if error.errno == errno.ENOEXEC:  # a script without `#!`
-            return _spawn(["/bin/sh", "-c", '"$0" "$@"', *argv], actions)
+            return spawn(["/bin/sh", "-c", '"$0" "$@"', *argv], actions, **variables)
         raise CannotRunError(argv[0], error) from None
 
 
@@ -97,7 +99,7 @@ def _follow(child: int, reader: Reader, relay: Relay) -> int:
             relay.pass_on(number)
         ended, status = os.waitpid(child, os.WNOHANG)
         if ended:
-            return _shell_status(status)
+            return shell_status(status)
         if watch_at and time.monotonic() >= watch_at:
             watch_at = None
             relay.watch()
@@ -106,7 +108,7 @@ def _follow(child: int, reader: Reader, relay: Relay) -> int:
             reader.show_so_far()  # whoever sent the signal may lose patience, and kill sift
 
 
-def _shell_status(wait_status: int) -> int:
+def shell_status(wait_status: int) -> int:
     code = os.waitstatus_to_exitcode(wait_status)
     return code if code >= 0 else 128 - code
 

@@ -51,8 +51,9 @@ class Relay:
     signal, so an idle `cat` in the group serves as a witness: it dies only of those sent to the group.
     """
 
-    def __init__(self, pipe: int) -> None:
+    def __init__(self, pipe: int | None, only: int = 0) -> None:
         self._pipe = pipe
+        self._only = only  # without a pipe: the one process to reach, which sees to its own children
         self._witness: tuple[int, int] | None = None  # its process id, and the end of its input
         self._interrupted: set[psutil.Process] = set()
 
@@ -67,7 +68,7 @@ class Relay:
         os.close(read_end)
 
     def pass_on(self, number: int) -> None:
-        if self._dismiss_witness() != -number and not (number == signal.SIGINT and _in_foreground()):
+        if self._dismiss_witness() != -number and not (number == signal.SIGINT and in_foreground()):
             family = self._family()
             _send(family, number)
             if number == signal.SIGINT:
@@ -95,6 +96,8 @@ class Relay:
 
         import psutil
 
+        if self._pipe is None:
+            return {psutil.Process(self._only)}
         family = set(psutil.Process().children(recursive=True))
         pipe = f"pipe:[{os.fstat(self._pipe).st_ino}]"
         for link in glob.glob("/proc/[0-9]*/fd/[12]"):
@@ -115,7 +118,7 @@ def _send(processes: set[psutil.Process], number: int) -> None:
             process.send_signal(number)
 
 
-def _in_foreground() -> bool:
+def in_foreground() -> bool:
     """Then the terminal sends Ctrl-C to the whole group."""
     for descriptor in (0, 1, 2):
         try:

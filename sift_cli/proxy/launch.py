@@ -5,20 +5,17 @@ import dataclasses
 import functools
 import os
 import signal
-import subprocess
 import tempfile
 from pathlib import Path
 
 from sift_cli.hosts import all_hosts
 from sift_cli.hosts.child import BASE_URL_VARIABLES, Child, program_in, route_any_program
-from sift_cli.process.child import CannotRunError, environment
+from sift_cli.process.child import shell_status, spawn
 from sift_cli.process.output import warn
+from sift_cli.process.signals import Relay, Signals, in_foreground
 from sift_cli.proxy.config import Config
 from sift_cli.proxy.server import running
 
-# The terminal sends these to the child as well.
-_FROM_KEYS = ("SIGINT", "SIGQUIT")
-_PASSED_ON = (*_FROM_KEYS, "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 _HOOKS_DONT_COMPACT = {"SIFT_COMPACT_HOOKS": "0"}
 
 
@@ -39,7 +36,7 @@ def launch(command: list[str], config: Config) -> int:
         next(routes, route_any_program)(child)
         for warning in child.warnings:
             warn(warning)
-        variables = environment() | child.variables | _direct_to_loopback()
+        variables = child.variables | _direct_to_loopback()
         return _run(command[:start] + child.args, variables | (_HOOKS_DONT_COMPACT if config.compact else {}))
 
 
@@ -65,37 +62,20 @@ def _direct_to_loopback() -> dict[str, str]:
 
 def _run(argv: list[str], variables: dict[str, str]) -> int:
     """The child stays in sift's process group, and so in the foreground."""
-    child, early = None, []
-
-    def pass_on(number: int, _frame: object) -> None:
-        if child is None:
-            early.append(number)
-        elif child.returncode is None and not (
-            signal.Signals(number).name in _FROM_KEYS and _in_foreground()
-        ):
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(child.pid, number)
-
-    for number in [getattr(signal, name) for name in _PASSED_ON]:
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup, which the child must inherit
-            signal.signal(number, pass_on)
-    try:
-        child = subprocess.Popen(argv, env=variables, close_fds=False)
-    except OSError as error:
-        raise CannotRunError(argv[0], error) from None
-    for number in early:
-        os.kill(child.pid, number)
-    while os.WIFSTOPPED(status := os.waitpid(child.pid, os.WUNTRACED)[1]):
-        if _in_foreground():  # an agent may suspend only itself, and the shell waits for sift
-            os.kill(os.getpid(), signal.SIGSTOP)
-            os.kill(child.pid, signal.SIGCONT)
-    child.returncode = code = os.waitstatus_to_exitcode(status)
-    return code if code >= 0 else 128 - code
-
-
-def _in_foreground() -> bool:
-    try:
-        with open(os.ctermid(), "rb", buffering=0) as terminal:
-            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
-    except OSError:
-        return False
+    if signal.getsignal(signal.SIGQUIT) != signal.SIG_IGN:
+        signal.signal(signal.SIGQUIT, lambda *_: None)  # the terminal sends it to the child too
+    with Signals() as signals:
+        child = spawn(argv, [], **variables)
+        with contextlib.closing(Relay(None, only=child)) as relay:
+            relay.watch()
+            while True:
+                changed, status = os.waitpid(child, os.WNOHANG | os.WUNTRACED)
+                if changed and not os.WIFSTOPPED(status):
+                    return shell_status(status)
+                if (
+                    changed and in_foreground()
+                ):  # an agent may suspend only itself, but the shell waits for sift
+                    os.kill(os.getpid(), signal.SIGSTOP)
+                    os.kill(child, signal.SIGCONT)
+                elif number := signals.take():
+                    relay.pass_on(number)
