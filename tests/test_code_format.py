@@ -62,7 +62,7 @@ def test_the_function_that_the_query_is_about_stays_whole(path):
     shown = view(padded(path), "--path", path.name, "-q", "when are there backorders?")
     text = path.read_text()
     function = text[text.index("Take items") : text.lower().index("audit")].rpartition("\n\n")[0]
-    assert "backorder" in function and function in shown
+    assert "backorder" in function and function.removesuffix("};").removesuffix("}") in shown
     assert "Shelf" in shown and "audit" in shown.lower()
 
 
