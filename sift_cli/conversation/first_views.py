@@ -17,6 +17,7 @@ from typing import NamedTuple
 import xxhash
 
 from sift_cli.conversation.history import Result
+from sift_cli.conversation.wrapped import unwrapped
 from sift_cli.core.errors import StashError
 from sift_cli.core.storage import Stash
 from sift_cli.engine.strings import to_intake
@@ -137,7 +138,9 @@ class Memory:
             return view
         try:
             if view.key and not self._stash.renew(view.key):
-                self._stash.put(to_intake(result.text))
+                wrapped = unwrapped(result.text, result.call)
+                for text in (result.text, *([wrapped.output] if wrapped else ())):
+                    self._stash.put(to_intake(text))
             if was_recent and (view.key or time.time() - confirmed > _RENEW_SECONDS):
                 self._renew(name, view)
         except StashError as error:

@@ -101,6 +101,8 @@ class Seen:
 
     def _wants_to_look(self, result: Result) -> bool:
         """After a failed edit of a file, or when it asks twice in a row, a pointer would not help it."""
+        if effects.is_edit(result.call):
+            return _failed(result)  # it quotes text that may not be in the file
         files = effects.files_read(result.call)
         for before, _, points in reversed(self._sent[-_RECENT_RESULTS:]) if files else ():
             in_a_row = before.turn == result.turn - 1 and _share(files, effects.files_read(before.call))
@@ -138,12 +140,14 @@ def _request(call: ToolCall) -> object:
 
 def _label(call: ToolCall) -> str:
     """The call in a few words: its command, or its tool and what that was given."""
-    if call.commands:
+    if effects.is_edit(call):
+        words = " ".join([call.tool, *map(_short, effects.files_edited(call))])
+    elif call.commands:
         words = call.commands[0]
         if words.startswith("cd ") and " && " in words:
             words = words.partition(" && ")[2]
     else:
-        files = ["/".join(path.split("/")[-_PATH_PARTS:]) for path in effects.named_files(call)]
+        files = list(map(_short, effects.named_files(call)))
         arguments = call.arguments if isinstance(call.arguments, dict) else {}
         given = (
             [str(arguments["pattern"])] if "pattern" in arguments else files or values_in(call.arguments)[:1]
@@ -152,6 +156,10 @@ def _label(call: ToolCall) -> str:
         words = " ".join([call.tool, *given, *offset])
     words = " ".join(words[: 4 * _LABEL_CHARS].split())
     return f"`{defused(words if len(words) <= _LABEL_CHARS else words[:_LABEL_CHARS] + '…')}`"
+
+
+def _short(path: str) -> str:
+    return "/".join(path.split("/")[-_PATH_PARTS:])
 
 
 def _ordinal(number: int) -> str:

@@ -32,18 +32,32 @@ def _spelled(control: str) -> str:
     return f"\\u{ord(control):04x}"
 
 
+def without_new_markup(shown: str, original: str) -> str:
+    """Escape whatever is live in `shown` but wasn't in the original."""
+    return _replaced(shown, _new_markup(shown, original))
+
+
 def defuse(pieces: list[Piece], source: Source) -> bool:
-    """Escape whatever is live in the view but wasn't in the input. Returns whether there was any."""
-    shown = "\n".join([line for piece in pieces for line in piece.lines])
-    changes = _new_tags(shown, source.text) | _new_controls(shown, source.text)
-    if pins.control_lines(shown):
-        lines = {source.text[start:end].strip() for start, end in pins.control_lines(source.text)}
-        new = {shown[start:end].strip() for start, end in pins.control_lines(shown)} - lines
-        changes |= {line: f"{line[0]}\\{line[1:]}" for line in new}
-    for piece in pieces:
-        for old in sorted(changes, key=lambda text: (-len(text), text)):
-            piece.lines = [line.replace(old, changes[old]) for line in piece.lines]
+    """The same for a view's pieces. Returns whether there was anything to escape."""
+    changes = _new_markup("\n".join([line for piece in pieces for line in piece.lines]), source.text)
+    for piece in pieces if changes else ():
+        piece.lines = [_replaced(line, changes) for line in piece.lines]
     return bool(changes)
+
+
+def _replaced(text: str, changes: dict[str, str]) -> str:
+    for old in sorted(changes, key=lambda old: (-len(old), old)):
+        text = text.replace(old, changes[old])
+    return text
+
+
+def _new_markup(shown: str, text: str) -> dict[str, str]:
+    changes = _new_tags(shown, text) | _new_controls(shown, text)
+    if spans := pins.control_lines(shown):
+        new = {shown[start:end].strip() for start, end in spans}
+        new -= {text[start:end].strip() for start, end in pins.control_lines(text)}
+        changes |= {line: f"{line[0]}\\{line[1:]}" for line in new}
+    return changes
 
 
 def _new_tags(shown: str, text: str) -> dict[str, str]:

@@ -15,13 +15,14 @@ from sift_cli.core.intake import MIN_BYTES, Intake
 from sift_cli.core.options import Options
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.planning import Planner
-from sift_cli.core.source import Source, decode, decoded, is_binary, whole_lines
+from sift_cli.core.source import Source, decode, decoded, encode, is_binary, whole_lines
 from sift_cli.core.storage import Stash
 
 SMALL_TOKENS = 1000  # under this, any input loses only routine rows
 MIN_SAVED_TOKENS = 100
 MIN_SAVED_SHARE = 0.15
 _MOST_REWRITTEN = 3  # times the budget; no rewrite without loss makes more than that fit
+_LEAST_REWRITTEN = 0.04  # of its bytes, that a rewrite without loss must save
 _HEADER_BYTES = 2048
 OWN_OUTPUT = "it is sift's own output"
 # Views are fitted with this costly key, so that the real one can't change what is chosen.
@@ -241,8 +242,11 @@ class Pipeline:
 
     def _worth_it(self, view: View) -> bool:
         saved = self.tokens_in - view.tokens
-        if not view.pieces or saved <= 0:
+        if not view.pieces:
             return False
-        if not view.lossy:
-            return saved >= max(10, self.tokens_in * 0.03) or not self._fits()
-        return saved >= max(MIN_SAVED_TOKENS, self.tokens_in * MIN_SAVED_SHARE) or not self._fits()
+        if not self._fits():
+            return saved > 0
+        if view.lossy:
+            return saved >= max(MIN_SAVED_TOKENS, self.tokens_in * MIN_SAVED_SHARE)
+        # So small a saving is within the estimate's error, so bytes decide.
+        return saved >= 0 and self.size - len(encode(view.text)) >= max(40, self.size * _LEAST_REWRITTEN)

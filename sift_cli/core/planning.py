@@ -135,5 +135,4 @@ class Planner:
         for plan in plans:
             if plan.failures:
                 reruns.point_at(plan, self._options.seen, self._earlier_plans)
-            if not plan.points_at:
-                repeats.point_at(plan, self._options.seen)
+            repeats.point_at(plan, self._options.seen)

@@ -9,6 +9,7 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from sift_cli.core.earlier import Earlier, leave_out
 from sift_cli.core.gutters import Numbered, without_number
+from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, ENDING, NAME, Plan, Unit
 
 CONTEXT = 2  # repeated lines that stay beside a new one
@@ -17,6 +18,8 @@ _PROBE_ROWS, _PROBE_CHARS, _MOST_PROBES = 4, 24, 400
 _MOST_HOLDERS = 10
 _MOST_PLACES = 8  # at which a pair of lines is tried
 _MOST_ROWS = 50_000
+_LEAST_HITS = 10  # a few are quicker to read than to look up
+_HIT = lazy(r"(\d{1,8}):")
 _DIFF_SIGNS = ("\n@@", "*** Add File: ", "*** Update File: ")
 _SIGNED = {"+": "added lines", "-": "removed lines", " ": "context lines"}
 
@@ -27,6 +30,7 @@ class _Reading:
     def __init__(self, lines: list[str], signed: bool = False, earlier: Earlier | None = None) -> None:
         self.earlier = earlier
         self.signed = signed
+        self.scattered = False  # hits, of which a note gives every number
         self.lines = lines
         if signed:
             self.bodies = [line[1:] if line[:1] in _SIGNED else f"\0{line}" for line in lines]
@@ -49,6 +53,9 @@ class Repeat:
 
     def note(self, start: int, end: int) -> str:
         assert self.old.earlier
+        if self.new.scattered:
+            numbers = ", ".join(map(str, self.new.numbers[start:end]))
+            return f"lines {numbers}, same as in {self.old.earlier.name}"
         shift = self.old_start - self.start
         here, there = _range(self.new, start, end), _range(self.old, start + shift, end + shift)
         if self.new.signed:
@@ -68,8 +75,17 @@ def point_at(plan: Plan, texts: Sequence[Earlier]) -> None:
     """Leave out what the reader has in `texts`, but for the first line of each stretch and some context."""
     if len(plan.rows) > _MOST_ROWS:
         return
-    repeats = find(plan.rows, holders(plan.rows, texts), plan.holes)
+    # A failure is pointed at whole or not at all.
+    barriers = plan.holes.union(*[failure.rows for failure in plan.failures])
+    repeats = find(plan.rows, holders(plan.rows, texts), barriers)
     stretches = list(_inner_spans(repeats, len(plan.rows)))
+    if plan.by_product and stretches:  # of what would go anyway, the format's note says more
+        wanted = {row for unit in plan.units if unit.tier == BODY for row in unit.rows}
+        stretches = [
+            (span, repeat)
+            for span, repeat in stretches
+            if sum([len(plan.rows[row]) for row in wanted.intersection(span)]) >= _LEAST_CHARS
+        ]
     if not stretches:
         return
     starts = [span.start for span, _ in stretches]
@@ -123,7 +139,7 @@ def _bytes(text: str) -> bytes:
     return text.encode("utf-8", "replace")
 
 
-def find(rows: list[str], texts: Sequence[Earlier], holes: set[int]) -> list[Repeat]:
+def find(rows: list[str], texts: Sequence[Earlier], barriers: set[int]) -> list[Repeat]:
     """From the top, always the longest stretch; of equal ones, that of the newest text."""
     if not texts:
         return []
@@ -131,24 +147,53 @@ def find(rows: list[str], texts: Sequence[Earlier], holes: set[int]) -> list[Rep
     places: dict[tuple[str, str], list[tuple[_Reading, int]]] = {
         pair: [] for new in readings for pair in zip(new.bodies, new.bodies[1:], strict=False)
     }
-    for old in [reading for earlier in texts for reading in _readings(earlier)]:
+    olds = [reading for earlier in texts for reading in _readings(earlier)]
+    for old in olds:
         for at, pair in enumerate(zip(old.bodies, old.bodies[1:], strict=False)):
             if pair in places:
                 places[pair].append((old, at))
+    hits = _Hits(rows, olds)
     repeats, row = [], 0
     while row < len(rows) - 1:
         tried = [
-            _extended(new, row, old, at, holes)
+            _extended(new, row, old, at, barriers)
             for new in readings
             for old, at in reversed(places[new.bodies[row], new.bodies[row + 1]][-_MOST_PLACES:])
         ]
-        best = max(tried, key=lambda repeat: repeat.end, default=None)
+        best = max([*tried, *hits.from_row(row, barriers)], key=lambda repeat: repeat.end, default=None)
         if best and _chars(best.new, row, best.end) >= _LEAST_CHARS:
             repeats.append(best)
             row = best.end
         else:
             row += 1
     return repeats
+
+
+class _Hits:
+    """Single lines of a file under their numbers, which an earlier text has under the same numbers."""
+
+    def __init__(self, rows: list[str], olds: list[_Reading]) -> None:
+        self._new = _Reading([])
+        self._olds: list[tuple[_Reading, dict[int | None, str]]] = []
+        found = [_HIT.match(row) for row in rows]
+        if sum(map(bool, found)) >= _LEAST_HITS:
+            self._new.lines, self._new.scattered = rows, True
+            self._new.numbers = [int(hit[1]) if hit else None for hit in found]
+            self._new.bodies = [
+                row[hit.end() :] if hit else row for row, hit in zip(rows, found, strict=True)
+            ]
+            self._olds = [(old, dict(zip(old.numbers, old.bodies, strict=True))) for old in reversed(olds)]
+
+    def from_row(self, start: int, barriers: set[int]) -> Iterator[Repeat]:
+        new = self._new
+        for old, by_number in self._olds:
+            end = start
+            while end < len(new.lines) and new.numbers[end] and end not in barriers:
+                if by_number.get(new.numbers[end]) != new.bodies[end]:
+                    break
+                end += 1
+            if end - start >= _LEAST_HITS:
+                yield Repeat(new, start, end, old, start)
 
 
 def _readings(earlier: Earlier) -> Iterator[_Reading]:
@@ -162,14 +207,14 @@ def _is_diff(text: str) -> bool:
     return any(map(text.__contains__, _DIFF_SIGNS))
 
 
-def _extended(new: _Reading, start: int, old: _Reading, old_start: int, holes: set[int]) -> Repeat:
+def _extended(new: _Reading, start: int, old: _Reading, old_start: int, barriers: set[int]) -> Repeat:
     end, at = start, old_start
     while (
         end < len(new.bodies)
         and at < len(old.bodies)
         and new.bodies[end] == old.bodies[at]
         and (end == start or (new.joined[end] and old.joined[at]))
-        and end not in holes
+        and end not in barriers
         and not (new.signed and new.bodies[end][:1] == "\0")
     ):
         end, at = end + 1, at + 1

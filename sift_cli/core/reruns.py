@@ -109,6 +109,15 @@ def _leave_out_printed(plan: Plan, fresh: list[Failure], printed: _Printed, fail
     needed = news | {row - back for row in news if row - 1 not in news for back in range(_LEAD_ROWS + 1)}
     reports = {row for failure in plan.failures for row in failure.rows} - news
     wanted = {row for unit in plan.units for row in unit.rows}
+    # A line that is new keeps the rows that its format shows with it.
+    blocks = [unit.rows for unit in plan.units if 1 < len(unit.rows) <= _RESTORED_ROWS]
+    needed.update(
+        *[
+            rows
+            for rows in blocks
+            if any(row not in reports and plan.rows[row] not in printed for row in rows)
+        ]
+    )
     known = {row for row in wanted - needed if plan.rows[row] in printed} | reports
     if failed:  # a heading may be that of a new failure
         known -= {row for unit in plan.units if unit.tier == NAME for row in unit.rows} - reports

@@ -9,6 +9,9 @@ from sift_cli.calls import policy
 from sift_cli.conversation.first_views import WHOLE, FirstView, Memory
 from sift_cli.conversation.history import History, Result
 from sift_cli.conversation.seen import Seen
+from sift_cli.conversation.wrapped import unwrapped
+from sift_cli.core import tokens
+from sift_cli.core.exposure import without_new_markup
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.options import Options
 from sift_cli.core.storage import Stash
@@ -79,9 +82,20 @@ class Rewrite:
             return WHOLE
         if may_point and not (options.lossless or self._history.may_forget):
             options = options.replace(seen=self._seen.texts_for(result))
+        wrapped = unwrapped(result.text, result.call)
+        if wrapped is None:
+            return self._view(result.text, options)
+        view = self._view(wrapped.output, options.replace(status=wrapped.status or options.status))
+        if self.memory.problem:
+            return WHOLE
+        text = wrapped.head + without_new_markup(view.text or wrapped.output, result.text)
+        saved = tokens.rough(result.text) - tokens.rough(text)
+        return view._replace(text=text, tokens_saved=saved) if view.text or saved > 0 else WHOLE
+
+    def _view(self, text: str, options: Options) -> FirstView:
         # A view has LF line ends, and an edit must quote the file's own.
-        options = options.replace(verbatim=options.whole_if_fits and "\r" not in result.text)
-        outcome = shorten(to_intake(result.text), options, self._stash, counted=self._mode.remembers)
+        options = options.replace(verbatim=options.whole_if_fits and "\r" not in text)
+        outcome = shorten(to_intake(text), options, self._stash, counted=self._mode.remembers)
         self.memory.problem = outcome.problem
         marks = self._seen.marks(outcome.view.points_at) if outcome.view else ()
         return FirstView(view_text(outcome), outcome.stash_key, outcome.tokens_saved, marks)

@@ -1,0 +1,154 @@
+"""`--since`: what differs from output that the reader knows. Recorded reruns are in `fixtures/since`."""
+
+import json
+
+import pytest
+from support import gaps, key_of, passes, sift, view
+
+from sift_cli import UsageError, sift_text
+
+
+def report(name, got, line=12, address="7f3a91c04e50", folder=3):
+    return f"""{"_" * 20} test_{name} {"_" * 20}
+tmp_path = PosixPath('/tmp/pytest-of-ci/pytest-{folder}/test_{name}0')
+    def test_{name}(tmp_path):
+        till = open_till(tmp_path, currency="EUR", rounding="half-up", drawer="{name}")
+>       assert till.{name}() == 100
+E       assert {got} == 100
+E        +  where {got} = {name}()
+E        +    where {name} = <shop.Till object at 0x{address}>.{name}
+tests/test_till.py:{line}: AssertionError
+"""
+
+
+def run(failures, seconds=0.4, **changes):
+    """`failures` gives each failing test's wrong value."""
+    return (
+        "============================= test session starts ==============================\n"
+        + passes(80)
+        + "".join(f"tests/test_till.py::test_{name} FAILED\n" for name in failures)
+        + "=================================== FAILURES ===================================\n"
+        + "".join(report(name, got, **changes) for name, got in failures.items())
+        + f"=================== {len(failures)} failed, 80 passed in {seconds}s ===================\n"
+    )
+
+
+@pytest.fixture
+def since(tmp_path):
+    def compare(before, now, *args):
+        (tmp_path / "before").write_text(before)
+        return view(now, "--since", tmp_path / "before", *args)
+
+    return compare
+
+
+def test_a_rerun_shows_new_and_changed_failures_and_names_the_others(since):
+    before = run({"float": 91, "count": 92, "close": 93, "refund": 94})
+    moved = {"line": 19, "address": "7f88d2b1aa10", "folder": 4}
+    shown = since(before, run({"refund": 94, "void": 95, "float": 91, "count": 72}, 1.7, **moved))
+    assert "assert 95 == 100" in shown and "assert 72 == 100" in shown and 'drawer="void"' in shown
+    assert "assert 91" not in shown and "assert 94" not in shown
+    unchanged, gone = [line for line in shown.splitlines() if line.startswith("[... ") and "before" in line][
+        -2:
+    ]
+    assert "2 unchanged" in unchanged and "test_refund" in unchanged and "test_float" in unchanged
+    assert "no longer appears" in gone and "test_close" in gone and "test_count" not in gone
+    assert "4 failed, 80 passed in 1.7s" in shown
+
+
+def test_after_a_green_run_only_what_it_never_printed_is_evidence(since):
+    def log(clock, version, ending):
+        noise = "".join(
+            f"{clock} ERROR mirror {name} timed out, trying the next one in the list\n" for name in "abcdefgh"
+        )
+        return f"$ make check\n{noise}{passes(90)}using libzip {version}\n{passes(90, 90)}{ending}"
+
+    green, red = (
+        log("09:12:01", "1.9.2", "180 passed in 3.1s\n"),
+        log("14:40:37", "1.10.0", "make: *** [check] Error 2\n"),
+    )
+    shown = since(green, red)
+    assert "using libzip 1.10.0" in shown and "Error 2" in shown and "mirror" not in shown
+    assert "mirror" in view(red)
+
+
+def pods(age, **states):
+    rows = [
+        f"shop-{n:<9} {states.get(f'p{n}', 'Running'):<18} {age + n}m"
+        for n in range(60)
+        if states.get(f"p{n}") != ""
+    ]
+    return "\n".join([f"{'NAME':<14} {'STATUS':<18} AGE", *rows, ""])
+
+
+def test_a_polled_table_shows_its_header_and_the_rows_that_changed(since):
+    lines = since(pods(3), pods(5, p20="CrashLoopBackOff", p41="")).splitlines()
+    assert lines[0].split() == ["NAME", "STATUS", "AGE"] and lines[2].split() == [
+        "shop-20",
+        "CrashLoopBackOff",
+        "25m",
+    ]
+    assert lines[1] == "[... 2:21 omitted: 20 unchanged but for times]" and len(lines) == 6
+    assert lines[4] == "[... 1 from before no longer appears: shop-41 Running 44m]"
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_shows_the_records_that_changed(since, indent):
+    old = [{"id": n, "state": "open", "owner": f"team {n % 7}"} for n in range(90)]
+    new = [{"id": 900, "state": "draft"}, *old[:30], old[30] | {"state": "held"}, *old[32:]]
+    shown = since(*(json.dumps({"items": items}, indent=indent) for items in (old, new))).splitlines()
+    assert shown[:4] == [
+        '/items/0: {"id":900,"state":"draft"} (new)',
+        '/items/31: {"id":30,"state":"held","owner":"team 2"} (was "state":"open")',
+        "[... all else as in before: 88 records and values]",
+        "[... 1 from before no longer appears: id=31]",
+    ]
+
+
+def test_a_file_read_again_shows_a_change_under_its_headings(since):
+    body = "".join(f"        total += price_{n}(order)\n" for n in range(120))
+    old = f"import prices\n\n\nclass Till:\n    def total(self, order):\n{body}        return total\n"
+    shown = since(
+        old,
+        old.replace("+= price_70(", "-= price_70(").replace("        total += price_20(order)\n", ""),
+        "--path",
+        "a.py",
+    )
+    assert (
+        "class Till:\n    def total(self, order):\n" in shown
+        and "        total -= price_70(order)\n" in shown
+    )
+    assert "price_19(order)\n        total += price_21" in shown and "price_50" not in shown
+    assert "2 from before no longer appear: total += price_20(order) | total += price_70(order)" in shown
+
+
+def test_last_is_the_same_command_in_the_same_folder(tmp_path):
+    def rerun(text, folder="a", script="sh check"):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "out").write_text(text)
+        for name in ("check", "other"):
+            (tmp_path / folder / name).write_text("cat out; exit 1")
+        done = sift("run", "--since", "last", "--", "sh", "-c", script, cwd=tmp_path / folder, status=1)
+        return done.stdout.decode()
+
+    red = run({"float": 91, "count": 92})
+    assert "assert 91" in rerun(red)
+    assert "assert 91" not in rerun(red, script="touch edited && sh check")
+    assert "assert 91" in rerun(red, "b") and "assert 91" in rerun(red, script="sh other")
+    assert rerun("interrupted\n") == "interrupted\n"
+    assert "assert 91" in rerun(red), "the short run was the last"
+
+
+def test_a_key_names_the_earlier_output_in_the_api_too():
+    red = run({"float": 91, "count": 92})
+    key = key_of(view(red))
+    result = sift_text(red, since=key)
+    assert result.text == view(red, "--since", key[:8]) and f"2 unchanged since {key}" in result.text
+    assert gaps(result.text)
+    with pytest.raises(UsageError, match="no file, no key"):
+        sift_text(red, since="0" * 12)
+
+
+def test_an_unknown_earlier_output_is_refused_before_the_command_runs(tmp_path):
+    done = sift("run", "--since", "gone.log", "--", "touch", "ran", cwd=tmp_path, status=2)
+    assert b"gone.log" in done.stderr and not (tmp_path / "ran").exists()
