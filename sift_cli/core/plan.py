@@ -66,6 +66,7 @@ class Job:
         self.role = role_of(options.steps)
         self.comparing = options.since is not None  # then `Plan.failures` need rows of their own
         self.printed = ""  # the start of the input, if it went out live before the source
+        self.type_given = options.type is not None
         self.keep = options.keep
         self.status = options.status
         self.lossless = options.lossless  # a lossy plan is of no use
