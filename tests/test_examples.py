@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from support import ROOT, key_of, sift
+from support import ROOT, key_of, passes, sift
 
 EXAMPLES = ROOT / "examples"
 FACTS = ("test_half_a_cent_rounds_up", "Decimal('2.20') == Decimal('2.21')", "1 failed, 355 passed")
@@ -31,6 +31,22 @@ def test_the_ci_step_fails_with_the_build_and_keeps_its_log(tmp_path):
     log = sift("retrieve", key_of(done.stdout), "--stash-dir", "build-logs", cwd=tmp_path).stdout
     assert log.count(b" PASSED") == 355
     assert subprocess.run([EXAMPLES / "ci-step.sh", "true"], cwd=tmp_path).returncode == 0
+
+
+def test_the_ci_step_can_leave_out_what_a_green_run_printed(tmp_path, monkeypatch):
+    noise = "".join(
+        f"ERROR: the {name} mirror is slow, retrying\n" for name in ("east", "west", "old", "new") * 5
+    )
+    (tmp_path / "main.log").write_text(f"{passes(60)}{noise}60 passed in 1.0s\n")
+    (tmp_path / "build").write_text(
+        f"{passes(60)}{noise}schema is at 41\n{passes(60, 60)}make: *** Error 1\n"
+    )
+    monkeypatch.setenv("GREEN_LOG", "main.log")
+    (tmp_path / "make").write_text("cat build; exit 1")
+    shown = subprocess.run(
+        [EXAMPLES / "ci-step.sh", "sh", "make"], cwd=tmp_path, capture_output=True, text=True
+    ).stdout
+    assert "schema is at 41" in shown and "mirror" not in shown
 
 
 def test_recovery_from_the_terminal():

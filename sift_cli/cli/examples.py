@@ -16,6 +16,7 @@ EXAMPLES: dict[str, list[tuple[str, str]]] = {
     "run": [
         ("sift run -- make", "shorten a build's output"),
         ("sift run -b 2000 -- cargo test", "in at most 2,000 tokens"),
+        ("sift run --since last -- pytest", "only what changed since its last run here"),
         ("sift run -- sh -c 'make && make test'", "a shell line needs a shell"),
     ],
     "retrieve": [

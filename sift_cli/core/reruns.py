@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from sift_cli.core.earlier import Earlier, leave_out, listed, no_longer_appear
-from sift_cli.core.plan import BODY, EXTRA, NAME, Failure, Plan, Unit
+from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Failure, Plan, Unit
 from sift_cli.core.volatile import steady
 
 _LEAD_ROWS = 3  # before a new failure; they may say where it happened
 _MOST_RESTORED, _RESTORED_ROWS = 5, 60
+_SHORT_REPORT = 16  # rows
 _MOST_OF_A_SHAPE = 3
 _FEW_NEW_ROWS = 40  # so few that even routine ones are evidence
 _MOST_COMPARED_ROWS = 30_000
@@ -119,24 +120,27 @@ def _leave_out_printed(plan: Plan, fresh: list[Failure], printed: _Printed, fail
         ]
     )
     known = {row for row in wanted - needed if plan.rows[row] in printed} | reports
-    if failed:  # a heading may be that of a new failure
+    if failed and fresh:  # a heading may be that of a new failure
         known -= {row for unit in plan.units if unit.tier == NAME for row in unit.rows} - reports
+    known.discard(max(wanted, default=0))
 
     def note(start: int, end: int) -> str | None:
         rows = range(start, end)
         if known.isdisjoint(rows) or not plan.holes.isdisjoint(rows) or len(rows) > _MOST_COMPARED_ROWS:
             return None
-        return "as before" if all(row in reports or plan.rows[row] in printed for row in rows) else None
+        new = [row for row in rows if row not in reports and plan.rows[row] not in printed]
+        if not all(row in plan.routine for row in new):
+            return None
+        return f"as before, and {len(new)} routine" if new else "as before"
 
     leave_out(plan, known, note, NAME)
+    leave_out(plan, known & reports, note, ENDING)
     plan.units += [Unit((failure.head,), NAME, "a new failure", 1) for failure in fresh]
-    # The format may have folded a report as the repeat of one that is now left out.
-    folded = [
-        failure for failure in fresh if 2 * len(wanted.intersection(failure.rows)) < min(len(failure.rows), 6)
+    # A short report comes whole, and so does one that the format folded as the repeat of an older one.
+    whole = [
+        each for each in fresh if len(each.rows) <= _SHORT_REPORT or len(wanted.intersection(each.rows)) < 3
     ]
-    plan.units += [
-        Unit(each.rows[:_RESTORED_ROWS], BODY, "a new failure") for each in folded[:_MOST_RESTORED]
-    ]
+    plan.units += [Unit(each.rows[:_RESTORED_ROWS], BODY, "a new failure") for each in whole[:_MOST_RESTORED]]
 
 
 def _add_evidence(plan: Plan, printed: _Printed) -> None:
