@@ -39,7 +39,7 @@ def test_the_ci_step_can_leave_out_what_a_green_run_printed(tmp_path, monkeypatc
     )
     (tmp_path / "main.log").write_text(f"{passes(60)}{noise}60 passed in 1.0s\n")
     (tmp_path / "build").write_text(
-        f"{passes(60)}{noise}schema is at 41\n{passes(60, 60)}make: *** Error 1\n"
+        f"{passes(60)}{noise}{passes(9)}schema is at 41\n{passes(60, 60)}make: *** Error 1\n"
     )
     monkeypatch.setenv("GREEN_LOG", "main.log")
     (tmp_path / "make").write_text("cat build; exit 1")

@@ -34,4 +34,5 @@ def protect(plan: Plan, job: Job, is_short: bool) -> None:
 def keep_ending(plan: Plan) -> None:
     """A command that failed says why at its end."""
     ending = [row for row in range(len(plan.rows))[-_ENDING_ROWS:] if plan.rows[row].strip()]
+    ending = [row for row in ending[:-1] if row not in plan.routine] + ending[-1:]
     plan.units += [Unit((row,), ENDING, "the ending", row - len(plan.rows)) for row in ending]

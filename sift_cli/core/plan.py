@@ -73,10 +73,13 @@ class Job:
         self.budget = options.ceiling  # may be infinite
         self.tokens = tokens  # of the whole input
 
-    def without_loss(self) -> Job:
+    def replace(self, **changes: object) -> Job:
         job = Job.__new__(Job)
-        vars(job).update(vars(self), lossless=True)
+        vars(job).update(vars(self), **changes)
         return job
+
+    def without_loss(self) -> Job:
+        return self.replace(lossless=True)
 
 
 class Plan:

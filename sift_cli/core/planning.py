@@ -98,15 +98,16 @@ class Planner:
         return plans
 
     def _earlier_plans(self, text: str) -> list[Plan]:
+        job = self._job.replace(status=None)  # that is this run's
         text = envelope.inside(text) if self._job.careful else text
         if self._format is not self._formats.fallback and self._formats.is_skimmed(
             self._format.name, text, len(text)
         ):
             blocks = whole_lines(text[at : at + (1 << 20)] for at in range(0, len(text), 1 << 20))
-            source = self._formats.skim(blocks, self._job, 0)
+            source = self._formats.skim(blocks, job, 0)
         else:
             source = Source.of(text)
-        return self._format.plan(source, self._job) if source.lines else []
+        return self._format.plan(source, job) if source.lines else []
 
     def _compared(self, source: Source, earlier: Earlier) -> list[Plan]:
         from sift_cli.core import repeats, reruns
