@@ -18,12 +18,28 @@ _RUNNER_LINES = (
     "Reading package lists", "Cloning into ", "error[E", "-- Detecting ", "TAP version ", "FAILED ",
     "Exception in thread ", "goroutine ", "Author: ", "Setting up ", "ok  \t", "PASS ", "FAIL ",
     "Terraform will perform", "Terraform used the", "OpenTofu will perform", "Fatal Python error",
+    "not ok ", "ok 1 ", "ok 2 ",
+)  # fmt: skip
+# One of these is enough.
+_SURE_LINES = (
+    "--- FAIL: ", "=== RUN   ", " RUN  v", " Test Files  ", "Test Suites: ", "test result: ",
+    "FAILED (failures=", "FAILED (errors=", "⎯⎯⎯⎯", " ELIFECYCLE ", "ok  \t", "FAIL\t",
 )  # fmt: skip
 _LEVELS = frozenset("TRACE DEBUG INFO NOTICE WARN WARNING ERROR FATAL PASSED FAILED".split())
-_RUNNER_MARKS = (": error", ": warning", " HTTP/1", " passed", " failed", "^^", " warning  ", " error  ")
+_RUNNER_MARKS = (
+    ": error",
+    ": warning",
+    " HTTP/1",
+    " passed",
+    " failed",
+    "^^",
+    " warning  ",
+    " error  ",
+    " error MD",
+)
 _DIAGNOSTIC = lazy(
     r'[\d)]: (?:error|warning)[: ]| HTTP/1\.1" \d|[|│] +\^\^|\d (?:passed|failed)(?:, \d| in \d)'
-    r"|\d:\d+  +(?:error|warning)  "
+    r"|\d:\d+  +(?:error|warning)  |:\d+ error MD\d"
 )
 _TICKS = (" ✓ ", " ✔ ")
 _EARLY_SIGNS = ("Z ##[group]", ": Refreshing state... [id=")
@@ -39,6 +55,8 @@ def recognise(sample: Sample) -> bool:
     lines = sample.lines[:40] + sample.lines[40:][-20:]
     if "\x1b" in sample.text or "^[[" in sample.text:
         lines = ANSI.sub("", "\n".join(lines).replace("^[[", "\x1b[")).split("\n")
+    if any(map(methodcaller("startswith", _SURE_LINES), lines)):
+        return True
     signs = sum(map(methodcaller("startswith", _RUNNER_LINES), lines))
     if (
         signs >= 2
@@ -63,6 +81,7 @@ def _has_results(lines: list[str], signs: int) -> bool:
 
 
 def plan(source: Source, job: Job) -> list[Plan]:
+    from sift_cli.formats.findings import regroup
     from sift_cli.formats.log.planner import plan_log
 
-    return [plan_log(source, job)]
+    return regroup(plan_log(source, job), job)

@@ -11,8 +11,9 @@ from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import has_any
 from sift_cli.formats.log.reading import Reading
 
+BRIEF, USUAL, FULL = range(3)  # how much of a block is essential
 _MARKED = layouts.MARKED_MESSAGE + " "
-_MESSAGE_ROWS = 30
+_SHORT_MESSAGE_ROWS, _MESSAGE_ROWS, _FULL_MESSAGE_ROWS = 12, 30, 40
 _PROJECT_FRAMES, _FEW_PROJECT_FRAMES = 12, 6
 _CRASH_FRAMES = 5  # with no exception to go by, these say what was going on
 _QUOTE = 50  # characters
@@ -31,8 +32,9 @@ def place_and_message(body: str) -> tuple[str, str]:
 class Anatomy:
     """A block's rows by their use: `essential` ones stay, and `helpful` ones if there is room."""
 
-    def __init__(self, log: Reading, block: Block, shown_frames: set[str], is_brief: bool) -> None:
-        self._most_frames = _FEW_PROJECT_FRAMES if is_brief else _PROJECT_FRAMES
+    def __init__(self, log: Reading, block: Block, shown_frames: set[str], detail: int) -> None:
+        self._detail = detail
+        self._most_frames = _FEW_PROJECT_FRAMES if detail == BRIEF else _PROJECT_FRAMES
         self._shown_frames = shown_frames  # of libraries, so that each is shown only once in a log
         self._log = log
         self._block = block
@@ -196,13 +198,17 @@ class Anatomy:
     def _needed_message(self) -> list[int]:
         """A long message keeps its start, its end, its errors and what a diff in it changes."""
         log, rows = self._log, self.message
-        if len(rows) <= 12:
+        if len(rows) <= (_FULL_MESSAGE_ROWS if self._detail == FULL else _SHORT_MESSAGE_ROWS):
             return rows
         seen: dict[str, int] = {}
         fresh = []
         for row in rows:
             seen[log.shapes[row]] = count = seen.get(log.shapes[row], 0) + 1
-            if count <= (1 if len(rows) > 100 else 3) or _is_change(log.bodies[row]):
+            if (
+                count <= (1 if len(rows) > 100 else 3)
+                or _is_change(log.bodies[row])
+                or self._is_diagnostic(row)
+            ):
                 fresh.append(row)
         if len(fresh) <= _MESSAGE_ROWS:
             return fresh
@@ -216,9 +222,14 @@ class Anatomy:
         ]
         return fresh[: _MESSAGE_ROWS // 2] + telling[:_MESSAGE_ROWS] + fresh[-4:]
 
+    def _is_diagnostic(self, row: int) -> bool:
+        return self._log.kinds[row] == k.ERROR and bool(v.DIAGNOSTIC.search(self._log.bodies[row]))
+
     def _needed_excerpt(self) -> list[int]:
         """Of quoted source, the lines that are pointed at, and what is said about them."""
         bodies, rows = self._log.bodies, self._excerpt[:80]
+        if self._detail == BRIEF and self._block.kind == k.TITLE and self.own_frame:
+            return []
         quoted = [row for row in rows if bodies[row].lstrip(" " + layouts.POINTERS)[:1].isdigit()]
         marks = [row for row in rows if row not in quoted and bodies[row].strip(" |│_")]
         pointed = [

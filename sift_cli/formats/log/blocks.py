@@ -16,6 +16,7 @@ _LONGEST_BLOCK, _LONGEST_MESSAGE = 2000, 80
 _LONGEST_LOOSE_REPORT = 40  # under a title that is no banner, with nothing indented
 _LOOSE_LINES = {k.ERROR: 3, k.TITLE: 3, k.TROUBLE: 1}  # unindented, and still perhaps the message
 _LONGEST_OUTPUT, _WRAPPER_ROWS = 300, 30
+_PROBE_ROWS = 40
 _BACKGROUND = 20  # a line with more look-alikes than this doesn't continue a message
 
 
@@ -30,7 +31,19 @@ class Block:
         self.rows = range(head + 1, end)
         self.lead = lead
         self.name = _rest_of_title(log, head, self.rows) if kind == k.TITLE else []
-        self.is_probe = kind == k.ERROR and has_any(log.bodies[head][:200], layouts.PROBE_FILES)
+        self.is_probe = kind == k.ERROR and _is_probe(log, head, end)
+
+
+def _is_probe(log: Reading, head: int, end: int) -> bool:
+    """An error in a trial program, or one between two questions of a build that then went on."""
+    bodies = log.bodies
+    if has_any(bodies[head][:200], layouts.PROBE_FILES):
+        return True
+    around = bodies[max(0, head - 2) : head + 1], bodies[end : end + _PROBE_ROWS]
+    is_between = all(any(body.startswith(layouts.PROBE_STARTS) for body in side) for side in around)
+    return is_between and not (
+        bodies[head].startswith(layouts.PROBE_STARTS[0]) or layouts.GAVE_UP.match(bodies[head])
+    )
 
 
 def _rest_of_title(log: Reading, head: int, rows: range) -> list[int]:
@@ -111,6 +124,8 @@ def _report_end(log: Reading, head: int) -> int:
     limit = min(len(kinds), head + _LONGEST_BLOCK)
     indent = log.indent(head)
     following = next((row for row in range(head + 1, min(limit, head + 4)) if kinds[row] != k.BLANK), head)
+    if kinds[following] == k.ERROR and layouts.COMPILER_ERROR.match(bodies[following]):
+        return head + 1  # the test didn't compile, and each error has a block of its own
     banner = bodies[head].startswith(layouts.BANNERS)
     nested = not banner and log.indent(following) > indent
     if not banner and not nested:
@@ -235,7 +250,10 @@ def _lead(log: Reading, head: int, covered: int) -> list[int]:
     kinds = log.kinds
     lead = []
     row = head - 1
-    while row >= covered and leads_in(log, row):
+    is_listed = kinds[head] == k.WARNING and log.indent(head)
+    while row >= covered and (
+        leads_in(log, row) or (is_listed and layouts.LISTED_PLACE.match(log.bodies[row][:300]))
+    ):
         lead.append(row)
         row -= 1
     if lead or (row >= covered and kinds[row] == k.FRAME and not log.indent(row)):

@@ -9,7 +9,7 @@ from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.shared import error_words
 
 _BOILERPLATE = runners.CHATTER + v.PREAMBLE
-_KNOWN_STARTS = _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS
+_KNOWN_STARTS = _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS + (v.NO_TESTS,)
 _TO_SPACES = str.maketrans(dict.fromkeys(':[](),="*;`{}', " "))
 _LONGEST_TALLY, _LONGEST_FRAME = 23, 8  # in words
 
@@ -213,6 +213,8 @@ def _by_layout(body: str, text: str) -> str | None:
 def _by_start(body: str, text: str) -> str | None:
     if text.startswith(_BOILERPLATE):
         return k.BOILERPLATE
+    if text.startswith(v.NO_TESTS):
+        return k.SKIPPED
     if text.startswith(v.CONCLUSIONS):
         return k.SUMMARY
     return k.ERROR if text.startswith(v.ERROR_STARTS) or body.startswith(v.DIFF_STARTS) else None

@@ -27,6 +27,7 @@ class Cleaned:
         self.lossy = False
         self.red: set[int] = set()
         self.redrawn: set[int] = set()  # lines that a later cursor movement wrote over
+        self.named_steps: list[int] = []  # the only rows that still name their job and step
         text = source.text
         if not (lossless or is_asked_for):
             text = self._without_runner_times(text)
@@ -54,8 +55,20 @@ class Cleaned:
                 is_stamped = len(pattern.findall(head)) * 2 > head.count("\n")
                 if is_stamped and (kept or any(map(text.__contains__, runners.SIGNS))):
                     self.lossy = True
-                    return pattern.sub(kept, text)
+                    text = pattern.sub(kept, text)
+                    return self._with_each_step_named_once(text) if kept else text
         return text
+
+    def _with_each_step_named_once(self, text: str) -> str:
+        lines = text.split("\n")
+        prefix = "\n"
+        for row, line in enumerate(lines):
+            if line.startswith(prefix):
+                lines[row] = line[len(prefix) :]
+            elif match := runners.JOB_AND_STEP.match(line):
+                prefix = match[0]
+                self.named_steps.append(row)
+        return "\n".join(lines)
 
     def _as_seen(self, index: int, row: str, lossless: bool) -> str:
         if "\x1b" in row:

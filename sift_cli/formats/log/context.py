@@ -49,6 +49,11 @@ def _announcements(log: Reading) -> Learned:
     return {row: k.STARTED for row, body in enumerate(log.bodies) if body.strip() in ended}
 
 
+def _passed_suites(log: Reading) -> Learned:
+    rows = [row for row in log.rows_of(k.SUMMARY) if layouts.PASSED_SUITE.match(log.bodies[row])]
+    return dict.fromkeys(rows[:-1], k.PASSED) if len(rows) >= CROWD else {}
+
+
 def _headings_of_passes(log: Reading) -> Learned:
     kinds, bodies, found = log.kinds, log.bodies, {}
     if not has_any(log.text, (*layouts.TICKS, layouts.DOCUMENTED_HINT)):
@@ -71,7 +76,7 @@ def _odd_routine(log: Reading) -> Learned:
     """A line is noise only if all of it is, so one with more words of its own than the others isn't."""
     rows_by_kind: dict[str, dict[object, list[int]]] = {}
     for row, kind in enumerate(log.kinds):
-        if kind in _CHECKED:
+        if kind in _CHECKED and kind == log.own_kinds[row]:
             rows_by_kind.setdefault(kind, {}).setdefault(log.templates[row], []).append(row)
     return {
         row: k.PLAIN
@@ -92,6 +97,8 @@ def _odd_rows(log: Reading, kind: str, groups: list[list[int]]) -> list[int]:
     usual = next(
         own for (own, _), count in zip(ranked, beyond, strict=True) if count > max(1, total * _MOST_ODD)
     )
+    if usual > (1 if kind == k.PASSED else 2):
+        return []  # they are sentences, and some are longer
     return [row for own, rows in ranked if own > usual and len(rows) < CROWD for row in rows]
 
 
@@ -176,6 +183,7 @@ def _output_of_passes(log: Reading) -> Learned:
 PASSES = (
     _appendices,
     _announcements,
+    _passed_suites,
     _headings_of_passes,
     _odd_routine,
     _diagnostics,

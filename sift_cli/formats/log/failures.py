@@ -7,6 +7,7 @@ from collections import Counter
 from sift_cli.core.plan import BODY, EXTRA, NAME, Failure
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts, notes, runners
+from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import Anatomy
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.failing_tests import FailingTest, failing_tests
@@ -21,6 +22,7 @@ _FEW_TESTS, _FEW_TESTS_IN_CI = 2, 10  # up to this many keep every line that nam
 _PROBE_REACH = 30  # a probe this few rows above an error may be its cause
 # Scores of EXTRA units, which fall with each look-alike.
 _REPEAT, _CONTEXT, _IN_PASSED_STEP = 0.8, 0.5, 0.5
+_LOGGED_RANK = -2.5
 _ELSEWHERE = "the same error elsewhere"
 
 
@@ -37,6 +39,8 @@ class Failures:
             for test in self._tests
             for block in (*test.reports, *test.verdicts, *test.output)
         }
+        self._left = {block.head: left for left, block in enumerate(reversed(self._blocks))}
+        self._has_reports = any(test.reports for test in self._tests)
         self._ends = {block.rows.stop for block in self._blocks}
         self._named: set[str] = set()  # tests that a shown line names
         self._settled: set[int] = set()  # verdicts that need no other handling
@@ -89,7 +93,7 @@ class Failures:
         return bool(report) and all(bodies[row].strip(layouts.BULLETS) in report for row in verdict.rows)
 
     def _pick_block(self, block: Block) -> None:
-        anatomy = self.picker.anatomy(block, is_brief=len(self._causes) >= _FIRST_ALIKE)
+        anatomy = self.picker.anatomy(block, is_late=len(self._causes) >= _FIRST_ALIKE)
         cause = anatomy.cause()
         repeats = self._causes[cause] if cause else 0
         test = self._test_of.get(block.head)
@@ -181,13 +185,17 @@ class Failures:
             picker.notes.count(head, notes.ERROR, anatomy.place)
         if alike >= _SAMPLE and self.log.crowd[head] > _FLOOD and not is_test:
             return
-        rank = -alike / 4 - len(self._causes) / 1000
+        # The first errors may be the cause, and the last ones ended the run.
+        rank = -alike / 4 - min(len(self._causes), self._left[head]) / 1000
+        is_logged = self._has_reports and not test and bool(v.EVENT.search(self.log.rows[head][:80]))
+        if is_logged:  # by the code under test, which may well be meant to fail
+            rank += _LOGGED_RANK
         if is_test:
             picker.add((head, *block.name), NAME, "a failing test", -0.1)
         else:
             picker.add(
                 (*self._headings(block, anatomy), head),
-                NAME if alike < _FIRST_ALIKE else BODY,
+                NAME if alike < _FIRST_ALIKE and not is_logged else BODY,
                 "an error",
                 rank,
             )

@@ -5,9 +5,10 @@ from __future__ import annotations
 # Routine kinds are named as a gap counts them.
 PASSED, SKIPPED, STARTED, REQUEST, PROGRESS = "passed", "skipped", "started", "requests", "progress lines"
 DOWNLOAD, INSTALL, BUILD_STEP, RUN = "downloads", "installs", "build steps", "runs"
+SATISFIED = "already installed"
 STEP = "steps"  # starts with a verb that any program may use
 REFRESH = "refresh lines"  # what a tool reads before it makes a plan
-ACTIVITIES = frozenset({DOWNLOAD, INSTALL, BUILD_STEP, RUN, STEP})
+ACTIVITIES = frozenset({DOWNLOAD, INSTALL, BUILD_STEP, RUN, SATISFIED, STEP})
 ROUTINE = ACTIVITIES | {PASSED, SKIPPED, STARTED, REQUEST, PROGRESS, REFRESH}
 BLANK, PLAIN, COMMAND, SUMMARY = "blank", "plain", "command", "summary"
 BOILERPLATE = "boilerplate"  # what a tool prints with every run or every failure

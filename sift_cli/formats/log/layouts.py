@@ -20,6 +20,7 @@ GROUP_INDENT = 2  # by which a group of ticked tests stands to their left
 DOCUMENTED_TEST, DOCUMENTED_HINT = lazy(r"\w+ \([\w.]+\)$"), " ... ok"
 # A parallel worker names a test when it starts, and again with its result.
 WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"), "[gw"
+PASSED_SUITE = lazy(r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$")  # one of many is no summary
 # Go says whose output follows, and prints it like diagnostics whether or not that test passes.
 OWNER_STARTS, OWNER = ("=== ", "--- "), lazy(r"=== (?:RUN|CONT|NAME) +(\S+)| {0,40}--- (\w+): (\S+)")
 OWNER_HINT, OWN_LOG, OWNER_FAILED = "=== RUN ", lazy(r"\s+\S+\.go:\d+: |\s{8}"), "FAIL"
@@ -32,6 +33,8 @@ APPENDICES = (
     "The following additional packages",
 )
 APPENDIX_LINES = ("  ", "=>")
+
+LISTED_PLACE = lazy(r"\S+(?:::\S.*|:\d+|: \d+ warnings?)$")  # where a warning below it was raised
 
 # Traces.
 CALL_ABOVE_FRAME = Pair((k.FRAME, k.NOTE), r".*\.go:", r"created by |.*\)$", k.CALL)
@@ -83,6 +86,15 @@ PROBE_FILES = (
     "conftest.c", "conftest.o", "CMakeTmp/", "CMakeScratch/", "cmTC_", "CheckSymbolExists.c",
     "CheckIncludeFile.c", "meson-private/tmp", "_configtest.", "/config-temp/",
 )  # fmt: skip
+PROBE_STARTS = (
+    "checking ",
+    "configure:",
+    "-- Performing Test",
+    "-- Looking for",
+    "-- Check",
+    "Checking for ",
+)
+GAVE_UP = lazy(r"configure:(?:\d+:)? error|CMake Error|.*ERROR: ")
 # How a wrapper says that a failed command's output follows.
 OUTPUT_ENDS = (":", "-", "=", ">")
 OUTPUT_FOLLOWS = lazy(
@@ -91,6 +103,7 @@ OUTPUT_FOLLOWS = lazy(
 FAILED_TARGET = lazy(r"g?make\[\d+\]: \*\*\* \[(?:\S+ )?(\S+)(?<!/all)\]")
 
 # Reports of failing tests. One under a banner isn't indented, and runs to the next.
+COMPILER_ERROR = lazy(r"\s*\S+:\d+:\d+(?: -|:) error\b")
 BANNERS = ("_", "----", "FAIL:", "ERROR:", " FAIL ")
 INDENTED_SUMMARY = " FAIL "  # the banner of a runner that indents its summary too
 VERDICT_TITLES = ("-", "not")  # with nothing indented below them, these are only a verdict
@@ -117,12 +130,12 @@ COULD_NOT_RUN, NAMES_TEST = "ERROR", lazy(r"\.py(?:::| *$| - )| \.\.\. ERROR")
 
 # Lines that open a part of a run, and those that close one.
 SECTION_STARTS = (
-    "##[", "::", "==", "--", "make", "ninja: E", "> Task", "[INFO] Building", "Step ", "STEP ", "#", "TASK [",
-    "***", "stdout | ", "stderr | ", "ERROR in ",
+    "##[", "::", "==", "--", "make", "ninja: E", "[INFO] Building", "Step ", "STEP ", "#", "TASK [",
+    "***", "stdout | ", "stderr | ", "> ",
 )  # fmt: skip
 SECTION = lazy(
     r"(?:##\[group\]|::group::)(?!Run )|(?:=+>|--+>) \S|=== (?:RUN|CONT|NAME) |[=-]{2,} \S.{0,80} [=-]{2,}$"
-    r"|(?:g?make(?:\[\d+\])?|ninja): Entering directory|> Task |\[INFO\] Building (?!jar)"
+    r"|(?:g?make(?:\[\d+\])?|ninja): Entering directory|> Task |> \S+@|\[INFO\] Building (?!jar)"
     r"|(?i:step) \d+/\d+ ?:|#\d+ \[.*\d+/\d+\] |TASK \[|\*{3,} Module |std(?:out|err) \| "
 )
 SECTION_END = lazy(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sift_cli.core.plan import EXTRA, Plan, Unit
 from sift_cli.formats.log import evidence
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log.anatomy import Anatomy
+from sift_cli.formats.log.anatomy import BRIEF, FULL, USUAL, Anatomy
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.features import Features
 from sift_cli.formats.log.headings import Headings
@@ -32,8 +32,9 @@ class Picker:
         self.notes = Notes(log, plan.holes, self.in_focus, self.settled)
         self._shown_frames: set[str] = set()
 
-    def anatomy(self, block: Block, is_brief: bool = False) -> Anatomy:
-        return Anatomy(self.log, block, self._shown_frames, is_brief)
+    def anatomy(self, block: Block, is_late: bool = False) -> Anatomy:
+        detail = FULL if self.keeps_context else BRIEF if is_late else USUAL
+        return Anatomy(self.log, block, self._shown_frames, detail)
 
     def known_noise(self) -> set[int]:
         log = self.log

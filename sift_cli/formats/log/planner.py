@@ -60,15 +60,18 @@ def _read(plan: Plan, cleaned: Cleaned, job: Job) -> Picker:
     echoes = steps.echoes(log.bodies)
     log.learn(context.redraws(log, cleaned.redrawn))
     if failed_steps is not None:
-        log.learn(steps.quoted_scripts(log))
+        log.learn(steps.quoted_scripts(log, range(len(log.rows))))
     log.learn({row: k.COMMAND for rows in echoes for row in rows})
+    banners = set(steps.script_banners(log, echoes))
+    log.learn({row: k.RUN for rows in banners for row in rows})
     for find in context.PASSES:
         log.learn(find(log))
     picker = Picker(plan, log, Features(log, failed_steps, cleaned.red), keeps_context=job.whole)
     plan.describe = picker.notes.describe
     plan.describe_briefly = partial(picker.notes.describe, briefly=True)
     plan.failed = bool(failed_steps)
-    _pick_commands(picker, echoes)
+    _pick_commands(picker, [rows for rows in echoes if rows not in banners])
+    plan.units += [Unit((row,), NAME, "the job and step", 2) for row in cleaned.named_steps]
     return picker
 
 

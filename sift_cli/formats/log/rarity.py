@@ -12,7 +12,7 @@ from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import is_library
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import CROWD, Reading
-from sift_cli.formats.log.repeats import counted_repeats
+from sift_cli.formats.log.repeats import counted_repeats, masked
 
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
 _SHORT_RUN = 8
@@ -67,7 +67,9 @@ def pick_unknown(picker: Picker) -> None:
     events = {row for row in common if v.EVENT.search(log.rows[row][:80])}
     repeats = counted_repeats(log) if len(common) - len(events) >= CROWD else set()
     for row in [row for row in rows if row not in repeats]:
-        key = log.templates[row] if row in events else (log.bodies[row], *picker.headings.parents(row))
+        key = (
+            log.templates[row] if row in events else (masked(log.bodies[row]), *picker.headings.parents(row))
+        )
         if key not in seen:
             seen.add(key)
             picker.add_line(row, BODY, "not known to be noise", scores.RARE_RANK)

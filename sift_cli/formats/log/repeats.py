@@ -22,12 +22,16 @@ _STEADY = 5  # a value that changes at most once in this many lines is a setting
 _LONGEST = 1000
 
 
+def masked(line: str) -> str:
+    return _TIME_OR_HASH.sub("\0", line)
+
+
 def counted_repeats(log: Reading) -> set[int]:
     """Only within a run of them, so that records which share most of their lines stay whole."""
     groups: dict[tuple[str, ...], list[tuple[int, list[str]]]] = {}
     for row, body in enumerate(log.rows):
         if log.crowd[row] >= CROWD and len(body) < _LONGEST and log.kinds[row] != k.BLANK:
-            parts = _NUMBER.split(_TIME_OR_HASH.sub("\0", body))
+            parts = _NUMBER.split(masked(body))
             groups.setdefault(tuple(parts[::2]), []).append((row, parts[1::2]))
     group_of = {row: words for words, lines in groups.items() for row in _repeats(words, lines)}
     blank = set(log.rows_of(k.BLANK))

@@ -21,6 +21,7 @@ SIGNS = (
     "Z]\n",
     "\ufeff",
 )
+JOB_AND_STEP = lazy(r"[^\t\n]{1,200}\t[^\t\n]{1,200}\t")
 TIMES = (
     (lazy(rf"(?m)^(?:\ufeff?{_DATE}{{7}}Z|\[{_DATE}{{3}}Z\]|{_DATE}{{6}}Z \d\d[OE]\+?) ?"), ""),
     (lazy(rf"(?m)^([^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t)\ufeff?{_DATE}{{7}}Z ?"), r"\1"),
@@ -30,9 +31,25 @@ TIMES = (
 PREFIX = lazy(
     r"(?m)^(?:[A-Za-z][\w.-]{0,40} +\| ?|#\d+ \d+\.\d+ ?|[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
     r"|[@\w/.-]{1,40}:(?:build|test|lint)\w*: ?|==\d+== ?"
-    rf"|{_DATE}{{7}}Z |\[{_DATE}{{3}}Z\] |[@\w/.-]{{1,60}} (?:build|test|lint)[\w:]{{0,20}}: )"
+    rf"|{_DATE}{{7}}Z |\[{_DATE}{{3}}Z\] |[@\w/.-]{{1,60}} (?:build|test|lint)[\w:-]{{0,20}}[:$] "
+    r"|\[(?:build|test|lint|fmt|check)[\w:-]{0,30}\] )"
 )
-PREFIX_HINTS = ("| ", "#", "\t", ":build", ":test", ":lint", "Z ", "Z]", " build", " test", " lint")
+PREFIX_HINTS = (
+    "| ",
+    "#",
+    "\t",
+    ":build",
+    ":test",
+    ":lint",
+    "Z ",
+    "Z]",
+    " build",
+    " test",
+    " lint",
+    "[test",
+    "[lint",
+    "[build",
+)
 SPARSE_PREFIX = "==    at 0x"  # Valgrind's lines stand among the program's own
 
 # Command echoes. A shell's trace looks like a diff's added line, and npm names a script before it.
@@ -60,7 +77,17 @@ STEP_EXITED = '" exited with '
 QUOTED_SCRIPTS = {"##[group]Run ": "##[endgroup]", 'The command "': " exited with "}
 QUOTED_VERDICT = "failed"
 JOB_NAME = "Complete job name: "
-CHATTER = ("##[endgroup]", "travis_", "section_end:", "::endgroup::", "[Pipeline] ")
+LAST_WORDS = ("##[error]Process completed", "The command ", "ERROR: ", "No output", "The job")  # of a step
+CLEAN_UP = "Post job cleanup"
+CHATTER = (
+    CLEAN_UP,
+    "[command]/usr/bin/git ",
+    "##[endgroup]",
+    "travis_",
+    "section_end:",
+    "::endgroup::",
+    "[Pipeline] ",
+)
 
 # The starts of lines in which runners and builds give their result.
 _RESULTS = (

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from itertools import pairwise
 
 from sift_cli.core.source import Source
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import runners
+from sift_cli.formats.log.classify import reports_failure
 from sift_cli.formats.log.reading import Reading
 
-_LONGEST_SCRIPT = 400
+_LONGEST_SCRIPT, _LONGEST_MESSAGE = 400, 60
+_MOST_OTHER_STEPS = 2
+_FEW_SCRIPTS = 5
 
 
 def echoes(bodies: list[str]) -> list[range]:
@@ -42,25 +46,63 @@ def failed_steps(source: Source, log: Reading) -> list[range] | None:
     if not marks:
         return None
     starts = sorted({0, *[row for mark in marks for row, line in enumerate(source.lines) if mark in line]})
-    ends = {}
+    steps = [range(start, end) for start, end in pairwise([*starts, len(log.rows)])]
+    verdicts = {}
     for row, body in enumerate(log.bodies):
-        if (
-            body.startswith(runners.STEP_FAILED_STARTS) or runners.STEP_EXITED in body
-        ) and runners.STEP_FAILED.match(body):
-            ends[starts[bisect_right(starts, row) - 1]] = row + 1
-    return [range(start, end) for start, end in ends.items()]
+        is_likely = body.startswith(runners.STEP_FAILED_STARTS) or runners.STEP_EXITED in body
+        if is_likely and runners.STEP_FAILED.match(body):
+            verdicts[bisect_right(starts, row) - 1] = row
+    failed = [_up_to_verdict(log, steps[index], row) for index, row in verdicts.items()]
+    if failed and not any(_errors_in(log, step[:-1]) for step in failed):
+        # The step that failed only reported what an earlier one found, or a later one shows its log.
+        others = [step for index, step in enumerate(steps) if index not in verdicts]
+        failed += [step for step in others if _has_red_result(log, step)][-_MOST_OTHER_STEPS:]
+    return sorted(failed, key=lambda step: step.start)
 
 
-def quoted_scripts(log: Reading) -> dict[int, str]:
+def _up_to_verdict(log: Reading, step: range, verdict: int) -> range:
+    """An action's own message may go on for many lines."""
+    end = verdict + 1
+    if (
+        not log.bodies[verdict].startswith(runners.LAST_WORDS)
+        and runners.STEP_EXITED not in log.bodies[verdict]
+    ):
+        rest = range(end, min(step.stop, end + _LONGEST_MESSAGE))
+        end = next((row for row in rest if log.bodies[row].startswith(runners.CHATTER)), rest.stop)
+    return range(step.start, end)
+
+
+def _errors_in(log: Reading, step: range) -> bool:
+    quoted = quoted_scripts(log, step)
+    return any(log.kinds[row] in (k.ERROR, k.TITLE) and row not in quoted for row in step[1:])
+
+
+def _has_red_result(log: Reading, step: range) -> bool:
+    results = [log.bodies[row] for row in step if log.kinds[row] in (k.SUMMARY, k.ERROR)]
+    has_title = k.TITLE in log.kinds[step.start : step.stop]
+    return has_title or any(runners.RESULT.match(body) and reports_failure(body) for body in results)
+
+
+def quoted_scripts(log: Reading, within: range) -> dict[int, str]:
     """Runners quote a step's script and settings, and error words in there are not errors."""
     bodies, found = log.bodies, {}
     for opening, closing in runners.QUOTED_SCRIPTS.items():
-        for row in [row for row, body in enumerate(bodies) if body.startswith(opening)]:
+        for row in [row for row in within if opening in bodies[row]] if opening in log.text else ():
+            if not bodies[row].rpartition("\t")[2].startswith(opening) and not bodies[row].startswith(
+                opening
+            ):
+                continue
             rows = range(row, min(row + _LONGEST_SCRIPT, len(bodies)))
             end = next((at for at in rows if closing in bodies[at]), row)
             if runners.QUOTED_VERDICT not in bodies[row]:
                 found.update(dict.fromkeys(range(row + 1, end), k.BOILERPLATE))
     return found
+
+
+def script_banners(log: Reading, found: list[range]) -> list[range]:
+    """A package manager's echoes, where it runs so many scripts that they are its routine."""
+    banners = [rows for rows in found if log.bodies[rows.start].startswith(runners.SCRIPT)]
+    return banners[1:] if len(banners) > _FEW_SCRIPTS else []
 
 
 def job_name(log: Reading) -> list[int]:

@@ -71,13 +71,14 @@ SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL XPASS Skipped ignored ○ ↓".split(
 TAGS = frozenset("INFO info DEBUG debug npm remote go test of ==> -> > # ℹ <s>".split())
 _ACTIVITIES = {
     k.DOWNLOAD: """Downloading Downloaded Download downloading Fetching Fetched Get Hit Ign Collecting
-        Pulling Pull Requirement Retrieving Obtaining http""",
+        Pulling Pull Retrieving Obtaining http""",
     k.INSTALL: """Installing Unpacking Extracting Uninstalling Pouring update-alternatives inflating
         extracting""",
     k.BUILD_STEP: """Compiling Building Built Linking Generating Checking checking Consolidate Detecting
         Compiled compiling byte-compiling copying adding creating running writing reading Task
         CC CXX LD AR cc c++ gcc g++ clang clang++ libtool ar ranlib cmake gmake
         Fresh Documenting Counting Compressing Enumerating webpack.Progress Configuring CACHED DONE""",
+    k.SATISFIED: "Requirement",
     k.RUN: "Running",
     k.STEP: """Processing Preparing Selecting Setting Using Attempting Saved Saving Stored Created Adding
         Waiting Verifying Receiving Resolving Reading Scanning Performing Registering Making Looking Check
@@ -184,6 +185,8 @@ CONCLUSIONS = (
     "Receiving objects: 100%", "Done in ", "total size is ", "ok  \t", "[INFO] BUILD ",
     "# PASS: ", "Result: PASS", "Result: FAIL",
 )  # fmt: skip
+
+NO_TESTS = "?   \t"  # a Go package that has none
 
 # Results that look alike and are still each wanted.
 MEASUREMENTS = (" ns/op", " ns/iter", " ops/sec")
