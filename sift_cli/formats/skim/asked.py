@@ -12,7 +12,8 @@ from sift_cli.core.source import Source
 from sift_cli.formats.log.clean import Cleaned
 from sift_cli.formats.skim.loaded import Block
 
-_CONTROL_HINTS = Needles(["\n::", " ::", "\t::", "##vso[", "##[add-mask]"])
+# With fewer first bytes than these, the automaton searches for single bytes, which is ten times slower.
+_CONTROL_HINTS = Needles(["\n::", " ::", "\t::", "##vso[", "add-mask", "stop-commands", "set-output"])
 _MOST_TERMS = 8
 _PER_ID, _PER_TERM = 300, 60  # lines loaded
 

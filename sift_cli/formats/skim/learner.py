@@ -17,10 +17,11 @@ _MOST_PATTERNS = 3000
 
 # How many lines make a pattern. Fewer are rare, and all stay.
 _MANY = 100
-_MANY_WHEN_BUSY, _BUSY = 24, 6000  # in a log so varied that this many lines have had to wait
+_MANY_WHEN_BUSY, _BUSY = 24, 3000  # in a log so varied that this many lines have had to wait
 _MANY_LABELLED = 160
 _MANY_UNLIKE = 1000  # lines that share little more than their punctuation
 _FREQUENT = 8  # a token that occurs less often is a name or an id
+_USUAL_SHARE = 0.005  # of all lines so far
 _MOST_WORDINGS = 16  # of one punctuation; the others share a pattern
 _EXAMPLES, _MORE_EXAMPLES, _EARLY_PATTERNS = 2, 24, 20
 
@@ -54,17 +55,19 @@ class Learner:
         self.patterns: dict[Key, Pattern] = {}
         self._tokens = dict.fromkeys(NUMBER_SHAPES, NUMBER)  # and each frequent word, as itself
         self._usual: set[bytes] = set()  # words that are in many lines
+        self._exemplified: set[bytes] = set()
+        self._shared: dict[Key, set[bytes]] = {}  # the words that follow each start of an outline
         self._wordings: Counter[Key] = Counter()
         self._waited = 0
 
-    def learn(self, lines: list[Line]) -> bool:
+    def learn(self, lines: list[Line], lines_so_far: int) -> bool:
         """Returns whether a pattern was made or changed. Marks the lines that should stand for it."""
         self._waited += len(lines)
         many = _MANY if self._waited < _BUSY else _MANY_WHEN_BUSY
         for shape, count in Counter(chain.from_iterable([line.shapes for line in lines])).items():
             if count >= _FREQUENT and len(self._tokens) < 50_000:
                 self._tokens.setdefault(shape, shape)
-                if count >= many:
+                if count >= min(many, lines_so_far * _USUAL_SHARE):
                     self._usual.add(shape)
         changed = False
         for outline, wordings in self._grouped(lines).items():
@@ -105,26 +108,36 @@ class Learner:
         if is_new and (len(self.patterns) >= _MOST_PATTERNS or _is_too_vague(sorts, lines)):
             return False
         pattern = self.patterns.get(key) or Pattern(key[0], key[1], sorts)
-        examples = _MORE_EXAMPLES if len(self.patterns) < _EARLY_PATTERNS else _EXAMPLES
-        firsts = list(range(examples if is_new else 0))
+        examples = self._learn_columns(pattern, sorts, lines)
+        if not pattern.is_complete or (is_new and pattern.label and not _is_labelled(pattern, lines[0])):
+            return False
+        if is_new:
+            examples += lines[: _MORE_EXAMPLES if len(self.patterns) < _EARLY_PATTERNS else _EXAMPLES]
+        self.patterns[key] = pattern
+        for line in examples:
+            line.is_example = True
+        return True
+
+    def _learn_columns(self, pattern: Pattern, sorts: tuple[bytes, ...], lines: list[Line]) -> list[Line]:
+        """Returns the first line with each new word, and with each value that is new in its column."""
+        firsts: list[int] = []
         rows = [_TOKEN.findall(line.data)[:_MOST_TOKENS] for line in lines]
         shapes = zip(*[line.shapes for line in lines], strict=True)
-        for column, tokens, shaped in zip(pattern.columns, zip(*rows, strict=True), shapes, strict=True):
-            known = set(column.values)
+        for index, (tokens, shaped) in enumerate(zip(zip(*rows, strict=True), shapes, strict=True)):
+            column = pattern.columns[index]
             if column.sort == WORD:
-                column.learn_words(shaped, self._usual)
+                start = pattern.label, tuple(pattern.separators[: index + 1]), sorts[:index]
+                column.learn_words(shaped, self._usual, self._shared.setdefault(start, set()))
+                new = column.values.intersection(shaped) - self._exemplified
+                self._exemplified |= new
+                firsts += map(shaped.index, new)
             elif column.sort == ANY:
                 column.learn_any(tokens)
             else:
+                known = set(column.values)
                 column.learn_numbers(tokens)
-            if not column.general:
-                firsts += map((shaped if column.sort == WORD else tokens).index, column.values - known)
-        if not pattern.is_complete or (is_new and pattern.label and not _is_labelled(pattern, lines[0])):
-            return False
-        self.patterns[key] = pattern
-        for index in firsts:
-            lines[index].is_example = True
-        return True
+                firsts += () if column.general else map(tokens.index, column.values - known)
+        return [lines[index] for index in firsts]
 
 
 def _is_too_vague(sorts: tuple[bytes, ...], lines: list[Line]) -> bool:

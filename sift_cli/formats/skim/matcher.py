@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from threading import Thread
 
 import re2
 
@@ -14,6 +15,7 @@ from sift_cli.formats.skim.patterns import REST, Pattern, one_of
 
 _ALARMS = (*STEMS, "✗", "✘", "✕", "✖", "❌", *(f"\n{start}" for start in COMMAND_STARTS[:2]))
 _IN_A_NAME = b"_/-"
+_WORTH_A_THREAD, _FEW_UNMATCHED = 300_000, 30  # bytes, and lines in the block before
 _OPTIONS = re2.Options()
 _OPTIONS.encoding = re2.Options.Encoding.LATIN1
 _OPTIONS.max_mem = 48 << 20
@@ -24,6 +26,7 @@ class Matcher:
     def __init__(self, learnt: Iterable[Pattern] = ()) -> None:
         patterns = list(learnt)
         self._run = re2.compile(b"(?:%s)*" % one_of(patterns) if patterns else b"", _OPTIONS).match
+        self._is_settled = False
         re2.purge()  # or its cache would hold on to each earlier automaton
         # RE2 costs too much for each match, so lines that are counted are found by `re`.
         self._labelled = {
@@ -37,12 +40,28 @@ class Matcher:
         words = b" ".join({value for column in columns for value in column.values}).lower()
         self._alarms = Needles([alarm for alarm in _ALARMS if alarm.lstrip().encode() not in words])
 
-    def unmatched(self, data: bytes) -> Iterator[int]:
-        """The offset of each line that no pattern matches."""
-        at = 0
-        while (at := self._run(data, at).end()) < len(data):
-            yield at
+    def unmatched(self, data: bytes, most: int) -> list[int]:
+        """The offsets of the first lines that no pattern matches."""
+        if not self._is_settled or len(data) < _WORTH_A_THREAD:
+            found = self._unmatched(data, 0, len(data), most)
+        else:
+            # RE2 lets go of the interpreter's lock, so a second core can take half.
+            middle = data.index(b"\n", len(data) // 2) + 1
+            later: list[list[int]] = []
+            thread = Thread(target=lambda: later.append(self._unmatched(data, middle, len(data), most)))
+            thread.start()
+            found = self._unmatched(data, 0, middle, most)
+            thread.join()
+            found = (found + later[0])[:most]
+        self._is_settled = len(found) < min(most, _FEW_UNMATCHED)
+        return found
+
+    def _unmatched(self, data: bytes, at: int, end: int, most: int) -> list[int]:
+        found: list[int] = []
+        while len(found) < most and (at := self._run(data, at, end).end()) < end:
+            found.append(at)
             at = data.index(b"\n", at) + 1
+        return found
 
     def matching(self, lines: list[bytes], label: str = "") -> list[bool]:
         """Which lines a pattern matches: one with this label, or any."""

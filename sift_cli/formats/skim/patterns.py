@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 SEPARATORS = rb' \t\r\[\](),="*;`{}|'
@@ -28,26 +29,31 @@ class Column:
         self.sort = sort
         self.values: set[bytes] = set()
         self.general = b""
+        self._shared: set[bytes] = set()
         self._digits = 0
         self._takes_zero = takes_zero
 
     def expression(self) -> bytes:
         if self.general:
             return self.general
-        values = sorted(map(re.escape, self.values))
-        choice = values[0] if len(values) == 1 else b"(?:" + b"|".join(values) + b")"
+        choice = _choice(frozenset(self.values | self._shared))
         return choice.replace(b"0", b"[0-9]+") if self.sort == WORD else choice
 
     @property
     def is_wildcard(self) -> bool:
         return self.general == _WILDCARD
 
-    def learn_words(self, shapes: Iterable[bytes], usual: set[bytes]) -> None:
+    def learn_words(self, shapes: Iterable[bytes], usual: set[bytes], shared: set[bytes]) -> None:
+        """Columns that vary after the same start, as a level or a logger's name does, share their words."""
         seen = set(shapes)
         if len(seen | self.values) > _MOST_WORDS:
             self.general = _WILDCARD
-        else:
-            self.values |= seen & usual
+            return
+        self.values |= seen & usual
+        if len(self.values) > 1:
+            self._shared = shared
+            if len(shared) < _MOST_WORDS:
+                shared |= self.values
 
     def learn_any(self, tokens: Iterable[bytes]) -> None:
         is_hex = not self.is_wildcard and _HEX.fullmatch(b"".join(tokens))
@@ -89,6 +95,13 @@ class Pattern:
         ]
 
 
+@lru_cache(maxsize=4096)
+def _choice(values: frozenset[bytes]) -> bytes:
+    escaped = sorted(map(re.escape, values))
+    return escaped[0] if len(escaped) == 1 else b"(?:" + b"|".join(escaped) + b")"
+
+
+@lru_cache(maxsize=4096)
 def _separator(text: bytes) -> bytes:
     return rb"[^\n]*" if text == REST else re.escape(text).replace(b"\\ ", b" +")
 

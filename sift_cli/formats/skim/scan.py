@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from itertools import compress, islice, pairwise
+from itertools import compress, pairwise
 
 from sift_cli.core.plan import Job
 from sift_cli.core.source import BLOCK, Source, encode
@@ -20,7 +20,8 @@ _UNCOMPARED, _WITH_AN_ERROR_WORD = "not checked for rarity", "possible errors"
 _QUOTAS = {FAILING: 1500, ERRORS: 1000, COMMANDS: 2000, _PINNED: 20_000, _CONTEXT: 6000}
 _DEFAULT_BUDGET, _MOST_QUOTAS = 8000, 10
 _HEAD_LINES = 40
-_BEFORE, _AFTER, _WITH_CONTEXT = 3, 40, 3  # lines around the first errors of each shape
+_BEFORE, _AFTER = 3, 40  # lines around the first errors that are alike:
+_FIRST_OF_A_SHAPE, _FIRST_OF_AN_OUTLINE = 3, 20  # but for their numbers, or in their punctuation
 _HEX_DIGITS = b"0123456789abcdefABCDEF"
 _LEAST_BATCH = 300  # lines that wait before they are learnt from
 _MOST_WAITING, _MOST_WAITING_BYTES = 8000, 4 << 20
@@ -47,10 +48,10 @@ class Scan:
         self._effort += _EFFORT_PER_BLOCK * len(data) / BLOCK
         while data:
             most = min(self._room, int(self._effort))
-            offsets = list(islice(self._matcher.unmatched(data), max(0, most)))
             if most <= 0:
                 self._read(self._block(data), [], is_compared=False)
                 return
+            offsets = self._matcher.unmatched(data, most)
             end = data.index(b"\n", offsets[-1]) + 1 if len(offsets) == most else len(data)
             self._read(self._block(data[:end]), offsets, is_compared=True)
             data = data[end:]
@@ -122,10 +123,12 @@ class Scan:
         for line in [line for line in lines if line.label]:
             if line.label == COMMANDS and not line.data.rstrip().endswith((b"\\", b"`")):
                 continue
-            shape = hash(line.data.translate(None, _HEX_DIGITS))
-            seen = self._error_shapes[shape]
-            if seen < _WITH_CONTEXT and (self._quotas[_CONTEXT] or not (numbers or seen)):
-                self._error_shapes[shape] += 1
+            shape, outline = hash(line.data.translate(None, _HEX_DIGITS)), hash(line.separators)
+            seen = self._error_shapes
+            if seen[shape] >= _FIRST_OF_A_SHAPE or seen[outline] >= _FIRST_OF_AN_OUTLINE:
+                continue
+            if self._quotas[_CONTEXT] or not (numbers or seen[shape]):
+                seen.update((shape, outline))
                 self._load_until = line.number + _AFTER
                 around = set(range(_report_start(block, line.number), min(block.end, self._load_until)))
                 self._spend(_CONTEXT, len(around - numbers))
@@ -142,7 +145,7 @@ class Scan:
             self.loaded.add(number, block.line(number))
 
     def _learn(self) -> None:
-        if self._learner.learn(self._waiting):
+        if self._learner.learn(self._waiting, self.loaded.next_line):
             self._matcher = Matcher(self._learner.patterns.values())
             self._release_matched()
         self._release_excess()
