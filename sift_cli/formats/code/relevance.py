@@ -15,7 +15,7 @@ from sift_cli.formats.code.passages import Passage, paragraphs, passages_of
 from sift_cli.formats.code.words import Word
 
 _IDENTIFIER = lazy(r"[\w$]+")
-_REFERENCE = lazy(r"(\w*\.|)([A-Za-z_$][\w$]{2,})(\(?)")
+_REFERENCE = lazy(r"(\b\w*+\.|\.|)(?<![\w$])([A-Za-z_$][\w$]{2,}+)(\(?)")
 _FIELD = lazy(r"(?:self\.|this\.|->|@|\b[a-z]\.)(#?\w{4,80}+)(?!\()")
 _OWN_OBJECT = ("", "self.", "this.", "cls.")
 

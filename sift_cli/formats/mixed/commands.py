@@ -40,6 +40,7 @@ _PATH_LINE = lazy(r"[^\s:;,(){}\"']*/[^\s:;,(){}\"']*$")
 _HOST_LINES = 8  # that a host may have put before the output; it puts fewer after it
 _SHORTEST_RUN = 5
 _LOOK_AHEAD = 40
+_END_LINES = 10_000
 
 
 def split_by_steps(lines: list[str], steps: Sequence[Step]) -> list[Part]:
@@ -78,7 +79,7 @@ def _stretch(lines: list[str], start: int, end: int, steps: list[Step]) -> list[
     work = [step for step in speaking if step.role != PRODUCT]
     if work and not products:
         return [Part(start, end, steps=work)] if start < end else []
-    logs = _logs([ANSI.sub("", line[:300]) for line in lines[start:end]], speaking) if work else []
+    logs = _logs(_ends(lines[start:end]), speaking) if work else []
     parts = []
     at = start
     for log in logs:
@@ -87,6 +88,15 @@ def _stretch(lines: list[str], start: int, end: int, steps: list[Step]) -> list[
         at = start + log.stop
     # With no log found, the lines of the other steps are among these.
     return parts + _products(lines, at, end, products if logs else speaking)
+
+
+def _ends(lines: list[str]) -> list[str]:
+    """The lines without colour. In the middle of huge output they are blank, and so tell nothing."""
+    middle = range(_END_LINES, len(lines) - _END_LINES)
+    ends = [
+        ANSI.sub("", line[:300]) for line in lines[: middle.start] + lines[max(middle.start, middle.stop) :]
+    ]
+    return ends[: middle.start] + [""] * len(middle) + ends[middle.start :]
 
 
 def _logs(lines: list[str], steps: list[Step]) -> list[range]:
@@ -125,13 +135,15 @@ def _most_lines(steps: list[Step]) -> int | None:
 
 def _log_start(lines: list[str], before: list[Step]) -> int:
     """The first runner's line after all that may be a product's, or after the most that those print."""
-    runners = [at for at, line in enumerate(lines) if _RUNNER.match(line)]
+    runners = [at for at, line in enumerate(lines) if line and _RUNNER.match(line)]
     start = len(lines)
     if (most := _most_lines(before)) is not None:
         sure = most + _HOST_LINES
         start = min(start, next((at for at in runners if sure <= at < sure + _LOOK_AHEAD), sure))
     if runners and all(map(_shows_no_log, before)):
-        last = max([at for at in range(runners[-1]) if _is_a_products(lines[at], before)], default=-1)
+        last = max(
+            [at for at in range(runners[-1]) if lines[at] and _is_a_products(lines[at], before)], default=-1
+        )
         while last >= 0 and last + 1 < len(lines) and lines[last + 1][:1] in (" ", "+", "-", "\\"):
             last += 1  # the rest of a hunk or a function
         start = min(start, next((at for at in runners if at > last), start))
@@ -156,10 +168,10 @@ def _log_end(lines: list[str], after: list[Step]) -> int:
     end = 0 if most is None else max(0, len(lines) - most - _HOST_LINES // 2)
     if not all(map(_shows_no_log, after)):
         return end
-    first = next((at for at, line in enumerate(lines) if _is_a_products(line, after)), len(lines))
+    first = next((at for at, line in enumerate(lines) if line and _is_a_products(line, after)), len(lines))
     if first < len(lines) and all(map(_has_known_start, after)):
         return max(end, first)
-    return max(end, max([at + 1 for at in range(first) if _RUNNER.match(lines[at])], default=0))
+    return max(end, max([at + 1 for at in range(first) if lines[at] and _RUNNER.match(lines[at])], default=0))
 
 
 def _has_known_start(step: Step) -> bool:
