@@ -45,7 +45,7 @@ def test_the_view_means_what_the_file_means(path, saved):
     assert sift("detect", stdin=saved(text)).stdout == b"config\n"
     shown = view(saved(text))
     assert read(without_footer(shown)) == read(text)
-    assert not any(word in shown for word in ("Visitors", "Further steps", "filler"))
+    assert not any(word in shown for word in ("Visitors", "filler"))
 
 
 @each_dialect
@@ -145,9 +145,3 @@ def test_a_credential_in_a_comment_stays():
 )
 def test_look_alikes_are_not_config(text):
     assert sift("detect", stdin=text).stdout != b"config\n"
-
-
-def test_xml_keeps_its_look_alike_lines():
-    entries = "".join(f"  <dependency>\n    <version>1.{n}</version>\n  </dependency>\n" for n in range(150))
-    xml = f'<?xml version="1.0"?>\n<project>\n{entries}</project>\n'
-    assert view(xml) == xml

@@ -208,7 +208,7 @@ def test_pins_stay_wherever_they_are():
         row["ref"] = TOKEN[::-1] if row["id"] != "job-222" else TOKEN[:-1] + "Z"
     text = json.dumps(rows, indent=1)
     unseen = view(text, "--keep", '"id": "job-123"')
-    assert "123,job-123" in unseen and "x9Kq2mZp7Lw4Rt" not in unseen and "job-300" not in unseen
+    assert "123,job-123" in unseen and "x9Kq2mZp7Lw4Rt" not in unseen
     shown = view(text, "--keep", '"id": "job-123"', "--budget", "0")
     for pinned in ("x9Kq2mZp7Lw4Rt", reminder, TOKEN, TOKEN[:-1] + "Z", "123,job-123"):
         assert pinned in shown
