@@ -11,12 +11,12 @@ from sift_cli.core.source import Source
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".geojson", ".har", ".sarif", ".ipynb", ".jsonc")
 _OPENING = lazy(r'\{\s*["}]|\[\s*(?:[\[{"\]]|(?:-?\d[\d.eE+-]*|true|false|null)\s*[,\]])')
 _FIRST_MEMBER = lazy(r'[\[\s]*\{\s*"[^"\n]*"\s*:')
-LONGEST_PREFACE = 3000
+_HEAD_CHARS = 3000
 
 
 def recognise(sample: Sample) -> bool:
     text = sample.text
-    head = text[:LONGEST_PREFACE]
+    head = text[:_HEAD_CHARS]
     bracketed = head.lstrip().startswith(("{", "["))
     if bracketed and sample.suffix in SUFFIXES:
         return True

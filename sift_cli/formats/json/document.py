@@ -6,7 +6,6 @@ from json import JSONDecodeError
 
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.patterns import lazy
-from sift_cli.formats.json import LONGEST_PREFACE
 from sift_cli.formats.json.values import Parser, Value
 
 SPACE = lazy(r"[ \t\r\n\x1e]*")  # with the separator of JSON text sequences
@@ -16,6 +15,7 @@ _LABEL = lazy(r'[^\n{\["]{1,100}?[:=(] ?(?=\{\s*"|\[\s*\{)')
 _LINE_END = lazy(r"(?m)[ \t\r]*(?:$|[{\[])")
 _FILE_HEAD = lazy(r"(?m)^==> .* <==\r?$")
 _MOST_FALSE_STARTS = 2000
+_LONGEST_PREFACE = 3000
 
 
 class BrokenValueError(MalformedError):
@@ -89,7 +89,7 @@ class Document:
     def is_one_output(self) -> bool:
         """JSON with a little text, as opposed to mixed output, such as several files under their names."""
         texts = self.texts.values()
-        if not self.values or self.starts[0] >= LONGEST_PREFACE:
+        if not self.values or self.starts[0] >= _LONGEST_PREFACE:
             return False
         if any(text.startswith(",") or _FILE_HEAD.search(text) for text in texts):
             return False

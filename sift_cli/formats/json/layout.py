@@ -8,6 +8,7 @@ from math import inf
 from sift_cli.core.plan import PIN, Job
 from sift_cli.formats.json import fields, strings
 from sift_cli.formats.json.collection import CHARS_PER_TOKEN, Collection, Place, mean_tokens
+from sift_cli.formats.json.pointer import printable
 from sift_cli.formats.json.sheet import Items, Notes, Sheet, note
 from sift_cli.formats.json.tables import Table, cell_text
 from sift_cli.formats.json.values import CONTAINERS, Parser, Value, children, dump, quoted, size
@@ -32,7 +33,7 @@ class Layout:
         self.job = job
         self.every_item = every_item
         self.longest_string = longest_string
-        self.long_strings: list[int] = []  # their lengths
+        self.long_strings: dict[str, str] = {}  # with the pointer of each one's first place
         self.aim = Aim(job)
         self.sheet = Sheet()
 
@@ -42,7 +43,7 @@ class Layout:
             if (inner := self._opened(value, place)) is not None:
                 text = self.inline(inner, place)
                 return None if text is None else f"stringified({text})"
-            return (len(value) > strings.LONG and self._preview(value, place)) or quoted(value)
+            return quoted(value) if len(value) <= strings.LONG else self._long_string(value, place)
         if type(value) not in CONTAINERS or size(value, ROW_CHARS) <= ROW_CHARS:
             return dump(value)
         if place.depth <= _DEEPEST and (place.room >= _LEAST_ROOM or place.pinned is not None):
@@ -55,10 +56,16 @@ class Layout:
         hidden = note(Items(len(value) - keyed, "key" if keyed else "item", place.pointer), "in")
         return f"{{[... {hidden}]}}" if keyed else f"[[... {hidden}]]"
 
+    def _long_string(self, text: str, place: Place) -> str | None:
+        if not self.every_item:
+            return self._preview(text, place) or quoted(text)
+        if (first := self.long_strings.setdefault(text, place.pointer)) != place.pointer:
+            return f"(same as {printable(first)})"
+        return self._preview(text, place) or (None if strings.as_block(text) else quoted(text))
+
     def _preview(self, text: str, place: Place) -> str | None:
         chars = place.chars
         if self.every_item and (self.job.lossless or not self.job.careful or not strings.is_blob(text)):
-            self.long_strings.append(len(text))
             chars = self.longest_string
             if len(text) <= chars:
                 return None
@@ -77,6 +84,13 @@ class Layout:
         text = self.inline(value, place)
         if text is not None:
             self.sheet.add(before + text + after, items, place.reason)
+            return
+        if type(value) is str and self._opened(value, place) is None:
+            opening, *lines, closing = strings.as_block(value)
+            self.sheet.open(before + opening, items, place.reason)
+            for line in lines:
+                self.sheet.frame(line)
+            self.sheet.close(closing + after)
             return
         if type(value) is str:
             before, value, after = before + "stringified(", self._opened(value, place), ")" + after

@@ -20,6 +20,8 @@ from sift_cli.formats.shared.records.matching import matches
 LONG = 256
 _LONGEST_TOKEN = 2048
 _ENCODED = lazy(r"(?:data:[\w/+.;=-]{1,100},)?(?:[\w+/=-]{60,}+\r?\n)*+[\w+/=-]*+")
+_FEWEST_LINES = 4
+_CONTROL = lazy("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _OPAQUE_PREVIEW = 48
 _PINNED_HEAD = 450  # a value that only its key makes a credential is at most 400 long
 _PASSAGE = lazy(r"[^\n]{0,240}(?:\n+|$)|[^\n]{1,240} |[^\n]{1,240}")
@@ -35,6 +37,16 @@ def is_opaque(text: str) -> bool:
 def is_blob(text: str) -> bool:
     """Base64 or hex, and longer than a token that an agent would copy into its next call."""
     return len(text) > _LONGEST_TOKEN and bool(_ENCODED.fullmatch(text)) and is_opaque(text)
+
+
+def as_block(text: str) -> list[str]:
+    """Text of several lines, between fences that it doesn't hold; nothing if it is better left escaped."""
+    is_crlf = text.count("\r\n") == text.count("\n")
+    lines = text.split("\r\n" if is_crlf else "\n")
+    if len(lines) < _FEWEST_LINES or any(map(_CONTROL.search, lines)):
+        return []
+    fence = '"' * max([3, *[len(line) - len(line.lstrip('"')) + 1 for line in lines]])
+    return [f"{fence}(CRLF)" if is_crlf else fence, *lines, fence]
 
 
 def preview(

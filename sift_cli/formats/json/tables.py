@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.json import fields
 from sift_cli.formats.json.collection import Collection, Place, mean_tokens
 from sift_cli.formats.json.fields import Field, Path, path_name, step_name
 from sift_cli.formats.json.sheet import Items, Notes
+from sift_cli.formats.json.strings import LONG
 from sift_cli.formats.json.values import Value, dump, quoted, size
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.cells import ABSENT, NESTED, is_total_label
@@ -47,7 +48,7 @@ class Table:
         for field in fields.fields(records, layout.parser):
             common, count = _commonest(field.cells)
             short = size(common, _LONGEST_SHARED) <= _LONGEST_SHARED
-            if count == len(rows) and (short or layout.every_item):
+            if count == len(rows) and (short or (layout.every_item and type(common) is not str)):
                 self.constant.append(field)
                 continue
             self.varying.append(field)
@@ -61,7 +62,9 @@ class Table:
         """Leaves the table's frame open."""
         collection, rows, sheet = self.collection, self.rows, self.layout.sheet
         places, notes = self._choose()
-        indexed = indexed or collection.keyed or len(places) < len(rows) or not self.listed
+        indexed = (
+            indexed or collection.keyed or len(places) < len(rows) or not self.listed or self._repeats_text()
+        )
         sparse = any(ABSENT in field.cells for field in self.listed)
         title += ", shown as a table; an empty cell means no such key:" if sparse else ", shown as a table:"
         sheet.open(title, items, collection.place.reason)
@@ -82,6 +85,12 @@ class Table:
             else:
                 self._row(index, places[rows[index]], run, indexed)
         sheet.summarise(notes, collection.place.reason)
+
+    def _repeats_text(self) -> bool:
+        """Then a row points at an earlier one, by its index."""
+        cells = chain.from_iterable([field.cells for field in self.listed] if self.layout.every_item else ())
+        texts = [cell for cell in cells if type(cell) is str and len(cell) > LONG]
+        return len(set(texts)) < len(texts)
 
     def _choose(self) -> tuple[dict[int, Place], Notes]:
         collection = self.collection

@@ -67,7 +67,7 @@ def _plan(source: Source, job: Job) -> Plan:
 
 def _longest_that_fits(whole: Layout, whole_tokens: float, room: float) -> float:
     """The length to which strings must be cut so that every item fits, or 0 if that leaves too little."""
-    lengths = whole.long_strings
+    lengths = list(map(len, whole.long_strings))
     if not lengths:
         return 0
     excess = sum(map(len, whole.sheet.rows)) * (1 - room / whole_tokens) + _MARKER_CHARS * len(lengths)
