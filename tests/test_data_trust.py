@@ -131,7 +131,7 @@ def test_just_past_the_budget_json_keeps_every_record_and_cuts_its_longest_strin
 
 def test_under_run_comments_and_numbered_files_stay():
     config = lines(
-        f"# What the {word} is for, at some length.\n# And why it is so, and who may change it, and when.\n{word}_{n} = 1"
+        f"# What the {word} is for.\n# And why it is so, who may change it, and when they may.\n{word}_{n} = 1"
         for n in range(6)
         for word in WORDS
     )
@@ -231,8 +231,8 @@ def test_a_table_in_a_code_page_gives_the_view_that_it_gives_in_utf8():
 
 @pytest.mark.parametrize(
     "date",
-    ["11月 24 09:05", " 3월  4  2024", "Thg 3  4 09:05", " 3  4 09:05", " 4.3. 09.05", "maalis  4 09:05", "4. Mär 09:05",
-     "03-04 09:05", "Mar  4 09:05:33 2026"],
+    ["11月 24 09:05", " 3월  4  2024", "Thg 3  4 09:05", " 3  4 09:05", " 4.3. 09.05", "maalis  4 09:05",
+     "4. Mär 09:05", "03-04 09:05", "Mar  4 09:05:33 2026"],
 )  # fmt: skip
 def test_a_long_listing_is_read_in_any_locale(date):
     names = [f"{a}-{b}.md" for a in WORDS for b in WORDS[:4]]

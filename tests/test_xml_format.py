@@ -14,7 +14,7 @@ NOTEBOOK = (FIXTURES / "notebook" / "orders.ipynb").read_text()
 
 
 def pom(count):
-    entry = "  <dependency>\n    <artifactId>part{0}</artifactId>\n    <version>1.{0}</version>\n  </dependency>\n"
+    entry = "<dependency>\n <artifactId>part{0}</artifactId>\n <version>1.{0}</version>\n</dependency>\n"
     return f"<project>\n{''.join(map(entry.format, range(count)))}</project>\n"
 
 

@@ -47,7 +47,7 @@ def is_records(lines: list[str]) -> bool:
         return False
     outer = [line for line in lines[:400] if line[:1].strip() and not is_separator(line)]
     keys = [field[1] for field in map(_FIELD.match, outer) if field]
-    heads = [row for row, line in enumerate(lines[:400]) if line.startswith(first[1] + ":")]
+    heads = [row for row, line in enumerate(lines[:400]) if line.startswith(first[0].rstrip())]
     apart = all(not lines[row - 1].strip() or is_separator(lines[row - 1]) for row in heads[1:])
     return apart and len(keys) >= len(outer) * 0.9 and len(set(keys)) >= max(4, len(keys) / len(heads) * 0.7)
 
@@ -74,7 +74,7 @@ def _has_keys(settings: list[tuple[str, int]], comments: int) -> bool:
             section += 1
             keys += kind == scan.SECTION
         elif key := _KEY.match(text) or _ASSIGNMENT.match(text):
-            keys += 1
+            keys += 0 if key[1].isdigit() and "   " in text else 1  # numbered rows are a table
             if text == line and text[0] != "-":
                 top_keys.append((section, key[1]))
         elif _FLOW_ITEM.match(text):

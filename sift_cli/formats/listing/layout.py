@@ -25,9 +25,9 @@ _ASSETS = frozenset(
 # How many files in one folder make a crowd: numbered ones, assets of one kind, and any of one kind.
 _SERIES, _ASSET_CROWD, _CROWD = 20, 40, 200
 _MOST_LISTINGS = 12
-_MOST_LEADING = 8  # lines above the names that stay there
+_MOST_LEADING = 12  # lines above the names that stay there
 _KINDS_TOLD = 3
-_MOST_FOR_A_QUERY = 1500  # tokens
+_MOST_FOR_A_QUERY, _ROOM_BESIDE_MATCHES = 1500, 3000  # tokens
 
 
 def lay_out(source: Source, job: Job) -> list[Plan]:
@@ -79,8 +79,12 @@ def _choose(
         return [], legend, False
     for folder in outline.root.walk():
         _mark_crowds(folder, len(entries), listing.attributes)
+    wanted = _wanted(entries, job.query) if job.tokens > _ROOM_BESIDE_MATCHES else []
+    if wanted and not job.guessed:
+        room = min(room, _ROOM_BESIDE_MATCHES)
     complete = outline.name_all(room)
-    wanted = _wanted(entries, job.query) if not all(entry.shown for entry in entries) else []
+    if not wanted and not all(entry.shown for entry in entries):
+        wanted = _wanted(entries, job.query)
     brief = bool(legend) and not complete
     if brief:  # names come before modes and times
         title = "Each file's name and size"

@@ -52,7 +52,11 @@ class Listing:
 
     def _is_heading(self, at: int) -> bool:
         line = self.lines[at]
-        return line.endswith(":") and len(line) > 1 and (at == 0 or not self.lines[at - 1])
+        return (
+            line.endswith(":")
+            and len(line) > 1
+            and (at == 0 or not self.lines[at - 1] or _is_markup(self.lines[at - 1]))
+        )
 
     def _read_tree(self) -> None:
         # Each level's last entry becomes a folder if something is drawn below it.
@@ -92,12 +96,18 @@ class Listing:
                 folder = self.outline.folder(line[:-1].removesuffix("/") + "/")
             elif self.is_long and _TOTAL.match(line) and folder.folder and not folder.detail:
                 folder.detail = f" ({line})"
-            elif line and (self.is_long or line.startswith(_COMPLAINTS) or _is_markup(line)):
+            elif line and (self.is_long or line.startswith(_COMPLAINTS) or self._is_about_names(at)):
                 self.others.append(at)
             elif line:
                 folder.add(line, at)
         if not self.is_long:
             self._merge_folder_entries()
+
+    def _is_about_names(self, at: int) -> bool:
+        """Markup, what it encloses on one line, or a sentence."""
+        line, around = self.lines[at], self.lines[max(0, at - 1) : at + 2 : 2]
+        is_sentence = line.endswith(".") and line.count(" ") > 3
+        return _is_markup(line) or is_sentence or (" " in line and all(map(_is_markup, around)))
 
     def _read_paths(self) -> None:
         for at, line in enumerate(self.lines):

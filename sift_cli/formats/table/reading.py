@@ -81,7 +81,7 @@ class Table:
             if not column.highest or column.highest[0][1] != rows[-1]:
                 continue
             last = column.highest[0][0]
-            above = [size for size, _, _ in column.highest[1:2]]  # a sorted column has only one
+            above = [size for size, _, _ in column.highest[1:2]]
             if 0 < max([*above, column.notation.size(self.cells(rows[-2])[at]) or 0]) * 1.2 < last:
                 total = sum([column.notation.size(self.cells(row)[at]) or 0 for row in rows[:-1]])
                 if abs(total - last) <= last * 0.002:
@@ -140,9 +140,9 @@ class Table:
 
     def _fits(self, cells: list[str]) -> bool:
         """Some writers leave out a row's last empty cells, and some add more."""
-        width = len(self.columns)
+        width, named = len(self.columns), sum(map(bool, self.shape.names))
         is_ragged = len(cells) != width and bool(self.shape.delimiter)
-        return is_ragged and len(cells) > max(1, width / 2) and not any(cells[width:])
+        return is_ragged and len(cells) > max(1, named / 2) and not any(cells[width:])
 
     def _split(self, start: int) -> Iterator[tuple[int, list[str]]]:
         """The end and the cells of each record from line `start` on."""

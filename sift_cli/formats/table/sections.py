@@ -1,19 +1,39 @@
-"""Find where one table ends and the next begins, so that no note adds up two of them."""
+"""Find the tables in some lines, each with its own shape, so that no note adds up two of them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
 
 from sift_cli.core.patterns import lazy, with_line_numbers
 from sift_cli.core.source import Source
 from sift_cli.formats.shared.records.cells import BLANKS, is_total_label
-from sift_cli.formats.table.shape import SAMPLE_LINES, Shape, find_shape, is_figure, is_ruler
+from sift_cli.formats.table.delimited import delimited
+from sift_cli.formats.table.printed import aligned, barred, counted_paths
+from sift_cli.formats.table.shape import SAMPLE_LINES, SUFFIXES, Shape, is_figure, is_ruler
 
+_LONGEST_PREAMBLE = 200
 _MOST_CANDIDATES = 200
 _LEAST_BLOCK = 3
 _AFTER_A_BLANK = lazy(r"\n[ \t,;]*\n(?![ \t,;]*\n)")
 _WITHOUT_DIGITS = lazy(r"\n(?=[^0-9\n]+\n)")
+
+
+def find_shape(lines: Sequence[str], suffix: str) -> Shape | None:
+    # Data files often open with many comment lines, of which the last may be the header.
+    preamble = max(0, sum(1 for _ in takewhile(_is_comment, lines[:_LONGEST_PREAMBLE])) - 1)
+    lines = lines[preamble : preamble + SAMPLE_LINES]
+    coloured = sum(["\x1b[" in line for line in lines]) * 4 > len(lines)  # its semicolons split evenly
+    if len(lines) < (2 if suffix in SUFFIXES else 3) or coloured:
+        return None
+    shape = barred(lines) or delimited(lines, suffix) or counted_paths(lines) or aligned(lines)
+    if shape:
+        shape.body += preamble
+    return shape
+
+
+def _is_comment(line: str) -> bool:
+    return line.startswith("#")
 
 
 def first_shape(lines: list[str], suffix: str) -> Shape | None:

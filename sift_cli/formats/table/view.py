@@ -22,6 +22,7 @@ from sift_cli.formats.table.reading import Table
 from sift_cli.formats.table.sections import first_shape, sections
 from sift_cli.formats.table.shape import Shape, ends_lines_with_cr
 
+_SHORT, _UNANSWERED = 1500, 2200  # tokens
 _MOST_STRAYS = 30
 _LONGEST_ROW = 1000
 
@@ -73,8 +74,12 @@ def _plan(source: Source, shape: Shape, job: Job, share: float, siblings: int) -
     room = min(job.budget, 1e9) * max(share, 1 / siblings)
     aim, matched = Aim(job), _matches(table, job)
     records = Records(rows, table.columns, row_tokens, table.text, table.columns_of)
+    records.has_figures = shape.is_sure
     chosen, counts = select(records, aim, matched, room, plain)
-    if len(chosen) == len(rows) and size <= room:
+    # Each row of a short table may be a finding, as after `group by`, or answer a query in other words.
+    is_answered = aim.narrows and any(reason.score >= WANTED for reason in chosen.values())
+    short = 0 if is_answered else _UNANSWERED if aim.narrows else _SHORT
+    if size <= room and (len(chosen) == len(rows) or size <= short):
         return _whole(source)
     for others, why in ((table.strays, "unlike the other rows"), (table.totals, "a total")):
         for row in others[: _MOST_STRAYS // 2] + others[-_MOST_STRAYS // 2 :]:
@@ -130,7 +135,7 @@ def _layout(
     for count in counts:
         layout.want([layout.heading(len(lines), count)], NAME, COUNT_OF_MATCHES.why, COUNT_OF_MATCHES.score)
     rows = counted(len(table.rows), "row") + (", without totals" if table.totals else "")
-    if about := summary(table.columns, rows, plain, job.query):
+    if about := summary(table.columns if table.shape.is_sure else (), rows, plain, job.query):
         layout.want([layout.heading(len(lines), about)], NAME, "the summary", WANTED)
     view = layout.plan(whole_record, describe, lines.__getitem__)
     view.width = max(

@@ -35,7 +35,7 @@ def is_data(sample: Sample) -> bool:
     name = root_name(text)
     if not name or is_settings(text):
         return False
-    if text.startswith("<?xml ", headers_end(text)):
+    if text.startswith(("<?xml ", "<!DOCTYPE "), headers_end(text)):
         return True
     if sample.suffix not in _SUFFIXES or name == "template":
         return False

@@ -77,7 +77,8 @@ class _Layout:
         matched = matches(list(map(self._text, others)), self.aim.query) if self.aim.query else {}
         for index in sorted({*range(len(others))[:_MOST_CHILDREN], *matched}):
             own = Reason(WANTED + matched[index] / 4, "matches the query") if index in matched else None
-            self.write(others[index], frame, reason.for_child(own), room)
+            is_aside = bool(matched) and not own and not self.aim.fill
+            self.write(others[index], frame, reason.for_child(own), min(room, TINY / 2) if is_aside else room)
 
     def _text(self, element: Element) -> str:
         return self.sheet.document.data[element.lead : element.end].decode()

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from sift_cli.core.plan import BODY, FILL, NAME, PIN
 from sift_cli.core.ranking import Query
 from sift_cli.core.select import GAP_TOKENS
 from sift_cli.formats.shared.records.column import Column
-from sift_cli.formats.shared.records.notable import findings, first_of_each_rule, is_id
+from sift_cli.formats.shared.records.notable import findings, first_of_each_rule, is_id, minorities
+from sift_cli.formats.shared.records.questions import answers
 
 WANTED = 3.0  # matches and errors score at least this
 SMALL = 1200  # tokens that aren't worth thinning when the reader's aim is unknown
@@ -57,7 +59,9 @@ class Chooser:
         chosen[rows[-1]] = Reason(1.5, "the last row")
         chosen[rows[0]] = Reason(1.6, "the first row")
         errors = _errors(self.columns, row_tokens, answered)
-        for wanted in (errors, _matching(matched, notable, row_tokens, self.room)):
+        asked = _asked(self.columns, query) if query and self.room >= TINY else {}
+        matching = _matching(matched, notable, row_tokens, self.room)
+        for wanted in (errors, asked, matching):
             for row in _ranked(wanted)[: int(max(20, 2 * self.room / row_tokens))]:
                 if row not in chosen or chosen[row].score < wanted[row].score:
                     chosen[row] = wanted[row]
@@ -80,6 +84,13 @@ class Chooser:
         more = 0 if matched else int(ends)
         chosen = dict.fromkeys([*rows[: more + 1], *rows[-1 - more // 2 :]], Reason(0.4, "near an end"))
         chosen |= _affordable(notable, whole, row_tokens, room, answered)
+        if query and not matched:  # it may name a category in other words: `women` for `F`
+            chosen = (
+                dict.fromkeys(
+                    minorities(self.columns)[: int(SMALL / 2 / row_tokens)], Reason(0.7, "a minority")
+                )
+                | chosen
+            )
         if not matched and room >= TINY:
             chosen |= dict.fromkeys(first_of_each_rule(self.columns), Reason(1.45, "the first of its kind"))
         return chosen
@@ -88,10 +99,16 @@ class Chooser:
 def leading(columns: Sequence[Column], query: Query, score: float) -> dict[int, Reason]:
     """The rows that stand out among some matches, given the `columns` of those alone."""
     notable = _standing_out(columns, query)
+    found = {row: notable[row] for row in _ranked(notable)[:_FEW_ROWS]} | _asked(columns, query)
     return {
-        row: Reason(WANTED + 0.6 + score + notable[row].score / 8, f"{notable[row].why} among the matches")
-        for row in _ranked(notable)[:_FEW_ROWS]
+        row: Reason(WANTED + 0.6 + score + reason.score / 16, f"{reason.why} among the matches")
+        for row, reason in found.items()
     }
+
+
+def _asked(columns: Sequence[Column], query: Query) -> dict[int, Reason]:
+    found = sorted(answers(columns, query), key=itemgetter(1))
+    return {row: Reason(WANTED + score / 2, why) for row, score, why in found}
 
 
 def _affordable(

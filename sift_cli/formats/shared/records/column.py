@@ -15,7 +15,7 @@ from sift_cli.formats.shared.records.quantities import Notation
 
 BATCH = 8192
 MOST_RARE = 24  # a value that is more frequent is never rare
-EXTREMES = 12
+EXTREMES = 25
 FEW_VALUES = 12
 _MOST_DISTINCT = 1000
 _DATE = lazy(r"\d{4}[-/]\d\d[-/]\d\d")
@@ -70,12 +70,21 @@ class Column:
         self.highest: list[Extreme] = []
         self.sample: list[float] = []
         self.dates: list[str] = []  # the earliest and the latest
+        self.date_rows: list[int] = []  # where those are
         self.numbers = 0  # how many cells have a size
         self.notation = Notation()
 
     def add(self, cells: Sequence[Cell], rows: Sequence[int]) -> None:
         for at in range(0, len(cells), BATCH):
             self._add(cells[at : at + BATCH], rows[at : at + BATCH])
+
+    @property
+    def is_sequence(self) -> bool:
+        """It counts the rows or tells their time, as opposed to a measure that they are sorted by."""
+        if not self.ascending or not self.sample:
+            return self.ascending
+        middle = self.sample[len(self.sample) // 2]
+        return self.highest[0][0] - middle <= 4 * (middle - self.lowest[0][0])
 
     def is_asked(self, query: Query) -> bool:
         return bool(query) and not set(terms(self.name.rpartition(".")[2])).isdisjoint(query.terms)
@@ -106,8 +115,12 @@ class Column:
     def _add_texts(self, cells: Sequence[Cell], distinct: Collection[Cell], rows: Sequence[int]) -> None:
         if self.dates:
             dates = [cell for cell in distinct if isinstance(cell, str) and cell[:1].isdigit()]
+            known = dict(zip(self.dates, self.date_rows, strict=False))
             dates += self.dates
             self.dates = [min(dates), max(dates)] if _sort_as_text(dates) else []
+            self.date_rows = [
+                known[date] if date in known else rows[cells.index(date)] for date in self.dates
+            ]
         if not self.kinds.overflowed:
             self.kinds.add(_without_digits(cells, distinct), rows)
 
@@ -141,7 +154,7 @@ class Column:
                     old.append((size, rows[cells.index(cell)], cell))
             return sorted(old, key=lambda extreme: -sign * extreme[0])[:EXTREMES]
 
-        most = 1 if self.ascending else EXTREMES
+        most = 1 if self.ascending and len(cells) == BATCH else EXTREMES
         self.lowest = extremes(self.lowest, ordered[:most], -1)
         self.highest = extremes(self.highest, ordered[-most:], 1)
 

@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
+from heapq import nlargest
 from itertools import accumulate, compress, islice
 
 from sift_cli.core.patterns import lazy, lowered
 from sift_cli.core.ranking import Query, terms
 from sift_cli.formats.shared.records.column import BATCH
+from sift_cli.formats.shared.records.questions import as_records_write
 
 _WORD = lazy(r"[^\W_]+")
+_FEW = 25
+_ROOT = 5  # letters
 _MOST_HOLDERS = 1000
 _BYSTANDERS = 3000
 _LONG_TEXT = 4000
@@ -22,6 +26,7 @@ def matches(items: Sequence[object], query: Query, text: Callable[[object], str]
     """The items that answer the query, scored from 0 to 2. What most of them hold tells none apart."""
     if not query or not items:
         return {}
+    query = as_records_write(query, " ".join([text(item)[:2000] for item in items[:3]]))
     rows = range(len(items)) if len(items) <= BATCH else _shortlist(items, query, text)
     found = _scores([_excerpt(text(items[row]), query) for row in rows], query) if rows else {}
     return {rows[index]: score for index, score in found.items()}
@@ -58,15 +63,15 @@ def _holding(texts: list[str], patterns: Iterable[re.Pattern[str]]) -> list[int]
 
 
 def query_words(text: str, query: Query) -> tuple[str, ...]:
-    """The query's names and words that `text` holds, as it spells them."""
+    """The query's names and words that `text` holds, as it spells them: `Europe` for `European`."""
     lower = lowered(text)
     exact = [text[(at := lower.find(needle)) : at + len(needle)] for needle in query.exact_matches(text)]
-    left = set(query.terms).difference(terms(" ".join(exact)))
+    named = terms(" ".join(exact))
+    left = {term[:_ROOT]: at for at, term in enumerate(query.terms) if term not in named}
     words = {}
-    for word in _WORD.findall(text):
-        if held := left.intersection(terms(word)):
-            words[min([query.terms.index(term) for term in held])] = word
-            left -= held
+    for word in dict.fromkeys(_WORD.findall(_excerpt(text, query))):
+        if held := [left.pop(root) for root in {term[:_ROOT] for term in terms(word)} if root in left]:
+            words[min(held)] = word
     return (*filter(None, exact), *[words[at] for at in sorted(words)])
 
 
@@ -116,14 +121,31 @@ def _scores(texts: Sequence[str], query: Query) -> dict[int, float]:
     parts = terms(" ".join(filter(holders.get, holders)))
     for term in set(query.terms).difference(parts):
         wanted.update(_few_holders(term, texts, lower))
+    wanted.update(_second_topics(set(query.terms).difference(parts), wanted.union(*exact), lower, evidence))
     found = {row: evidence[row] / best for row in sorted(wanted)}
     for rows in exact:
         found.update({row: evidence[row] / best / 2 + 1 + 0.5 / len(rows) for row in rows})
     return found
 
 
+def _second_topics(
+    words: set[str], found: set[int], lower: Sequence[str], evidence: list[float]
+) -> list[int]:
+    """The best holders of each word that none of the rows `found` so far has."""
+    rows: list[int] = []
+    for word in sorted(words) if 0 < len(found) <= _FEW else ():
+        if len(word) > 3 and not any(word in lower[row] for row in found):
+            holding = [row for row, text in enumerate(lower) if evidence[row] and word in text]
+            rows += (
+                nlargest(_FEW // 2, holding, key=evidence.__getitem__)
+                if len(holding) <= min(_FEW, len(lower) / 2)
+                else ()
+            )
+    return rows
+
+
 def _few_holders(term: str, texts: Sequence[str], lower: Sequence[str]) -> list[int]:
-    few = max(3, min(25, len(texts) / 12))
+    few = max(3, min(_FEW, len(texts) / 12))
     likely = [row for row, text in enumerate(lower) if term in text]
     rows = [row for row in likely if term in terms(texts[row])] if len(likely) <= few * 8 else []
     return rows if len(rows) <= min(few, len(texts) / 2) else []

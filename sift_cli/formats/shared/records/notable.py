@@ -11,6 +11,7 @@ from sift_cli.formats.shared.records.column import FEW_VALUES, MOST_RARE, Column
 Finding = tuple[int, float, str]  # row, score, why
 
 CATEGORIES = 40
+_MOST_OUTLIERS = 12
 _KINDS = frozenset(terms("code rule type kind category event reason msg message status state level action"))
 _RULES = [terms(name) for name in "code rule rule_id check_id test_id symbol".split()]
 _MESSAGES = frozenset(terms("message msg text"))
@@ -23,7 +24,7 @@ def findings(column: Column) -> Iterator[Finding]:
         yield from _rare(column.values, column, 1)
     if not few:
         yield from _rare(column.kinds, column, 1 if column.numeric else 0.9)
-    if column.sample and not column.ascending and not is_id(column):
+    if column.sample and not column.is_sequence and not is_id(column):
         yield from _outliers(column)
     if not column.numeric and not column.dates:
         kind = not _KINDS.isdisjoint(terms(column.name)[-2:])
@@ -43,6 +44,18 @@ def first_of_each_rule(columns: Sequence[Column]) -> list[int]:
             if name in _RULES and not column.numeric and 1 < kinds <= min(CATEGORIES, column.count * 0.6):
                 return [rows[0] for rows in column.values.rows.values()]
     return []
+
+
+def minorities(columns: Sequence[Column]) -> list[int]:
+    """The rows of each small category, the smallest first."""
+    groups = [
+        column.values.rows[value]
+        for column in columns
+        if not column.numeric and len(column.values.counts) <= FEW_VALUES
+        for value, count in column.values.counts.items()
+        if count <= min(MOST_RARE, column.count / 4)
+    ]
+    return [row for rows in sorted(groups, key=len) for row in rows]
 
 
 def is_id(column: Column) -> bool:
@@ -80,7 +93,7 @@ def _outliers(column: Column) -> Iterator[Finding]:
     if not spread:
         return
     for extremes, edge, end in ((column.highest, high, "high"), (column.lowest, low, "low")):
-        for rank, (size, row, _) in enumerate(extremes):
+        for rank, (size, row, _) in enumerate(extremes[:_MOST_OUTLIERS]):
             distance = abs(size - edge) / spread if (size > edge) == (end == "high") else 0
             far = distance / (distance + 3)
             if not rank and distance:

@@ -14,6 +14,7 @@ from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import FEW_MATCHES, WANTED, Chooser, Reason, leading
 from sift_cli.formats.shared.records.column import Column
 from sift_cli.formats.shared.records.matching import holders, query_words
+from sift_cli.formats.shared.records.questions import as_records_write
 from sift_cli.formats.shared.records.summary import Show, figures
 
 COUNT_OF_MATCHES = Reason(WANTED + 3, "how many match")
@@ -53,6 +54,7 @@ class Records:
         self.text_of = text_of
         self.columns_of = columns_of
         self.keyed = keyed
+        self.has_figures = True  # the columns are sure enough for a note to speak of them
 
 
 def select(
@@ -62,13 +64,15 @@ def select(
     chooser = Chooser(records.rows, records.columns, records.row_tokens, room, keyed=records.keyed)
     chosen = chooser.choose(aim.query, matched)
     notes = []
+    is_tight = len(matched) * (records.row_tokens + GAP_TOKENS) > room * 0.6
     if aim.query and not aim.narrows:
         chosen = chooser.choose(Query(""), {}) | chosen
-    elif len(matched) > FEW_MATCHES or len(matched) * (records.row_tokens + GAP_TOKENS) > room * 0.6:
+    elif len(matched) > FEW_MATCHES or is_tight:
         for words, rows in _kinds_of_match(records, aim.query, matched):
             columns = records.columns_of(rows)
             chosen |= leading(columns, aim.query, max([matched.get(row, 0) for row in rows]))
-            notes.append(_count(words, rows, columns, show, aim.query))
+            if is_tight or not chosen.keys() >= set(rows):
+                notes.append(_count(words, rows, columns if records.has_figures else (), show, aim.query))
     if aim.fill:
         _fill(chosen, records, room * aim.fill)
     _bridge(chosen, records)
@@ -80,6 +84,7 @@ def _kinds_of_match(
 ) -> list[tuple[Sequence[str], list[int]]]:
     """The sets of the query's words that matches hold, each with all the rows that hold it."""
     rows, text_of = records.rows, records.text_of
+    query = as_records_write(query, text_of(rows[0])[:2000])
     others = [set(query_words(text_of(row), query)) for row in rows[:: len(rows) // 30 + 1]]
     everywhere = set.intersection(*others)  # such as the names of keys
     sample = list(matched)[:: len(matched) // _SAMPLED_MATCHES + 1]
