@@ -131,7 +131,7 @@ def test_just_past_the_budget_json_keeps_every_record_and_cuts_its_longest_strin
 
 def test_under_run_comments_and_numbered_files_stay():
     config = lines(
-        f"# What the {word} is for.\n# And why it is so, who may change it, and when they may.\n{word}_{n} = 1"
+        f"# What the {word} is for.\n# And why it is so, who may change it, and when not.\n{word}_{n} = 1"
         for n in range(6)
         for word in WORDS
     )

@@ -37,5 +37,7 @@ def plan(source: Source, job: Job) -> list[Plan]:
 
         return [view.plan(source, job, as_settings=True)]
     from sift_cli.formats.config import layout, snapshot
+    from sift_cli.formats.shared.collector import without_collector
 
-    return [(snapshot if sniff.is_snapshot(source.lines) else layout).lay_out(source, job)]
+    with without_collector():
+        return [(snapshot if sniff.is_snapshot(source.lines) else layout).lay_out(source, job)]

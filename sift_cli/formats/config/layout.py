@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from sift_cli.core.plan import NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
-from sift_cli.formats.code.nesting import Nesting, indent, long_line_matches
+from sift_cli.formats.code.nesting import Nesting, long_line_matches
 from sift_cli.formats.config import comments, scan, sniff
 from sift_cli.formats.config.ranking import Settings
 from sift_cli.formats.shared.folders import counted
@@ -68,4 +68,5 @@ def _depths(lines: list[str], kinds: list[int]) -> Iterator[int]:
         if kind == scan.SECTION or line.startswith(heads):
             yield -1
         else:
-            yield indent(line) + (1 if kind == scan.CONTINUED or line.lstrip().startswith("- ") else 0)
+            text = line.lstrip()
+            yield len(line) - len(text) + (1 if kind == scan.CONTINUED or text.startswith("- ") else 0)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from heapq import nlargest
-from itertools import groupby
+from itertools import compress, groupby
 
+from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, NAME, Unit
 from sift_cli.formats.code.nesting import MOST_UNITS, Nesting
 from sift_cli.formats.config import scan
@@ -13,6 +14,7 @@ from sift_cli.formats.shared.records.failures import with_error_words
 
 _NAMING_KEYS = frozenset(["name", "id", "title", "package", "kind"])
 _STATE_KEYS = frozenset(["status", "state", "phase", "reason", "result", "message", "error", "last state"])
+_KEY = lazy(r"^[^:=]*[:=]\s*")
 _REPEAT = -20  # the score of a line that an earlier record has too
 _RUN = 12
 
@@ -23,20 +25,25 @@ class Settings:
         self.kinds = kinds
         self.texts = [nesting.lines[row].strip() for row in nesting.rows]
         self.keys = [text.partition(":")[0].partition("=")[0] for text in self.texts]
+        self.key_counts = Counter(self.keys)
         self._names = self._naming_rows()
 
     def _naming_rows(self) -> dict[int, list[int]]:
         """By the row that opens a record, those that name it: `name`, or `metadata.name`."""
         names: dict[int, list[int]] = {}
         parents, lines = self.nesting.parents, self.nesting.lines
-        for row, key in zip(self.nesting.rows, self.keys, strict=True):
-            if key.strip().lower() in _NAMING_KEYS:
-                owner, rows = parents[row], [row]
-                if owner >= 0 and lines[owner].strip() == "metadata:":
-                    owner, rows = parents[owner], [owner, row]
-                if len(names.setdefault(owner, [])) < 3:
-                    names[owner] += rows
+        for row in self._rows_with(_NAMING_KEYS, " \t"):
+            owner, rows = parents[row], [row]
+            if owner >= 0 and lines[owner].strip() == "metadata:":
+                owner, rows = parents[owner], [owner, row]
+            if len(names.setdefault(owner, [])) < 3:
+                names[owner] += rows
         return names
+
+    def _rows_with(self, keys: frozenset[str], signs: str) -> list[int]:
+        """Those whose key, without these signs around it, is one of `keys`."""
+        spelled = {key for key in self.key_counts if key.strip(signs).lower() in keys}
+        return list(compress(self.nesting.rows, map(spelled.__contains__, self.keys)))
 
     def named(self, rows: list[int]) -> list[int]:
         """`rows`, with the names of the records that they open."""
@@ -55,19 +62,15 @@ class Settings:
         return units
 
     def _failing(self) -> list[int]:
-        entries = zip(self.nesting.rows, self.keys, self.texts, strict=True)
-        states = {
-            row: text[len(key) + 1 :].strip()
-            for row, key, text in entries
-            if key.lstrip("- ").lower() in _STATE_KEYS
-        }
+        lines = self.nesting.lines
+        states = {row: _KEY.sub("", lines[row], 1) for row in self._rows_with(_STATE_KEYS, "- \t")}
         failed = set(with_error_words(list(set(states.values())), are_states=True))
         return [row for row, state in states.items() if state in failed]
 
     def _scores(self) -> dict[int, float]:
-        key_counts, text_counts = Counter(self.keys), Counter(self.texts)
+        key_counts, text_counts = self.key_counts, Counter(self.texts)
         commonest = dict.fromkeys(key_counts, 0)
-        for key, text in zip(self.keys, self.texts, strict=True):
+        for text, key in dict(zip(self.texts, self.keys, strict=True)).items():
             commonest[key] = max(commonest[key], text_counts[text])
         has_records = len(self._names) > 3 and len(key_counts) * 8 < len(self.keys)
         seen: set[str] = set()
@@ -85,6 +88,7 @@ class Settings:
                 score = _REPEAT if has_records else score - 4
             elif key.lstrip("- ").rstrip().lower() == "name":
                 score += 1
-            seen.update((text, key))
+            seen.add(text)
+            seen.add(key)
             scores[row] = score
         return scores

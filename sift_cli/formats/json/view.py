@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from itertools import pairwise
 
 from sift_cli.core import pins, tokens
@@ -16,6 +15,7 @@ from sift_cli.formats.json.document import Document
 from sift_cli.formats.json.layout import Layout
 from sift_cli.formats.json.sheet import Items, Sheet
 from sift_cli.formats.log.evidence import error_rows
+from sift_cli.formats.shared.collector import without_collector
 from sift_cli.formats.shared.records.choose import PINNED, SMALL, WANTED, Reason
 from sift_cli.formats.shared.sparse import pinned_lines, pins_to_show
 
@@ -28,17 +28,11 @@ _TOP = Reason(2.5, "the outline")
 
 
 def plan(source: Source, job: Job) -> Plan:
-    # The collector would scan the parsed tree again and again, and it has no cycles.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with without_collector():
         view = _plan(source, job)
-        for unit in view.units if job.keep else ():
-            unit.why = pins.KEEP if unit.tier == PIN else unit.why  # which may take the whole budget
-        return view
-    finally:
-        if collecting:
-            gc.enable()
+    for unit in view.units if job.keep else ():
+        unit.why = pins.KEEP if unit.tier == PIN else unit.why  # which may take the whole budget
+    return view
 
 
 def _plan(source: Source, job: Job) -> Plan:

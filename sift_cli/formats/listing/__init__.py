@@ -27,5 +27,7 @@ def recognise(sample: Sample) -> bool:
 
 def plan(source: Source, job: Job) -> list[Plan]:
     from sift_cli.formats.listing.layout import lay_out
+    from sift_cli.formats.shared.collector import without_collector
 
-    return lay_out(source, job)
+    with without_collector():
+        return lay_out(source, job)

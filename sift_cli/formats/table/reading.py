@@ -9,23 +9,24 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from operator import add
 
-from sift_cli.core.patterns import lowered, positions, with_line_numbers
-from sift_cli.formats.shared.records.cells import TOTAL_WORDS, is_total_label
+from sift_cli.core.patterns import positions, with_line_numbers
+from sift_cli.core.source import Source
+from sift_cli.formats.shared.records.cells import is_total_label
 from sift_cli.formats.shared.records.column import BATCH, Column
 from sift_cli.formats.table.shape import Shape, is_ruler
 
 _BATCH_CELLS = 400_000
 _MOST_TOTALS = 0.2  # of the rows. More often than that, the word is a category
-_EDGE_CHARS = 20_000
+_LAST_LINES = 6
 
 
 class Table:
     """A record is known by its first line. `strays` have another number of cells. `totals` are no `rows`."""
 
-    def __init__(self, lines: list[str], shape: Shape) -> None:
-        self.lines = lines
+    def __init__(self, source: Source, shape: Shape) -> None:
+        self.lines = source.lines
         self.shape = shape
-        self.totals = self._labelled_totals()
+        self.totals = self._labelled_totals(source.text)
         self._read()
         if self._ends_with_a_sum():
             self.totals.append(self.rows[-1])
@@ -62,17 +63,15 @@ class Table:
         width = len(self.shape.names)
         return cells if len(cells) == width else (cells + [""] * width)[:width]
 
-    def _labelled_totals(self) -> list[int]:
+    def _labelled_totals(self, text: str) -> list[int]:
+        """Subtotals may stand anywhere. Other words for a total are only looked for at the ends."""
         body, lines = self.shape.body, self.lines
-        text = lowered("\n".join(lines[body:]))
-        # Subtotals may stand anywhere, but other words for them are only worth a search near the ends.
-        hits = positions(text, TOTAL_WORDS[0])
-        tail = max(0, len(text) - _EDGE_CHARS)
-        hits += [tail + at for word in TOTAL_WORDS[1:] for at in positions(text[tail:], word)]
-        likely = sorted({body + line for line, _ in with_line_numbers(text, sorted(hits))})
-        if len(likely) > max(3, len(lines) * _MOST_TOTALS):
-            likely = [line for line in likely if line >= len(lines) - 3]
-        return [line for line in likely if _is_total(self.shape.cells(lines[line]))]
+        hits = sorted(positions(text, "otal") + positions(text, "OTAL"))
+        is_rare = len(hits) <= len(lines) * _MOST_TOTALS
+        likely = {line for line, _ in with_line_numbers(text, hits if is_rare else []) if line >= body}
+        rows = range(body, len(lines))
+        likely.update(rows[:1], rows[-_LAST_LINES:] if is_rare else rows[-2:])
+        return [line for line in sorted(likely) if _is_total(self.shape.cells(lines[line]))]
 
     def _ends_with_a_sum(self) -> bool:
         """In any language, a last row whose figure is the sum of those above it is a total."""

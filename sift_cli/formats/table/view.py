@@ -64,7 +64,7 @@ def _plans(source: Source, job: Job) -> list[Plan]:
 
 def _plan(source: Source, shape: Shape, job: Job, share: float, siblings: int) -> Plan:
     """One of `siblings` tables, which is that `share` of the input."""
-    table = Table(source.lines, shape)
+    table = Table(source, shape)
     rows, size = table.rows, job.tokens * share
     if not rows or len(table.strays) > max(_MOST_STRAYS, len(rows) / 20):
         if siblings > 1 and size < SMALL_TOKENS:

@@ -8,6 +8,7 @@ from sift_cli.core.code_pages import readable
 from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import BODY, Job, Plan, Span, Unit
 from sift_cli.core.source import Source
+from sift_cli.formats.shared.collector import without_collector
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import SMALL, TINY, WANTED, Reason
 from sift_cli.formats.shared.records.matching import matches
@@ -27,6 +28,11 @@ def plan(source: Source, job: Job, *, as_settings: bool = False) -> Plan:
     """Settings go only for lack of room."""
     if job.lossless or job.tokens <= (job.budget if as_settings else min(SMALL_TOKENS, job.budget)):
         return _whole(source)
+    with without_collector():
+        return _plan(source, job, as_settings)
+
+
+def _plan(source: Source, job: Job, as_settings: bool) -> Plan:
     sheet = Sheet(Document(readable(source.text)), job)
     if junit.is_report(sheet.document):
         junit.Report(sheet).write(sheet.document.top, [])

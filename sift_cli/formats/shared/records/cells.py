@@ -21,7 +21,6 @@ NUMBER = Mark("numbers")
 Cell = str | bytes | bool | Mark | None
 
 BLANKS = frozenset(["NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "-", "?", "<none>", "#N/A"])
-TOTAL_WORDS = ("total", "sum", "gesamt", "average", "mean", "合計", "合计", "总计", "итого")
 _TOTAL = lazy(
     r"(?i)\W*(?:(?:grand |sub[ -]?)?total(?:s|e|es|t)?|sum(?:me|a|ma)?|(?:zwischen|gesamt)summe|gesamt"
     r"|average|mean|合計|合计|总计|итого)(?: \(.*\))?\W*"
