@@ -105,13 +105,12 @@ async def _read_body(request: web.Request) -> tuple[bytes, bytes | None]:
     too_large = RefusedError(413, f"the body is larger than {MOST_BODY_BYTES >> 20} MiB")
     if (request.content_length or 0) > MOST_BODY_BYTES:
         raise too_large
-    chunks, size = [], 0
+    gathered = bytearray()  # many small pieces would leave the heap large
     async for chunk in request.content.iter_any():
-        chunks.append(chunk)
-        size += len(chunk)
-        if size > MOST_BODY_BYTES:
+        gathered += chunk
+        if len(gathered) > MOST_BODY_BYTES:
             raise too_large
-    body = b"".join(chunks)
+    body = bytes(gathered)
     if not (encoding := request.headers.get("content-encoding")):
         return body, body
     plain = await asyncio.to_thread(encodings.decompressed, body, encoding, MOST_BODY_BYTES)
