@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -12,8 +13,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+# Start-up makes many objects and no garbage, and a large input makes millions that have no cycles.
+_OBJECTS_BEFORE_COLLECTING = 100_000
+
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
     try:
         _fill_closed_descriptors()
         status = _dispatch(sys.argv[1:])
@@ -31,6 +36,7 @@ def main() -> None:
 
 def shell_prefix(host: str) -> Callable[[list[str]], int]:
     """Installed scripts import this, so its name and place must stay. If it raises, they do without sift."""
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
     try:
         from sift_cli.hosts import host_named
 

@@ -65,6 +65,7 @@ class Job:
         self.steps = options.steps  # of the command line that wrote the input, if that is known
         self.role = role_of(options.steps)
         self.comparing = options.since is not None  # then `Plan.failures` need rows of their own
+        self.needs_failures = self.comparing or bool(options.seen)  # otherwise nothing reads them
         self.printed = ""  # the start of the input, if it went out live before the source
         self.type_given = options.type is not None
         self.keep = options.keep
