@@ -43,7 +43,7 @@ def planted(lines, events):
 
 def counted(shown, noun):
     notes = " ".join(re.findall(r"omitted: (.*)\]", shown))
-    return sum(map(int, re.findall(rf"(\d+) (?:more |other |repeated )?{noun}", notes)))
+    return sum(map(int, re.findall(rf"(\d+) (?:more |other |repeats? of (?:an )?earlier )?{noun}", notes)))
 
 
 @pytest.mark.parametrize("count", [LOADED, SKIMMED])
@@ -58,6 +58,26 @@ def test_rare_lines_and_odd_values_stay(count):
     shown = view(planted(service(count), events), "-t", "log")
     assert [event for event in events if event not in shown] == []
     assert len(shown) < 4000
+
+
+def test_a_noisy_start_hides_nothing_that_follows():
+    rng = random.Random(2)
+    boot = "".join(["".join(rng.choices("abc de=(),;[]", k=70)) + "\n" for _ in range(5000)])
+    event = "INFO GET /files/a/b status=503 ms=12"
+    assert event in view(boot + planted(service(SKIMMED), [event]), "-t", "log")
+
+
+def test_a_query_counts_every_line_that_has_its_id():
+    lines = service(SKIMMED)
+    lines[500::50] = [f"{clock(n)} INFO order-77 moved on" for n in range(500, SKIMMED, 50)]
+    shown = view("\n".join(lines) + "\n", "-t", "log", "-q", "order-77")
+    note = next(line for line in shown.splitlines() if f"{len(lines[500::50])} lines" in line)
+    assert clock(500)[11:19] in note and clock(SKIMMED - 50)[11:19] in note
+
+
+def test_utf16_gives_the_same_lines():
+    text = planted(service(SKIMMED // 2), ["ERROR café is closed"])
+    assert "ERROR café is closed" in view(text.encode("utf-16"), "-t", "log")
 
 
 def test_failing_tests_are_named_or_counted_exactly():
@@ -97,4 +117,4 @@ def test_lines_that_share_nothing_still_give_up_their_error():
     lines[65_000] = "fatal: the index is locked"
     shown = view("\n".join(lines) + "\n", "-t", "log")
     assert "fatal: the index is locked" in shown
-    assert counted(shown, "(?:rare line|not checked)") > 55_000
+    assert counted(shown, "rare line") > 55_000

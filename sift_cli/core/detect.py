@@ -65,7 +65,7 @@ class Formats:
         default: str,
         compound: str,
         fallback: Format,
-        skim: Callable[[Iterable[str], Job, int], Source],
+        skim: Callable[[Iterable[bytes | str], Job, int], Source],
         changes: Callable[[str, Source, Earlier, float], Plan | None],
     ) -> None:
         self.by_name = {format.name: format for format in ordered}

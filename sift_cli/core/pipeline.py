@@ -15,7 +15,7 @@ from sift_cli.core.intake import MIN_BYTES, Intake
 from sift_cli.core.options import Options
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.planning import Planner
-from sift_cli.core.source import Source, decode, decoded, encode, is_binary, whole_lines
+from sift_cli.core.source import Source, decode, decoded, encode, in_utf8, is_binary
 from sift_cli.core.storage import Stash
 
 SMALL_TOKENS = 1000  # under this, any input loses only routine rows
@@ -107,7 +107,9 @@ class Pipeline:
         if options.lossless and not source:
             raise _PassThroughError(_NOTHING_LOSSLESS)
         return source or self.formats.skim(
-            whole_lines(texts), Job(options, self.tokens_in, self._fits()), self._skipped_lines()
+            in_utf8(self.intake.chunks(self.skip)),
+            Job(options, self.tokens_in, self._fits()),
+            self._skipped_lines(),
         )
 
     def _is_own_view(self, text: str) -> bool:

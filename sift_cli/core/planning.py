@@ -8,7 +8,7 @@ from sift_cli.core.earlier import Earlier
 from sift_cli.core.exposure import Unseen
 from sift_cli.core.options import Options
 from sift_cli.core.plan import NAME, Job, Plan, Unit
-from sift_cli.core.source import Source, whole_lines
+from sift_cli.core.source import Source
 
 _REMARK_CHARS = 0.75  # for each token of the budget
 _MOST_REMARK_CHARS = 6000
@@ -103,8 +103,7 @@ class Planner:
         if self._format is not self._formats.fallback and self._formats.is_skimmed(
             self._format.name, text, len(text)
         ):
-            blocks = whole_lines(text[at : at + (1 << 20)] for at in range(0, len(text), 1 << 20))
-            source = self._formats.skim(blocks, job, 0)
+            source = self._formats.skim([text], job, 0)
         else:
             source = Source.of(text)
         return self._format.plan(source, job) if source.lines else []

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import webencodings
 
@@ -15,6 +17,15 @@ def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
     """UTF-8, or what a byte-order mark says. Other bytes survive the way back through `encode`."""
     text: Iterator[str] = webencodings.iter_decode(chunks, "utf-8", errors="surrogateescape")[0]
     return text
+
+
+def in_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """What `decoded` gives, encoded again, but with no work where the input has no byte-order mark."""
+    first = next(chunks, b"")
+    chunks = chain([first], chunks)
+    return (
+        map(encode, decoded(chunks)) if first.startswith((BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE)) else chunks
+    )
 
 
 def decode(data: bytes) -> str:

@@ -10,10 +10,10 @@ from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
 
 
-def _skim(blocks: Iterable[str], job: Job, first_line: int) -> Source:
+def _skim(chunks: Iterable[bytes | str], job: Job, first_line: int) -> Source:
     from sift_cli.formats.skim import skim
 
-    return skim(blocks, job, first_line)
+    return skim(chunks, job, first_line)
 
 
 def _changes(type: str, source: Source, earlier: Earlier, room: float) -> Plan | None:

@@ -9,12 +9,9 @@ from threading import Thread
 import re2
 
 from sift_cli.core.patterns import Needles
-from sift_cli.formats.shared.error_words import STEMS
-from sift_cli.formats.skim.labels import COMMAND_STARTS
+from sift_cli.formats.skim.labels import ALARMS, alarms
 from sift_cli.formats.skim.patterns import REST, Pattern, one_of
 
-_ALARMS = (*STEMS, "✗", "✘", "✕", "✖", "❌", *(f"\n{start}" for start in COMMAND_STARTS[:2]))
-_IN_A_NAME = b"_/-"
 _WORTH_A_THREAD, _FEW_UNMATCHED = 300_000, 30  # bytes, and lines in the block before
 _OPTIONS = re2.Options()
 _OPTIONS.encoding = re2.Options.Encoding.LATIN1
@@ -34,11 +31,11 @@ class Matcher:
             for label in sorted({pattern.label for pattern in patterns} - {""})
         }
         columns = [column for pattern in patterns for column in pattern.columns]
-        self.has_wildcards = any(column.is_wildcard for column in columns) or any(
+        self._has_wildcards = any(column.is_wildcard for column in columns) or any(
             pattern.separators[-1] == REST for pattern in patterns
         )
         words = b" ".join({value for column in columns for value in column.values}).lower()
-        self._alarms = Needles([alarm for alarm in _ALARMS if alarm.lstrip().encode() not in words])
+        self._alarms = Needles([alarm for alarm in ALARMS if alarm.lstrip().encode() not in words])
 
     def unmatched(self, data: bytes, most: int) -> list[int]:
         """The offsets of the first lines that no pattern matches."""
@@ -75,7 +72,6 @@ class Matcher:
         for label, pattern in self._labelled.items():
             yield label, [match.start() for match in pattern.finditer(b"\n" + data)]
 
-    def alarms(self, data: bytes) -> list[int]:
+    def hidden_alarms(self, data: bytes) -> list[int]:
         """The offsets of error words that no pattern spells out, and that a wildcard may have matched."""
-        lower = data.lower()
-        return [at + 1 for at, _ in self._alarms.find(lower) if not at or lower[at - 1] not in _IN_A_NAME]
+        return alarms(data, self._alarms) if self._has_wildcards else []

@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import Counter
-from itertools import compress, pairwise
+from functools import partial
+from itertools import compress, filterfalse
 
 from sift_cli.core.plan import Job
 from sift_cli.core.source import BLOCK, Source, encode
 from sift_cli.formats.skim import asked
-from sift_cli.formats.skim.labels import COMMANDS, ERRORS, FAILING, labels_of
+from sift_cli.formats.skim.glance import Glance
+from sift_cli.formats.skim.labels import COMMANDS, ERRORS, FAILING, POSSIBLE_ERRORS, labels_of, shape_of
 from sift_cli.formats.skim.learner import Learner, Line, lines_of
 from sift_cli.formats.skim.loaded import Block, Loaded
 from sift_cli.formats.skim.matcher import Matcher
 
 _RARE, _PINNED, _CONTEXT = "rare lines", "pinned", "context"
-_UNCOMPARED, _WITH_AN_ERROR_WORD = "not checked for rarity", "possible errors"
-# Lines loaded for each reason under the default budget. The others are counted.
-_QUOTAS = {FAILING: 1500, ERRORS: 1000, COMMANDS: 2000, _PINNED: 20_000, _CONTEXT: 6000}
+# Lines loaded for each reason under the default budget, and then for each block. The others are counted.
+_QUOTAS = {FAILING: 1500, ERRORS: 1000, COMMANDS: 1000, _PINNED: 20_000, _CONTEXT: 2000, _RARE: 3000}
+_RARE_PER_BLOCK = 15
 _DEFAULT_BUDGET, _MOST_QUOTAS = 8000, 10
+_WHEN_COMPARING = 3  # times the quotas, since any rare line may be the one that the earlier run lacks
 _HEAD_LINES = 40
 _BEFORE, _AFTER = 3, 40  # lines around the first errors that are alike:
 _FIRST_OF_A_SHAPE, _FIRST_OF_AN_OUTLINE = 3, 20  # but for their numbers, or in their punctuation
-_HEX_DIGITS = b"0123456789abcdefABCDEF"
-_LEAST_BATCH = 300  # lines that wait before they are learnt from
-_MOST_WAITING, _MOST_WAITING_BYTES = 8000, 4 << 20
+_WORDS = bytes(byte for byte in range(256) if chr(byte).isalnum() or byte in b"_-./")
+_LEAST_BATCH, _MOST_WAITING = 300, 2500  # lines, before a lesson and after it
+_BYTES_FOR_A_LINE = 1000  # a longer one counts as several
 # The lines that Python may look at: at first, and then for each block.
-_EFFORT, _EFFORT_PER_BLOCK = 40_000, 200
+_EFFORT, _EFFORT_PER_BLOCK = 12_000, 100
 
 
 class Scan:
@@ -35,39 +38,40 @@ class Scan:
         self._job = job
         self._learner = Learner()
         self._matcher = Matcher()
+        self._glance = Glance()
+        self._is_glancing = False
         self._matches = asked.Matches(job)
         self._waiting: list[Line] = []
         self._room = _LEAST_BATCH  # for more waiting lines, before the next lesson
-        self._effort: float = _EFFORT
+        self._effort = _EFFORT
         self._load_until = first_line + _HEAD_LINES
-        self._error_shapes: Counter[int] = Counter()
-        scale = min(_MOST_QUOTAS, max(1, job.budget / _DEFAULT_BUDGET))
+        self._errors_seen: Counter[int] = Counter()
+        scale = min(_MOST_QUOTAS, max(_WHEN_COMPARING if job.comparing else 1, job.budget / _DEFAULT_BUDGET))
         self._quotas = {reason: int(quota * scale) for reason, quota in _QUOTAS.items()}
 
     def add(self, data: bytes) -> None:
-        self._effort += _EFFORT_PER_BLOCK * len(data) / BLOCK
-        while data:
-            most = min(self._room, int(self._effort))
-            if most <= 0:
-                self._read(self._block(data), [], is_compared=False)
-                return
-            offsets = self._matcher.unmatched(data, most)
-            end = data.index(b"\n", offsets[-1]) + 1 if len(offsets) == most else len(data)
-            self._read(self._block(data[:end]), offsets, is_compared=True)
+        self._effort += _EFFORT_PER_BLOCK * len(data) // BLOCK
+        self._quotas[_RARE] += _RARE_PER_BLOCK * len(data) // BLOCK
+        while data and not self._is_glancing:
+            offsets = self._matcher.unmatched(data, self._room)
+            end = data.index(b"\n", offsets[-1]) + 1 if len(offsets) == self._room else len(data)
+            self._compare(self._block(data[:end]), offsets)
             data = data[end:]
             if self._room <= 0:
                 self._learn()
+        if data:
+            self._glance_at(self._block(data))
 
     def add_ending(self, data: bytes) -> None:
         block = self._block(data)
         self._matches.wanted(block)
-        self._load(block, range(block.first, block.end))
+        for number, line in enumerate(block.lines, block.first):
+            self.loaded.add(number, line)
 
     def source(self) -> Source:
         if len(self._waiting) > _LEAST_BATCH:
             self._learn()
-        for line in self._waiting:
-            self.loaded.add(line.number, line.data)
+        self._release_all()
         source = self.loaded.source()
         common = self._matcher.matching(encode(source.text).split(b"\n"))
         source.common = set(compress(range(len(source.lines)), common)) - source.holes
@@ -79,58 +83,64 @@ class Scan:
         self.loaded.next_line = block.end
         return block
 
-    def _read(self, block: Block, offsets: list[int], is_compared: bool) -> None:
-        """`offsets` are those of the lines that no pattern matches."""
+    def _compare(self, block: Block, offsets: list[int]) -> None:
+        """The lines at `offsets` match no pattern, and wait. So do errors that a wildcard matched."""
         counted = {label: block.numbers(found) for label, found in self._matcher.labelled(block.data)}
-        waiting = self._look_at(block, offsets, counted, is_compared)
-        counted[_PINNED] = asked.pinned_lines(block, self._job)
-        wanted = {*range(block.first, min(block.end, self._load_until))}
-        wanted.update(asked.control_lines(block), self._matches.wanted(block), self._context(block, waiting))
-        for label, numbers in counted.items():
-            wanted.update(numbers[: self._spend(label, len(numbers))])
-        self._load(block, wanted)
-        edges = sorted(wanted.union([line.number for line in waiting]))
-        for before, end in pairwise([block.first - 1, *edges, block.end]):
-            for label, numbers in counted.items():
-                if times := bisect_left(numbers, end) - bisect_left(numbers, before + 1):
-                    self.loaded.count(label, before + 1, times)
-            if not is_compared and end > before + 1:
-                self.loaded.count(_UNCOMPARED, before + 1, end - before - 1)
-
-    def _look_at(
-        self, block: Block, offsets: list[int], counted: dict[str, list[int]], is_compared: bool
-    ) -> list[Line]:
-        """The lines that now wait: those that matched no pattern, and errors that a wildcard matched."""
         unmatched = set(block.numbers(offsets))
-        alarming: list[int] = []
-        if self._matcher.has_wildcards or not is_compared:
-            alarming = block.numbers(self._matcher.alarms(block.data))
+        alarming = block.numbers(self._matcher.hidden_alarms(block.data))
         others = sorted(set(alarming).difference(unmatched, *counted.values())) if alarming else []
-        if len(others) > (most := max(_EFFORT_PER_BLOCK, int(self._effort))):
-            counted[_WITH_AN_ERROR_WORD] = others[most:]
+        most = max(_EFFORT_PER_BLOCK, self._effort // 4)
+        counted[POSSIBLE_ERRORS] = others[most:]
         numbers = sorted(unmatched.union(others[:most]))
         texts = list(map(block.line, numbers))
-        self._effort = max(0, self._effort - len(numbers))
         lines = lines_of(numbers, texts, labels_of(texts))
         waiting = [line for line in lines if line.label or line.number in unmatched]
         self._waiting += waiting
-        self._room -= len(waiting) + sum(map(len, texts)) // 2000
-        return waiting
+        self._room -= _weight(waiting)
+        self._effort -= len(numbers)
+        wanted = self._context(block, [line.number for line in waiting if line.label])
+        self._load_or_count(block, wanted, counted, {line.number for line in waiting})
 
-    def _context(self, block: Block, lines: list[Line]) -> set[int]:
-        """What stands around the first errors of each shape, and the rest of a command."""
-        numbers: set[int] = set()
-        for line in [line for line in lines if line.label]:
-            if line.label == COMMANDS and not line.data.rstrip().endswith((b"\\", b"`")):
-                continue
-            shape, outline = hash(line.data.translate(None, _HEX_DIGITS)), hash(line.separators)
-            seen = self._error_shapes
-            if seen[shape] >= _FIRST_OF_A_SHAPE or seen[outline] >= _FIRST_OF_AN_OUTLINE:
-                continue
-            if self._quotas[_CONTEXT] or not (numbers or seen[shape]):
+    def _glance_at(self, block: Block) -> None:
+        firsts, counted = self._glance.errors(block)
+        labelled = set[int]().union(*counted.values())
+        counted[_RARE] = list(filterfalse(labelled.__contains__, self._glance.rare(block)))
+        self._load_or_count(block, self._context(block, firsts).union(firsts), counted, set())
+        self._is_glancing = not (self._glance.is_uniform and self._effort >= 3 * _LEAST_BATCH)
+
+    def _load_or_count(
+        self, block: Block, wanted: set[int], counted: dict[str, list[int]], waiting: set[int]
+    ) -> None:
+        counted[_PINNED] = asked.pinned_lines(block, self._job)
+        wanted.update(asked.control_lines(block), self._matches.wanted(block))
+        for label, numbers in counted.items():
+            allowed = self._spend(label, len(numbers))
+            wanted.update(numbers[:allowed])
+            del numbers[:allowed]
+        for number in wanted:
+            self.loaded.add(number, block.line(number))
+        taken = wanted | waiting
+        edges = [block.first - 1, *sorted(taken)]
+        for label, numbers in counted.items():
+            left = set(numbers) - taken
+            for edge, times in Counter(map(partial(bisect_right, edges), left)).items():
+                self.loaded.count(label, edges[edge - 1] + 1, times)
+
+    def _context(self, block: Block, errors: list[int]) -> set[int]:
+        """The log's start, what stands around the first errors of a kind, and the rest of a command."""
+        numbers = set(range(block.first, min(block.end, self._load_until)))
+        seen = self._errors_seen
+        has_spare = True  # past the quota, one in each block
+        for number in errors:
+            line = block.line(number)
+            shape, outline = shape_of(line), hash(line.translate(None, _WORDS))
+            is_new = seen[shape] < _FIRST_OF_A_SHAPE and seen[outline] < _FIRST_OF_AN_OUTLINE
+            is_whole_command = line.startswith((b"$ ", b"+ ")) and not line.rstrip().endswith(b"\\")
+            if is_new and not is_whole_command and (self._quotas[_CONTEXT] or has_spare):
+                has_spare = False
                 seen.update((shape, outline))
-                self._load_until = line.number + _AFTER
-                around = set(range(_report_start(block, line.number), min(block.end, self._load_until)))
+                self._load_until = number + _AFTER
+                around = set(range(_report_start(block, number), min(block.end, self._load_until)))
                 self._spend(_CONTEXT, len(around - numbers))
                 numbers |= around
         return numbers
@@ -140,15 +150,13 @@ class Scan:
         self._quotas[reason] = self._quotas.get(reason, 0) - allowed
         return allowed
 
-    def _load(self, block: Block, numbers: range | set[int]) -> None:
-        for number in numbers:
-            self.loaded.add(number, block.line(number))
-
     def _learn(self) -> None:
         if self._learner.learn(self._waiting, self.loaded.next_line):
             self._matcher = Matcher(self._learner.patterns.values())
             self._release_matched()
-        self._release_excess()
+        if self._effort <= 0 or _weight(self._waiting) > _MOST_WAITING:
+            self._release_all()
+            self._is_glancing = True
         self._room = max(_LEAST_BATCH, len(self._waiting) // 2, 4 * len(self._learner.patterns))
 
     def _release_matched(self) -> None:
@@ -165,21 +173,24 @@ class Scan:
                     self.loaded.count(label, line.number)
         self._waiting = sorted(rest, key=lambda line: line.number)
 
-    def _release_excess(self) -> None:
-        """Of too many rare lines, the first of each punctuation stay longest, and errors before others."""
-        size = sum([len(line.data) for line in self._waiting])
-        most = min(_MOST_WAITING, len(self._waiting) * _MOST_WAITING_BYTES // (size + 1))
-        if len(self._waiting) <= most:
-            return
+    def _release_all(self) -> None:
+        """Where the quota doesn't last, errors come first, and then the first lines of each punctuation."""
         seen: Counter[tuple[bytes, ...]] = Counter()
         ranks = {}
         for line in self._waiting:
             seen[line.separators] += 1
-            ranks[line] = seen[line.separators] / (8 if line.label else 1), not line.label
-        ranked = sorted(self._waiting, key=ranks.__getitem__)
-        for line in ranked[most:]:
-            self.loaded.count(line.label or _RARE, line.number)
-        self._waiting = sorted(ranked[:most], key=lambda line: line.number)
+            ranks[line] = not line.label, seen[line.separators]
+        for line in sorted(self._waiting, key=ranks.__getitem__):
+            is_first_error = bool(line.label) and ranks[line][1] == 1
+            if self._spend(line.label, 1) or self._spend(_RARE, 1) or is_first_error:
+                self.loaded.add(line.number, line.data)
+            else:
+                self.loaded.count(line.label or _RARE, line.number)
+        self._waiting = []
+
+
+def _weight(lines: list[Line]) -> int:
+    return len(lines) + sum([len(line.data) for line in lines]) // _BYTES_FOR_A_LINE
 
 
 def _report_start(block: Block, number: int) -> int:

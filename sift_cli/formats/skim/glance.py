@@ -1,0 +1,58 @@
+"""A coarser look, for stretches in which so many lines differ that learning their patterns wouldn't pay."""
+
+from __future__ import annotations
+
+import string
+from collections import Counter
+from itertools import compress, count
+
+from sift_cli.formats.skim.labels import POSSIBLE_ERRORS, alarms, labels_of, shape_of
+from sift_cli.formats.skim.loaded import Block
+
+_LOWER_CASE = (string.ascii_lowercase + string.digits + "ABCDEF").encode()
+_UPPER_CASE = string.ascii_uppercase.encode()
+_RARE = 20  # lines with one outline
+_FEW_OUTLINES = 200
+_MOST_REMEMBERED = 100_000
+_JUDGED_AT_FIRST, _JUDGED_PER_BLOCK = 1000, 60  # new shapes with an error word
+
+
+class Glance:
+    """A line's outline is its capitals and punctuation."""
+
+    def __init__(self) -> None:
+        self.is_uniform = False  # of the last block
+        self._outlines: Counter[int] = Counter()
+        self._labels: dict[int, str] = {}  # by shape
+        self._effort = _JUDGED_AT_FIRST
+
+    def rare(self, block: Block) -> list[int]:
+        """The lines whose outline few have had so far, the rarest first."""
+        text = block.data.translate(None, _LOWER_CASE)
+        outlines = list(map(hash, text.split(b"\n")[:-1]))
+        if (distinct := len(set(outlines))) * 2 > len(outlines):  # ids in mixed case
+            outlines = list(map(hash, text.translate(None, _UPPER_CASE).split(b"\n")[:-1]))
+            distinct = len(set(outlines))
+        self.is_uniform = distinct <= _FEW_OUTLINES
+        if len(self._outlines) >= _MOST_REMEMBERED:
+            self._outlines = Counter({outline: n for outline, n in self._outlines.items() if n > _RARE})
+        self._outlines.update(outlines)
+        totals = list(map(self._outlines.__getitem__, outlines))
+        rare = sorted(compress(count(), map(_RARE.__ge__, totals)), key=totals.__getitem__)
+        return list(map(block.first.__add__, rare))
+
+    def errors(self, block: Block) -> tuple[list[int], dict[str, list[int]]]:
+        """The first error of each new shape, and by label all the lines with an error word that have one."""
+        numbers = block.numbers(alarms(block.data))
+        shapes = [shape_of(block.line(number)) for number in numbers]
+        firsts = dict(zip(reversed(shapes), reversed(numbers), strict=True))
+        self._effort += _JUDGED_PER_BLOCK
+        new = [shape for shape in dict.fromkeys(shapes) if shape not in self._labels][: self._effort]
+        self._effort -= len(new)
+        labels = labels_of([block.line(firsts[shape]) for shape in new])
+        self._labels.update({shape: labels.get(index, "") for index, shape in enumerate(new)})
+        by_label: dict[str, list[int]] = {}
+        for number, shape in zip(numbers, shapes, strict=True):
+            if label := self._labels.get(shape, POSSIBLE_ERRORS):
+                by_label.setdefault(label, []).append(number)
+        return [firsts[new[index]] for index in sorted(labels)], by_label
