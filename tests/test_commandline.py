@@ -139,3 +139,10 @@ def test_command_keeps_to_the_policy():
     assert "omitted" in view(log, "--command", "pytest -v")
     assert view(log, "--command", "SIFT_OFF=1 pytest -v") == log
     assert sift_text(log, command="sift retrieve 0123").text == log
+
+
+@pytest.mark.parametrize("unit", ["npm ", "sift run -a -b c ", "cd a && ", "for a in b; do ", "eval ", "("])
+def test_a_huge_line_is_read_to_its_end(unit):
+    call = ToolCall("Bash", {"command": unit * 1500 + "x; sift retrieve 12"})
+    assert policy.kind_of(call, Settings()) == "retrieval"
+    assert policy.described(call, Options()).careful

@@ -112,13 +112,13 @@ def test_detect_goes_on_after_a_missing_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "args", ["-b 0 -t binary big.log", "--explain big.log", "retrieve last --lines 1:", "stats", "--help"]
+    "args", ["-b 0 -t binary big.log", "--explain big.log", "retrieve KEY --lines 1:", "stats", "--help"]
 )
 @pytest.mark.parametrize("reader", ["| head -1", "| true", ">&-"])
 def test_a_reader_that_leaves_ends_it_quietly(args, reader, tmp_path):
     (tmp_path / "big.log").write_text(passes(5000))
-    sift(tmp_path / "big.log")
-    line = f"set -o pipefail; sift {args} {reader}"
+    key = key_of(sift(tmp_path / "big.log").stdout.decode())
+    line = f"set -o pipefail; sift {args.replace('KEY', key)} {reader}"
     done = subprocess.run(["bash", "-c", line], capture_output=True, cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, b"")
 

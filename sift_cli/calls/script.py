@@ -8,7 +8,9 @@ from sift_cli.core.patterns import lazy
 
 _CALL = lazy(r"\btools\.(\w+)\s*\(")
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
-_LITERAL = lazy(rf"""(?P<key>(?:\b(?:cmd|command)|["'](?:cmd|command)["'])\s*:\s*)?(?P<text>{_STRING})""", 16)
+_LITERAL = lazy(
+    rf"""\\.|(?P<key>(?:\b(?:cmd|command)|["'](?:cmd|command)["'])\s*:\s*)?(?P<text>{_STRING})""", 16
+)
 _ESCAPE = lazy(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", 16)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _SHELL_TOOLS = frozenset("exec_command shell shell_command bash exec".split())
@@ -26,7 +28,7 @@ class Script:
 
     @cached_property
     def strings(self) -> list[str]:
-        return [_value(text) for _, text in _LITERAL.findall(self._text)]
+        return [_value(text) for _, text in _LITERAL.findall(self._text) if text]
 
     @cached_property
     def commands(self) -> list[str]:
@@ -48,7 +50,8 @@ def script_in(text: object) -> Script | None:
 
 
 def _value(literal: str) -> str:
-    return _ESCAPE.sub(
+    text = _ESCAPE.sub(
         lambda found: _ESCAPES.get(found[3], found[3]) if found[3] else chr(int(found[1] or found[2], 16)),
         literal[1:-1],
     )
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")  # joins the pairs

@@ -127,7 +127,7 @@ def _task_check(program: str, words: list[str], folder: str) -> Check | None:
     if family != "js":
         return _named_tasks_check(program, tasks, words, folder, [], filters)
     at = words.index(tasks[0]) if tasks else len(words)
-    if tasks and tasks[0] != "build" and (runner := _command_check(words[at:], folder)):
+    if tasks and tasks[0] not in ("build", *TASK_RUNNERS) and (runner := _command_check(words[at:], folder)):
         # `yarn jest`, or `pnpm --filter web jest`
         return runner._replace(filters=runner.filters + arguments(program, words[:at])[1])
     return _named_tasks_check(program, tasks[:1], words, folder, tasks[1:], filters)

@@ -9,18 +9,23 @@ from sift_cli.core.patterns import lazy
 _NAMES = frozenset({"sift", "sift_cli", "-msift_cli", "sift-cli"})
 _SUBSTITUTION = lazy(r"[$<>]\(|`")
 _MAX_DEPTH = 4
+_MOST_READINGS = 12
 
 
 def started(commands: list[Command], depth: int = _MAX_DEPTH) -> list[Command]:
     """The commands, and those that they give to `sh -c`, `eval` or `sift run`. Each has its `layers`."""
     found = list(commands)
     for command in commands if depth else []:
-        script = " ".join(command.argv[1:]) if command.program == "eval" else command.script
         # The layers follow one reading of the options of `sift run`. These are the others.
-        readings = [argv for args in _own_arguments(command) for argv in _run_by(args)]
-        inner = [from_argv(argv)[0] for argv in readings if argv not in command.layers]
-        found += started(inner + parse(script or ""), depth - 1)
+        readings = [argv for args in _own_arguments(command) for argv in _run_by(args)[-_MOST_READINGS:]]
+        others = [from_argv(argv)[0] for argv in readings if argv not in command.layers]
+        scripts = {_script(each) for each in (command, *others)}
+        found += others + started([inner for script in sorted(scripts) for inner in parse(script)], depth - 1)
     return found
+
+
+def _script(command: Command) -> str:
+    return " ".join(command.argv[1:]) if command.program == "eval" else command.script or ""
 
 
 def invocations(commands: list[Command], line: str = "") -> list[list[str]]:

@@ -24,6 +24,7 @@ _LAUNCHERS = {
 _STARTS_NOTHING = {"command": "-v -V", "sudo": "-l", "env": "-S", "": "- -c -n -h --help --version"}
 _CHANGES_FOLDER = ("--directory", "--chdir", "--cwd", "-C", "--workspace")
 _MOST_LAYERS = 20
+_MOST_OWN_WORDS = 200
 
 
 def layers(words: list[str]) -> list[list[str]]:
@@ -62,7 +63,7 @@ def _launched(argv: list[str]) -> list[str]:
 def commands_of_run(args: list[str]) -> list[list[str]]:
     """Where the command of `sift run` may start, if any option may or may not take a value."""
     reached, starts = {0}, []
-    for at, word in enumerate(args):
+    for at, word in enumerate(args[:_MOST_OWN_WORDS]):
         if at not in reached:
             continue
         if word.startswith("-") and word != "--":

@@ -94,8 +94,8 @@ def role_of_command(argv: list[str]) -> str:
     program, words = os.path.basename(argv[0]), subcommand(argv)
     if not _ASKS.isdisjoint(argv):
         return PRODUCT
-    if program == "test" and argv[0].removeprefix("/usr") not in ("test", "/bin/test"):
-        return BY_PRODUCT  # a project's own script
+    if _BY_COMMAND.get(f"{program} ") == SILENT and os.path.dirname(argv[0]) not in ("", "/bin", "/usr/bin"):
+        return BY_PRODUCT if program == "test" else UNKNOWN  # a project's own script
     if edits_in_place(argv) or (program == "set" and argv[1:]):
         return SILENT
     if program in READERS or program in SEARCHERS:

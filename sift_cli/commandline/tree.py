@@ -14,6 +14,7 @@ _OPENERS = frozenset("{ if while until for case".split())
 _CLOSERS = frozenset("} fi done esac".split())
 _PREFIXES = _OPENERS | {"then", "else", "elif", "do", "time", "!"}
 _MAX_DEPTH = 20
+_MAX_PATH = 4096
 _MAX_VARIABLES = 100
 
 
@@ -113,7 +114,7 @@ def _simple_parts(group: Part, options: set[str]) -> list[Part]:
             elif part.program == "export":
                 exported = (exported + part.argv[1:])[-_MAX_VARIABLES:]
             elif part.program in ("cd", "pushd") and part.argv[1:]:
-                folder = resolved(folder, part.argv[-1])
+                folder = resolved(folder, part.argv[-1])[-_MAX_PATH:]
     return found
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from sift_cli.core.errors import StashError
+from sift_cli.core.errors import SiftError, StashError
+from sift_cli.core.faults import tolerate
 from sift_cli.core.intake import INPUT_LIMIT, MEMORY_LIMIT, MIN_BYTES, Intake, write_all
 from sift_cli.core.source import encode
 from sift_cli.core.storage import Stash
@@ -126,12 +127,18 @@ class Output:
                 self._pass_through()
 
     def _is_left_alone(self) -> bool:
-        if self._present or self._passing:
-            return False
+        return not (self._present or self._passing) and self._prepared() is None
+
+    def _prepared(self) -> Options | None:
+        """Whatever goes wrong here must not cost a command its output."""
         try:
-            return self._prepare() is None
-        except Exception:
-            return False  # the view reports it, and the command must not be cut off meanwhile
+            return self._prepare()
+        except Exception as error:
+            if isinstance(error, SiftError):
+                warn(f"{error}; passing the input through")
+            else:
+                tolerate(error)
+            return None
 
     def _pass_through(self) -> None:
         self.print_as_is()
@@ -164,7 +171,7 @@ class Output:
     def _print_view(self, status: int | None) -> None:
         # Most commands print little, and that needs none of the engine's imports.
         wanted = self.pending >= MIN_BYTES or self._observe_small or self._present
-        options = self._prepare() if wanted else None
+        options = self._prepared() if wanted else None
         if options is None and not self._present:
             return self.print_as_is()
         from sift_cli.core.options import Options
