@@ -239,13 +239,14 @@ def test_the_example_agent(served, tmp_path):
 
 
 def test_compaction_is_repeated_after_a_restart_and_needs_a_way_to_retrieve(home):
-    talk = Talk("anthropic")
-    for number in range(40):
-        talk.turn(log(number, 200), "read_file", path=f"{number}.log")
+    talk = Talk("anthropic").turn(json.dumps({"exit_code": 1, "output": log(50)}))
     with provider() as upstream:
         with proxy(upstream.url, home, "--compact") as first:
             first.upstream = upstream
-            assert len(sent(first, talk, tool="database")) == 40
+            early_key = key_of(sent(first, talk)[0])
+            for number in range(40):
+                talk.turn(log(number, 200), "read_file", path=f"{number}.log")
+            assert len(sent(first, talk, tool="database")) == 41
             assert sent(first, talk) == []
         (digest,) = history(upstream.received[-1].body)
         key = re.findall(r"sift retrieve ([0-9a-f]{12})", json.dumps(digest))[0]
@@ -253,6 +254,8 @@ def test_compaction_is_repeated_after_a_restart_and_needs_a_way_to_retrieve(home
         with proxy(upstream.url, home, "--compact") as second:
             second.upstream = upstream
             assert "test_case_7 PASSED" in sent(second, talk)[0]
+            talk.turn(NO_SIFT, command=f"sift retrieve {early_key}")
+            assert sent(second, talk)[1] == log(50)
     assert history(upstream.received[-1].body)[0] == digest
 
 

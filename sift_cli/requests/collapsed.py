@@ -12,6 +12,8 @@ from sift_cli.core.storage import Stash
 from sift_cli.engine.strings import to_text
 from sift_cli.requests.rewrite import Decision
 
+_COMPARED_CHARS = 400
+
 
 def note_views(decisions: Sequence[Decision], stash: Stash) -> None:
     """Leave each new view's key where the cut result will find it."""
@@ -29,7 +31,9 @@ def restore(history: History, stash: Stash) -> None:
         for result in history.results:
             key = stash.recall(_name(result)) if result.collapsed else None
             if key and (chunks := stash.read(key.decode(errors="replace"))):
-                result.text, result.restored = to_text(b"".join(chunks)), True
+                text = to_text(b"".join(chunks))
+                if text[:_COMPARED_CHARS] == result.text[:_COMPARED_CHARS]:  # a key may be of one part only
+                    result.text, result.restored = text, True
     except StashError:
         pass
 

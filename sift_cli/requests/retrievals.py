@@ -48,6 +48,10 @@ def _is_shell(tool: Tool) -> bool:
     return takes_command and (bool(words & _SHELL_NAMES) or words <= _RUN_NAMES)
 
 
+def is_asked(call: ToolCall) -> bool:
+    return bool(_retrievals(call))
+
+
 def is_alone(call: ToolCall) -> bool:
     """Whether a call does nothing but retrieve once, so that the answer is all of its result."""
     if call.tool.endswith(retrieve_tool.NAME):

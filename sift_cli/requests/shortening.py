@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from sift_cli.conversation.first_views import Memory
 from sift_cli.conversation.history import History, Place, Result
 from sift_cli.core.options import Options
 from sift_cli.core.storage import Stash
@@ -49,7 +50,7 @@ def plan_request(
     if mode.compact:
         from sift_cli.requests.compacting import Compaction
 
-        plan = _compacting(Compaction(history, stash, settings, now), rewrite, history, mode)
+        plan = _compacting(Compaction(history, stash, settings, now), rewrite, history, stash, mode)
     else:
         plan = Plan(rewrite.run(), None, rewrite.frozen_messages, rewrite.memory.problem)
     collapsed.note_views(plan.decisions, stash)
@@ -61,9 +62,12 @@ def planned_body(document: Document, history: History, plan: Plan, mode: Mode) -
     return document.edited(_new_values(plan.decisions, history, mode), head)
 
 
-def _compacting(compaction: Compaction, rewrite: Rewrite, history: History, mode: Mode) -> Plan:
+def _compacting(compaction: Compaction, rewrite: Rewrite, history: History, stash: Stash, mode: Mode) -> Plan:
     digest = compaction.standing
     rewrite.keys.update(digest.keys if digest else ())
+    new_calls = [result.call for result in history.results if history.is_new(result)]
+    if digest and mode.answer and any(map(retrievals.is_asked, new_calls)):
+        rewrite.keys.update(_keys_before(digest.count, history, stash))
     decisions = rewrite.run(digest.count if digest else 0)
     decided = {id(made.result): made.view for made in decisions}
 
@@ -78,6 +82,15 @@ def _compacting(compaction: Compaction, rewrite: Rewrite, history: History, mode
     first = digest.count if digest else 0
     decisions = [made for made in decisions if made.result.message >= first]
     return Plan(decisions, digest, rewrite.frozen_messages, rewrite.memory.problem or compaction.problem)
+
+
+def _keys_before(count: int, history: History, stash: Stash) -> list[str]:
+    """Those that views gave out in the messages which a digest has replaced."""
+    memory = Memory(stash, writes=False)
+    results = [result for result in history.results if result.message < count and result.place]
+    return [
+        view.key for view in memory.recall_all(list(map(memory.name, results)), results) if view and view.key
+    ]
 
 
 def _changes(made: Decision) -> bool:
