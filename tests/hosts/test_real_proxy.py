@@ -11,14 +11,17 @@ from model import ToolCall
 from support import key_of
 
 CODE_MODE = "codex in code mode"
-CHAPTERS = 12
+# The short ones lead to a compaction, and with the long ones Gemini CLI cuts its own history.
+CHAPTERS = [200] + [80] * 14 + [200] * 8
 
 
 def chapter(number):
     """Prose that fits every host's cap, and that sift has no reason to shorten."""
     words = "cart total price refund order invoice stock parcel route depot ledger tariff quota".split()
     choose = random.Random(number).choices
-    return "".join(f"Rule {number}.{n}: the {' '.join(choose(words, k=14))}.\n" for n in range(200))
+    return "".join(
+        f"Rule {number}.{n}: the {' '.join(choose(words, k=14))}.\n" for n in range(CHAPTERS[number])
+    )
 
 
 def settings_files(host):
@@ -30,11 +33,11 @@ def settings_files(host):
 def turn(request, tmp_path_factory):
     with Host(request.param.split()[0], tmp_path_factory.mktemp("proxied")) as host:
         project.lay_out(host)
-        for number in range(CHAPTERS + 1):
+        for number in range(len(CHAPTERS)):
             host.write(host.project / f"rules{number}.txt", chapter(number))
         host.through_proxy("--compact")
         host.env["PATH"] = host.env["PATH"].replace(f"{SCRIPTS}:", "")
-        host.env |= {"SIFT_COMPACT_ALLOW": "30000", "SIFT_COMPACT_MINIMUM": "5000"}
+        host.env |= {"SIFT_COMPACT_ALLOW": "15000", "SIFT_COMPACT_MINIMUM": "5000"}
 
         def shell(command):
             if request.param != CODE_MODE:
@@ -44,19 +47,21 @@ def turn(request, tmp_path_factory):
         calls = {
             "failing": shell("./build 120 2"),
             "read": shell("cat rules0.txt"),
+            "other": shell("ls"),  # to ask twice in a row is to want the text itself
             "reread": shell("cat rules0.txt"),
         }
 
-        def retrieval(name):
+        def retrieval(lines):
             def step(_):
                 key = key_of(host.model.result(calls["failing"]).replace("\\n", "\n"))
-                calls[name] = shell(f"sift retrieve {key} --lines 60:80")
-                return calls[name]
+                call = shell(f"sift retrieve {key} --lines {lines}")
+                calls.setdefault("gap", call)
+                return call
 
             return step
 
-        reads = [shell(f"cat rules{number + 1}.txt") for number in range(CHAPTERS)]
-        steps = [*calls.values(), retrieval("gap"), *reads, retrieval("late_gap"), "All done."]
+        reads = [shell(f"cat rules{number}.txt") for number in range(1, len(CHAPTERS))]
+        steps = [*calls.values(), retrieval("60:80"), *reads, retrieval("30:50"), "All done."]
         printed = host.run(steps, *(["--model", "gpt-6.3-astra"] if request.param == CODE_MODE else []))
         results = {name: host.model.result(call) for name, call in calls.items()}
         yield SimpleNamespace(host=host, calls=calls, printed=printed, **results)
@@ -84,7 +89,7 @@ def test_the_host_carries_on_after_a_compaction(turn):
     compacted = [request for request in requests[1:] if turn.calls["failing"].id not in request.results]
     assert len(compacted) > 1 and compacted[-1] is requests[-1]
     assert len(compacted[0].text) < len(requests[requests.index(compacted[0]) - 1].text)
-    assert "module_71.c" in turn.late_gap
+    assert ["module_37.c" in request.text for request in requests[-2:]] == [False, True]
     assert "All done." in turn.printed
 
 
@@ -116,9 +121,9 @@ def test_claude_codes_base_url_may_be_in_its_settings(own_flag, tmp_path):
         project.lay_out(host)
         host.merge(".claude/settings.json", env={"ANTHROPIC_BASE_URL": host.env.pop("ANTHROPIC_BASE_URL")})
         host.through_proxy()
-        host.run([call := host.shell("./build 120 0; echo mine is $MINE")], *own_flag)
-        assert key_of(host.model.result(call))
-        assert ("mine is kept" in host.model.result(call)) == bool(own_flag)
+        host.run([build := host.shell("./build 120 0"), mine := host.shell("printenv MINE")], *own_flag)
+        assert key_of(host.model.result(build))
+        assert ("kept" in host.model.result(mine)) == bool(own_flag)
 
 
 def test_codexs_own_provider_and_an_override_after_the_subcommand(tmp_path):
