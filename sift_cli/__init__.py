@@ -37,7 +37,7 @@ if TYPE_CHECKING:
         sift_text,
     )
     from sift_cli.core.errors import SiftError, StashError
-    from sift_cli.requests.apis.base import RequestFormat
+    from sift_cli.requests import RequestFormat
 else:
 
     def __getattr__(name):

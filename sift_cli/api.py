@@ -20,11 +20,7 @@ from sift_cli.engine.shorten import shorten
 from sift_cli.engine.since import Since, remember_run
 from sift_cli.engine.strings import to_intake, to_text, view_text
 from sift_cli.formats import FORMATS
-from sift_cli.requests import apis
-from sift_cli.requests.apis.base import RequestFormat
-from sift_cli.requests.editing import Document
-from sift_cli.requests.rewrite import Mode
-from sift_cli.requests.shortening import plan_request, planned_body
+from sift_cli.requests import RequestFormat
 from sift_cli.settings import Settings, switched_off
 from sift_cli.stash import latest, open_stash, reading
 
@@ -160,6 +156,11 @@ class Sift:
         signed reasoning, and up to the last cache breakpoint unless `all_turns`. With `compact`, a digest
         replaces the history whenever that will pay.
         """
+        from sift_cli.requests import apis
+        from sift_cli.requests.editing import Document
+        from sift_cli.requests.rewrite import Mode
+        from sift_cli.requests.shortening import plan_request, planned_body
+
         _check_keywords(options, RequestOptions)
         given: dict[str, Any] = {**options, "query": query}
         mode = Mode(
@@ -231,6 +232,9 @@ class Sift:
     @staticmethod
     def detect_request_format(body: object) -> RequestFormat | None:
         """The format of a body, given as a dict or as JSON, or None if it is in no known format."""
+        from sift_cli.requests import apis
+        from sift_cli.requests.editing import Document
+
         try:
             return apis.detect(Document(body).value)
         except (SiftError, RecursionError):
@@ -239,6 +243,8 @@ class Sift:
     @staticmethod
     def retrieve_tool_definition(format: RequestFormat) -> dict[str, Any]:
         """The `sift_retrieve` tool, ready for the `tools` of a request in this format."""
+        from sift_cli.requests import apis
+
         with _usage_errors():
             return apis.retrieve_tool_definition(format)
 

@@ -31,6 +31,7 @@ def _refuse(constant: str) -> None:
 
 # Numbers are never written back, and Python refuses to convert a very long one.
 _DECODER = json.JSONDecoder(parse_int=lambda digits: int(digits[:100]), parse_constant=_refuse)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 class Document:
@@ -128,5 +129,4 @@ def _edits(found: Sequence[Member], changes: Changes) -> Iterator[Edit]:
 
 
 def _literal(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text.encode("utf-8", "backslashreplace").decode()
+    return _ENCODER.encode(value).encode("utf-8", "backslashreplace").decode()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence, Set
 
 from sift_cli.calls.call import ToolCall
@@ -11,14 +10,15 @@ from sift_cli.commandline.invocations import invocations
 from sift_cli.commandline.line import Command, expanded, parse
 from sift_cli.conversation.history import History, Result, Tool
 from sift_cli.core.errors import SiftError
+from sift_cli.core.patterns import lazy
 from sift_cli.core.storage import Stash
 from sift_cli.engine import retrieve_tool
 from sift_cli.stash.reading import bare_key
 
 _SHELL_NAMES = frozenset("bash sh zsh shell powershell pwsh terminal exec".split())
 _RUN_NAMES = frozenset("run execute command commands cmd".split())
-_COMMAND_PARAMETER = re.compile(r"(?i)command|cmd|^script$|keystrokes")
-_NO_SIFT = re.compile(
+_COMMAND_PARAMETER = lazy(r"(?i)command|cmd|^script$|keystrokes")
+_NO_SIFT = lazy(
     r"(?im)sh(?:\.exe)?:(?: eval:)?(?: (?:line )?\d+:)? sift: "
     r"|\bexit\w*[ _](?:with )?(?:code|status)\W{1,3}127\b"
     r"|(?:not found|unknown command):? ['\"]?sift\b"
@@ -27,9 +27,9 @@ _NO_SIFT = re.compile(
 )
 _SHORT_OPTIONS = {"-C": "context", "-q": "query", "-b": "budget"}
 _FLAGS = ("count",)
-_NEXT_PAGE = re.compile(r'for the next page, repeat this call with "offset": \d+\]\Z')
+_NEXT_PAGE = lazy(r'for the next page, repeat this call with "offset": \d+\]\Z')
 _LONG_TEXT = 1500
-_FENCED = re.compile(r"(<(untrusted\w*)>\n)(.*)(\n</\2>\s*)", re.DOTALL)
+_FENCED = lazy(r"(?s)(<(untrusted\w*)>\n)(.*)(\n</\2>\s*)")
 _MOST_ANSWERS = 8
 
 Arguments = dict[str, object]

@@ -9,8 +9,9 @@ from typing import Any
 from sift_cli.conversation.history import History
 from sift_cli.core.errors import SiftError
 from sift_cli.engine import retrieve_tool
+from sift_cli.requests import RequestFormat
 from sift_cli.requests.apis.anthropic import Anthropic
-from sift_cli.requests.apis.base import Api, Json, RequestFormat, items
+from sift_cli.requests.apis.base import Api, Json, items
 from sift_cli.requests.apis.chat_completions import ChatCompletions
 from sift_cli.requests.apis.converse import Converse
 from sift_cli.requests.apis.gemini import Gemini

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from sift_cli.conversation.history import History, Message, Place, Result, Role
+from sift_cli.requests import RequestFormat
 
-RequestFormat = Literal["anthropic", "chat_completions", "responses", "gemini", "converse"]
 Json = dict[str, Any]
 
 _ROLES: dict[str, Role] = {
