@@ -70,7 +70,7 @@ class Layout:
         head = self._write_example(first, style, has_excerpt)
         if not others:
             return
-        self._drops_details |= any(each.end - each.start > len(each.message) + 1 for each, _ in others)
+        self._drops_details |= any(len(self._own_rows(each)) > len(each.message) for each, _ in others)
         lead = f"  {len(others)} more"
         if wording:
             message = next(iter(by_message))
@@ -87,7 +87,7 @@ class Layout:
 
     def _write_example(self, finding: Finding, style: Style, has_excerpt: bool) -> list[int]:
         """Returns its rows, without which its other places would mean nothing."""
-        texts = "\n".join(self._log_rows[finding.shown_from : finding.end]).rstrip().split("\n")
+        texts = self._own_rows(finding)
         if finding.is_under_a_file:
             message = finding.message[0] if finding.is_wanted else " ".join(finding.message[0].split())
             texts = [f"{finding.path}{finding.position} {message}"]
@@ -104,6 +104,9 @@ class Layout:
         if finding.is_wanted:
             self.units.append(Unit(rows[:_EXAMPLE_ROWS], NAME, "a finding that was asked for"))
         return list(rows[:_EXAMPLE_ROWS])
+
+    def _own_rows(self, finding: Finding) -> list[str]:
+        return "\n".join(self._log_rows[finding.shown_from : finding.end]).rstrip().split("\n")
 
     def _without_absolute_folder(self, text: str) -> str:
         if not (self._folder.startswith("/") and text.lstrip().startswith(self._folder)):

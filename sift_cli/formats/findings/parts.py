@@ -18,7 +18,7 @@ _CHEAPER = 0.75  # than the lines that the log would show of them
 _WORTH_A_STEP = 0.95
 _OF_THE_BUDGET = 0.85
 _TOKENS_FOR_A_PLACE = 4
-_FEW, _FEW_ERRORS = 40, 12
+_MANY, _FEW, _FEW_ERRORS = 30, 40, 12
 _MOST_ASKED_FOR = 20
 
 
@@ -68,7 +68,8 @@ def _best_layout(plan: Plan, findings: list[Finding], grouped: set[int], job: Jo
     size = tokens.rough(own)
     chosen = {row for unit in plan.units if unit.tier <= BODY for row in unit.rows} & grouped
     most = tokens.rough("\n".join([plan.rows[row] for row in sorted(chosen)])) * _CHEAPER
-    if len(own) * 2 > sum(map(len, plan.rows)):  # the findings are what the log is about
+    # A log's own notes name a few places. Many that are what the log is about are worth a longer view.
+    if len(findings) >= _MANY and len(own) * 2 > sum(map(len, plan.rows)):
         most = max(most, size * _WORTH_IT)
     if most < len(findings):
         return None
@@ -89,7 +90,7 @@ def _best_layout(plan: Plan, findings: list[Finding], grouped: set[int], job: Jo
 def _styles(findings: list[Finding], job: Job) -> list[tuple[Style, Style]]:
     """For errors and for the others, from the most literal, which is easiest to read, to the shortest."""
     if len(findings) * _TOKENS_FOR_A_PLACE > job.budget:
-        return [(_TERSE, _TERSE)]
+        return [(_TERSE, _TERSE)] if findings[0].title is None else [(_STYLES[-1], _TERSE), (_TERSE, _TERSE)]
     errors = sum([finding.level <= UNRATED for finding in findings])
     styles = _STYLES if len(findings) >= _FEW else _STYLES[:2]
     pairs = [(styles[0], style) for style in (styles if errors < len(findings) else styles[:1])]
@@ -122,6 +123,9 @@ def _part(log: Plan, start: int, end: int, grouped: set[int], heads: list[int]) 
     plan.breaks = {row - start for row in rows if row in log.breaks} if log.breaks else ()
     plan.by_product, plan.units, plan.failures = log.by_product or bool(plan.holes), [], []
     for unit in log.units:
+        is_context = unit.tier > BODY or (unit.tier == BODY and all(row in log.routine for row in unit.rows))
+        if is_context and unit.rows and heads[0] < unit.rows[0] < heads[-1]:
+            continue  # context for findings that have moved
         if own := [row - start for row in unit.rows if row in rows and row not in grouped]:
             spans = unit.spans if own[-1] + start == unit.rows[-1] else None
             plan.units.append(Unit(own, unit.tier, unit.why, unit.score, spans))

@@ -19,7 +19,7 @@ _TAP = lazy(r"( *)not ok (\d+)(.*)")
 _CODE = r"[A-Z]{1,6}\d{2,5}"
 _LEVEL = r"(?i:fatal error|fatal|error|warning|warn|note|info|information|hint|style|convention|refactor)"
 # How a message starts or ends that is no line of source, as `grep -n` would print after the same place.
-_RATED = lazy(rf"(?:{_LEVEL}(?:[:\[]| +[\w'\"`]+[:/ ])|{_CODE}\b|[CRWEF]: |\[{_LEVEL}\]|[✖⚠] )")
+_RATED = lazy(rf"(?:{_LEVEL}[:\[]|(?:error|warning|info) +[\w'\"`]|{_CODE}\b|[CRWEFew]: |\[{_LEVEL}\]|[✖⚠] )")
 _RULE_AT_END = lazy(r"(?<= )[\[(][A-Za-z-][\w=/.,+-]{2,}[\])](?: \[\d\])?$")
 _LEVEL_OF = lazy(rf"\W*(?:{_CODE} \()?({_LEVEL}|[CRWEFI](?=\d{{4}}:|: )|✖|⚠)")
 _LEVELS = {"e": ERROR, "f": ERROR, "✖": ERROR, "w": WARNING, "⚠": WARNING}
@@ -32,6 +32,8 @@ _MODULE = lazy(r"\*+ Module \S+$")
 _WAY_THERE = lazy(
     r"In file included from | +from \S+:\d|\S+: In (?:inst|subst)|\S+:\d+: +(?:rec\w+ )?required "
 )
+# Only the first finding of a rule has these, and it is the example.
+_SAID_ONCE = lazy(r"on by default$|` implied by `|to override `-|is reported only once")
 _TAP_NOISE = lazy(r"---$|\.\.\.$|duration_ms:|.*\bnode:[\w/]+:\d")
 _TAP_OTHER = ("# Subtest", "# Looks like", "# tests ", "ok ", "not ok ", "1..", "Bail out")
 _MOST_WRAPPED = 6
@@ -103,12 +105,15 @@ class _Reader:
         if not match or not ("." in match[2] or "/" in match[2] or match[2].endswith("file")):
             return []
         tag, path, position, message = match.groups("")
-        finding = Finding(path, position, tag + message, row)
-        self._take_details(finding)
         has_column = not position[1:].isdigit() and match.string.startswith(f"{path}{position}: {message}")
         is_sentence = has_column and message.count(" ") > 1 and not message.endswith(("{", ";", ",", ":"))
-        is_rated = _RATED.match(tag + message) or (" " in message and _RULE_AT_END.search(message))
-        return [finding] if is_rated or is_sentence or tag[1:2] == ":" else []
+        rule = _RULE_AT_END.search(message)
+        has_rule = rule and (has_column or rule[0][0] == "[" or not rule[0][1:-1].isalpha())
+        if not (is_sentence or has_rule or _RATED.match(tag + message)):
+            return []
+        finding = Finding(path, position, tag + message, row)
+        self._take_details(finding)
+        return [finding]
 
     def _take_details(self, finding: Finding) -> None:
         rows, row = self._rows, finding.end
@@ -120,7 +125,7 @@ class _Reader:
                 row, after_excerpt = row + excerpt, True
                 continue
             if note := self._note(finding, line, after_excerpt):
-                finding.message.append(note)
+                finding.message += () if _SAID_ONCE.search(note) else (note,)
             elif _PLACED.match(line) or _WAY_THERE.match(line) or not line.strip():
                 break
             elif _indent(line) > indent or (not after_excerpt and self._is_wrapped(row)):
@@ -168,7 +173,8 @@ class _Reader:
             if not _GUTTER.match(line):
                 if not line.startswith((" ", "help", "note", "info")):
                     break
-                finding.message.append(line)
+                if not _SAID_ONCE.search(line):
+                    finding.message.append(line)
             elif label := _LABEL.fullmatch(line):
                 finding.message.append(label[1] or label[2])
             finding.end += 1

@@ -73,15 +73,16 @@ def rules_of(findings: list[Finding], with_titles: bool) -> list[Rule]:
 def differences(messages: list[str]) -> tuple[str, list[tuple[str, ...]]]:
     """The wording of one rule's messages, with {1}, {2} and so on, and each message's words for those."""
     columns = list(zip(*map(_TOKEN.split, messages), strict=True))
+    varies = [len(set(column)) > 1 for column in columns] + [False, False]
     slots: dict[tuple[str, ...], int] = {}
     wording = ""
     index = 0
     while index < len(columns):
         end = index + 1
-        if len(set(columns[index])) == 1:
+        if not varies[index]:
             wording += columns[index][0]
         else:
-            while end < len(columns) and len(set(columns[end])) > 1:
+            while varies[end] or (varies[end + 1] and columns[end][0] == " "):  # one phrase
                 end += 1
             words = tuple(map("".join, zip(*columns[index:end], strict=True)))
             wording += f"{{{slots.setdefault(words, len(slots) + 1)}}}"

@@ -1,0 +1,104 @@
+"""Findings grouped by rule. The layout for each tool is in fixtures/findings."""
+
+import random
+import re
+
+import pytest
+from recorded import cases
+from support import FIXTURES, passes, view
+
+from sift_cli.core.tokens import estimate
+
+NAMES = "total limit rest spare offset margin width depth height weight volume price".split()
+MESSAGES = [
+    "error: Name '{}' is not bound  [unbound]",
+    "warning: Argument '{}' is never read  [unread]",
+    "warning: Line is too long  [long-line]",
+]
+
+
+def made_up(count, seed=0):
+    """The findings of a tool that sift has never seen: a path, a position and a message each."""
+    rng = random.Random(seed)
+    return [
+        (f"lib/yard/{NAMES[n * 12 // count]}.zz", f":{n + 1}:{rng.randrange(1, 60)}", message.format(name))
+        for n in range(count)
+        for message, name in [(rng.choice(MESSAGES), rng.choice(NAMES))]
+    ]
+
+
+def printed(findings):
+    return "".join(f"{path}{position}: {message}\n" for path, position, message in findings)
+
+
+def read_back(shown):
+    """What a reader takes from the view, by the manual's rules."""
+    found, folder = [], re.search(r"short paths are in (\S+?)[;\]]", shown)
+    for line in shown.splitlines():
+        if example := re.fullmatch(r"(\S+?)(:\d+:\d+): (.*)", line):
+            found.append(example.groups())
+            message, own_word = example[3], None
+        elif places := re.fullmatch(r" +(?:\d+ more(?: at|, in place of (\S+):))?(.*)", line):
+            own_word = places[1] or own_word
+            for entry in re.split("[;,] ", places[2].strip()):
+                named, positions, word = re.fullmatch(r"([^:]*)([:\d ]+?)(?: ('\w+'))?", entry).groups()
+                if named:
+                    path = named if "/" in named else folder[1] + named
+                text = message.replace(own_word, word) if word else message
+                found += [(path, position, text) for position in positions.split()]
+    return found
+
+
+@pytest.mark.parametrize("count", [90, 300, 800])
+def test_every_finding_can_be_read_back(count):
+    findings = made_up(count, seed=count)
+    shown = view(printed(findings))
+    assert sorted(read_back(shown)) == sorted(findings)
+    assert shown.rindex("error: ") < shown.index("warning: ")
+
+
+@pytest.mark.parametrize("case", cases("findings"), ids=lambda case: case.name)
+def test_each_tool_takes_under_half_of_its_tokens_with_no_finding_left_out(case):
+    shown = case.expected.read_text("utf-8")
+    assert "grouped by message" in shown and not re.search(r"findings? omitted", shown)
+    assert estimate(shown) < estimate(case.file.read_text("utf-8")) * 0.5
+
+
+def test_past_the_budget_errors_come_first_and_the_rest_is_counted():
+    findings = made_up(1500)
+    shown = view(printed(findings) + "1500 problems\n", "-b", "5000")
+    listed = read_back(shown)
+    assert {each for each in findings if each[2].startswith("error")} <= set(listed) < set(findings)
+    assert len(listed) + sum(map(int, re.findall(r"(\d+) more findings? omitted", shown))) == 1500
+    assert "1500 problems" in shown
+
+
+def test_a_finding_that_is_asked_for_stays_whole():
+    findings = made_up(200)
+    assert printed(findings[150:151]) in view(printed(findings), "--keep", ":151:")
+    assert printed(findings[150:151]) in view(printed(findings), "-q", "".join(findings[150][:2]))
+
+
+def test_the_log_around_findings_keeps_its_crash():
+    crash = 'Traceback (most recent call last):\n  File "lint.py", line 9, in main\nMemoryError: no room\n'
+    shown = view("$ lint\n" + passes(20) + printed(made_up(3000)) + crash + "done\n", "-b", "1500")
+    assert crash in shown and "grouped by message" in shown
+
+
+def test_a_flood_of_tap_failures_never_crowds_out_the_crash():
+    shown = view((FIXTURES / "findings" / "perl-tap.log").read_bytes(), "-b", "400")
+    assert 'Can\'t locate object method "reload"' in shown and "not ok 1 - prices zone 1" in shown
+
+
+def test_hits_are_no_findings():
+    hits = "".join(f"lib/{NAMES[n % 12]}.py:{n}:    error = check({n}, limit) (again)\n" for n in range(300))
+    assert "grouped by" not in view(hits, "-t", "log")
+
+
+def test_since_shows_only_the_new_finding_although_all_have_moved(tmp_path):
+    findings = made_up(120)
+    (tmp_path / "before").write_text(printed(findings))
+    moved = [(path, f":{n + 7}:1", message) for n, (path, _, message) in enumerate(findings)]
+    new = ("lib/yard/depth.zz", ":3:1", "warning: Argument 'colour' is never read  [unread]")
+    shown = view(printed([*moved[:60], new, *moved[60:]]), "--since", tmp_path / "before")
+    assert printed([new]) in shown and shown.count(".zz:") < 120 + 10 and printed(moved[30:31]) not in shown
