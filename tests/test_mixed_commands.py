@@ -25,6 +25,7 @@ PRODUCTS = [
     ),
     ("cat old.log", SESSION + OLD_RESULTS),
     ("grep PASSED old.log", OLD_RESULTS),
+    ("grep -rn ok runs", "".join(f"runs/old.log:{n}:test_{n} ... ok\n" for n in range(1, 4))),
     ("head -30 old.log", OLD_RESULTS),
     ("git show HEAD:old.log", OLD_RESULTS),
     ("cat front.md", "---\ntitle: Results\n---\n" + OLD_RESULTS),

@@ -33,7 +33,7 @@ _SOURCE = lazy(
     r"(?:def|class|func|fn|function|import|from|export|package|pub|const|impl) |[}\])`];?$|EOF$| *\d+\t"
     r"""|.*(?:"{3}|'{3}|`|"#)[;,)]*(?:\.\w+\(\))?$"""
 )
-_SHOWS_NO_LOG = frozenset("git ls find tree wc pwd which stat du".split())
+_SHOWS_NO_LOG = frozenset("git ls find tree wc pwd which stat du date whoami uname".split())
 _MAY_BE_A_LOG = frozenset(["", *".log .out .txt .md .rst .tap .snap .view .golden .stdout .stderr".split()])
 _HIT_LINE = lazy(rf"{_HIT}|--$")
 _PATH_LINE = lazy(r"[^\s:;,(){}\"']*/[^\s:;,(){}\"']*$")
@@ -124,6 +124,8 @@ def _shows_no_log(step: Step) -> bool:
     """Whether no line of the step's output could be taken for a runner's."""
     if step.path:
         return suffix(step.path) not in _MAY_BE_A_LOG
+    if "--version" in step.argv:
+        return True
     # `git show REV:FILE` prints a file.
     return bool(step.type) or (step.argv[0] in _SHOWS_NO_LOG and not any(":" in word for word in step.argv))
 
@@ -135,12 +137,16 @@ def _most_lines(steps: list[Step]) -> int | None:
 
 def _log_start(lines: list[str], before: list[Step]) -> int:
     """The first runner's line after all that may be a product's, or after the most that those print."""
-    runners = [at for at, line in enumerate(lines) if line and _RUNNER.match(line)]
+    runners = [
+        at for at, line in enumerate(lines) if line and _RUNNER.match(line) and not _NUMBERED.match(line)
+    ]
     start = len(lines)
     if (most := _most_lines(before)) is not None:
         sure = most + _HOST_LINES
         start = min(start, next((at for at in runners if sure <= at < sure + _LOOK_AHEAD), sure))
     if runners and all(map(_shows_no_log, before)):
+        # Every line of a search has its number, so it quotes none. And a log names places in the same way.
+        before = [step for step in before if step.type != "search"]
         last = max(
             [at for at in range(runners[-1]) if lines[at] and _is_a_products(lines[at], before)], default=-1
         )

@@ -10,6 +10,7 @@ from sift_cli.core.detect import SAMPLE
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.origin import BY_PRODUCT, PRODUCT, role_of
+from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import BODY, NAME, PIN, Job, Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats import FORMATS
@@ -37,13 +38,20 @@ def plan_parts(source: Source, job: Job) -> list[Plan]:
             plans.append(_whole(own, part, job))
             continue
         for plan in _plans(type_of(part, source.lines), own, own_job):
-            if own_job.whole and (own_job.role == PRODUCT or not plan.by_product):
-                protect(plan, own_job, is_short=False)
-                plan.units[-1].tier = NAME  # it is within its share
+            if own_job.whole:
+                _protect(plan, own_job)
             if crowded:
                 _rank_fairly(plan, 1 + 8 * job.query.coverage(own.text[:SAMPLE]) ** 2 if job.query else 1)
             plans.append(plan)
     return plans
+
+
+def _protect(plan: Plan, job: Job) -> None:
+    """A part that fits its share keeps what it would keep by itself, even if the whole doesn't fit."""
+    count = len(plan.units)
+    protect(plan, job, is_short=job.tokens < SMALL_TOKENS)
+    for unit in plan.units[count:]:
+        unit.tier = NAME
 
 
 def _by_lines(source: Source, parts: list[Part], job: Job) -> Plan:
