@@ -14,7 +14,11 @@ from bodies import Talk, answer, history, log, outputs, results, shell_tool
 from provider import INPUT, OUTPUT, PATHS, READ, WRITTEN, call, chat_reply, provider, proxy, signature_of
 from support import ROOT, key_of, sift
 
+from sift_cli.core import faults
+from sift_cli.proxy.bodies import Shortener
+from sift_cli.proxy.config import Config
 from sift_cli.proxy.misses import Misses, fingerprint
+from sift_cli.proxy.routes import Endpoint
 from sift_cli.proxy.usage import Usage
 from sift_cli.requests import apis
 
@@ -278,6 +282,19 @@ def test_stats_show_what_the_provider_reported(home):
     assert usage["misses"]["other"] == {"requests": 4, "tokens": 4 * (INPUT - READ)}
     assert re.search(rf"read from the cache +{8 * READ:,}\n", sift("stats").stdout.decode())
     assert "private" not in (home / ".sift" / "stats-v1.tsv").read_text()
+
+
+def test_a_bug_with_a_new_result_leaves_the_old_views_as_they_were(monkeypatch):
+    shortener, talk = Shortener(Config("http://127.0.0.1:1")), Talk("anthropic")
+
+    def shortened(output):
+        body = json.dumps(talk.turn(output).body | shell_tool("anthropic")).encode()
+        return outputs(json.loads(shortener.shorten(Endpoint("anthropic"), body).body))
+
+    first = shortened(log(1))
+    monkeypatch.delenv("SIFT_DEBUG")
+    monkeypatch.setattr("sift_cli.requests.rewrite.shorten", None)
+    assert shortened(log(2)) == [*first, log(2)] and "TypeError" in faults.recorded()[0]
 
 
 def test_the_cause_of_a_miss():

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from sift_cli.conversation.history import History
+from sift_cli.conversation.prices import prices_for
 from sift_cli.core import faults
 from sift_cli.core.errors import SiftError
 from sift_cli.core.options import Options
@@ -11,9 +13,10 @@ from sift_cli.proxy.config import Config
 from sift_cli.proxy.misses import Fingerprint, fingerprint
 from sift_cli.proxy.routes import Endpoint
 from sift_cli.requests import apis, retrievals
+from sift_cli.requests.apis.base import string
 from sift_cli.requests.editing import Document
 from sift_cli.requests.rewrite import Mode
-from sift_cli.requests.shortening import plan_request, planned_body
+from sift_cli.requests.shortening import Plan, plan_request, planned_body
 from sift_cli.settings import Settings
 from sift_cli.stash import open_stash
 
@@ -36,6 +39,13 @@ class Shortener:
         self._config = config
         self._settings = Settings()
         self._options = Options(budget=self._settings.budget(config.budget))
+        # A mistake in a setting should stop the start, not spoil every request.
+        for key in ("exclude.commands", "exclude.tools"):
+            self._settings.words(key)
+        if config.compact:
+            for key in ("compact.allow", "compact.minimum", "compact.grace"):
+                self._settings.number(key)
+            prices_for("", self._settings)
 
     def shorten(self, endpoint: Endpoint, body: bytes) -> Outgoing:
         try:
@@ -44,14 +54,12 @@ class Shortener:
             return Outgoing()  # the provider says what is wrong with it
         try:
             return self._shorten(endpoint, document) if isinstance(document.value, dict) else Outgoing()
-        except (SiftError, RecursionError) as error:
-            return Outgoing(problem=str(error))
         except Exception as error:
             faults.tolerate(error)
             return Outgoing()
 
     def _shorten(self, endpoint: Endpoint, document: Document) -> Outgoing:
-        model = endpoint.model or apis.base.string(document.value, "model")
+        model = endpoint.model or string(document.value, "model")
         for key in _WRAPPERS:
             if endpoint.format == "gemini" and isinstance(document.value.get(key), dict):
                 document.enter(key)
@@ -63,7 +71,7 @@ class Shortener:
             answer=retrievals.Answers(self.stash),
         )
         as_written = fingerprint(history, document.value)
-        plan = plan_request(history, self.stash, self._options, self._settings, mode)
+        plan = self._plan(history, mode)
         return Outgoing(
             body=planned_body(document, history, plan, mode) if plan.changes else None,
             fingerprint=as_written,
@@ -72,3 +80,12 @@ class Shortener:
             compacted=plan.compacted,
             problem=plan.problem,
         )
+
+    def _plan(self, history: History, mode: Mode) -> Plan:
+        try:
+            return plan_request(history, self.stash, self._options, self._settings, mode)
+        except Exception as error:
+            faults.tolerate(error)
+        # A bug with the new results must not change the old ones: repeat those, and make nothing new.
+        mode = mode._replace(keep_recent=history.turns, lossless=True)
+        return plan_request(history, self.stash, self._options, self._settings, mode)
