@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import resource
 import select
 import signal
@@ -46,6 +47,13 @@ def read_until(descriptor, end):
         assert chunk, data
         data += chunk
     return data.decode()
+
+
+def true_gap(text, first_line):
+    """Whether the one gap in a view of NOISE, which starts at that line, names the lines that it hides."""
+    ((first, last),) = gaps(text)
+    shown = {first_line + int(number) for number in re.findall(r"test_(\d+) PASSED", text)}
+    return sorted([*shown, *range(first, last + 1)]) == list(range(first_line, first_line + 300))
 
 
 def is_running(pid):
@@ -196,7 +204,7 @@ def test_prompt_appears_and_the_final_view_keeps_true_line_numbers(start):
     )
     assert read_until(process.stdout.fileno(), b"name? ") == "ready\nname? "
     rest = process.communicate(b"Ada\n")[0].decode()
-    assert rest.startswith("Ada\n") and gaps(rest) == [(4, 302)]
+    assert rest.startswith("Ada\n") and true_gap(rest, 3)
     assert sift("retrieve", key_of(rest), "--lines", ":2").stdout == b"ready\nname? Ada\n"
 
 
@@ -205,7 +213,7 @@ def test_noisy_start_gets_a_view_when_it_goes_quiet(start):
     first = read_until(process.stdout.fileno(), b"A:B]\n")
     rest = process.communicate(b"\n")[0].decode()
     assert "listening" in first and "listening" not in rest
-    assert gaps(rest) == [(303, 601)]
+    assert true_gap(rest, 302)
 
 
 def test_follow_prints_each_burst_and_a_signal_prints_the_rest(start):

@@ -133,12 +133,13 @@ class Output:
         """Whatever goes wrong here must not cost a command its output."""
         try:
             return self._prepare()
+        except StashError as error:
+            warn(f"{error}; passing the input through")
+        except SiftError:
+            pass  # a bad config file, which `sift doctor` reports
         except Exception as error:
-            if isinstance(error, SiftError):
-                warn(f"{error}; passing the input through")
-            else:
-                tolerate(error)
-            return None
+            tolerate(error)
+        return None
 
     def _pass_through(self) -> None:
         self.print_as_is()

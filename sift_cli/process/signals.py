@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import os
+import select
 import signal
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import psutil
+
+_SAME_SIGNAL = 0.05  # seconds
 
 
 class Signals:
@@ -38,9 +42,13 @@ class Signals:
         os.close(self._write_end)
 
     def take(self) -> int | None:
-        """The first stopping signal that has arrived."""
+        """The first stopping signal that has arrived. `timeout` sends two in a row, which count as one."""
         found = next((number for number in os.read(self.descriptor, 256) if number in self.stopping), None)
-        self._stopped |= found is not None
+        if found is not None:
+            self._stopped = True
+            time.sleep(_SAME_SIGNAL)
+            if select.select([self.descriptor], [], [], 0)[0]:
+                os.read(self.descriptor, 256)
         return found
 
 
