@@ -73,6 +73,8 @@ OPENCODE_JSONC = '// mine\n{"provider": {"g": {"options": {"baseURL": "{env:G}/v
         ("codex", {"home/.codex/config.toml": CODEX_PROVIDER}, rf'g.base_url="<{GATEWAY}>/o\?v=1"'),
         ("codex -p w", {"home/.codex/w.config.toml": CODEX_PROVIDER}, f'g.base_url="<{GATEWAY}>'),
         (f"codex exec -c openai_base_url={GATEWAY} hi", {}, f'example -c openai_base_url="<{GATEWAY}>" hi'),
+        ("codex", {"OPENAI_BASE_URL": GATEWAY, "home/.codex/auth.json": {}}, '="<None>/v1"'),
+        ("opencode ../b", {"b/opencode.jsonc": OPENCODE_JSONC, "G": GATEWAY}, f"<{GATEWAY}>"),
         ("codex -c model_provider=ollama", {}, "ollama bypasses"),
         ("pi", {}, '"anthropic": "<https://api.anthropic.com>", "openai": "<https://api.openai.com>/v1"'),
         (

@@ -21,7 +21,7 @@ def route(child: Child) -> None:
     if "--oss" in child.args:
         return child.bypassed("--oss", "add that server to model_providers")
     if provider == "openai":
-        key, earlier = "openai_base_url", config.get("openai_base_url") or os.environ.get("OPENAI_BASE_URL")
+        key, earlier = "openai_base_url", config.get("openai_base_url") or _sdks_url(config)
     elif isinstance(value_at(config, "model_providers", provider, "name"), str) and "." not in provider:
         key, earlier = (
             f"model_providers.{provider}.base_url",
@@ -33,6 +33,12 @@ def route(child: Child) -> None:
     at = max(overrides, default=-1) + 1
     child.args[at:at] = ["-c", f"{key}={json.dumps(child.url(earlier, '/v1'))}"]
     return None
+
+
+def _sdks_url(config: dict[str, Any]) -> str | None:
+    """Only older versions read this variable. It may be meant for another program, and must get no login."""
+    logged_in = "cli_auth_credentials_store" in config or os.path.exists(f"{user_folder()}/auth.json")
+    return None if logged_in else os.environ.get("OPENAI_BASE_URL")
 
 
 def _config(profile: str | None, overrides: list[str]) -> dict[str, Any]:
