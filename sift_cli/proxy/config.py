@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from sift_cli.core.errors import SiftError
 
 MOST_BODY_BYTES = 64 << 20
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from aiohttp import web
 
 from sift_cli.core import faults
 from sift_cli.core.errors import SiftError
-from sift_cli.proxy.config import Config
+from sift_cli.proxy.config import THIS_MACHINE, Config
 from sift_cli.proxy.relay import Relay, drop_own_headers
 from sift_cli.proxy.upstream import MOST_HEADER_BYTES
 
@@ -26,7 +26,6 @@ T = TypeVar("T")
 # How long a thread that shortens may keep a chunk of someone's stream waiting.
 _SWITCH_SECONDS = 0.0005
 _SHUTDOWN_SECONDS = 0.2
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 @contextmanager
@@ -50,7 +49,7 @@ def running(config: Config, warn: Callable[[str], None] = lambda problem: None) 
 
 def _listen(config: Config) -> socket.socket:
     upstream = urlsplit(config.upstream or "")
-    if upstream.port == config.port and upstream.hostname in (*_THIS_MACHINE, config.host):
+    if upstream.port == config.port and upstream.hostname in (*THIS_MACHINE, config.host):
         raise SiftError("the upstream is the proxy itself; name the provider's URL")
     family = socket.AF_INET6 if ":" in config.host else socket.AF_INET
     try:

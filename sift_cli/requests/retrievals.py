@@ -31,6 +31,7 @@ _NEXT_PAGE = lazy(r'for the next page, repeat this call with "offset": \d+\]\Z')
 _LONG_TEXT = 1500
 _FENCED = lazy(r"(?s)(<(untrusted\w*)>\n)(.*)(\n</\2>\s*)")
 _MOST_ANSWERS = 8
+_HEADING = "[sift's proxy answers `sift retrieve {}`. It runs no pipe or redirect: use --lines or --grep]\n"
 
 Arguments = dict[str, object]
 
@@ -78,15 +79,14 @@ class Answers:
             if (key := _given_key(arguments, keys))
         ]
         # Where sift ran, its output stands. So does a user's refusal to run it.
-        if not asked or not _NO_SIFT.search(result.text):
+        if not asked or result.call.for_program or not _NO_SIFT.search(result.text):
             return None
         before, output, after = _without_hosts_words(result.text)
         if is_alone(result.call):
             # A long text is an original that tells of such a failure itself.
             return before + self._answer(asked[0], result.call) + after if len(output) < _LONG_TEXT else None
         answers = [
-            f"[sift's proxy answers `sift retrieve {each['key']}`, without any pipe or redirection:]\n"
-            + self._answer(each, result.call).removesuffix("\n")
+            _HEADING.format(each["key"]) + self._answer(each, result.call).removesuffix("\n")
             for each in asked[:_MOST_ANSWERS]
         ]
         return "\n".join([before + output.removesuffix("\n"), *answers, after])

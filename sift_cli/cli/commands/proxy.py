@@ -48,13 +48,15 @@ def proxy(
 
     With a command, point that one program at the proxy, and end with it. Without, serve until stopped.
     """
-    from sift_cli.proxy.config import Config
+    from sift_cli.proxy.config import THIS_MACHINE, Config
     from sift_cli.proxy.launch import launch, settings_to_use
     from sift_cli.proxy.server import running
 
     if port is None:
         port = 0 if command else DEFAULT_PORT
     config = Config(upstream, host, port, compact, stash_dir, budget, tuple(allow_host or ()))
+    if host not in THIS_MACHINE:
+        warn(f"whoever can reach {host} can use the proxy, which has no password")
     if command:
         return launch(command, config)
     stopped = threading.Event()
