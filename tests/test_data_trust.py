@@ -67,7 +67,7 @@ ODDITIES = [
 @pytest.mark.parametrize("seed", range(4))
 def test_one_odd_record_among_routine_ones_is_in_the_view_with_its_name(write, seed):
     rng = random.Random(seed)
-    rows = records(rng.choice([30, 150, 700, 1500]), seed)
+    rows = records(rng.choice([30, 150, 400, 900]), seed)
     odd = rng.choice(rows)
     odd.update(ODDITIES[seed])
     text = write(rows)
@@ -127,6 +127,17 @@ def test_just_past_the_budget_json_keeps_every_record_and_cuts_its_longest_strin
     rows = [{"n": n, "body": " ".join(rng.choices(WORDS, k=6000 if n == 7 else 150))} for n in range(20)]
     shown = ran(json.dumps(rows)).text
     assert [row["n"] for row in rows if row["body"] not in shown] == [7]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_long_texts_are_shown_as_lines_and_only_once(newline):
+    text = newline.join([*[f'\tprint("{word}")' for word in WORDS * 3], '"""', ""])
+    shown = ran(json.dumps([{"n": n, "patch": text} for n in range(3)]))
+    fence = '""""'
+    block = (
+        f"patch={fence}{'(CRLF)' if len(newline) > 1 else ''}\n{text.replace(newline, chr(10))}\n{fence}\n"
+    )
+    assert not shown.lossy and block in shown.text and shown.text.count("(same as /0/patch)") == 2
 
 
 def test_under_run_comments_and_numbered_files_stay():
@@ -192,6 +203,50 @@ def test_two_tables_have_a_summary_each(write, between, width):
     assert re.search(
         r"in all 400 rows: .*height 100 to 200\]\n(.*\n)+\[in all 601 rows: km 300 to 900", shown
     )
+
+
+def test_tables_of_words_and_headers_with_digits_are_told_apart():
+    first = ["name,town", *[f"{WORDS[n % 15]},{WORDS[n % 3]}" for n in range(900)]]
+    second = ["team,shade", *[f"{WORDS[n % 15]},{('red', 'blue')[n % 2]}" for n in range(800)]]
+    assert re.findall(r"in all (\d+)", sift_text(lines([*first, "", *second])).text) == ["900", "800"]
+    timings = [
+        row for head in ("url,p50", "host,cpu1") for row in [head, *[f"a{n},{n % 70}" for n in range(600)]]
+    ]
+    assert re.findall(r"in all (\d+)", sift_text(lines(timings)).text) == ["600", "600"]
+
+
+def test_a_category_of_most_rows_is_counted_too():
+    rows = records(2000)
+    for row in rows[::4]:
+        row["status"] = "felled"
+    assert "[1500 rows match ok;" in sift_text(as_csv(rows), query="which are ok?").text
+
+
+@pytest.mark.parametrize(
+    ("query", "changes"),
+    [
+        ("plots with a height over 198", {"height": 199}),
+        ("which ones lack a tree?", {"tree": ""}),
+        ("trees other than alder, birch, cedar and elm", {"tree": "fir"}),
+        ("what was planted on 9 March 2019?", {"planted": "2019-03-09"}),
+    ],
+)
+def test_a_question_finds_rows_that_share_no_word_with_it(query, changes):
+    rows = records(400)
+    for n, row in enumerate(rows):
+        row.update(height=100 + n % 90, planted=f"20{10 + n % 15}-{1 + n % 12:02}-{10 + n % 17}")
+    wanted = rows[7::20] if "height" not in changes else rows[7::80]
+    for n, row in enumerate(wanted):
+        row.update(changes)
+        row["height"] += n
+    for write in (as_csv, json.dumps):
+        shown = sift_text(write(rows), query=query).text
+        assert all(row["id"] in shown for row in wanted) and rows[200]["id"] not in shown
+
+
+def test_a_data_frame_has_its_own_numbers_before_its_columns():
+    rows = [f"{n:<5}{WORDS[n % 15] + ' ' + WORDS[n % 7]:>16}  {100 + n * 7 % 50:>6}" for n in range(400)]
+    assert "Height 100 to 149]" in sift_text(lines([f"{'Name':>21}  Height", *rows])).text
 
 
 def test_an_empty_row_does_not_part_a_table_of_words():

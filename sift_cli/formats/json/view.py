@@ -49,9 +49,13 @@ def _plan(source: Source, job: Job) -> Plan:
         view = whole.sheet.plan(source)
         view.lost_only_noise = True
         return view
-    if whole.aim.fill and (chars := _longest_that_fits(whole, whole_tokens, room)):
-        layout = Layout(document.parser, job, every_item=True, longest_string=chars)
-        return _written(layout, document, found).plan(source)
+    for share in (1, 0.9, 0.75) if whole.aim.fill else ():  # not all characters cost the same
+        if chars := _longest_that_fits(whole, whole_tokens, room * share):
+            cut = _written(
+                Layout(document.parser, job, every_item=True, longest_string=chars), document, found
+            )
+            if _tokens(cut) <= room:
+                return cut.plan(source)
     part = _written(Layout(document.parser, job, every_item=False), document, found)
     # Leaving something out has to save enough to be worth the risk.
     if whole_tokens <= room and _tokens(part) + 60 > whole_tokens * 0.8:

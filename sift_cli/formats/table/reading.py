@@ -28,8 +28,8 @@ class Table:
         self.shape = shape
         self.totals = self._labelled_totals(source.text)
         self._read()
-        if self._ends_with_a_sum():
-            self.totals.append(self.rows[-1])
+        if sums := [self.rows[at] for at in (0, -1) if len(self.rows) >= 5 and self._is_a_sum(self.rows[at])]:
+            self.totals += sums
             self._read()
 
     def end(self, row: int) -> int:
@@ -73,17 +73,15 @@ class Table:
         likely.update(rows[:1], rows[-_LAST_LINES:] if is_rare else rows[-2:])
         return [line for line in sorted(likely) if _is_total(self.shape.cells(lines[line]))]
 
-    def _ends_with_a_sum(self) -> bool:
-        """In any language, a last row whose figure is the sum of those above it is a total."""
-        rows = self.rows
-        for at, column in enumerate(self.columns if len(rows) >= 5 else ()):
-            if not column.highest or column.highest[0][1] != rows[-1]:
+    def _is_a_sum(self, row: int) -> bool:
+        """In any language, a row whose figure is the sum of all the others is a total."""
+        for at, column in enumerate(self.columns):
+            if len(column.highest) < 2 or column.highest[0][1] != row:
                 continue
-            last = column.highest[0][0]
-            above = [size for size, _, _ in column.highest[1:2]]
-            if 0 < max([*above, column.notation.size(self.cells(rows[-2])[at]) or 0]) * 1.2 < last:
-                total = sum([column.notation.size(self.cells(row)[at]) or 0 for row in rows[:-1]])
-                if abs(total - last) <= last * 0.002:
+            figure, size = column.highest[0][0], column.notation.size
+            if 0 < column.highest[1][0] * 1.2 < figure:
+                total = sum([size(self.cells(other)[at]) or 0 for other in self.rows if other != row])
+                if abs(total - figure) <= figure * 0.002:
                     return True
         return False
 

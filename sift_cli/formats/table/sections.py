@@ -10,13 +10,14 @@ from sift_cli.core.source import Source
 from sift_cli.formats.shared.records.cells import BLANKS, is_total_label
 from sift_cli.formats.table.delimited import delimited
 from sift_cli.formats.table.printed import aligned, barred, counted_paths
-from sift_cli.formats.table.shape import SAMPLE_LINES, SUFFIXES, Shape, is_figure, is_ruler
+from sift_cli.formats.table.shape import SAMPLE_LINES, SUFFIXES, Shape, is_figure, is_ruler, share
 
 _LONGEST_PREAMBLE = 200
 _MOST_CANDIDATES = 200
 _LEAST_BLOCK = 3
+_COMPARED = 40  # rows on each side of what may be a header
 _AFTER_A_BLANK = lazy(r"\n[ \t,;]*\n(?![ \t,;]*\n)")
-_WITHOUT_DIGITS = lazy(r"\n(?=[^0-9\n]+\n)")
+_WITHOUT_FIGURES = lazy(r"\n(?=[^0-9\n]++(?:(?<=[A-Za-z_])[0-9]++[^0-9\n]*+)*+\n)")  # `p95` is a name
 
 
 def find_shape(lines: Sequence[str], suffix: str) -> Shape | None:
@@ -62,7 +63,8 @@ def sections(source: Source, shape: Shape, suffix: str) -> Iterator[tuple[Source
         end = min([line + SAMPLE_LINES, *[at for at in breaks if at >= line + _LEAST_BLOCK][:1]])
         block = lines[line:end]
         found = find_shape(block, suffix)
-        if found and found.headed and _is_another(shape, found, block, after_blank):
+        before = lines[max(start + shape.body, line - _COMPARED) : line]
+        if found and found.headed and _is_another(shape, found, before, block, after_blank):
             yield source.part(start, line), shape
             start, shape = line, found
     yield source.part(start, len(lines)) if start else source, shape
@@ -71,14 +73,14 @@ def sections(source: Source, shape: Shape, suffix: str) -> Iterator[tuple[Source
 def _candidates(source: Source) -> dict[int, bool]:
     """The lines that may start a table, and whether each follows a blank. A common sign says nothing."""
     found: dict[int, bool] = {}
-    for pattern in (_WITHOUT_DIGITS, _AFTER_A_BLANK):
+    for pattern in (_WITHOUT_FIGURES, _AFTER_A_BLANK):
         hits = [hit.end() for hit in islice(pattern.finditer(source.text), _MOST_CANDIDATES)]
         for line, _ in with_line_numbers(source.text, hits) if len(hits) < _MOST_CANDIDATES else ():
             found[line] = pattern is _AFTER_A_BLANK
     return dict(sorted(found.items()))
 
 
-def _is_another(above: Shape, found: Shape, block: list[str], after_blank: bool) -> bool:
+def _is_another(above: Shape, found: Shape, before: list[str], block: list[str], after_blank: bool) -> bool:
     """As opposed to a row of words that happens to look like a header."""
     names = found.names
     titles = [line for line in block[: found.body] if not is_ruler(line)][:-1]
@@ -90,8 +92,23 @@ def _is_another(above: Shape, found: Shape, block: list[str], after_blank: bool)
         return after_blank or _style(names) == _style(above.names)
     if len(set(names)) < len(names) or not all(names) or not BLANKS.isdisjoint(names):
         return False
-    below = found.cells(block[min(found.body + 1, len(block) - 1)])
-    return any(map(is_figure, below)) and (after_blank or _style(names) == _style(above.names))
+    if not after_blank and _style(names) != _style(above.names):
+        return False
+    upper, lower = _columns(above, before), _columns(found, block[found.body :][:_COMPARED])
+    return any(map(_is_headed_by, names, upper, lower))
+
+
+def _columns(shape: Shape, lines: list[str]) -> list[Sequence[str]]:
+    rows = [cells for cells in map(shape.cells, lines) if len(cells) == len(shape.names) and any(cells)]
+    return list(zip(*rows, strict=True))
+
+
+def _is_headed_by(name: str, upper: Sequence[str], lower: Sequence[str]) -> bool:
+    """A word among figures, or one at which a column's few categories give way to others."""
+    if max(share(is_figure, upper), share(is_figure, lower)) > 0.8:
+        return True
+    is_category = len(upper) >= 10 and len(set(upper)) * 3 <= len(upper)
+    return is_category and name not in {*upper, *lower} and set(upper).isdisjoint(lower)
 
 
 def _style(names: list[str]) -> tuple[bool, bool, bool]:

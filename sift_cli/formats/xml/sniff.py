@@ -5,7 +5,7 @@ from __future__ import annotations
 from sift_cli.core.detect import Sample
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.patterns import lazy
-from sift_cli.formats.html import headers_end
+from sift_cli.formats.html.headers import headers_end
 from sift_cli.formats.xml.tree import Document
 
 _ROOT = lazy(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from xml.parsers import expat
 
 from sift_cli.core.errors import MalformedError
-from sift_cli.formats.html import headers_end
+from sift_cli.formats.html.headers import headers_end
 
 _DEEPEST = 200
 _MOST_DOCUMENTS = 1000

@@ -55,7 +55,7 @@ def _shortlist(items: Sequence[object], query: Query, text: Callable[[object], s
 
 
 def _holding(texts: list[str], patterns: Iterable[re.Pattern[str]]) -> list[int]:
-    found, texts = list(range(len(texts))), list(map(lowered, texts))
+    found, texts = list(range(len(texts))), list(map(str.lower, texts))
     for pattern in patterns:
         hits = list(map(pattern.search, texts))
         found, texts = list(compress(found, hits)), list(compress(texts, hits))
@@ -78,7 +78,8 @@ def query_words(text: str, query: Query) -> tuple[str, ...]:
 def holders(rows: Sequence[int], words: Sequence[str], text_of: Callable[[int], str]) -> list[int]:
     """Every row that holds all of these whole words, in any case."""
     patterns = [
-        re.compile(rf"{re.escape(word)}(?<![^\W_].{{{len(word)}}})(?![^\W_])") for word in map(lowered, words)
+        re.compile(rf"{re.escape(word)}(?<![^\W_].{{{len(word)}}})(?![^\W_])")
+        for word in map(str.lower, words)
     ]
     batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
     return [batch[at] for batch in batches for at in _holding(list(map(text_of, batch)), patterns)]

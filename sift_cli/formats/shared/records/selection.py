@@ -21,7 +21,8 @@ COUNT_OF_MATCHES = Reason(WANTED + 3, "how many match")
 _FULLY_FILLED = 4  # budgets. Of a larger input, more rows would tell little more than a sample does
 _LEAST_GAP = 22  # tokens
 _MOST_COUNTS = 3
-_SAMPLED_MATCHES = 60
+_MANY_ROWS = 50
+_SAMPLED, _GOLDEN_RATIO = 60, 1.618033988749895
 
 
 class Aim:
@@ -64,10 +65,12 @@ def select(
     chooser = Chooser(records.rows, records.columns, records.row_tokens, room, keyed=records.keyed)
     chosen = chooser.choose(aim.query, matched)
     notes = []
+    # A word that most rows hold tells none apart, but those shown are still only a sample of them.
+    is_too_common = aim.narrows and not matched and len(records.rows) > _MANY_ROWS
     is_tight = len(matched) * (records.row_tokens + GAP_TOKENS) > room * 0.6
     if aim.query and not aim.narrows:
         chosen = chooser.choose(Query(""), {}) | chosen
-    elif len(matched) > FEW_MATCHES or is_tight:
+    elif len(matched) > FEW_MATCHES or is_tight or is_too_common:
         for words, rows in _kinds_of_match(records, aim.query, matched):
             columns = records.columns_of(rows)
             chosen |= leading(columns, aim.query, max([matched.get(row, 0) for row in rows]))
@@ -85,14 +88,25 @@ def _kinds_of_match(
     """The sets of the query's words that matches hold, each with all the rows that hold it."""
     rows, text_of = records.rows, records.text_of
     query = as_records_write(query, text_of(rows[0])[:2000])
-    others = [set(query_words(text_of(row), query)) for row in rows[:: len(rows) // 30 + 1]]
+    others = [set(query_words(text_of(row), query)) for row in _spread(rows)]
     everywhere = set.intersection(*others)  # such as the names of keys
-    sample = list(matched)[:: len(matched) // _SAMPLED_MATCHES + 1]
+    sample = _spread(list(matched) or rows)
     held = [tuple([w for w in query_words(text_of(row), query) if w not in everywhere]) for row in sample]
     common = Counter(filter(None, held)).most_common(_MOST_COUNTS)
-    kinds = {" ".join(words).lower(): words for words, count in common if count > 1}
+    kinds = {
+        " ".join(words).lower(): words
+        for words, count in common
+        if count > (1 if matched else len(sample) / 2)
+    }
     found = [(words, holders(rows, words, text_of)) for words in kinds.values()]
     return [(words, holding) for words, holding in found if len(holding) > 1]
+
+
+def _spread(rows: Sequence[int]) -> list[int]:
+    """A sample at uneven steps, since rows often repeat in a cycle."""
+    if len(rows) <= _SAMPLED:
+        return list(rows)
+    return [rows[int(step * _GOLDEN_RATIO % 1 * len(rows))] for step in range(_SAMPLED)]
 
 
 def _count(words: Sequence[str], rows: list[int], columns: Sequence[Column], show: Show, query: Query) -> str:
