@@ -49,12 +49,12 @@ def _plan(source: Source, job: Job) -> Plan:
         view = whole.sheet.plan(source)
         view.lost_only_noise = True
         return view
-    for share in (1, 0.9, 0.75) if whole.aim.fill else ():  # not all characters cost the same
+    for share in (0.95, 0.85, 0.7) if whole.aim.fill else ():  # not all characters cost the same
         if chars := _longest_that_fits(whole, whole_tokens, room * share):
             cut = _written(
                 Layout(document.parser, job, every_item=True, longest_string=chars), document, found
             )
-            if _tokens(cut) <= room:
+            if _tokens(cut) <= room * 0.97:
                 return cut.plan(source)
     part = _written(Layout(document.parser, job, every_item=False), document, found)
     # Leaving something out has to save enough to be worth the risk.
