@@ -24,6 +24,11 @@ def _record(rng, number):
     )
 
 
+def _element(order):
+    cells = "".join(f"    <{key}>{value}</{key}>\n" for key, value in order.items())
+    return f"  <order>\n{cells}  </order>\n"
+
+
 def _statement(rng):
     function = f"{rng.choice(VERBS)}_{word(rng.randrange(900))}"
     return f"{rng.choice(NOUNS)} = {function}({rng.choice(NOUNS)}, {rng.randrange(99)})"
@@ -92,6 +97,12 @@ KINDS = {
         lambda rng, number: ",".join(map(str, _order(rng, number).values())) + "\n",
         f"999999,Baba,{NEEDLE},refused,1.5,2026-01-01\n",
         "",
+    ),
+    "xml": (
+        '<?xml version="1.0"?>\n<orders>\n',
+        lambda rng, number: _element(_order(rng, number)),
+        _element({"id": 999999, "customer": "Baba", "item": NEEDLE, "status": "refused", "total": 1.5}),
+        "</orders>\n",
     ),
     "diff": ("", _changed_file, _DIFF, ""),
     "search": ("", _hits, f"src/tariff.py:7:    refused = '{NEEDLE}'\n", ""),
