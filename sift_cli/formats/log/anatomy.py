@@ -198,6 +198,8 @@ class Anatomy:
     def _needed_message(self) -> list[int]:
         """A long message keeps its start, its end, its errors and what a diff in it changes."""
         log, rows = self._log, self.message
+        if self.place and self._detail != FULL and self._block.kind == k.ERROR:
+            rows = self._without_steps(rows)
         if len(rows) <= (_FULL_MESSAGE_ROWS if self._detail == FULL else _SHORT_MESSAGE_ROWS):
             return rows
         seen: dict[str, int] = {}
@@ -222,14 +224,23 @@ class Anatomy:
         ]
         return fresh[: _MESSAGE_ROWS // 2] + telling[:_MESSAGE_ROWS] + fresh[-4:]
 
+    def _without_steps(self, rows: list[int]) -> list[int]:
+        """Where a compiler narrows a mismatch down step by step, the last step says most."""
+        indents = [self._log.indent(row) for row in (self._block.head, *rows)] + [0]
+        first = 0 if self._detail == BRIEF else 1
+        steps = {
+            rows[at]
+            for at in range(first, len(rows))
+            if indents[at] + 2 == indents[at + 1] == indents[at + 2] - 2
+        }
+        return [row for row in rows if row not in steps]
+
     def _is_diagnostic(self, row: int) -> bool:
         return self._log.kinds[row] == k.ERROR and bool(v.DIAGNOSTIC.search(self._log.bodies[row]))
 
     def _needed_excerpt(self) -> list[int]:
         """Of quoted source, the lines that are pointed at, and what is said about them."""
         bodies, rows = self._log.bodies, self._excerpt[:80]
-        if self._detail == BRIEF and self._block.kind == k.TITLE and self.own_frame:
-            return []
         quoted = [row for row in rows if bodies[row].lstrip(" " + layouts.POINTERS)[:1].isdigit()]
         marks = [row for row in rows if row not in quoted and bodies[row].strip(" |│_")]
         pointed = [
@@ -239,7 +250,10 @@ class Anatomy:
             or row + 1 in marks
             or bodies[row].partition("| ")[2].startswith(layouts.SPAN_START)
         ]
-        return (pointed or quoted[:4])[:6] + [row for row in marks if any(map(str.isalpha, bodies[row]))][:8]
+        labels = [row for row in marks if any(map(str.isalpha, bodies[row]))]
+        if self._detail == BRIEF and not labels and (self.place or self.own_frame):
+            return []
+        return (pointed or quoted[:4])[:6] + labels[:8]
 
     def _needed_frames(self) -> list[int]:
         seen: set[str] = set()

@@ -7,6 +7,7 @@ from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.context import owners
+from sift_cli.formats.log.headings import Headings
 from sift_cli.formats.log.reading import Reading
 
 _MOST_WORDS = 40  # of a name that are compared
@@ -31,7 +32,7 @@ class FailingTest:
         return self.name.partition(layouts.TEST_ID)[0] if self.has_id else ""
 
 
-def failing_tests(log: Reading, blocks: list[Block]) -> list[FailingTest]:
+def failing_tests(log: Reading, blocks: list[Block], headings: Headings) -> list[FailingTest]:
     index = _Index()
     verdicts = []
     for block in blocks:
@@ -41,7 +42,8 @@ def failing_tests(log: Reading, blocks: list[Block]) -> list[FailingTest]:
         elif block.kind == k.TITLE or is_verdict(log, block.head):
             verdicts.append(block)
     for block in verdicts:
-        index.test_named(name_in(log.bodies[block.head])).verdicts.append(block)
+        group = [log.bodies[row].strip() for row in headings.parents(block.head)]
+        index.test_named(name_in(log.bodies[block.head]), group).verdicts.append(block)
     owner = owners(log) if verdicts or index.tests else {}
     for block in blocks if owner else ():
         if block.kind == k.ERROR and (test := index.by_name.get(owner.get(block.head, ""))):
@@ -51,6 +53,10 @@ def failing_tests(log: Reading, blocks: list[Block]) -> list[FailingTest]:
 
 def is_verdict(log: Reading, row: int) -> bool:
     words = log.words_of(row)
+    if v.FAILED_MARKS.isdisjoint(words) and layouts.COULD_NOT_RUN not in words:
+        return False
+    if layouts.BARE_PLACE.match(log.bodies[row]):
+        return False  # a linter's finding
     could_not_run = layouts.COULD_NOT_RUN in words[:1] + words[-2:] and layouts.NAMES_TEST.search(
         log.bodies[row]
     )
@@ -72,6 +78,7 @@ class _Index:
     def __init__(self) -> None:
         self.tests: list[FailingTest] = []
         self.by_name: dict[str, FailingTest] = {}
+        self._groups: dict[str, list[str]] = {}
         self._by_words: dict[tuple[str, ...], list[FailingTest]] = {}
         self._by_end: dict[tuple[str, ...], list[FailingTest]] = {}
 
@@ -84,12 +91,14 @@ class _Index:
         for end in ends:
             self._by_end.setdefault(end, []).append(test)
 
-    def test_named(self, name: str) -> FailingTest:
+    def test_named(self, name: str, group: list[str]) -> FailingTest:
         """Of several reports that fit, each verdict takes the next."""
         ends = _ends(name) if self._by_end else [()]
         if waiting := self._by_end.get(ends[0]):
             waiting.append(waiting.pop(0))
             return waiting[-1]
+        if group and layouts.TEST_ID not in name and self._groups.setdefault(name, group) != group:
+            name = " ".join([*group, name])  # another test of the same name
         if name not in self.by_name:
             shorter = next(filter(None, map(self._by_words.get, ends[1:])), None)
             if not shorter:

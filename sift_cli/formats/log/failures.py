@@ -33,7 +33,7 @@ class Failures:
         self._probes = [block for block in blocks if block.is_probe]
         self._blocks = [block for block in blocks if picker.in_focus[block.head] and not block.is_probe]
         self._set_up = [block for block in blocks if not (picker.in_focus[block.head] or block.is_probe)]
-        self._tests = failing_tests(self.log, self._blocks)
+        self._tests = failing_tests(self.log, self._blocks, picker.headings)
         self._test_of = {
             block.head: test
             for test in self._tests

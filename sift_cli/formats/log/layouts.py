@@ -123,6 +123,7 @@ AFTER_NAME = lazy(
     r"(?:(?: stdout)? [_-]+|(?: \.\.\.)? (?:FAILED|FAIL|ERROR)(?: +\[ *\d+%\])?| \(FAILED - \d+\)"
     r"| \([\d.]+ ?m?s\)| \d+ms|:)$"
 )
+BARE_PLACE = lazy(r" *\d+:\d+  ")
 BULLETS = " \t→ℹ"
 NAME_SEPARATOR = lazy(r"::|[.›>/]")
 TEST_ID, MESSAGE_AFTER_ID, TEST_MODULE = "::", " - ", ".py"

@@ -13,6 +13,7 @@ from sift_cli.formats.log.lists import listed_rows
 from sift_cli.formats.log.picker import Picker, passages
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.repeats import counted_repeats
+from sift_cli.formats.shared.error_words import ERROR_LABELS
 
 _NOISE_SHARE, _FEWEST_SIGNS = 0.2, 4
 _SAMPLED_ROWS = 40
@@ -26,7 +27,7 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
     """Whether the command line or the text shows that this is the log of some work."""
     if has_any(log.text, v.PLAN_HEADINGS) or is_history(log):
         return False
-    if job.role == BY_PRODUCT or (job.path or "").endswith(v.LOG_SUFFIX):
+    if job.role == BY_PRODUCT or job.type_given or (job.path or "").endswith(v.LOG_SUFFIX):
         return True
     written = [row for row, kind in enumerate(log.kinds) if kind != k.BLANK]
     noise = sum(map(_SURE_NOISE.__contains__, log.kinds))
@@ -52,8 +53,16 @@ def has_crashed(log: Reading, blocks: list[Block]) -> bool:
     """A trace or a diagnostic is a weaker sign: the program may have been printing a report."""
     errors = [block for block in blocks if block.kind in (k.ERROR, k.TITLE)]
     return not has_any(log.text, v.PLAN_HEADINGS) and any(
-        k.FRAME in log.kinds[block.head : block.rows.stop] or v.DIAGNOSTIC.search(log.bodies[block.head])
+        k.FRAME in log.kinds[block.head : block.rows.stop] or _declares_error(log.bodies[block.head])
         for block in errors[:_SAMPLED_ROWS]
+    )
+
+
+def _declares_error(body: str) -> bool:
+    return (
+        body.startswith(v.ERROR_STARTS)
+        or body[:9].lower().startswith(ERROR_LABELS)
+        or bool(v.DIAGNOSTIC.search(body))
     )
 
 

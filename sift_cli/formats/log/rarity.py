@@ -37,11 +37,12 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
                 picker.add((row,), EXTRA, _WHY_NEAR, scores.of_line(features, row) * scores.IF_ROUTINE, 240)
         elif log.crowd[row] < CROWD or (log.crowd[row] < features.common and _is_apart(log, row)):
             rare.append((scores.of_rare_line(features, row), row))
-        elif tokens is None and log.templates[row] not in seen:
-            seen.add(log.templates[row])
-            picker.add_line(row, BODY, "the first of its kind", scores.RARE_RANK, 240)
-        elif features.pull[row] >= _NEAR:
-            _pick_common(picker, row)
+        else:
+            if log.templates[row] not in seen:
+                seen.add(log.templates[row])
+                _pick_first(picker, row, is_needed=tokens is None)
+            if features.pull[row] >= _NEAR:
+                _pick_common(picker, row)
     _pick_best(picker, rare if tokens is None else _without_chatter(picker, rare), tokens)
 
 
@@ -95,6 +96,13 @@ def _unrepeated(picker: Picker, rows: list[int]) -> list[int]:
 
 def _is_apart(log: Reading, row: int) -> bool:
     return log.templates[max(0, row - 2) : row + 3].count(log.templates[row]) == 1
+
+
+def _pick_first(picker: Picker, row: int, is_needed: bool) -> None:
+    if is_needed:
+        picker.add_line(row, BODY, "the first of its kind", scores.RARE_RANK, 240)
+    elif picker.in_ci:
+        picker.add_line(row, EXTRA, "the first of its kind", scores.of_line(picker.features, row), 240)
 
 
 def _pick_common(picker: Picker, row: int) -> None:

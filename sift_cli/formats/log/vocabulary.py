@@ -114,7 +114,7 @@ PREAMBLE = (
     "-- Docs: https://docs.pytest", "Snapshots:   0 total", "Ran all test suites", "Start at  ", "npm notice",
     "npm error path ", "npm error location ", "npm error workspace ", "npm error command failed",
     "[INFO] Finished at", "[INFO] Changes detected", "[INFO] skip non existing", "Cloning test database",
-    "Destroying test database", *APPENDICES,
+    "Destroying test database", "Installing collected packages: ", *APPENDICES,
 )  # fmt: skip
 MAKE_WORD, MAKE_CHATTER = "directory", ("Entering directory", "Leaving directory")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
