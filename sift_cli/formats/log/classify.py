@@ -63,9 +63,12 @@ class Classifier:
         self._lower_alarms = {word.lower() for word in self.alarms - v.NEGATIONS}
         self.activities = {word: v.ACTIVITY_OF[word] for word in verbs}
         self.cues = self.alarms | words & v.CUE_WORDS
+        self._telling = self.cues.union(verbs).difference(v.MILD_LEVELS)
 
     def classify(self, body: str, words: list[str]) -> tuple[str, bool]:
         """The kind, and whether a line with the same words and other digits could have another."""
+        if body[2:3] in ":0123456789" and self._telling.isdisjoint(words) and v.TIMED.match(body):
+            return k.PLAIN, False
         text = body.strip()
         if not words:
             return (k.PLAIN if text.strip(' :[](),="*;`.') else k.BLANK), True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import accumulate, chain, takewhile
 from operator import methodcaller
@@ -17,6 +17,7 @@ Learned = dict[int, str]
 
 _CHECKED = k.ACTIVITIES | {k.PASSED, k.REQUEST, k.REFRESH}
 _FEWEST_STEPS, _FEWEST_COMPARED = 3, 12
+_SENTENCE = 3  # more words than this
 _stripped = methodcaller("strip", ":,.;()[]!")
 _USUAL, _MOST_ODD = 0.01, 0.03  # shares of the lines of a kind
 _UNMARKED = (k.PLAIN, k.TROUBLE)
@@ -74,14 +75,19 @@ def _heads_group(log: Reading, row: int) -> bool:
 
 def _odd_routine(log: Reading) -> Learned:
     """A line is noise only if all of it is, so one with more words of its own than the others isn't."""
-    rows_by_kind: dict[str, dict[object, list[int]]] = {}
-    for row, kind in enumerate(log.kinds):
-        if kind in _CHECKED and kind == log.own_kinds[row]:
-            rows_by_kind.setdefault(kind, {}).setdefault(log.templates[row], []).append(row)
+    rows = log.rows_of(*_CHECKED)
+    if min(map(log.crowd.__getitem__, rows), default=CROWD) >= CROWD:
+        return {}
+    kinds, own_kinds, templates = log.kinds, log.own_kinds, log.templates
+    groups: dict[str, dict[int, list[int]]] = {kind: defaultdict(list) for kind in _CHECKED}
+    for row in rows:
+        if kinds[row] == own_kinds[row]:
+            groups[kinds[row]][templates[row]].append(row)
     return {
         row: k.PLAIN
-        for kind, groups in rows_by_kind.items()
-        for row in _odd_rows(log, kind, [*groups.values()])
+        for kind, each in groups.items()
+        if each
+        for row in _odd_rows(log, kind, [*each.values()])
     }
 
 
@@ -91,6 +97,9 @@ def _odd_rows(log: Reading, kind: str, groups: list[list[int]]) -> list[int]:
     if kind in k.ACTIVITIES and total < (CROWD if kind == k.STEP else _FEWEST_STEPS):
         return [row for rows in groups for row in rows]
     if total < _FEWEST_COMPARED or min(map(len, groups)) >= CROWD:
+        return []
+    typical = [log.bodies[rows[0]].split() for rows in groups[:: len(groups) // 7 + 1]]
+    if len(groups) * 3 > total and min([sum(map(str.isalpha, words)) for words in typical]) > _SENTENCE:
         return []
     ranked = sorted(zip(_own_words(log, groups, total), groups, strict=True), reverse=True)
     beyond = accumulate([len(rows) for _, rows in ranked])

@@ -180,7 +180,8 @@ class Failures:
         test = self._test_of.get(head)
         is_test = test is not None and block not in test.output
         alike = self._count_alike(head, anatomy.place)
-        picker.notes.causes[head] = cause, anatomy.quote
+        picker.notes.causes[head] = cause
+        picker.notes.first_reports.setdefault(cause, anatomy)
         if not (test and block in test.verdicts):
             picker.notes.count(head, notes.ERROR, anatomy.place)
         if alike >= _SAMPLE and self.log.crowd[head] > _FLOOD and not is_test:
@@ -205,7 +206,8 @@ class Failures:
             tier = BODY if picker.keeps_context else EXTRA
             picker.add_passages(anatomy.helpful, "context of an error", _CONTEXT / (1 + alike), tier)
             picker.noise.update(anatomy.noise)
-            picker.library_frames.update(anatomy.library_frames)
+            if not picker.plan.by_product:
+                picker.library_frames.update(anatomy.library_frames)
         if not is_test or not test or not test.reports:
             self._pick_surroundings(block, alike, rank)
 
@@ -224,7 +226,7 @@ class Failures:
         target = layouts.FAILED_TARGET.match(self.log.bodies[head])
         # Where its title stays, the gap below does the counting.
         counted = anatomy.message[0] if needs_title and anatomy.message else head
-        picker.notes.causes[counted] = cause, anatomy.quote
+        picker.notes.causes[counted] = cause
         place = "" if not is_elsewhere else anatomy.own_frame if needs_title else anatomy.place
         picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
         picker.noise.update(block.rows, block.lead, (head,))

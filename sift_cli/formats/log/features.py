@@ -34,7 +34,10 @@ class Features:
         return [size >= CROWD or kind in k.ROUTINE or kind == k.BLANK for kind, size in pairs]
 
     def is_alone(self, row: int) -> bool:
-        return all(self.background[max(0, row - 3) : row]) and all(self.background[row + 1 : row + 4])
+        background = self.background
+        return (not row or background[row - 1]) and all(
+            background[max(0, row - 3) : row] + background[row + 1 : row + 4]
+        )
 
     def attract(self, rows: Iterable[int], strength: float, half_life: float) -> None:
         """Make rows likelier to be shown, less so with each one."""

@@ -22,10 +22,11 @@ _NO_HEADINGS = frozenset(
 class Headings:
     def __init__(self, log: Reading) -> None:
         self._log = log
+        self._parents: dict[int, int] = {}
 
     def parents(self, row: int) -> list[int]:
         found: list[int] = []
-        while self._log.indent(row) and len(found) < _MOST_PARENTS and (row := self._parent[row]) >= 0:
+        while self._log.indent(row) and len(found) < _MOST_PARENTS and (row := self._parent(row)) >= 0:
             if self._log.kinds[row] in _NO_HEADINGS:
                 break
             found.insert(0, row)
@@ -68,7 +69,10 @@ class Headings:
     def records(self) -> list[int]:
         """The first row of each record. They open alike, after a blank line or as the input does."""
         log = self._log
-        openings = [(log.indent(row), *log.words_of(row)[:1]) for row in range(len(log.rows))]
+        opening_of = {
+            shape: (len(shape) - len(shape.lstrip()), *words[:1]) for shape, words in log.words.items()
+        }
+        openings = list(map(opening_of.__getitem__, log.shapes))
         for row in log.rows_of(*k.ROUTINE):
             openings[row] = (0,)
         uses = Counter(openings)
@@ -82,18 +86,20 @@ class Headings:
         best = min(fit, key=lambda opening: (opening[0], -uses[opening]), default=None)
         return [row for row, opening in enumerate(openings) if opening == best]
 
-    @cached_property
-    def _parent(self) -> list[int]:
-        found: list[int] = []
-        stack = [(-1, -1)]
-        for row, body in enumerate(self._log.bodies):
-            indent = len(body) - len(body.lstrip())
-            if indent < len(body):
-                while stack[-1][0] >= indent:
-                    stack.pop()
-                stack.append((indent, row))
-            found.append(stack[-2][1] if indent < len(body) else -1)
-        return found
+    def _parent(self, row: int) -> int:
+        """-1 if there is none. Each row is passed only once for each depth."""
+        log, known = self._log, self._parents
+        indent = log.indent(row)
+        siblings = []
+        while row >= 0:
+            depth = log.indent(row) if log.kinds[row] != k.BLANK else indent + 1
+            if depth < indent:
+                break
+            if depth == indent:
+                siblings.append(row)
+            row = known.get(row, row - 1)
+        known.update(dict.fromkeys(siblings, row))
+        return row
 
     @cached_property
     def _sections(self) -> list[int]:

@@ -18,11 +18,11 @@ def listed_rows(log: Reading, taken: set[int]) -> list[int]:
     rows = []
     for row in log.rows_of(k.PLAIN, k.FRAME):
         template = log.templates[row]
-        if log.crowd[row] < CROWD or row in taken or not isinstance(template, tuple):
+        if log.crowd[row] < CROWD or row in taken or (constant := log.constant_words(template)) is None:
             continue
         body = log.bodies[row]
         if template not in is_list:
-            label = [word for word in template[1:] if word.isalpha()]
+            label = [word for word in constant if word.isalpha()]
             is_list[template] = (
                 len(label) <= _MOST_LABEL_WORDS
                 and len(body.split()) <= _MOST_WORDS

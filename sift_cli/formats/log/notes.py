@@ -7,6 +7,7 @@ from collections import Counter
 from functools import cached_property
 
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log.anatomy import Anatomy
 from sift_cli.formats.log.reading import Reading
 
 MOST_PLACES = 24
@@ -28,7 +29,8 @@ class Notes:
         self._log = log
         self._holes = holes
         self._counted: dict[int, tuple[str, str]] = {}  # each block's label, and its place or file
-        self.causes: dict[int, tuple[str, str]] = {}  # each error's cause, and the start of its message
+        self.causes: dict[int, str] = {}  # of each error
+        self.first_reports: dict[str, Anatomy] = {}  # of each cause
 
     def count(self, row: int, label: str, place: str = "") -> None:
         self._counted[row] = label, place
@@ -68,18 +70,20 @@ class Notes:
 
     def _repeats(self, heads: list[int], start: int, briefly: bool) -> str:
         """They are said to be repeated only below the error that they repeat. Elsewhere it is quoted."""
-        groups: dict[tuple[str, str], list[str]] = {}
+        groups: dict[str, list[str]] = {}
         for row in heads:
             groups.setdefault(self.causes[row], []).append("" if briefly else self._counted[row][1])
         at = bisect_left(self._first_errors, start)
         if at and list(groups) == [self.causes[self._first_errors[at - 1]]]:
             return _counted(len(heads), REPEAT) + _places(*groups.values())
-        if len(groups) > (1 if briefly else _MOST_QUOTED_CAUSES) or not all(gist for _, gist in groups):
+        are_few = len(groups) <= (1 if briefly else _MOST_QUOTED_CAUSES)
+        quotes = [self.first_reports[cause].quote for cause in groups] if are_few else [""]
+        if not all(quotes):
             places = [place for group in groups.values() for place in group]
             return f"{_counted(len(heads), 'repeat')} of earlier errors{_places(places)}"
         return ", ".join(
             f'{_counted(len(places), "repeat")} of "{gist}"{_places(places)}'
-            for (_, gist), places in groups.items()
+            for gist, places in zip(quotes, groups.values(), strict=True)
         )
 
     def _routine(self, rows: range, is_alone: bool) -> tuple[list[str], int]:
@@ -111,10 +115,11 @@ class Notes:
     def _quoted(self, rows: range, size: int) -> tuple[list[str], int]:
         log = self._log
         template, count = Counter(log.templates[rows.start : rows.stop]).most_common(1)[0]
-        if not isinstance(template, tuple) or count < size / 2:
+        constant = log.constant_words(template)
+        if not constant or count < size / 2:
             return [], 0
         example = set(log.bodies[log.templates.index(template, rows.start)].replace(":", " ").split())
-        words = [word for word in template[1:] if word.isalpha() and word in example][:_QUOTED_WORDS]
+        words = [word for word in constant if word.isalpha() and word in example][:_QUOTED_WORDS]
         return [f'{count} like "{" ".join(words)}"'] if words else [], size - count
 
 

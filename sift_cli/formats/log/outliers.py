@@ -14,12 +14,13 @@ _TO_SPACES = bytes.maketrans(b'=,;"()[]', b" " * 8)
 
 def outliers(log: Reading) -> list[int]:
     groups: dict[object, list[int]] = {}
-    for row, crowd in enumerate(log.crowd):
-        if crowd >= CROWD and log.kinds[row] in (k.PLAIN, k.SUMMARY):
+    for row in log.rows_of(k.PLAIN, k.SUMMARY):
+        if log.crowd[row] >= _MIN_CROWD:
+            groups.setdefault(log.templates[row], []).append(row)
+        elif log.crowd[row] >= CROWD:
             words = log.words_of(row)
             # Small crowds are often one large one with a name that recurs.
-            key = log.templates[row] if crowd >= _MIN_CROWD else (len(words), *words[:1], *words[-1:], None)
-            groups.setdefault(key, []).append(row)
+            groups.setdefault((len(words), *words[:1], *words[-1:]), []).append(row)
     return [row for rows in groups.values() if len(rows) >= _MIN_CROWD for row in _odd_rows(log, rows)]
 
 

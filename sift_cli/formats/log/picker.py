@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sift_cli.core.plan import EXTRA, Plan, Unit
+from sift_cli.core.plan import EXTRA, Job, Plan, Unit
 from sift_cli.formats.log import evidence
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.anatomy import BRIEF, FULL, USUAL, Anatomy
@@ -16,11 +16,13 @@ from sift_cli.formats.log.reading import CROWD, Reading
 
 _WORTHLESS = 0.1  # an EXTRA unit with a lower score isn't worth the gap that it splits
 _PASSAGE_ROWS = 8
+_NOISE = k.ROUTINE | {k.BLANK, k.BOILERPLATE}
 
 
 class Picker:
-    def __init__(self, plan: Plan, log: Reading, features: Features, keeps_context: bool) -> None:
-        self.keeps_context = keeps_context
+    def __init__(self, plan: Plan, log: Reading, features: Features, job: Job) -> None:
+        self.keeps_context = job.whole
+        self.room = job.budget
         self.plan = plan
         self.log = log
         self.features = features
@@ -36,11 +38,6 @@ class Picker:
         detail = FULL if self.keeps_context else BRIEF if is_late else USUAL
         return Anatomy(self.log, block, self._shown_frames, detail)
 
-    def known_noise(self) -> set[int]:
-        log = self.log
-        crowded = {row for row in log.rows_of(k.PLAIN) if log.crowd[row] >= 2 * CROWD} - self.settled
-        return crowded.union(self.noise, log.rows_of(k.BLANK, k.BOILERPLATE, *k.ROUTINE))
-
     def add(self, rows: Sequence[int], tier: int, why: str, score: float = 0, width: int = 500) -> None:
         """Rows longer than `width` are clipped around what matters."""
         if tier == EXTRA and score < _WORTHLESS:
@@ -55,7 +52,8 @@ class Picker:
 
     def add_line(self, row: int, tier: int, why: str, score: float = 0, width: int = 500) -> None:
         """A line comes with those that it is indented under."""
-        self.add((*self.headings.parents(row), row), tier, why, score, width)
+        is_indented = self.log.bodies[row][:1] in " \t"
+        self.add((*self.headings.parents(row), row) if is_indented else (row,), tier, why, score, width)
 
     def add_passages(self, rows: Sequence[int], why: str, score: float, tier: int = EXTRA) -> None:
         """Adjacent rows stay or go together. Those further on are worth less."""
@@ -65,6 +63,21 @@ class Picker:
     def focus_first(self, blocks: list[Block]) -> list[Block]:
         """The failed steps' blocks, and then the others, so that no failure is folded into set-up."""
         return sorted(blocks, key=lambda block: not self.in_focus[block.head])
+
+
+class KnownNoise:
+    """The rows that a short log may lose."""
+
+    def __init__(self, picker: Picker) -> None:
+        self._picker = picker
+
+    def __contains__(self, row: object) -> bool:
+        picker = self._picker
+        if not isinstance(row, int):
+            return False
+        kind = picker.log.kinds[row]
+        is_crowded = kind == k.PLAIN and picker.log.crowd[row] >= 2 * CROWD and row not in picker.settled
+        return is_crowded or kind in _NOISE or row in picker.noise
 
 
 def passages(rows: Sequence[int]) -> list[list[int]]:

@@ -16,7 +16,7 @@ from sift_cli.formats.log.features import Features
 from sift_cli.formats.log.lists import listed_rows
 from sift_cli.formats.log.matches import count_matches
 from sift_cli.formats.log.outliers import outliers
-from sift_cli.formats.log.picker import Picker
+from sift_cli.formats.log.picker import KnownNoise, Picker
 from sift_cli.formats.log.rarity import pick_rare, pick_unknown
 from sift_cli.formats.log.reading import Reading
 from sift_cli.formats.log.warnings import pick_warnings
@@ -66,7 +66,7 @@ def _read(plan: Plan, cleaned: Cleaned, job: Job) -> Picker:
     log.learn({row: k.RUN for rows in banners for row in rows})
     for find in context.PASSES:
         log.learn(find(log))
-    picker = Picker(plan, log, Features(log, failed_steps, cleaned.red), keeps_context=job.whole)
+    picker = Picker(plan, log, Features(log, failed_steps, cleaned.red), job)
     plan.describe = picker.notes.describe
     plan.describe_briefly = partial(picker.notes.describe, briefly=True)
     plan.failed = bool(failed_steps)
@@ -132,7 +132,7 @@ def _pick_marked(picker: Picker, found: list[Block], job: Job) -> bool:
 
 
 def _pick_unmarked(picker: Picker, job: Job, failed: bool, concluded: bool) -> None:
-    picker.plan.routine = picker.known_noise()
+    picker.plan.routine = KnownNoise(picker)
     if picker.in_ci:
         pick_rare(picker, 0)
         return

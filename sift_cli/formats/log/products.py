@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from heapq import nlargest
+
 from sift_cli.core.origin import BY_PRODUCT
 from sift_cli.core.plan import BODY, FILL, NAME, Job, Unit
 from sift_cli.formats.log import kinds as k
@@ -20,6 +22,7 @@ _SAMPLED_ROWS = 40
 _NEAR_THE_BUDGET = 4  # up to this many budgets of input, a view uses all of its own
 _LONGEST_RECORD = 80
 _NEWEST_COMMITS = 8
+_LEAST_ROW_TOKENS = 4
 _SURE_NOISE = k.ROUTINE - {k.STEP, k.REFRESH, k.RUN, k.PROGRESS}
 
 
@@ -103,12 +106,12 @@ def _rank(picker: Picker, blocks: list[Block], rows: list[int]) -> None:
     records = dict.fromkeys([headings.record_of(block.head) for block in blocks if block.kind != k.WARNING])
     for record in records if len(records) * 2 <= len(headings.records) else ():
         picker.add(record[:_LONGEST_RECORD], BODY, "a record with an error", 1)
-    seen = set()
-    for row in rows:
-        if log.kinds[row] != k.BLANK and (log.crowd[row] < CROWD or log.templates[row] not in seen):
-            seen.add(log.templates[row])
-            score = scores.RARE_RANK + scores.of_rare_line(picker.features, row) - log.indent(row) / 10
-            picker.add(_with_headings(picker, [row]), BODY, "a rare line", score)
+    firsts = {log.templates[row]: row for row in reversed(rows)}
+    rare = [row for row in rows if log.crowd[row] < CROWD or firsts[log.templates[row]] == row]
+    ranked = [(scores.of_rare_line(picker.features, row) - log.indent(row) / 10, -row) for row in rare]
+    for score, row in nlargest(int(min(len(ranked), picker.room / _LEAST_ROW_TOKENS)), ranked):
+        if log.kinds[-row] != k.BLANK:
+            picker.add(_with_headings(picker, [-row]), BODY, "a rare line", scores.RARE_RANK + score)
 
 
 def _with_headings(picker: Picker, rows: list[int]) -> list[int]:

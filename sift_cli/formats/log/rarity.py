@@ -16,9 +16,10 @@ from sift_cli.formats.log.repeats import counted_repeats, masked
 
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
 _SHORT_RUN = 8
+_CHARS_PER_TOKEN = 6  # at most
 _NEAR, _VERY_NEAR = 0.3, 0.5
 _WHY_NEAR = "near an error or the ending"
-_JUDGED = frozenset({k.BLANK, k.COMMAND, k.SUMMARY, k.BOILERPLATE, k.PASSED, k.STARTED, k.PROGRESS})
+_UNJUDGED = (k.PLAIN, k.FRAME, k.CALL, k.EXCERPT, k.NOTE, k.LEAD_IN, k.SKIPPED, k.REQUEST, *k.ACTIVITIES)
 
 
 def pick_rare(picker: Picker, tokens: float | None) -> None:
@@ -49,8 +50,12 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
 def _pick_best(picker: Picker, rare: list[tuple[float, int]], tokens: float | None) -> None:
     log = picker.log
     chars = float("inf") if tokens is None else tokens * 4
+    spare = picker.room * _CHARS_PER_TOKEN  # more than this could never be shown
     for score, row in sorted(rare, reverse=True):
         chars -= len(log.rows[row])
+        spare -= min(len(log.rows[row]), 240)
+        if spare < 0:
+            break
         if chars > 0:
             picker.add_line(
                 row, BODY, "a rare line", scores.RARE_RANK + score, 500 if tokens is None else 240
@@ -78,13 +83,20 @@ def pick_unknown(picker: Picker) -> None:
 
 def _open_rows(picker: Picker) -> list[int]:
     """Those that nothing has judged yet."""
-    log, in_focus, settled = picker.log, picker.in_focus, picker.settled
+    log, kinds, pull = picker.log, picker.log.kinds, picker.features.pull
+    rows = [row for row in log.rows_of(*_UNJUDGED) if row not in picker.settled]
+    if picker.in_ci:
+        rows = list(filter(picker.in_focus.__getitem__, rows))
     return [
         row
-        for row, kind in enumerate(log.kinds)
-        if kind not in _JUDGED and in_focus[row] and row not in settled
-        if not (kind in (k.NOTE, k.LEAD_IN) and is_library(log.bodies[row][:120]))
+        for row in rows
+        if kinds[row] == k.PLAIN
+        or (pull[row] >= _VERY_NEAR if kinds[row] in k.ROUTINE else not _is_about_library(log, row))
     ]
+
+
+def _is_about_library(log: Reading, row: int) -> bool:
+    return log.kinds[row] in (k.NOTE, k.LEAD_IN) and is_library(log.bodies[row][:120])
 
 
 def _unrepeated(picker: Picker, rows: list[int]) -> list[int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from itertools import chain
+from itertools import chain, compress, count
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import runners
@@ -18,6 +18,8 @@ CROWD = 6  # this many look-alikes make a line routine
 _SAME_FOR_AN_OPENING, _SAME_FOR_A_TEMPLATE = k.ACTIVITIES | {k.REQUEST}, (k.PASSED, k.STARTED)
 LONGEST = 1200  # of a line, the part that is classified
 
+Template = tuple[int, tuple[str, ...]] | str  # how many words vary and those that don't, or a whole shape
+
 
 def shapes_of(text: str) -> list[str]:
     """Each line without its digits and with punctuation as spaces, ready to be split into words."""
@@ -29,7 +31,7 @@ def shapes_of(text: str) -> list[str]:
 class Reading:
     """Lists with an entry for each row.
 
-    `bodies` are the rows without another tool's prefix. A `template` is a row's frequent words:
+    `bodies` are the rows without another tool's prefix. A `template` numbers a row's frequent words:
     rows that differ only in names and numbers share one, and `crowd` is how many do.
     `own_kinds` are what each row shows by itself, and `kinds` add what passes learn from its context.
     """
@@ -50,12 +52,13 @@ class Reading:
         self._count_templates()
         self.own_kinds = self._classify()
         self.kinds = list(self.own_kinds)
+        self._present = set(self.kinds)
 
     def _count_templates(self) -> None:
         counts = Counter(chain.from_iterable(self.words.values()))
-        self.frequent = frequent = {word for word, count in counts.items() if count >= _FREQUENT}
-        for shape, count in self.shape_counts.items():
-            if count >= _FREQUENT:
+        self.frequent = frequent = {word for word, uses in counts.items() if uses >= _FREQUENT}
+        for shape, uses in self.shape_counts.items():
+            if uses >= _FREQUENT:
                 frequent.update(self.words[shape])
         verbs = {
             word for word in v.ACTIVITY_OF.keys() & counts.keys() if counts[word] > 2 or word in frequent
@@ -66,18 +69,24 @@ class Reading:
         # What is left of a hash or an id counts neither as a constant word nor as a variable one.
         remnants = {word for word in counts if not word.strip("abcdefx-")}
         is_constant = (frequent - remnants).__contains__
-        template_of: dict[str, object] = {}
+        numbers: dict[Template, int] = {}
+        template_of = {}
         for shape, words in self.words.items():
             constant = tuple(filter(is_constant, words))
             variable = len(words) - len(constant)
             if variable and remnants and not remnants.isdisjoint(words):
                 variable -= sum(map(remnants.__contains__, words))
-            if variable <= len(constant) + (len(words) < 4):
-                template_of[shape] = (variable if variable < 3 else 3,) + constant
-            else:
-                template_of[shape] = shape
+            is_alike = variable <= len(constant) or (len(words) < 4 and variable == len(constant) + 1)
+            template = (variable if variable < 3 else 3, constant) if is_alike else shape
+            template_of[shape] = numbers.setdefault(template, len(numbers))
+        self._templates = list(numbers)
         self.templates = list(map(template_of.__getitem__, self.shapes))
         self.crowd = list(map(Counter(self.templates).__getitem__, self.templates))
+
+    def constant_words(self, template: int) -> tuple[str, ...] | None:
+        """None if its lines have too few to be alike in anything but their digits."""
+        found = self._templates[template]
+        return None if isinstance(found, str) else found[1]
 
     def _classify(self) -> tuple[str, ...]:
         """Each answer is reused as widely as is safe: for a template, a shape, or just the same text."""
@@ -114,16 +123,18 @@ class Reading:
         """Take in what a pass found out about some rows."""
         for row, kind in kinds.items():
             self.kinds[row] = kind
+        self._present.update(kinds.values())
 
     def rows_of(self, *wanted: str) -> list[int]:
-        return [row for row, kind in enumerate(self.kinds) if kind in wanted]
+        present = self._present.intersection(wanted)
+        return list(compress(count(), map(present.__contains__, self.kinds))) if present else []
 
     def words_of(self, row: int) -> list[str]:
         return self.words[self.shapes[row]]
 
     def indent(self, row: int) -> int:
         body = self.bodies[row]
-        return len(body) - len(body.lstrip()) + 3 * body.startswith("\t")
+        return len(body) - len(body.lstrip()) + (3 if body[:1] == "\t" else 0)
 
 
 def _has_prefixes(rows: list[str], text: str) -> bool:

@@ -45,6 +45,8 @@ SILENT_ERRORS = (
 ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by", "npm error code ", "npm ERR! code ")
 
 LEVELS = spellings("info error err warn warning npm debug")
+MILD_LEVELS = spellings("info debug")
+TIMED = lazy(r"\d\d:\d\d:\d\d|\d{4}[-/]\d\d[-/]\d\d[T ]")
 QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS")
 PASS_FIRST = frozenset(
     "ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT NAME Start Subtest".split()
