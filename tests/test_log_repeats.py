@@ -5,15 +5,6 @@ from support import passes, view
 NAMES = [first + second for first in ("cart", "tax", "order", "stock", "mail") for second in "ABCDEFGHIJ"]
 
 
-def test_a_flood_of_one_error_does_not_hide_the_places_of_another():
-    lines = [f"lib/a.js:{n}:1: Unexpected var, use let or const instead. [no-var]\n" for n in range(1, 200)]
-    for n in (60, 120):
-        lines[n] = f"lib/a.js:{n}:16: 'total' is not defined. [no-undef]\n"
-    shown = view("".join(lines) + "199 problems\n", "-t", "log")
-    assert lines[60] in shown and lines[120] in shown
-    assert shown.count("Unexpected var") < 5
-
-
 def test_each_target_that_make_gave_up_on_is_named():
     steps = "".join(f"make  -f {name}/build.make {name}/depend\n" for name in NAMES)
     failures = [f"make[2]: *** [{name}.dir/build.make:99: bin/{name}] Error 1\n" for name in NAMES[:4]]

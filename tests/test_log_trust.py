@@ -228,6 +228,8 @@ def test_an_error_keeps_the_file_or_section_that_was_open(shown, heading):
 )
 def test_each_failing_test_is_one_failure_with_its_verdicts(name, count):
     text = (FIXTURES / "log" / f"{name}.log").read_text()
-    plan = plan_log(Source.of(text), Job(Options(), len(text) // 4, True))
+    job = Job(Options(), len(text) // 4, True)
+    job.needs_failures = True
+    plan = plan_log(Source.of(text), job)
     tests = [failure for failure in plan.failures if failure.rows[0] < failure.head - 1]
     assert len({failure.name for failure in tests}) == count and plan.failed

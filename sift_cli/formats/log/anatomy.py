@@ -37,7 +37,7 @@ class Anatomy:
         self._most_frames = _FEW_PROJECT_FRAMES if detail == BRIEF else _PROJECT_FRAMES
         self._shown_frames = shown_frames  # of libraries, so that each is shown only once in a log
         self._log = log
-        self._block = block
+        self.block = block
         self.place, self.headline = place_and_message(log.bodies[block.head])
         self._is_placed_above = not self.place and bool(block.lead) and log.kinds[block.lead[0]] == k.FRAME
         if self._is_placed_above:
@@ -126,7 +126,7 @@ class Anatomy:
 
     @property
     def has_place(self) -> bool:
-        return bool(self.place or self._block.lead or self._traces[0])
+        return bool(self.place or self.block.lead or self._traces[0])
 
     @cached_property
     def own_frame(self) -> str:
@@ -139,7 +139,7 @@ class Anatomy:
     def summary(self) -> str:
         """The one line that says most."""
         bodies = self._log.bodies
-        if self.message and self._block.kind == k.TITLE:
+        if self.message and self.block.kind == k.TITLE:
             said = [bodies[row] for row in self.message if layouts.TRACE_HEAD not in bodies[row]] or [""]
             return layouts.INCIDENTAL.sub("", said[0].removeprefix(_MARKED)).strip()
         line = (
@@ -168,18 +168,18 @@ class Anatomy:
     def noise(self) -> list[int]:
         """Frames, and source around the line that is meant."""
         said = {*self.message, *self.helpful, *self._details}
-        return [row for row in self._block.rows if row not in said]
+        return [row for row in self.block.rows if row not in said]
 
     @property
     def lead(self) -> list[int]:
         """Of a chain of includes or instantiations, only the project's own links."""
-        lead = self._block.lead
+        lead = self.block.lead
         return [row for row in lead if len(lead) == 1 or not is_library(self._log.bodies[row][:120])][:4]
 
     @property
     def file_heading(self) -> list[int]:
         """The row that names the file, where the head doesn't."""
-        return self._block.lead[:1] if self.place[:1].isdigit() or self._is_placed_above else []
+        return self.block.lead[:1] if self.place[:1].isdigit() or self._is_placed_above else []
 
     @property
     def gist(self) -> list[int]:
@@ -189,7 +189,7 @@ class Anatomy:
 
     @cached_property
     def essential(self) -> list[int]:
-        if not self._block.rows:
+        if not self.block.rows:
             return []
         return sorted(
             {*self._details, *self._needed_message(), *self._needed_excerpt(), *self._needed_frames()}
@@ -198,7 +198,7 @@ class Anatomy:
     def _needed_message(self) -> list[int]:
         """A long message keeps its start, its end, its errors and what a diff in it changes."""
         log, rows = self._log, self.message
-        if self.place and self._detail != FULL and self._block.kind == k.ERROR:
+        if self.place and self._detail != FULL and self.block.kind == k.ERROR:
             rows = self._without_steps(rows)
         if len(rows) <= (_FULL_MESSAGE_ROWS if self._detail == FULL else _SHORT_MESSAGE_ROWS):
             return rows
@@ -226,7 +226,7 @@ class Anatomy:
 
     def _without_steps(self, rows: list[int]) -> list[int]:
         """Where a compiler narrows a mismatch down step by step, the last step says most."""
-        indents = [self._log.indent(row) for row in (self._block.head, *rows)] + [0]
+        indents = [self._log.indent(row) for row in (self.block.head, *rows)] + [0]
         first = 0 if self._detail == BRIEF else 1
         steps = {
             rows[at]
@@ -296,7 +296,7 @@ class Anatomy:
     def cause(self) -> str:
         """Equal for two blocks that report the same thing, wherever they report it."""
         kinds, bodies = self._log.kinds, self._log.bodies
-        if self._block.kind == k.TITLE:
+        if self.block.kind == k.TITLE:
             said = [bodies[row] for row in self.message[:_MESSAGE_ROWS]]
         elif self.place:
             # A line above a caret is the source; any other continues the message.

@@ -112,10 +112,10 @@ def _quoted_output_end(log: Reading, head: int, end: int) -> int:
 
 
 def _opens_output(log: Reading, head: int, row: int) -> bool:
-    text = log.bodies[row].rstrip()
-    if not text.endswith(layouts.OUTPUT_ENDS):
+    if not log.bodies[row].rstrip().endswith(layouts.OUTPUT_ENDS):
         return False
-    return bool(layouts.OUTPUT_FOLLOWS.search(text[-60:])) and (row == head or len(log.words_of(row)) <= 4)
+    words = [word.lower() for word in log.words_of(row) if word.isalpha()]
+    return not layouts.OUTPUT_WORDS.isdisjoint(words[-3:]) and (row == head or len(words) <= 4)
 
 
 def _report_end(log: Reading, head: int) -> int:
@@ -124,7 +124,11 @@ def _report_end(log: Reading, head: int) -> int:
     limit = min(len(kinds), head + _LONGEST_BLOCK)
     indent = log.indent(head)
     following = next((row for row in range(head + 1, min(limit, head + 4)) if kinds[row] != k.BLANK), head)
-    if kinds[following] == k.ERROR and layouts.COMPILER_ERROR.match(bodies[following]):
+    if (
+        kinds[following] == k.ERROR
+        and k.ERROR in bodies[following]
+        and layouts.COMPILER_ERROR.match(bodies[following])
+    ):
         return head + 1  # the test didn't compile, and each error has a block of its own
     banner = bodies[head].startswith(layouts.BANNERS)
     nested = not banner and log.indent(following) > indent

@@ -11,11 +11,17 @@ from sift_cli.formats.shared import error_words
 _BOILERPLATE = runners.CHATTER + v.PREAMBLE
 _KNOWN_STARTS = _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS + (v.NO_TESTS,)
 _TO_SPACES = str.maketrans(dict.fromkeys(':[](),="*;`{}', " "))
+_ZEROS, _TIMES = str.maketrans("123456789/", "000000000-"), ("00:00:00", "0000-00-00")
 _LONGEST_TALLY, _LONGEST_FRAME = 23, 8  # in words
 
 
 def has_any(text: str, parts: tuple[str, ...]) -> bool:
     return any(map(text.__contains__, parts))
+
+
+def is_timed(body: str) -> bool:
+    """Whether a line starts with a date or the time of day."""
+    return body[:11].lstrip("[").translate(_ZEROS).startswith(_TIMES)
 
 
 def without_parameters(text: str) -> str:
@@ -67,7 +73,7 @@ class Classifier:
 
     def classify(self, body: str, words: list[str]) -> tuple[str, bool]:
         """The kind, and whether a line with the same words and other digits could have another."""
-        if body[2:3] in ":0123456789" and self._telling.isdisjoint(words) and v.TIMED.match(body):
+        if body[:2].isdigit() and self._telling.isdisjoint(words) and is_timed(body):
             return k.PLAIN, False
         text = body.strip()
         if not words:
@@ -206,7 +212,7 @@ def _by_layout(body: str, text: str) -> str | None:
         return k.NOTE
     if not text.strip(v.RULER):
         return k.BLANK
-    if sign in v.RULER and v.NUMBERED_RULER.match(text):
+    if text.startswith(v.DIVIDERS) and text.endswith(v.DIVIDER_ENDS):
         return k.BOILERPLATE
     if text.startswith(v.TITLE_STARTS) and v.TITLE.match(body):
         return k.TITLE
@@ -254,7 +260,7 @@ def status_of(text: str, words: list[str]) -> int:
 def _build_step(text: str) -> str | None:
     if v.COMPILER_OUTPUT in text and has_any(text, v.COMPILER_OPTIONS):
         return k.BUILD_STEP
-    if text[0] in "m[" and v.BUILD_STEP.match(text):
+    if text.startswith(v.SUB_MAKE) or (text[0] == "[" and text[1:2].isdigit() and v.BUILD_STEP.match(text)):
         return k.BUILD_STEP
     if text.startswith(v.FULL_COMMANDS):
         program = text.rpartition(" && ")[2].partition(" ")[0]

@@ -51,6 +51,8 @@ def _announcements(log: Reading) -> Learned:
 
 
 def _passed_suites(log: Reading) -> Learned:
+    if log.text.count(layouts.SUITE_HINT) < CROWD:
+        return {}
     rows = [row for row in log.rows_of(k.SUMMARY) if layouts.PASSED_SUITE.match(log.bodies[row])]
     return dict.fromkeys(rows[:-1], k.PASSED) if len(rows) >= CROWD else {}
 
@@ -98,8 +100,7 @@ def _odd_rows(log: Reading, kind: str, groups: list[list[int]]) -> list[int]:
         return [row for rows in groups for row in rows]
     if total < _FEWEST_COMPARED or min(map(len, groups)) >= CROWD:
         return []
-    typical = [log.bodies[rows[0]].split() for rows in groups[:: len(groups) // 7 + 1]]
-    if len(groups) * 3 > total and min([sum(map(str.isalpha, words)) for words in typical]) > _SENTENCE:
+    if len(groups) * 3 > total and _are_sentences(log, groups):
         return []
     ranked = sorted(zip(_own_words(log, groups, total), groups, strict=True), reverse=True)
     beyond = accumulate([len(rows) for _, rows in ranked])
@@ -109,6 +110,11 @@ def _odd_rows(log: Reading, kind: str, groups: list[list[int]]) -> list[int]:
     if usual > (1 if kind == k.PASSED else 2):
         return []  # they are sentences, and some are longer
     return [row for own, rows in ranked if own > usual and len(rows) < CROWD for row in rows]
+
+
+def _are_sentences(log: Reading, groups: list[list[int]]) -> bool:
+    sample = [log.bodies[rows[0]].split() for rows in groups[:: len(groups) // 7 + 1]]
+    return min([sum(map(str.isalpha, words)) for words in sample]) > _SENTENCE
 
 
 def _own_words(log: Reading, groups: list[list[int]], total: int) -> list[int]:
@@ -126,17 +132,18 @@ def _own_words(log: Reading, groups: list[list[int]], total: int) -> list[int]:
 
 def _diagnostics(log: Reading) -> Learned:
     """What stands above a note or a frame."""
-    kinds, bodies, pair = log.kinds, log.bodies, layouts.CALL_ABOVE_FRAME
+    kinds, bodies = log.kinds, log.bodies
     found: Learned = {}
-    for row in log.rows_of(*pair.below):
+    for row in log.rows_of(k.FRAME, k.NOTE):
         above = row - 1
         while kinds[row] == k.NOTE and above >= 0 and leads_in(log, above):
             found[above] = k.NOTE
             above -= 1
         if above < 0 or kinds[above] in (k.BLANK, k.FRAME, k.COMMAND):
             continue
-        if pair.lower.match(bodies[row]) and pair.upper.match(bodies[above]):
-            found[above] = pair.kind
+        is_call = bodies[above].endswith(layouts.CALL_END) or bodies[above].startswith(layouts.CALL_START)
+        if is_call and layouts.FRAME_BELOW_CALL in bodies[row]:
+            found[above] = k.CALL
         elif kinds[above] in _UNMARKED and log.indent(row) >= log.indent(above):
             found.update(dict.fromkeys(_diagnostic_above(log, above, row), k.ERROR))
     return found

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from itertools import dropwhile
+
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
+from sift_cli.formats.log.classify import has_any
 from sift_cli.formats.log.context import owners
 from sift_cli.formats.log.headings import Headings
 from sift_cli.formats.log.reading import Reading
 
+_NO_DIGITS = dict.fromkeys(b"0123456789")
+_SEPARATED = dict.fromkeys(map(ord, layouts.NAME_SEPARATORS), " ")
 _MOST_WORDS = 40  # of a name that are compared
 
 
@@ -53,23 +58,28 @@ def failing_tests(log: Reading, blocks: list[Block], headings: Headings) -> list
 
 def is_verdict(log: Reading, row: int) -> bool:
     words = log.words_of(row)
-    if v.FAILED_MARKS.isdisjoint(words) and layouts.COULD_NOT_RUN not in words:
-        return False
-    if layouts.BARE_PLACE.match(log.bodies[row]):
-        return False  # a linter's finding
-    could_not_run = layouts.COULD_NOT_RUN in words[:1] + words[-2:] and layouts.NAMES_TEST.search(
-        log.bodies[row]
-    )
-    return len(words) > 1 and bool(could_not_run or not v.FAILED_MARKS.isdisjoint(words))
+    if len(words) < 2 or log.bodies[row].lstrip()[:12].translate(_NO_DIGITS).startswith(":  "):
+        return False  # a bare word, or a linter's finding
+    if layouts.COULD_NOT_RUN in words[:1] + words[-2:] and has_any(
+        log.bodies[row] + "\n", layouts.NAMES_TEST
+    ):
+        return True
+    return not v.FAILED_MARKS.isdisjoint(words)
 
 
 def name_in(line: str) -> str:
     """A test's name, without the marks, numbers and times that a runner puts around it."""
-    text = line[:600].strip()
-    text = text[len(marks[0]) :] if (marks := layouts.BEFORE_NAME.match(text)) else text
+    text = " ".join(dropwhile(lambda word: _is_mark(word, layouts.BEFORE_NAME), line[:600].split()))
+    for lead in filter(text.startswith, layouts.NAME_LEADS):
+        text = text.removeprefix(lead).lstrip("0123456789- ").rpartition(" # ")[2]
     if layouts.TEST_ID in text or layouts.TEST_MODULE in text:
         text = text.partition(layouts.MESSAGE_AFTER_ID)[0]
-    return layouts.AFTER_NAME.sub("", text) or line.strip()
+    words = list(dropwhile(lambda word: _is_mark(word, layouts.AFTER_NAME), reversed(text.split())))
+    return " ".join(reversed(words)).removesuffix(":") or line.strip()
+
+
+def _is_mark(word: str, marks: frozenset[str]) -> bool:
+    return not word.isdigit() and word.translate(_NO_DIGITS).strip(layouts.NAME_MARKS) in marks
 
 
 class _Index:
@@ -109,5 +119,5 @@ class _Index:
 
 
 def _ends(name: str) -> list[tuple[str, ...]]:
-    words = tuple(layouts.NAME_SEPARATOR.sub(" ", name).split()[-_MOST_WORDS:])
+    words = tuple(name.translate(_SEPARATED).split()[-_MOST_WORDS:])
     return [words[start:] for start in range(len(words))] or [(name,)]

@@ -7,9 +7,9 @@ from collections import Counter
 from sift_cli.core.plan import BODY, EXTRA, NAME, Failure
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts, notes, runners
-from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import Anatomy
 from sift_cli.formats.log.blocks import Block
+from sift_cli.formats.log.classify import is_timed
 from sift_cli.formats.log.failing_tests import FailingTest, failing_tests
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.shared.error_words import ERROR_WORDS
@@ -27,7 +27,8 @@ _ELSEWHERE = "the same error elsewhere"
 
 
 class Failures:
-    def __init__(self, picker: Picker, blocks: list[Block]) -> None:
+    def __init__(self, picker: Picker, blocks: list[Block], lists_failures: bool) -> None:
+        self._lists_failures = lists_failures
         self.picker = picker
         self.log = picker.log
         self._probes = [block for block in blocks if block.is_probe]
@@ -46,7 +47,6 @@ class Failures:
         self._settled: set[int] = set()  # verdicts that need no other handling
         self._causes: Counter[str] = Counter()
         self._places: set[tuple[str, object]] = set()
-        self._elsewhere: dict[str, list[int]] = {}  # each cause's repeats in new places
         self._alike: Counter[object] = Counter()
         self._files: set[str] = set()
         self._reports: dict[str, list[int]] = {}  # the main rows of each cause's first test
@@ -59,13 +59,11 @@ class Failures:
                 self._pick_block(block)
         self._pick_set_up()
         self._pick_probes()
-        self._pick_outnumbered()
         self._pick_commonest()
-        failures = self.picker.plan.failures
-        failures += [
-            _failure_of(test) for test in self._tests if test.reports or self._is_a_failure(test.verdicts[0])
-        ]
-        failures.sort(key=lambda failure: failure.head)
+        if self._lists_failures:
+            tests = [test for test in self._tests if test.reports or self._is_a_failure(test.verdicts[0])]
+            self.picker.plan.failures += map(_failure_of, tests)
+            self.picker.plan.failures.sort(key=lambda failure: failure.head)
 
     def _pick_verdicts(self, test: FailingTest) -> None:
         """Runners name a test as it fails, in its report and in their summary. Once is enough."""
@@ -97,15 +95,18 @@ class Failures:
         cause = anatomy.cause()
         repeats = self._causes[cause] if cause else 0
         test = self._test_of.get(block.head)
-        if not test and self._is_a_failure(block):
+        if self._lists_failures and not test and self._is_a_failure(block):
             file = anatomy.place.replace("(", ":").partition(":")[0]
             name = f"{file}: {anatomy.summary}" if file and not file.isdigit() else anatomy.summary
             rows = sorted([*block.lead, block.head, *block.rows])
             self.picker.plan.failures.append(Failure(name, block.head, rows))
-        place = anatomy.own_frame if block.kind == k.TITLE else anatomy.place
-        where = place or (() if repeats > _SAMPLE else tuple(self._headings(block, anatomy)))
+        if repeats == 1:
+            first = self.picker.notes.first_reports[cause]
+            self._places.add((cause, self._where(first.block, first)))
         if repeats:
-            self._repeat(block, anatomy, cause, (cause, where) not in self._places)
+            where = cause, self._where(block, anatomy) if repeats <= _SAMPLE else anatomy.place
+            self._repeat(block, anatomy, cause, where not in self._places)
+            self._places.add(where)
         else:
             self._first(block, anatomy, cause)
         if test and block.kind == k.TITLE:
@@ -113,20 +114,25 @@ class Failures:
             if cause and not repeats:
                 self._reports[cause] = [block.head, *block.name, *anatomy.essential[:12]]
         self._causes[cause] += 1
-        self._places.add((cause, where))
+
+    def _where(self, block: Block, anatomy: Anatomy) -> object:
+        place = anatomy.own_frame if block.kind == k.TITLE else anatomy.place
+        return place or tuple(self._headings(block, anatomy))
 
     def _is_a_failure(self, block: Block) -> bool:
         """Not just the heading of a list of them, or the verdict of the whole run."""
+        return not (self._is_heading(block) or runners.RESULT.match(self.log.bodies[block.head]))
+
+    def _is_heading(self, block: Block) -> bool:
         words = [word for word in self.log.words_of(block.head) if word.strip("-_!")]
-        is_heading = not block.rows and ERROR_WORDS.issuperset(words)
-        return not (is_heading or runners.RESULT.match(self.log.bodies[block.head]))
+        return not block.rows and ERROR_WORDS.issuperset(words)
 
     def _headings(self, block: Block, anatomy: Anatomy) -> list[int]:
         test = self._test_of.get(block.head)
         if block.kind == k.TITLE or anatomy.file_heading or (test and block not in test.output):
             return []
         start = min([block.head, *block.lead])
-        if start in self._ends or anatomy.place.startswith("/"):
+        if start in self._ends or self._is_heading(block) or anatomy.place.startswith("/"):
             return []  # it follows from the error above, or its place says it all
         return self.picker.headings.of_error(start, anatomy.has_place)
 
@@ -157,13 +163,6 @@ class Failures:
             commonest = max(self._reports, key=self._causes.__getitem__)
             self.picker.add(self._reports[commonest], NAME, "the commonest failure", 1, 400)
 
-    def _pick_outnumbered(self) -> None:
-        """A gap names only so many places, and a flood of one error would crowd out the few of another."""
-        if any(len(heads) > notes.MOST_PLACES for heads in self._elsewhere.values()):
-            for heads in self._elsewhere.values():
-                if len(heads) <= _FEW_PLACES:
-                    self.picker.add(heads, BODY, _ELSEWHERE, -2, 240)
-
     def _count_alike(self, head: int, place: str) -> int:
         """How many look-alikes came before. The first error in each file counts as an early one."""
         template = self.log.templates[head]
@@ -188,7 +187,7 @@ class Failures:
             return
         # The first errors may be the cause, and the last ones ended the run.
         rank = -alike / 4 - min(len(self._causes), self._left[head]) / 1000
-        is_logged = self._has_reports and not test and bool(v.EVENT.search(self.log.rows[head][:80]))
+        is_logged = self._has_reports and not test and is_timed(self.log.bodies[head])
         if is_logged:  # by the code under test, which may well be meant to fail
             rank += _LOGGED_RANK
         if is_test:
@@ -223,7 +222,7 @@ class Failures:
         picker, head, repeats = self.picker, block.head, self._causes[cause]
         test = self._test_of.get(head)
         needs_title = block.kind == k.TITLE and test is not None and test.name not in self._named
-        target = layouts.FAILED_TARGET.match(self.log.bodies[head])
+        target = layouts.FAILED_TARGET.match(self.log.bodies[head]) if block.kind == k.ERROR else None
         # Where its title stays, the gap below does the counting.
         counted = anatomy.message[0] if needs_title and anatomy.message else head
         picker.notes.causes[counted] = cause
@@ -233,8 +232,6 @@ class Failures:
         if needs_title:
             picker.add((head, *block.name), NAME, "a failing test")
         elif block.kind != k.TITLE:
-            if is_elsewhere:
-                self._elsewhere.setdefault(cause, []).append(head)
             self._pick_repeated_error(block, anatomy, repeats, is_elsewhere)
 
     def _pick_repeated_error(self, block: Block, anatomy: Anatomy, repeats: int, is_elsewhere: bool) -> None:

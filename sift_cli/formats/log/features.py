@@ -9,19 +9,22 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.reading import CROWD, Reading
 
 _REACH, _HALF_LIFE = 8, 3  # of an error's pull, in rows
-_ALWAYS_COMMON, _ONE_IN = 50, 100
+_ALWAYS_COMMON, _ONE_IN = 100, 100
 
 
 class Features:
-    """`steps` are the failed steps of a CI log, whose other steps are set-up; None for any other log."""
+    """`steps` are the failed steps of a CI log, whose other steps are set-up; None for any other log.
 
-    def __init__(self, log: Reading, steps: list[range] | None, red: set[int]) -> None:
+    `lines` counts those that a skim left out too.
+    """
+
+    def __init__(self, log: Reading, steps: list[range] | None, red: set[int], lines: int) -> None:
         self._log = log
         self.red = red  # rows that the tool printed in red
         self.in_ci = steps is not None
         count = len(log.rows)
         # In a long log, an event has to recur more often to be common.
-        self.common = CROWD if self.in_ci else max(CROWD, min(_ALWAYS_COMMON, count // _ONE_IN))
+        self.common = CROWD if self.in_ci else max(CROWD, min(_ALWAYS_COMMON, lines // _ONE_IN))
         self.regions = steps or [range(count)]
         self.in_focus = [False] * count
         for region in self.regions:

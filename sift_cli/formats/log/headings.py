@@ -13,6 +13,7 @@ from sift_cli.formats.log.reading import CROWD, Reading
 _MOST_PARENTS = 4
 _SECTION_REACH, _FILE_REACH = 2000, 200  # in rows
 _FEWEST_RECORDS = 3
+_SECTION_STARTS = (*layouts.SECTIONS, *layouts.LIKELY_SECTIONS, *layouts.SECTION_ENDS)
 _NO_HEADINGS = frozenset(
     {k.PASSED, k.SKIPPED, k.REQUEST, k.PROGRESS, k.SUMMARY, k.BOILERPLATE, k.COMMAND, k.FRAME, k.EXCERPT}
     | {k.ERROR, k.TITLE, k.WARNING, k.NOTE, k.CALL}
@@ -37,7 +38,7 @@ class Headings:
         found = self.parents(row)
         at = bisect_left(self._sections, row)
         section = self._sections[at - 1] if at else -1
-        is_open = section >= 0 and not layouts.SECTION_END.match(self._log.bodies[section])
+        is_open = section >= 0 and _opens_section(self._log.bodies[section])
         if is_open and row - section <= _SECTION_REACH:
             found.append(section)
         if not has_place:
@@ -54,7 +55,8 @@ class Headings:
                 break
             if kind in _NO_HEADINGS or kind == k.BLANK:
                 continue
-            if _FEWEST_RECORDS <= crowd <= commonest / 3 or layouts.FILE_NAME.search(log.bodies[above][:300]):
+            body = log.bodies[above][:300]
+            if _FEWEST_RECORDS <= crowd <= commonest / 3 or ("." in body and layouts.FILE_NAME.search(body)):
                 return [above]
             commonest = max(commonest, crowd if crowd >= CROWD else 0)
         return []
@@ -104,10 +106,22 @@ class Headings:
     @cached_property
     def _sections(self) -> list[int]:
         bodies, kinds = self._log.bodies, self._log.kinds
-        likely = [row for row, body in enumerate(bodies) if body.startswith(layouts.SECTION_STARTS)]
+        likely = [row for row, body in enumerate(bodies) if body.startswith(_SECTION_STARTS)]
         return [
             row
             for row in likely
-            if (kinds[row] != k.SUMMARY and layouts.SECTION.match(bodies[row]))
-            or layouts.SECTION_END.match(bodies[row])
+            if kinds[row] != k.SUMMARY and (_opens_section(bodies[row]) or _closes_section(bodies[row]))
         ]
+
+
+def _opens_section(body: str) -> bool:
+    if body.startswith(layouts.NO_SECTIONS):
+        return False
+    pairs = layouts.LIKELY_SECTIONS.items()
+    return body.startswith(layouts.SECTIONS) or any(
+        body.startswith(start) and rest in body for start, rest in pairs
+    )
+
+
+def _closes_section(body: str) -> bool:
+    return body.startswith(layouts.SECTION_ENDS) or layouts.LEAVING in body

@@ -3,15 +3,6 @@
 from __future__ import annotations
 
 from sift_cli.core.patterns import lazy
-from sift_cli.formats.log import kinds as k
-
-
-class Pair:
-    """Above a line of the kinds `below` that matches `lower`, a line that matches `upper` has `kind`."""
-
-    def __init__(self, below: tuple[str, ...], lower: str, upper: str, kind: str) -> None:
-        self.below, self.lower, self.upper, self.kind = below, lazy(lower), lazy(upper), kind
-
 
 # Passing tests.
 TICKS = ("✓ ", "✔ ")
@@ -20,6 +11,7 @@ GROUP_INDENT = 2  # by which a group of ticked tests stands to their left
 DOCUMENTED_TEST, DOCUMENTED_HINT = lazy(r"\w+ \([\w.]+\)$"), " ... ok"
 # A parallel worker names a test when it starts, and again with its result.
 WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"), "[gw"
+SUITE_HINT = "ok  \t"
 PASSED_SUITE = lazy(r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$")  # one of many is no summary
 # Go says whose output follows, and prints it like diagnostics whether or not that test passes.
 OWNER_STARTS, OWNER = ("=== ", "--- "), lazy(r"=== (?:RUN|CONT|NAME) +(\S+)| {0,40}--- (\w+): (\S+)")
@@ -37,7 +29,7 @@ APPENDIX_LINES = ("  ", "=>")
 LISTED_PLACE = lazy(r"\S+(?:::\S.*|:\d+|: \d+ warnings?)$")  # where a warning below it was raised
 
 # Traces.
-CALL_ABOVE_FRAME = Pair((k.FRAME, k.NOTE), r".*\.go:", r"created by |.*\)$", k.CALL)
+FRAME_BELOW_CALL, CALL_START, CALL_END = ".go:", "created by ", ")"
 OUTERMOST_FIRST = "File "  # the frames of Python, each with its source below it
 INNERMOST_FIRST = "(most recent call first)"
 TRACE_HEAD = "Traceback"
@@ -96,10 +88,8 @@ PROBE_STARTS = (
 )
 GAVE_UP = lazy(r"configure:(?:\d+:)? error|CMake Error|.*ERROR: ")
 # How a wrapper says that a failed command's output follows.
-OUTPUT_ENDS = (":", "-", "=", ">")
-OUTPUT_FOLLOWS = lazy(
-    r"(?i)\b(?:output|stdout|stderr|logs?|log lines)(?: \w+){0,2}(?: \([^()]*\))?(?::| ?[-=>]{3,})$"
-)
+OUTPUT_WORDS = frozenset("output stdout stderr log logs".split())
+OUTPUT_ENDS = (":", "---", "===", ">>>")
 FAILED_TARGET = lazy(r"g?make\[\d+\]: \*\*\* \[(?:\S+ )?(\S+)(?<!/all)\]")
 
 # Reports of failing tests. One under a banner isn't indented, and runs to the next.
@@ -114,33 +104,33 @@ STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's
 # pytest marks the lines of a report.
 MARKED_MESSAGE, MARKED_SOURCE, CAPTURED = "E", ">", "-----"
 SHORT_FRAME, ARGUMENT, OPAQUE_VALUE = ": in ", " = ", " object at 0x"
-# What runners put around a test's name, and between its parts.
-BEFORE_NAME = lazy(
-    r"(?:[_\-●✗✘✖✕×]+ +|\[(?:gw\d+|[ \d]+%|fail)\]:? +|(?:FAILED|FAIL|ERROR):? +|\d+\) |not ok \d+ "
-    r"|test (?=.* \.\.\. )|collecting |at (?:setup|teardown) of |rspec \S+ # )*"
+# What runners put around a test's name, as words without their digits, and between its parts.
+NAME_MARKS = "_-●✗✘✖✕×─"
+BEFORE_NAME = frozenset(["", *"[gw] [ %] [%] [fail]: FAILED FAIL FAIL: ERROR ERROR: ) collecting".split()])
+NAME_LEADS = ("at setup of ", "at teardown of ", "not ok ", "test ", "rspec ")
+AFTER_NAME = frozenset(
+    ["", *"stdout ... FAILED FAIL ERROR [ %] [%] (FAILED ) ( ms ms) (ms) (.ms) (.s)".split()]
 )
-AFTER_NAME = lazy(
-    r"(?:(?: stdout)? [_-]+|(?: \.\.\.)? (?:FAILED|FAIL|ERROR)(?: +\[ *\d+%\])?| \(FAILED - \d+\)"
-    r"| \([\d.]+ ?m?s\)| \d+ms|:)$"
-)
-BARE_PLACE = lazy(r" *\d+:\d+  ")
+NAME_SEPARATORS = ":.›>/#"
 BULLETS = " \t→ℹ"
-NAME_SEPARATOR = lazy(r"::|[.›>/]")
 TEST_ID, MESSAGE_AFTER_ID, TEST_MODULE = "::", " - ", ".py"
-COULD_NOT_RUN, NAMES_TEST = "ERROR", lazy(r"\.py(?:::| *$| - )| \.\.\. ERROR")
+COULD_NOT_RUN, NAMES_TEST = "ERROR", (".py::", ".py - ", ".py\n", "... ERROR")
 
 # Lines that open a part of a run, and those that close one.
-SECTION_STARTS = (
-    "##[", "::", "==", "--", "make", "ninja: E", "[INFO] Building", "Step ", "STEP ", "#", "TASK [",
-    "***", "stdout | ", "stderr | ", "> ",
+SECTIONS = (
+    "##[group]", "::group::", "==> ", "===> ", "--> ", "---> ", "=== RUN ", "=== CONT ", "=== NAME ",
+    "> Task ", "[INFO] Building ", "TASK [", "************* Module ", "stdout | ", "stderr | ",
+    "Step ", "STEP ",
 )  # fmt: skip
-SECTION = lazy(
-    r"(?:##\[group\]|::group::)(?!Run )|(?:=+>|--+>) \S|=== (?:RUN|CONT|NAME) |[=-]{2,} \S.{0,80} [=-]{2,}$"
-    r"|(?:g?make(?:\[\d+\])?|ninja): Entering directory|> Task |> \S+@|\[INFO\] Building (?!jar)"
-    r"|(?i:step) \d+/\d+ ?:|#\d+ \[.*\d+/\d+\] |TASK \[|\*{3,} Module |std(?:out|err) \| "
-)
-SECTION_END = lazy(
-    r"##\[endgroup\]|::endgroup::|g?make(?:\[\d+\])?: Leaving directory|--- (?:PASS|FAIL|SKIP)"
+# These do if they go on with the second string.
+LIKELY_SECTIONS = {
+    "==": " ==", "--": " --", "make": ": Entering directory", "gmake": ": Entering directory",
+    "ninja: ": "Entering directory", "> ": "@", "#": "] RUN ",
+}  # fmt: skip
+NO_SECTIONS = ("##[group]Run ", "[INFO] Building jar", "--- FAIL", "--- PASS")
+SECTION_ENDS, LEAVING = (
+    ("##[endgroup]", "::endgroup::", "--- PASS", "--- FAIL", "--- SKIP"),
+    ": Leaving directory",
 )
 FILE_NAME = lazy(r"(?<![\w.:/@-])(?!https?:)[\w./-]*\w\w\.[a-z][a-z0-9]{0,5}(?![\w.(-])")
 

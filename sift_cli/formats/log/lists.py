@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.reading import CROWD, Reading
+from sift_cli.formats.log.signs import is_event
 
 _FILE_NAME = lazy(r"\w\.[a-z]{1,4}\b")
 _MOST_LABEL_WORDS, _MOST_WORDS = 2, 5
@@ -26,7 +26,7 @@ def listed_rows(log: Reading, taken: set[int]) -> list[int]:
             is_list[template] = (
                 len(label) <= _MOST_LABEL_WORDS
                 and len(body.split()) <= _MOST_WORDS
-                and not v.EVENT.search(body)
+                and not is_event(log, row)
             )
         # Lines that differ only in digits are counted events, unless they are a few numbered files.
         has_own_name = log.shape_counts[log.shapes[row]] < CROWD

@@ -10,7 +10,7 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.anatomy import Anatomy
 from sift_cli.formats.log.reading import Reading
 
-MOST_PLACES = 24
+_MOST_PLACES = 24
 # What a block is counted as, in the order of a note.
 FAILING, FAILED, ERROR, REPEAT = "failing", "failed", "other error", "repeated error"
 WARNING, REFUSED, SUSPECT, PROBE = "warning", "refused request", "possible error", "failed probe"
@@ -97,7 +97,7 @@ class Notes:
             )
         named = {
             kind: count
-            for kind, count in counts.most_common(4)
+            for kind, count in counts.most_common()
             if kind in _NAMED and (count >= max(2, size / 10) or kind == k.SKIPPED)
         }
         if named and sum(named.values()) >= size / 2:
@@ -131,10 +131,10 @@ def _places(places: list[str]) -> str:
     """Every place while they are few, and then the first in each file."""
     distinct = list(dict.fromkeys(filter(None, places)))
     shown = distinct
-    if len(distinct) > MOST_PLACES // 2:
+    if len(distinct) > _MOST_PLACES // 2:
         first_in_file = {place.replace("(", ":").split(":")[0]: place for place in reversed(distinct)}
         firsts = set(first_in_file.values())
-        shown = [place for place in distinct if place in firsts][:MOST_PLACES]
+        shown = [place for place in distinct if place in firsts][:_MOST_PLACES]
     more = f" and {len(distinct) - len(shown)} more" if len(shown) < len(distinct) else ""
     # A long folder is said once.
     folders = [place.rpartition("/")[0] for place in shown]

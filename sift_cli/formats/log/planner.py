@@ -1,4 +1,7 @@
-"""Choose a log's lines: its commands, failures and ending, and then whatever is rare."""
+"""Choose a log's lines: its commands, failures and ending, and then whatever is rare.
+
+What only some logs need is imported where it is used, since start-up is most of a small log's time.
+"""
 
 from __future__ import annotations
 
@@ -7,19 +10,15 @@ from functools import partial
 from sift_cli.core.origin import PRODUCT
 from sift_cli.core.plan import BODY, EXTRA, NAME, PIN, Job, Plan, Unit
 from sift_cli.core.source import Source
-from sift_cli.formats.log import context, endings, evidence, products, scores, steps
+from sift_cli.formats.log import context, endings, evidence, scores, signs, steps
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.blocks import Block, blocks
 from sift_cli.formats.log.clean import Cleaned
-from sift_cli.formats.log.failures import Failures
 from sift_cli.formats.log.features import Features
-from sift_cli.formats.log.lists import listed_rows
-from sift_cli.formats.log.matches import count_matches
 from sift_cli.formats.log.outliers import outliers
 from sift_cli.formats.log.picker import KnownNoise, Picker
 from sift_cli.formats.log.rarity import pick_rare, pick_unknown
 from sift_cli.formats.log.reading import Reading
-from sift_cli.formats.log.warnings import pick_warnings
 
 # Tokens for doubtful lines: a share of the input, with a floor. A CI log needs more, since there
 # nothing else keeps a failure that has no error word.
@@ -46,6 +45,8 @@ def plan_log(source: Source, job: Job) -> Plan:
     _pick(picker, job)
     plan.units += evidence.query_units(plan.rows, job.query)
     if job.query and not job.guessed:
+        from sift_cli.formats.log.matches import count_matches
+
         count_matches(picker, job.query)
     share, least = _CI_ALLOWANCE if picker.in_ci else _ALLOWANCE
     plan.allowance = min(_MOST_ALLOWED, max(least, job.tokens * share))
@@ -66,7 +67,12 @@ def _read(plan: Plan, cleaned: Cleaned, job: Job) -> Picker:
     log.learn({row: k.RUN for rows in banners for row in rows})
     for find in context.PASSES:
         log.learn(find(log))
-    picker = Picker(plan, log, Features(log, failed_steps, cleaned.red), job)
+    picker = Picker(
+        plan,
+        log,
+        Features(log, failed_steps, cleaned.red, plan.source.starts[-1] - plan.source.starts[0]),
+        job,
+    )
     plan.describe = picker.notes.describe
     plan.describe_briefly = partial(picker.notes.describe, briefly=True)
     plan.failed = bool(failed_steps)
@@ -78,20 +84,26 @@ def _read(plan: Plan, cleaned: Cleaned, job: Job) -> Picker:
 def _pick(picker: Picker, job: Job) -> None:
     plan, log = picker.plan, picker.log
     found = list(blocks(log))
-    plan.by_product = picker.in_ci or products.is_by_product(log, found, job)
-    if not plan.by_product and products.is_history(log):
-        products.pick_product(picker, found, job)
+    plan.by_product = picker.in_ci or signs.is_by_product(log, found, job)
+    if not plan.by_product and signs.is_history(log):
+        _pick_product(picker, found, job)
         return
     concluded = _pick_marked(picker, found, job)
     if plan.by_product:
         _pick_unmarked(picker, job, _has_failed(picker, found), concluded)
-    elif not job.careful and products.has_crashed(log, found):
+    elif not job.careful and signs.has_crashed(log, found):
         plan.by_product = True
         _pick_unmarked(picker, job, failed=False, concluded=False)
     else:
-        products.pick_product(picker, found, job)
+        _pick_product(picker, found, job)
     for row in outliers(log):
         picker.add_line(row, BODY if picker.in_focus[row] else EXTRA, "an unusual number")
+
+
+def _pick_product(picker: Picker, found: list[Block], job: Job) -> None:
+    from sift_cli.formats.log.products import pick_product
+
+    pick_product(picker, found, job)
 
 
 def _pick_commands(picker: Picker, echoes: list[range]) -> None:
@@ -120,12 +132,19 @@ def _pick_marked(picker: Picker, found: list[Block], job: Job) -> bool:
     for block in found:
         picker.settled.update(block.rows, block.lead, (block.head,))
     errors = [block for block in found if block.kind in (k.ERROR, k.TITLE)]
-    Failures(picker, errors).pick()
+    if errors:
+        from sift_cli.formats.log.failures import Failures
+
+        Failures(picker, errors, job.needs_failures).pick()
     failed = _has_failed(picker, found)
-    plan.failed = plan.failed or bool(job.status) or endings.ends_red(picker.log, errors)
+    if job.needs_failures:
+        plan.failed = plan.failed or bool(job.status) or endings.ends_red(picker.log, errors)
     endings.pick_endings(picker)
     concluded = endings.pick_summaries(picker)
-    pick_warnings(picker, [block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
+    if len(errors) < len(found):
+        from sift_cli.formats.log.warnings import pick_warnings
+
+        pick_warnings(picker, [block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
     if not failed:
         endings.pick_last_steps(picker)
     return concluded
@@ -144,4 +163,6 @@ def _pick_unmarked(picker: Picker, job: Job, failed: bool, concluded: bool) -> N
     else:
         pick_rare(picker, None)
     if not (concluded or job.tokens > (_SHORT_FAILURE if failed else job.budget)):
+        from sift_cli.formats.log.lists import listed_rows
+
         picker.add(listed_rows(picker.log, picker.settled), BODY, "a name in a list", scores.LISTED_RANK)

@@ -4,73 +4,20 @@ from __future__ import annotations
 
 from heapq import nlargest
 
-from sift_cli.core.origin import BY_PRODUCT
 from sift_cli.core.plan import BODY, FILL, NAME, Job, Unit
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import layouts, runners, scores
-from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.log import layouts, scores
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.classify import has_any
 from sift_cli.formats.log.lists import listed_rows
 from sift_cli.formats.log.picker import Picker, passages
-from sift_cli.formats.log.reading import CROWD, Reading
+from sift_cli.formats.log.reading import CROWD
 from sift_cli.formats.log.repeats import counted_repeats
-from sift_cli.formats.shared.error_words import ERROR_LABELS
+from sift_cli.formats.log.signs import is_history
 
-_NOISE_SHARE, _FEWEST_SIGNS = 0.2, 4
-_SAMPLED_ROWS = 40
 _NEAR_THE_BUDGET = 4  # up to this many budgets of input, a view uses all of its own
 _LONGEST_RECORD = 80
 _NEWEST_COMMITS = 8
 _LEAST_ROW_TOKENS = 4
-_SURE_NOISE = k.ROUTINE - {k.STEP, k.REFRESH, k.RUN, k.PROGRESS}
-
-
-def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
-    """Whether the command line or the text shows that this is the log of some work."""
-    if has_any(log.text, v.PLAN_HEADINGS) or is_history(log):
-        return False
-    if job.role == BY_PRODUCT or job.type_given or (job.path or "").endswith(v.LOG_SUFFIX):
-        return True
-    written = [row for row, kind in enumerate(log.kinds) if kind != k.BLANK]
-    noise = sum(map(_SURE_NOISE.__contains__, log.kinds))
-    if noise >= max(_FEWEST_SIGNS, len(written) * _NOISE_SHARE):
-        return True
-    sample = written[:: len(written) // _SAMPLED_ROWS + 1]
-    if sum([bool(v.EVENT.search(log.rows[row][:80])) for row in sample]) * 2 > len(sample):
-        return True
-    return _has_results(log, blocks, written)
-
-
-def _has_results(log: Reading, blocks: list[Block], written: list[int]) -> bool:
-    ending = "\n".join([log.bodies[row][:200] for row in written[-_SAMPLED_ROWS:]])
-    if runners.RESULT.search(ending) or v.WORK_DONE.search(ending) or v.RESULT_COUNT.search(ending):
-        return True
-    diagnostics = [
-        block for block in blocks if block.kind == k.TITLE or v.DIAGNOSTIC.search(log.bodies[block.head])
-    ]
-    return len(diagnostics) >= 2 and sum([1 + len(block.rows) for block in diagnostics]) * 3 > len(written)
-
-
-def has_crashed(log: Reading, blocks: list[Block]) -> bool:
-    """A trace or a diagnostic is a weaker sign: the program may have been printing a report."""
-    errors = [block for block in blocks if block.kind in (k.ERROR, k.TITLE)]
-    return not has_any(log.text, v.PLAN_HEADINGS) and any(
-        k.FRAME in log.kinds[block.head : block.rows.stop] or _declares_error(log.bodies[block.head])
-        for block in errors[:_SAMPLED_ROWS]
-    )
-
-
-def _declares_error(body: str) -> bool:
-    return (
-        body.startswith(v.ERROR_STARTS)
-        or body[:9].lower().startswith(ERROR_LABELS)
-        or bool(v.DIAGNOSTIC.search(body))
-    )
-
-
-def is_history(log: Reading) -> bool:
-    return layouts.COMMIT_AUTHOR in log.text[:2000] and layouts.COMMIT in log.text[:2000]
 
 
 def pick_product(picker: Picker, blocks: list[Block], job: Job) -> None:

@@ -12,7 +12,7 @@ from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import is_library
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import CROWD, Reading
-from sift_cli.formats.log.repeats import counted_repeats, masked
+from sift_cli.formats.log.signs import is_event
 
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
 _SHORT_RUN = 8
@@ -36,7 +36,7 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
         if log.kinds[row] in k.ROUTINE:
             if log.crowd[row] <= 2 and features.pull[row] >= (_VERY_NEAR if picker.in_ci else 1):
                 picker.add((row,), EXTRA, _WHY_NEAR, scores.of_line(features, row) * scores.IF_ROUTINE, 240)
-        elif log.crowd[row] < CROWD or (log.crowd[row] < features.common and _is_apart(log, row)):
+        elif log.crowd[row] < CROWD or (log.crowd[row] < features.common and _is_apart(picker, row)):
             rare.append((scores.of_rare_line(features, row), row))
         else:
             if log.templates[row] not in seen:
@@ -70,12 +70,16 @@ def pick_unknown(picker: Picker) -> None:
     seen: set[object] = set()
     rows = [row for row in _open_rows(picker) if log.kinds[row] not in k.ROUTINE]
     common = {row for row in rows if log.crowd[row] >= picker.features.common}
-    events = {row for row in common if v.EVENT.search(log.rows[row][:80])}
-    repeats = counted_repeats(log) if len(common) - len(events) >= CROWD else set()
-    for row in [row for row in rows if row not in repeats]:
-        key = (
-            log.templates[row] if row in events else (masked(log.bodies[row]), *picker.headings.parents(row))
-        )
+    events = {row for row in common if is_event(log, row)}
+    texts = {row: log.bodies[row] for row in rows if row not in events}
+    if len(common) - len(events) >= CROWD:
+        from sift_cli.formats.log.repeats import counted_repeats, masked
+
+        repeats = counted_repeats(log)
+        rows = [row for row in rows if row not in repeats]
+        texts.update({row: masked(texts[row]) for row in common - events})
+    for row in rows:
+        key = log.templates[row] if row in events else (texts[row], *picker.headings.parents(row))
         if key not in seen:
             seen.add(key)
             picker.add_line(row, BODY, "not known to be noise", scores.RARE_RANK)
@@ -106,8 +110,12 @@ def _unrepeated(picker: Picker, rows: list[int]) -> list[int]:
     return [row for row in rows if row in firsts or (picker.in_ci and pull[row] >= _VERY_NEAR)]
 
 
-def _is_apart(log: Reading, row: int) -> bool:
-    return log.templates[max(0, row - 2) : row + 3].count(log.templates[row]) == 1
+def _is_apart(picker: Picker, row: int) -> bool:
+    """A hole that a skim left stands for many other lines."""
+    templates, holes = picker.log.templates, picker.plan.holes
+    start = row - 1 if row - 1 in holes else max(0, row - 2)
+    end = row + 2 if row + 1 in holes else row + 3
+    return templates[start:end].count(templates[row]) == 1
 
 
 def _pick_first(picker: Picker, row: int, is_needed: bool) -> None:

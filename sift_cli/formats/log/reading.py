@@ -141,6 +141,10 @@ def _has_prefixes(rows: list[str], text: str) -> bool:
     if runners.SPARSE_PREFIX in text:
         return True
     sample = rows[:: len(rows) // 30 + 1]
-    likely = [row for row in sample if has_any(row[:48], runners.PREFIX_HINTS)]
+    likely = [
+        row
+        for row in sample
+        if has_any(row[:48], runners.PREFIX_HINTS) or row.startswith(runners.PREFIX_STARTS)
+    ]
     third = len(sample) / 3
     return len(likely) > third and sum([bool(runners.PREFIX.match(row)) for row in likely]) > third

@@ -34,27 +34,14 @@ PREFIX = lazy(
     rf"|{_DATE}{{7}}Z |\[{_DATE}{{3}}Z\] |[@\w/.-]{{1,60}} (?:build|test|lint)[\w:-]{{0,20}}[:$] "
     r"|\[(?:build|test|lint|fmt|check)[\w:-]{0,30}\] )"
 )
-PREFIX_HINTS = (
-    "| ",
-    "#",
-    "\t",
-    ":build",
-    ":test",
-    ":lint",
-    "Z ",
-    "Z]",
-    " build",
-    " test",
-    " lint",
-    "[test",
-    "[lint",
-    "[build",
-)
+PREFIX_HINTS = ("| ", "\t", ":build:", ":test:", ":lint:", "Z ", "Z]", " build: ", " test: ", " lint: ")
+PREFIX_STARTS = ("#", "[test", "[lint", "[build")
 SPARSE_PREFIX = "==    at 0x"  # Valgrind's lines stand among the program's own
 
 # Command echoes. A shell's trace looks like a diff's added line, and npm names a script before it.
 ECHO_STARTS = ("$ ", "+ ", "++", "PS ", "> ")
-PROMPTS = ((lazy(r"\$ "), "\\"), (lazy(r"PS [^>\n]{1,260}> \S"), " `"))  # each with its continuation mark
+PROMPT, POWERSHELL = "$ ", lazy(r"PS [^>\n]{1,260}> \S")
+GOES_ON, POWERSHELL_GOES_ON = "\\", " `"
 TRACE = lazy(r"\++ (?:[\w./\[:~$'\"]\S*)(?: |$)")
 ABOVE_ADDED_LINES = ("@@ ", "- ", "? ", "+++ ")
 SCRIPT_NAME, SCRIPT = lazy(r"> \S+@\S*"), "> "

@@ -22,13 +22,13 @@ def echoes(bodies: list[str]) -> list[range]:
     for row in [row for row, body in enumerate(bodies) if body.startswith(runners.ECHO_STARTS)]:
         if found and row < found[-1].stop:
             continue
-        is_script = (
-            row and bodies[row].startswith(runners.SCRIPT) and runners.SCRIPT_NAME.match(bodies[row - 1])
-        )
-        marks = [mark for prompt, mark in runners.PROMPTS if prompt.match(bodies[row])]
-        if marks or is_script or _is_trace(bodies, row):
+        body = bodies[row]
+        is_script = row and body[0] == ">" and runners.SCRIPT_NAME.match(bodies[row - 1])
+        is_powershell = body[0] == "P" and runners.POWERSHELL.match(body)
+        if is_script or is_powershell or body.startswith(runners.PROMPT) or _is_trace(bodies, row):
+            mark = runners.POWERSHELL_GOES_ON if is_powershell else runners.GOES_ON
             end = row + 1
-            while end < len(bodies) and bodies[end - 1].rstrip().endswith(marks[0] if marks else "\\"):
+            while end < len(bodies) and bodies[end - 1].rstrip().endswith(mark):
                 end += 1
             found.append(range(row - 1 if is_script else row, end))
     return found
@@ -37,7 +37,7 @@ def echoes(bodies: list[str]) -> list[range]:
 def _is_trace(bodies: list[str], row: int) -> bool:
     """The shell's `+ cmd`, and not a line that a diff adds."""
     in_diff = any(line.startswith(runners.ABOVE_ADDED_LINES) for line in bodies[max(0, row - 3) : row])
-    return not in_diff and bool(runners.TRACE.match(bodies[row]))
+    return bodies[row][0] == "+" and not in_diff and bool(runners.TRACE.match(bodies[row]))
 
 
 def failed_steps(source: Source, log: Reading) -> list[range] | None:

@@ -46,7 +46,6 @@ ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by", "npm error code 
 
 LEVELS = spellings("info error err warn warning npm debug")
 MILD_LEVELS = spellings("info debug")
-TIMED = lazy(r"\d\d:\d\d:\d\d|\d{4}[-/]\d\d[-/]\d\d[T ]")
 QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS")
 PASS_FIRST = frozenset(
     "ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT NAME Start Subtest".split()
@@ -65,7 +64,7 @@ PARAMETERS = lazy(r"(?<=\w)\[.{0,400}?\](?=\s|$)")
 NOT_PASSED, NOT_SKIPPED, VAGUE_SKIP = "Failed", "Failures", "ignored"
 TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
 PERCENT, SPEED, TIME_LEFT, BARS = "%", "/s", "ETA", "━█"
-NUMBERED_RULER = lazy(r"⎯+\[\d+/\d+\]⎯|(?:_ ){10}")
+DIVIDERS, DIVIDER_ENDS = ("⎯⎯⎯⎯", "_ _ _ _"), ("]⎯", "_ _")
 RULER = "-=_*~#+─━═⎯ "
 SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL XPASS Skipped ignored ○ ↓".split())
 
@@ -108,7 +107,8 @@ REFRESH_WORDS = frozenset({"Refreshing", "Reading", "Read", "Still"})
 REFRESH = lazy(r": (?:Refreshing state\.\.\.|Reading\.\.\.|Read complete after |Still \w+\.\.\. \[)")
 # A build tool's command line under any name, and a step that Ninja counts.
 COMPILER_OUTPUT, COMPILER_OPTIONS = " -o ", (" -c ", " -I", " --mode=")
-BUILD_STEP = lazy(r"make  |\[\d+/\d+\] (?:Building|Linking|Compiling|Generating|/|: )")
+SUB_MAKE = "make  "
+BUILD_STEP = lazy(r"\[\d+/\d+\] (?:Building|Linking|Compiling|Generating|/|: )")
 FULL_COMMANDS = ("/usr/", "cd /")
 PREAMBLE = (
     "platform ", "rootdir: ", "configfile: ", "testpaths: ", "plugins: ", "cachedir: ", "● Console",
@@ -208,8 +208,17 @@ CUE_WORDS = frozenset({PERCENT, MAKE_WORD}).union(
 )
 
 # Signs that text is a log of work: a time or a level early in its lines, a count of steps, or a result.
+EVENT_LEVELS = frozenset("INFO DEBUG TRACE WARN WARNING ERROR NOTICE".split())
+SURE_RESULTS = (
+    "test result:",
+    "Test Suites:",
+    "Test Files ",
+    "ok  \t",
+    "[INFO] BUILD ",
+    "Successfully installed",
+)
 EVENT = lazy(
-    r"\d\d:\d\d:\d\d|\b(?:INFO|DEBUG|TRACE|WARN|WARNING|ERROR|NOTICE)\b|^\W?(?:info|debug|warn)\b"
+    r"\d\d:\d\d:\d\d|^\W?(?:info|debug|warn)\b"
     r"|level\W{1,3}(?:info|debug|warn)|^\[ *\d+(?:\.\d{3,}|%|/\d+)\]|(?i:\b(?:epoch|step|iter\w*) \d)"
 )
 DIAGNOSTIC = lazy(

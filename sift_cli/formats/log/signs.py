@@ -1,0 +1,73 @@
+"""The signs that output is the log of some work, and not what its reader came for."""
+
+from __future__ import annotations
+
+from sift_cli.core.origin import BY_PRODUCT
+from sift_cli.core.plan import Job
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import layouts, runners
+from sift_cli.formats.log import vocabulary as v
+from sift_cli.formats.log.blocks import Block
+from sift_cli.formats.log.classify import has_any, is_timed
+from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.shared.error_words import ERROR_LABELS
+
+_NOISE_SHARE, _FEWEST_SIGNS = 0.2, 4
+_SAMPLED_ROWS = 40
+_SURE_NOISE = k.ROUTINE - {k.STEP, k.REFRESH, k.RUN, k.PROGRESS}
+
+
+def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
+    """Whether the command line or the text shows that this is the log of some work."""
+    if has_any(log.text, v.PLAN_HEADINGS) or is_history(log):
+        return False
+    if job.role == BY_PRODUCT or job.type_given or (job.path or "").endswith(v.LOG_SUFFIX):
+        return True
+    written = [row for row, kind in enumerate(log.kinds) if kind != k.BLANK]
+    noise = sum(map(_SURE_NOISE.__contains__, log.kinds))
+    if noise >= max(_FEWEST_SIGNS, len(written) * _NOISE_SHARE):
+        return True
+    if log.rows_of(k.SUMMARY) and any(
+        log.bodies[row].lstrip().startswith(v.SURE_RESULTS) for row in written[-_SAMPLED_ROWS:]
+    ):
+        return True
+    sample = written[:: len(written) // _SAMPLED_ROWS + 1]
+    return sum([is_event(log, row) for row in sample]) * 2 > len(sample) or _has_results(log, blocks, written)
+
+
+def is_event(log: Reading, row: int) -> bool:
+    line = log.rows[row][:80]
+    return (
+        is_timed(line) or not v.EVENT_LEVELS.isdisjoint(log.words_of(row)[:6]) or bool(v.EVENT.search(line))
+    )
+
+
+def _has_results(log: Reading, blocks: list[Block], written: list[int]) -> bool:
+    ending = "\n".join([log.bodies[row][:200] for row in written[-_SAMPLED_ROWS:]])
+    if runners.RESULT.search(ending) or v.WORK_DONE.search(ending) or v.RESULT_COUNT.search(ending):
+        return True
+    diagnostics = [
+        block for block in blocks if block.kind == k.TITLE or v.DIAGNOSTIC.search(log.bodies[block.head])
+    ]
+    return len(diagnostics) >= 2 and sum([1 + len(block.rows) for block in diagnostics]) * 3 > len(written)
+
+
+def has_crashed(log: Reading, blocks: list[Block]) -> bool:
+    """A trace or a diagnostic is a weaker sign: the program may have been printing a report."""
+    errors = [block for block in blocks if block.kind in (k.ERROR, k.TITLE)]
+    return not has_any(log.text, v.PLAN_HEADINGS) and any(
+        k.FRAME in log.kinds[block.head : block.rows.stop] or _declares_error(log.bodies[block.head])
+        for block in errors[:_SAMPLED_ROWS]
+    )
+
+
+def _declares_error(body: str) -> bool:
+    return (
+        body.startswith(v.ERROR_STARTS)
+        or body[:9].lower().startswith(ERROR_LABELS)
+        or bool(v.DIAGNOSTIC.search(body))
+    )
+
+
+def is_history(log: Reading) -> bool:
+    return layouts.COMMIT_AUTHOR in log.text[:2000] and layouts.COMMIT in log.text[:2000]
