@@ -101,6 +101,8 @@ def script(*lines):
         ("exec", script('cat "a b.py"', "make"), "output", ["a b.py"], []),
         ("exec", {"input": script("ls", "sift retrieve ab --lines 1:2")}, "retrieval", [], []),
         ("exec", script("SIFT_OFF=1 make"), "exempt", [], []),
+        ("python", {"code": "subprocess.run(['sift', 'retrieve', key])"}, "retrieval", [], []),
+        ("write_stdin", {"chars": "SIFT_OFF=1 make\n"}, "exempt", [], []),
         ("exec", script("make | sift"), "exempt", [], []),
         (
             "exec",

@@ -14,6 +14,8 @@ from pathlib import Path
 import pytest
 from support import gaps, key_of, passes, sift, view
 
+from sift_cli import answer_retrieve
+
 LOG = "$ pytest -v\n" + passes(300) + "1 failed, 300 passed"
 LINES = LOG.splitlines(keepends=True)
 BIG = passes(150_000).encode()  # too much to hold in memory, so it is spooled
@@ -122,6 +124,7 @@ def test_view_of_a_part_has_the_originals_key_and_numbers(args):
     lines = passes(5000).splitlines()
     key = key_of(view(passes(5000)))
     *shown, footer = sift("retrieve", key, "--lines", "1000:4000", *args).stdout.decode().splitlines()
+    shown = [line for line in shown if "line matches" not in line]
     restored = [
         each for line in shown for a, b in gaps(line) or [(0, 0)] for each in lines[a - 1 : b] or [line]
     ]
@@ -179,7 +182,10 @@ def test_grep_finds_accented_words_in_a_code_page():
     rows = [f"{n};Société Générale;réglé\r\n" for n in range(3000)]
     rows[1500] = "1500;Müller & Söhne;réglé\r\n"
     key = key_of(view("".join(["n;client;état\r\n", *rows]).encode("cp1252")))
-    assert sift("retrieve", key, "--grep", "(?i)MÜLLER").stdout == f"1502:{rows[1500]}".encode("cp1252")
+    assert sift("retrieve", key, "--grep", "(?i)MÜLLER").stdout.decode() == f"1502:{rows[1500]}"
+    assert answer_retrieve({"key": key, "lines": "1500:1504"}) == "".join(rows[1498:1503])
+    stray = key_of(view(f"{passes(300)}Müller ".encode() + b"\xff\n"))
+    assert sift("retrieve", stray, "--grep", "Müller").stdout == "301:Müller ".encode() + b"\xff\n"
 
 
 def test_link_in_the_stash_is_no_entry(home):

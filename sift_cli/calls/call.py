@@ -35,9 +35,17 @@ class ToolCall:
         self.question = question  # the user's message before the call
         self.for_program = for_program  # code reads the result, not the model
         self.is_shell = bool(shell)  # for certain
-        self.script = None if shell else _script(self.arguments)
+        self.script = None if shell else _script(self.code)
         no_line = shell is False or self.script
         self.command = None if no_line else _command(self.arguments) or ("" if shell else None)
+
+    @property
+    def code(self) -> str:
+        """The program or the keystrokes that a tool other than a shell was given, if any."""
+        code = self.arguments
+        if isinstance(code, dict):
+            code = next(filter(None, map(code.get, ("input", "code", "script", "chars"))), None)
+        return code if isinstance(code, str) else ""
 
     @property
     def commands(self) -> list[str]:
@@ -61,14 +69,12 @@ def _parsed(arguments: object) -> object:
     return arguments
 
 
-def _script(arguments: object) -> Script | None:
-    if isinstance(arguments, dict):
-        arguments = arguments.get("input") or arguments.get("code") or arguments.get("script")
-    if not isinstance(arguments, str):
+def _script(code: str) -> Script | None:
+    if not code:
         return None
     from sift_cli.calls.script import script_in
 
-    return script_in(arguments)
+    return script_in(code)
 
 
 def _command(arguments: object) -> str | None:

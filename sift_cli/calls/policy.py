@@ -12,6 +12,7 @@ from sift_cli.commandline.steps import is_echo, steps_of
 from sift_cli.core import footer
 from sift_cli.core.options import Options
 from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN, Step
+from sift_cli.core.patterns import lazy
 from sift_cli.settings import Settings
 
 # Kinds of result. The first two are never touched: one is excluded, switched off, for a program or from sift.
@@ -20,6 +21,7 @@ EXEMPT, RETRIEVAL = "exempt", "retrieval"
 READ, EDIT, MESSAGE = "read", "edit", "message"
 OUTPUT = "output"
 
+_SPARES = lazy(r"\bsift\W{0,5}_?retrieve\b|SIFT_OFF=1")
 _CALL_CHARS = 300
 _QUESTION_CHARS = 1000
 
@@ -45,6 +47,8 @@ def kind_of(call: ToolCall, settings: Settings) -> str:
 
     if is_edit(call):
         return EDIT
+    if said := _SPARES.search(call.code):  # in a form that the script's reader doesn't know
+        return EXEMPT if said[0] == "SIFT_OFF=1" else RETRIEVAL
     if any(tools.is_read_tool(name, own) for name in names[1:] or names) and not (script and script.shells):
         return READ
     words = tools.tool_words(call.tool)

@@ -45,8 +45,8 @@ class Script:
         return len(self.shells) > len(self.commands)
 
 
-def script_in(text: object) -> Script | None:
-    return Script(text) if isinstance(text, str) and "await" in text and _CALL.search(text) else None
+def script_in(text: str) -> Script | None:
+    return Script(text) if "await" in text and _CALL.search(text) else None
 
 
 def _value(literal: str) -> str:

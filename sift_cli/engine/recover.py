@@ -42,7 +42,7 @@ def retrieve(
     if pointer is not None:
         chunks, first = iter([_value_at(chunks, pointer)]), 1
     if pattern is not None:
-        chunks = _matches(chunks, first, pattern, context, only_count, options)
+        chunks = _matches(reading.as_viewed(stash, key, chunks), first, pattern, context, only_count, options)
     elif options:
         from sift_cli.engine import part_view
 
@@ -67,22 +67,22 @@ def _value_at(chunks: Iterator[bytes], pointer: str) -> bytes:
 
 
 def _matches(
-    chunks: Iterator[bytes], first: int, pattern: str, context: int, only_count: bool, options: Options | None
+    blocks: Iterator[str], first: int, pattern: str, context: int, only_count: bool, options: Options | None
 ) -> Iterator[bytes]:
     from sift_cli.stash.grep import Grep
 
     grep = Grep(pattern, 0 if only_count else context)
     if only_count:
-        found = grep.count(chunks)
+        found = grep.count(blocks)
         yield b"%d\n" % found
         if not found:
             raise grep.no_match()
     elif options and options.budget != 0:
         from sift_cli.engine import part_view
 
-        yield part_view.of_matches(grep, grep.rows(chunks, first), options)
+        yield part_view.of_matches(grep, grep.rows(blocks, first), options)
     else:
-        yield from grep.lines(chunks, first)
+        yield from grep.lines(blocks, first)
 
 
 def count(stash: Stash, key: str, text: str) -> None:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Mapping
 
 from sift_cli.core.errors import NotFoundError, SiftError
-from sift_cli.core.source import decoded
 from sift_cli.core.storage import Stash
 from sift_cli.engine import recover
 from sift_cli.stash import reading
@@ -76,7 +75,7 @@ def page(stash: Stash, arguments: Mapping[str, object]) -> str:
             budget=budget,
             counted=False,
         )
-        rest, lines_before = _window(decoded(chunks), offset)
+        rest, lines_before = _window(reading.as_viewed(stash, key, chunks), offset)
     except (OSError, UnicodeError) as error:
         raise SiftError(f"can't read {key}: {error}") from None
     if offset and not rest:

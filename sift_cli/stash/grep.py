@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
-from sift_cli.core.code_pages import readable
 from sift_cli.core.errors import NotFoundError, SiftError
 from sift_cli.core.options import user_pattern
-from sift_cli.core.source import decoded, encode, whole_lines
+from sift_cli.core.source import encode
 
 SECONDS_PER_LINE = 5
 
@@ -26,17 +25,17 @@ class Grep:
         # Unless it looks past a line's ends, a pattern can rule out a whole block at once.
         self._screens_blocks = not any(sign in pattern for sign in ("(?<", "(?!", "(?=", "\\A", "\\Z"))
 
-    def lines(self, chunks: Iterable[bytes], first: int = 1) -> Iterator[bytes]:
+    def lines(self, blocks: Iterable[str], first: int = 1) -> Iterator[bytes]:
         """Matching lines as `N:line` and their context as `N-line`, as grep prints them."""
         printed = 0
-        for rows in self.rows(chunks, first):
+        for rows in self.rows(blocks, first):
             yield encode(self.written(rows, printed))
             printed = rows[-1][0] if rows else printed
         if not printed:
             raise self.no_match()
 
-    def count(self, chunks: Iterable[bytes]) -> int:
-        return sum([matches for rows in self.rows(chunks) for _, _, matches in rows])
+    def count(self, blocks: Iterable[str]) -> int:
+        return sum([matches for rows in self.rows(blocks) for _, _, matches in rows])
 
     def written(self, rows: list[Row], after: int = 0) -> str:
         """`after` is the number of the line that was printed last."""
@@ -56,21 +55,19 @@ class Grep:
     def no_match(self) -> NotFoundError:
         return NotFoundError(f"no line matches {self._pattern.pattern!r}")
 
-    def rows(self, chunks: Iterable[bytes], first: int = 1) -> Iterator[list[Row]]:
-        """The matches and their context, a block at a time. They keep their bytes, whatever the code page."""
+    def rows(self, blocks: Iterable[str], first: int = 1) -> Iterator[list[Row]]:
+        """The matches and their context, for each block of whole lines."""
         context = self.context
         before: deque[Row] = deque(maxlen=context)
         number, after = first - 1, 0
-        for block in whole_lines(decoded(chunks)):
+        for block in blocks:
             lines = block.removesuffix("\n").split("\n")
-            legible = readable(block)
-            searched = lines if legible is block else legible.removesuffix("\n").split("\n")
-            skipped = 0 if after or self._may_match(legible) else max(0, len(lines) - context)
+            skipped = 0 if after or self._may_match(block) else max(0, len(lines) - context)
             number += skipped
             found: list[Row] = []
-            for line, text in zip(lines[skipped:], searched[skipped:], strict=False):
+            for line in lines[skipped:]:
                 number += 1
-                if self._matches(text.removesuffix("\r"), number):
+                if self._matches(line.removesuffix("\r"), number):
                     found += [*before, (number, line, True)]
                     before.clear()
                     after = context

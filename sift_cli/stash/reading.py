@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from sift_cli.core import footer
+from sift_cli.core.code_pages import readable
 from sift_cli.core.errors import NotFoundError, SiftError
 from sift_cli.core.intake import KEY_LENGTH
-from sift_cli.core.source import BLOCK, decoded, encode
+from sift_cli.core.source import BLOCK, decoded, encode, whole_lines
 from sift_cli.core.storage import Stash
 
 LineRange = tuple[int, int | None]
@@ -65,6 +66,18 @@ def as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     if head.startswith((b"\xff\xfe", b"\xfe\xff")):
         return map(encode, decoded(chain([head], chunks)))
     return chain([head], chunks)
+
+
+def as_viewed(stash: Stash, key: str, chunks: Iterable[bytes]) -> Iterator[str]:
+    """Part of an original as text, in whole lines. A table in a code page is decoded, as for its view."""
+    is_table = None
+    for text in whole_lines(decoded(chunks)):
+        legible = text if is_table is False else readable(text)
+        if legible is not text and is_table is None:
+            from sift_cli.formats import FORMATS
+
+            is_table = FORMATS.detect(readable(next(decoded([stash.peek(key)]), ""))) == "table"
+        yield legible if is_table else text
 
 
 def count_lines(chunk: bytes, offset: int) -> int:
