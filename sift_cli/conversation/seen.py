@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import xxhash
@@ -14,7 +15,7 @@ from sift_cli.core import envelope
 from sift_cli.core.earlier import Earlier
 from sift_cli.core.exposure import defused
 
-SHORT_CHARS = 1000  # a result of fewer stays whole
+SHORT_CHARS = 800  # a result of fewer stays whole
 _LEAST_HELD_CHARS = 200
 _LABEL_CHARS = 70
 _PATH_PARTS = 2
@@ -33,7 +34,9 @@ _FAILURE_SIGNS = (
 
 class _Held(NamedTuple):
     call: ToolCall
-    part: str
+    part: str  # of the call: its "result", or the "call" itself
+    text: str
+    original: str | None
     mark: str
 
 
@@ -43,10 +46,11 @@ class Seen:
     def __init__(self) -> None:
         self._sent: list[tuple[Result, str, bool]] = []
         self._indexed = 0
-        self._held: dict[Earlier, _Held] = {}
+        self._held: list[_Held] = []
         self._marks: set[str] = set()
-        self._calls: dict[int, str] = {}  # their labels, by identity: some APIs give a call no id
-        self._namesakes: dict[str, list[int]] = {}
+        self._calls: dict[int, ToolCall] = {}  # by identity: some APIs give a call no id
+        self._labels: dict[int, str] = {}
+        self._offered: dict[Earlier, str] = {}
 
     def add(self, result: Result, text: str, points: bool) -> None:
         """`points` says that the text points at earlier text itself."""
@@ -56,14 +60,21 @@ class Seen:
         """What this result may point at: nothing if it is short, or if the agent wants to look."""
         if len(result.text) < SHORT_CHARS or self._wants_to_look(result):
             return []
-        self._index(result.call)
-        for earlier, held in self._held.items():
-            earlier.name = self._name(held, result.call)
-        return list(self._held)
+        call = result.call
+        self._index(call)
+        self._offered = {
+            Earlier(
+                partial(self._name, held, call),
+                held.text,
+                held.original if held.call.tool == call.tool else None,
+            ): held.mark
+            for held in self._held
+        }
+        return list(self._offered)
 
     def marks(self, texts: Iterable[Earlier]) -> list[str]:
-        """What a view that points at these is remembered with."""
-        return sorted({self._held[earlier].mark for earlier in texts})
+        """What a view that points at these, of the last `texts_for`, is remembered with."""
+        return sorted({self._offered[earlier] for earlier in texts})
 
     def holds(self, marks: Iterable[str], result: Result) -> bool:
         self._index(result.call)
@@ -72,32 +83,38 @@ class Seen:
     def _index(self, current: ToolCall) -> None:
         for result, text, _ in self._sent[self._indexed :]:
             self._add_arguments(result.call)
-            self._hold(result.call, "result", text, result.text if result.call.commands else None)
+            self._hold(result.call, "result", text, result.text)
         self._indexed = len(self._sent)
         self._add_arguments(current)
 
     def _add_arguments(self, call: ToolCall) -> None:
         if id(call) not in self._calls:
-            label = _label(call)
-            self._namesakes.setdefault(label, []).append(id(call))
-            self._calls[id(call)] = label
+            self._calls[id(call)] = call
             texts = [text for text in values_in(call.arguments) if "\n" in text]
             self._hold(call, "call", "\n\0\n".join(texts), None)
 
     def _hold(self, call: ToolCall, part: str, text: str, original: str | None) -> None:
         if len(text) >= _LEAST_HELD_CHARS:
             mark = xxhash.xxh3_64_hexdigest(f"{call.id}\n{text}".encode("utf-8", "surrogatepass"))
-            self._held[Earlier("", text, original)] = _Held(call, part, mark)
+            self._held.append(_Held(call, part, text, original, mark))
             self._marks.add(mark)
 
     def _name(self, held: _Held, current: ToolCall) -> str:
         """Calls that read alike are told apart by their order."""
-        label = self._calls[id(held.call)]
-        # The call that is being answered is not among the earlier ones.
-        namesakes = [each for each in self._namesakes[label] if each != id(current) or held.call is current]
-        number = namesakes.index(id(held.call)) + 1
-        which = "previous" if number == len(namesakes) else _ordinal(number)
+        label = self._label(held.call)
+        if held.call is current:
+            return f"this {label} {held.part}"
+        earlier = [
+            call for call in self._calls.values() if call.tool == held.call.tool and call is not current
+        ]
+        namesakes = [call for call in earlier if self._label(call) == label]
+        which = "previous" if namesakes[-1] is held.call else _ordinal(namesakes.index(held.call) + 1)
         return f"the {which} {label} {held.part}"
+
+    def _label(self, call: ToolCall) -> str:
+        if id(call) not in self._labels:
+            self._labels[id(call)] = _label(call)
+        return self._labels[id(call)]
 
     def _wants_to_look(self, result: Result) -> bool:
         """After a failed edit of a file, or when it asks twice in a row, a pointer would not help it."""

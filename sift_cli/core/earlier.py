@@ -12,13 +12,25 @@ if TYPE_CHECKING:
 class Earlier:
     """`name` tells the reader where the `text` is. If that is the view of a run, `original` is its output."""
 
-    __slots__ = ("failed", "name", "original", "text")
+    __slots__ = ("_name", "failed", "original", "text")
 
-    def __init__(self, name: str, text: str, original: str | None = None, failed: bool | None = None) -> None:
-        self.name = name
+    def __init__(
+        self,
+        name: str | Callable[[], str],
+        text: str,
+        original: str | None = None,
+        failed: bool | None = None,
+    ) -> None:
+        self._name = name  # of many texts, few are ever named
         self.text = text
         self.original = original
         self.failed = failed  # None if only the text can tell
+
+    @property
+    def name(self) -> str:
+        if not isinstance(self._name, str):
+            self._name = self._name()
+        return self._name
 
 
 class _Either:

@@ -66,6 +66,7 @@ class Pipeline:
         self.count = tokens.exact(options.tokenizer) if options.tokenizer else self._estimate
         self.type = "binary"
         self.tokens_in = self.size // 2
+        self._recounted = False
 
     def run(self) -> Outcome:
         try:
@@ -100,7 +101,9 @@ class Pipeline:
             self.tokens_in = self._measure(source.text)
         if self.size < MIN_BYTES:
             raise _PassThroughError(f"it is under {MIN_BYTES} bytes")
-        if options.whole_if_fits and self._fits() and not (options.verbatim or options.since):
+        if source and options.whole_if_fits:
+            self._recount(source)
+        if self._is_verbatim() and not (options.verbatim or options.since):
             raise _PassThroughError("it is a deliberate read, and fits the budget")
         if source and self._under_cap() and self._is_own_view(source.text):
             raise _PassThroughError(OWN_OUTPUT)
@@ -135,10 +138,15 @@ class Pipeline:
         return lines
 
     def _measure(self, text: str) -> int:
-        if self.options.tokenizer:
-            return self.count(text)
-        found, ceiling = tokens.rough(text), self.options.ceiling
-        return found if found > ceiling else tokens.corrected(text, found, ceiling)
+        return self.count(text) if self.options.tokenizer else tokens.rough(text)
+
+    def _recount(self, source: Source) -> bool:
+        """Correct the input's estimate by its language, once. Returns whether it no longer fits."""
+        if self._recounted or self.options.tokenizer or not self._fits():
+            return False
+        self._recounted = True
+        self.tokens_in = tokens.corrected(source.text, self.tokens_in, self.options.ceiling)
+        return not self._fits()
 
     def _estimate(self, text: str) -> int:
         return tokens.corrected(text, tokens.estimate(text), self.options.ceiling)
@@ -164,6 +172,9 @@ class Pipeline:
                 tolerate(error)
             view = self._view(self.formats.fallback, source, job)
         self._guard(view, source, job)
+        # Most views are far within the budget, and are spared this.
+        if (view.tokens > job.budget or not self._worth_it(view)) and self._recount(source):
+            return self._shorten(source)
         if not self._worth_it(view):
             raise _PassThroughError(
                 _NOTHING_LOSSLESS

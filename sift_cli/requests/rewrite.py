@@ -106,9 +106,7 @@ class Rewrite:
             return False
         if len(text) >= MIN_BYTES or len(text.encode("utf-8", "replace")) >= MIN_BYTES:
             return True
-        return self._mode.answer is not None and "retrieve" in result.call.tool + "".join(
-            result.call.commands
-        )
+        return self._mode.answer is not None and "retrieve" in f"{result.call.tool} {result.call.arguments}"
 
     def _is_free(self, result: Result) -> bool:
         recent = result.turn > self._history.turns - self._mode.keep_recent

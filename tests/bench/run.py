@@ -35,6 +35,7 @@ from sift_cli.core.errors import SiftError
 TIMED = {
     "small": time_logs.small,
     "logs": time_logs.large,
+    "since": time_logs.since,
     "types": time_formats.queried,
     "bulk": time_formats.bulk,
     "api": time_library.api,

@@ -52,6 +52,26 @@ def _small_input(lab, table, name, path, shows, adapter_limit=0, direct_limit=0,
     return timings
 
 
+def since(lab):
+    """A run with `--since`, beside the same run with another option."""
+    table = Table("What --since adds", "Input", "Without", "With", "Added", judged=lab.scale == 1)
+    for kind, size in (
+        ("test log", 20 * KB),
+        ("test log", 200 * KB),
+        ("CI log", 2 * MB),
+        ("server log", 50 * MB),
+    ):
+        before, path = lab.input(kind, size + size // 10), lab.input(kind, size)
+        ways = {"without": ["--budget", "8000"], "with": ["--since", before]}
+        commands = {
+            way: interfaces.direct(lab, path, _VIEW, *options)["run"] for way, options in ways.items()
+        }
+        plain, compared = lab.compare(commands, min(5, lab.rounds)).values()
+        added = compared.seconds / plain.seconds - 1
+        cells = time_of(plain), time_of(compared), f"{added:.0%}"
+        table.row(f"{size_of(path)} {kind}", *cells, targets={"≤ 50%": added <= 0.5}, timing=compared)
+
+
 def large(lab):
     """Three kinds of log at 10 MB, 100 MB and 1 GB."""
     columns = ("Input", "Through", "Time", "MB/s", "Peak memory", "`tail`", "Headroom")
