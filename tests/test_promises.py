@@ -44,7 +44,10 @@ def test_small_saving_is_not_worth_a_gap():
 
 
 def test_short_input_loses_only_routine_lines():
-    notes = [f"note {word} applies here\n" for word in ["one", "two", "six"]] + ["warning: a\n", "warning: b\n"]
+    notes = [f"note {word} applies here\n" for word in ["one", "two", "six"]] + [
+        "warning: a\n",
+        "warning: b\n",
+    ]
     shown = view("".join(notes) + passes(50) + "50 passed\n")
     assert "".join(notes) in shown and gaps(shown)
 

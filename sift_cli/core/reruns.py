@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import islice
 
 from sift_cli.core.earlier import Earlier, leave_out, listed, no_longer_appear
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Failure, Plan, Unit
@@ -17,6 +18,7 @@ _MOST_OF_A_SHAPE = 3
 _FEW_NEW_ROWS = 40  # so few that even routine ones are evidence
 _MOST_COMPARED_ROWS = 30_000
 _MOST_RERUNS = 3
+_VOLATILE_BYTES = b"0123456789abcdef .,:=_-ms"
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 
 
@@ -26,19 +28,19 @@ class _Run:
     def __init__(self, plans: Sequence[Plan], steady: Callable[[str], str]) -> None:
         self.plans = [plan for plan in plans if plan.by_product]
         self.failures = [
-            (
-                plan,
-                failure,
-                (steady(failure.name), *filter(None, [steady(plan.rows[row]) for row in failure.rows])),
-            )
-            for plan in self.plans
-            for failure in plan.failures
+            (plan, each, _report(plan, each, steady)) for plan in self.plans for each in plan.failures
         ]
 
     def unchanged_since(self, old: _Run) -> list[tuple[Plan, Failure]]:
         """Where a report has become more frequent, it is unknown which of them is the new one."""
         now, before = (Counter(report for _, _, report in run.failures) for run in (self, old))
         return [(plan, failure) for plan, failure, report in self.failures if now[report] <= before[report]]
+
+
+def _report(plan: Plan, failure: Failure, steady: Callable[[str], str]) -> tuple[str, ...]:
+    """Its name and what it says. Parallel work may have put routine lines among those."""
+    rows = [plan.rows[row] for row in failure.rows if row not in plan.routine or row == failure.head]
+    return steady(failure.name), *filter(None, map(steady, rows))
 
 
 def since(plans: list[Plan], old_plans: list[Plan], earlier: Earlier, room: float, live: str) -> None:
@@ -71,10 +73,10 @@ class _Printed:
     """The lines of an earlier run. Only those that could match are made steady, which is slow."""
 
     def __init__(self, rows: list[str], steady: Callable[[str], str]) -> None:
-        self._exact = set(rows)
+        self._exact = {row for row in rows if "\n" not in row}
         self._steady = steady
-        self._by_outline: dict[str, list[str]] | None = None
-        self._steadied: dict[str, set[str]] = {}
+        self._by_outline: dict[bytes, list[str]] | None = None
+        self._steadied: dict[bytes, set[str]] = {}
 
     def __contains__(self, row: str) -> bool:
         if row in self._exact or not row.strip():
@@ -87,22 +89,27 @@ class _Printed:
     def has_the_like_of(self, row: str) -> bool:
         return bool(self._alike(_outline(row)))
 
-    def _alike(self, outline: str) -> list[str]:
+    def _alike(self, outline: bytes) -> list[str]:
         if self._by_outline is None:
             self._by_outline = {}
-            for row in self._exact:
-                self._by_outline.setdefault(_outline(row), []).append(row)
+            rows = list(self._exact)
+            outlines = _outlines("\n".join(rows)).split(b"\n")
+            for row, each in zip(rows, outlines, strict=True):
+                self._by_outline.setdefault(_outline(row) if _may_be_temporary(row) else each, []).append(row)
         return self._by_outline.get(outline, [])
 
 
-_VOLATILE_BYTES = b"0123456789abcdef .,:=_-ms"
-
-
-def _outline(row: str) -> str:
+def _outline(row: str) -> bytes:
     """Cheap, and equal for nearly all rows that are equal once steady."""
-    if "mp" in row or "/T/" in row:
-        row = steady(row)
-    return row.encode("ascii", "ignore").translate(None, _VOLATILE_BYTES).decode()
+    return _outlines(steady(row) if _may_be_temporary(row) else row)
+
+
+def _outlines(text: str) -> bytes:
+    return text.encode("ascii", "ignore").translate(None, _VOLATILE_BYTES)
+
+
+def _may_be_temporary(row: str) -> bool:
+    return "tmp" in row or "/T/" in row or "\\Temp\\" in row
 
 
 def _leave_out_printed(plan: Plan, fresh: list[Failure], printed: _Printed, failed: bool) -> None:
@@ -128,8 +135,12 @@ def _leave_out_printed(plan: Plan, fresh: list[Failure], printed: _Printed, fail
         rows = range(start, end)
         if known.isdisjoint(rows) or not plan.holes.isdisjoint(rows) or len(rows) > _MOST_COMPARED_ROWS:
             return None
-        new = [row for row in rows if row not in reports and plan.rows[row] not in printed]
-        if not all(row in plan.routine for row in new):
+        new = list(
+            islice(
+                (row for row in rows if row not in reports and plan.rows[row] not in printed), _FEW_NEW_ROWS
+            )
+        )
+        if len(new) == _FEW_NEW_ROWS or not all(row in plan.routine for row in new):
             return None
         return f"as before, and {len(new)} routine" if new else "as before"
 
