@@ -38,9 +38,7 @@ class _Run:
 
 
 def _report(plan: Plan, failure: Failure, steady: Callable[[str], str]) -> tuple[str, ...]:
-    """Its name and what it says. Parallel work may have put routine lines among those."""
-    rows = [plan.rows[row] for row in failure.rows if row not in plan.routine or row == failure.head]
-    return steady(failure.name), *filter(None, map(steady, rows))
+    return steady(failure.name), *filter(None, [steady(plan.rows[row]) for row in failure.rows])
 
 
 def since(plans: list[Plan], old_plans: list[Plan], earlier: Earlier, room: float, live: str) -> None:
