@@ -300,6 +300,23 @@ def test_the_end_of_a_line_may_have_meaning(path, end):
     assert "whitespace only" not in sift_text(change(path, old, [line + end for line in old]) + PADDING).text
 
 
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [("/lib9-1.0.1.tgz", "/miner-1.0.1.tgz"), ('"sha512-9"', '"sha512-9", "hasInstallScript": true')],
+)
+def test_a_package_that_installs_something_else_is_shown(usual, odd):
+    old, new = (
+        "\n".join(
+            LOCKS["package-lock.json"].format(name=f"lib{n}", version=version, host="packages.example", sum=n)
+            for n in range(40)
+        )
+        for version in ("1.0.0", "1.0.1")
+    )
+    new = new.replace(usual, odd.replace(", ", ",\n      "))
+    text = view(change("package-lock.json", old.split("\n"), new.split("\n")))
+    assert odd.split(", ")[-1] in text and '"node_modules/lib9": {' in text and "/lib20-" not in text
+
+
 def test_a_repetitive_hunk_keeps_its_real_changes():
     old = ["  a();", "  b();"] * 4000
     new = ["  " + line for line in old]

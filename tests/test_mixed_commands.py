@@ -87,3 +87,9 @@ def test_files_near_the_budget_lose_little_and_in_few_places(share):
     result = sift_text(data, command="cat a.py; cat b.py", budget=budget)
     assert result.tokens_out > 0.85 * min(budget, result.tokens_in)
     assert result.text.startswith(SOURCE + SOURCE[:3000]) and result.text.count("[... ") < 20
+
+
+def test_what_an_unknown_command_printed_stays_beside_a_log():
+    report = "".join(f"region {name} has {len(name) * 7} open orders\n" for name in SOURCE.split()[:60])
+    text = view(report + LOG, "--command", "python report.py && pytest -v")
+    assert set(report.splitlines()) <= set(text.splitlines()) and "test_case_100 " not in text

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.ranking import Query, terms
@@ -67,7 +67,7 @@ class Summary:
                 self.unexplained.append(hunk)
             old |= before.packages - after.packages
             new |= after.packages - before.packages
-            self.notable += after.scripts
+            self.notable += after.risky
             self.notable += [at for key, at in after.checksums.items() if _differs(lines, at, before, key)]
         self.rows = self._sources(sides) + _rows(_versions(old - new, new - old), query)
 
@@ -76,16 +76,15 @@ class Summary:
         return sorted({self._named_at.get(at, at), at})
 
     def _sources(self, sides: list[tuple[_Side, _Side]]) -> list[str]:
-        """A source is new for a package that had another, or had none and isn't from the usual one."""
-        known = Counter(source for before, _ in sides for _, _, source in before.sources)
-        usual = [source for source, _ in known.most_common(1)]
+        """A source is new for a package that had another, or had none and is the first from there."""
+        known = {source for before, _ in sides for _, _, source in before.sources}
         takers: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for before, after in sides:
             had: dict[str, list[str]] = defaultdict(list)
             for _, name, source in before.sources:
                 had[name].append(source)
             for at, name, source in after.sources:
-                if source not in (had.get(name) or usual):
+                if source not in (had.get(name) or known):
                     takers[source].append((at, name))
         rows = []
         for source, found in sorted(takers.items(), key=lambda entry: len(entry[1])):
@@ -98,13 +97,13 @@ class Summary:
 
 
 class _Side:
-    """What a hunk says before (`-`) or after (`+`) its change. Scripts and checksums are changed lines."""
+    """What a hunk says before (`-`) or after (`+`) its change. `checksums` and `risky` are changed lines."""
 
     def __init__(self, lines: list[str], signs: str, hunk: Hunk, sign: str) -> None:
         self.packages: set[Package] = set()
         self.sources: list[tuple[int, str, str]] = []  # a line, its package, and where that comes from
         self.checksums: dict[tuple[Package, str], int] = {}
-        self.scripts: list[int] = []
+        self.risky: list[int] = []  # an install script, or a file that is named for another package
         self.named_at: dict[int, int] = {}  # for each line, the one with its package's name
         name = version = ""
         head = hunk.start
@@ -126,8 +125,13 @@ class _Side:
                 self.sources.append((at, name, source))
             if signs[at] == sign and (checksum := _CHECKSUM.search(text)):
                 self.checksums[(name, version), text[: checksum.end()]] = at
-            elif signs[at] == sign and _INSTALL_SCRIPT.search(text):
-                self.scripts.append(at)
+            elif signs[at] == sign and _is_risky(text, name):
+                self.risky.append(at)
+
+
+def _is_risky(text: str, name: str) -> bool:
+    is_anothers = "resolved" in text and ".tgz" in text and f"/{name.rpartition('/')[2]}" not in text
+    return is_anothers or bool(_INSTALL_SCRIPT.search(text))
 
 
 def _source(text: str) -> str:

@@ -9,7 +9,7 @@ from sift_cli.core.burden import protect
 from sift_cli.core.detect import SAMPLE
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.intake import MIN_BYTES
-from sift_cli.core.origin import BY_PRODUCT, PRODUCT, role_of
+from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN, role_of
 from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import BODY, NAME, PIN, Job, Plan, Unit
 from sift_cli.core.source import Source
@@ -49,7 +49,9 @@ def plan_parts(source: Source, job: Job) -> list[Plan]:
 def _protect(plan: Plan, job: Job) -> None:
     """A part that fits its share keeps what it would keep by itself, even if the whole doesn't fit."""
     count = len(plan.units)
-    protect(plan, job, is_short=job.tokens < SMALL_TOKENS)
+    # What an unknown command printed may lie anywhere in the log beside it, so only known noise goes.
+    is_unsure = {step.role for step in job.steps} >= {BY_PRODUCT, UNKNOWN}
+    protect(plan, job, is_short=is_unsure or job.tokens < SMALL_TOKENS)
     for unit in plan.units[count:]:
         unit.tier = NAME
 
