@@ -95,6 +95,11 @@ def test_with_a_query_every_definition_is_shown_or_named():
     )
 
 
+def test_a_query_about_the_whole_file_keeps_its_outline():
+    shown = view((FIXTURES / "code" / "ledger.py").read_text(), "-q", "which methods close a period?")
+    assert "def trial_balance(ledger: Ledger" in shown and "self.closed.add(period)" in shown
+
+
 @pytest.mark.parametrize("query", ["which directory is tried", "is it deleted", "retried environment"])
 def test_words_are_found_inside_names_in_short_forms_and_by_synonyms(query):
     wanted = "def gettempdirectory(env):\n" + "    remove(find(env), 'a long enough line of code')\n" * 4

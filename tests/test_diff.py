@@ -332,5 +332,10 @@ def test_only_a_name_in_a_changed_line_narrows_a_diff():
     narrow = view(data, "-q", "why is get_connection no longer called?")
     assert "+conn = open_socket(url)" in narrow and "diff src/part_7.py (+4 -4)" in narrow
     assert "fetch" not in narrow
-    for query in ("why is the connection slow?", "review the change to get_connection"):
+    data += change("src/about.py", ['VERSION = "2.31.0"'], ['VERSION = "2.32.0"'])
+    for query in (
+        "why is the connection slow?",
+        "what broke in 2.32.0?",
+        "review the change to get_connection",
+    ):
         assert view(data, "-q", query).count("= fetch(") == 48

@@ -19,6 +19,9 @@ from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.stretches import stretches
 
 _NAME = lazy(r"[\w$~]{1,60}[?!=]?")
+_ABOUT_THE_WHOLE = frozenset(
+    "overview outline api structure summary summarise summarize review methods functions signatures".split()
+)
 _MOST_NAMES = 30
 _LEAST_COVERAGE = 0.35
 _WIDTH = 600
@@ -60,8 +63,9 @@ def lay_out(source: Source, job: Job) -> Plan:
 
 
 def _is_about(words: list[Word], job: Job) -> bool:
-    """A file that lacks most of the query's words was read for some other reason, and keeps its outline."""
-    return len(words) >= _LEAST_COVERAGE * len(job.query.terms)
+    """Whether the query is about a part of the file, and not about all of it or about something else."""
+    wants_outline = not _ABOUT_THE_WHOLE.isdisjoint(_NAME.findall(job.query.text.lower().replace("?", " ")))
+    return len(words) >= _LEAST_COVERAGE * len(job.query.terms) and not wants_outline
 
 
 class _Notes:
