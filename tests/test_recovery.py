@@ -129,7 +129,7 @@ def test_view_of_a_part_has_the_originals_key_and_numbers(args):
         each for line in shown for a, b in gaps(line) or [(0, 0)] for each in lines[a - 1 : b] or [line]
     ]
     assert restored == lines[999:4000] and footer.startswith(f"«stash:{key}» 5000 lines")
-    assert len("".join(shown)) < 2000 and (lines[2500] in shown or len(args) == 2)
+    assert len("".join(shown)) < 2000 and lines[2500 if "--query" in args else 1015] in shown
 
 
 def test_part_that_fits_the_budget_comes_whole():

@@ -15,7 +15,7 @@ from sift_cli.core.origin import PRODUCT, Step
 from sift_cli.core.pipeline import Pipeline
 from sift_cli.core.ranking import Query
 from sift_cli.core.render import clipped
-from sift_cli.core.source import decoded, encode
+from sift_cli.core.source import decode, decoded, encode
 from sift_cli.core.storage import Stash
 from sift_cli.formats import FORMATS
 from sift_cli.stash import reading
@@ -55,8 +55,27 @@ def of_value(stash: Stash, value: bytes, options: Options) -> Iterator[bytes]:
 def _view(part: Intake, options: Options, stash: Stash) -> Iterator[bytes]:
     """Without a query, all of it was asked for."""
     options = options.replace(careful=True, steps=[Step(["sift"], PRODUCT)], whole_if_fits=not options.query)
-    view = Pipeline(part, options, FORMATS, stash).run().view
-    return iter([encode(view.text)]) if view else part.chunks()
+    outcome = Pipeline(part, options, FORMATS, stash).run()
+    if outcome.view is None:
+        return part.chunks()
+    spare = options.ceiling - outcome.tokens_out
+    if outcome.type == FORMATS.default and not options.query and spare > options.ceiling / 2:
+        # The view of a gap would be that gap again, so its first lines fill the budget.
+        start = _first_lines(part, spare - _GAP_TOKENS)
+        left = options.ceiling - tokens.estimate(decode(start))
+        rest = options.replace(budget=int(left), type=outcome.type, whole_if_fits=False)
+        if view := Pipeline(part, rest, FORMATS, stash, len(start)).run().view:
+            return iter([start + encode(view.text)])
+    return iter([encode(outcome.view.text)])
+
+
+def _first_lines(part: Intake, room: float) -> bytes:
+    lines = []
+    for line in next(part.chunks()).split(b"\n")[:-1]:
+        if (room := room - tokens.estimate(decode(line)) - 1) < 0:
+            break
+        lines.append(line + b"\n")
+    return b"".join(lines)
 
 
 def of_matches(grep: Grep, blocks: Iterable[list[Row]], options: Options) -> bytes:
