@@ -12,7 +12,7 @@ from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Failure, Plan, Unit
 from sift_cli.core.volatile import steady
 
 _LEAD_ROWS = 3  # before a new failure; they may say where it happened
-_MOST_RESTORED, _RESTORED_ROWS = 5, 60
+_MOST_RESTORED, _RESTORED_ROWS = 3, 60
 _SHORT_REPORT = 16  # rows
 _MOST_OF_A_SHAPE = 3
 _FEW_NEW_ROWS = 40  # so few that even routine ones are evidence
@@ -146,9 +146,10 @@ def _leave_out_printed(plan: Plan, fresh: list[Failure], printed: _Printed, fail
     leave_out(plan, known & reports, note, ENDING)
     plan.units += [Unit((failure.head,), NAME, "a new failure", 1) for failure in fresh]
     # A short report comes whole, and so does one that the format folded as the repeat of an older one.
-    whole = [
-        each for each in fresh if len(each.rows) <= _SHORT_REPORT or len(wanted.intersection(each.rows)) < 3
-    ]
+    whole = (
+        [each for each in fresh if len(each.rows) <= _SHORT_REPORT] if len(fresh) <= _MOST_RESTORED else []
+    )
+    whole += [each for each in fresh if reports and len(wanted.intersection(each.rows)) < 3]
     plan.units += [Unit(each.rows[:_RESTORED_ROWS], BODY, "a new failure") for each in whole[:_MOST_RESTORED]]
 
 
@@ -156,12 +157,13 @@ def _add_evidence(plan: Plan, printed: _Printed) -> None:
     """After a green run, any line that it never printed may be the cause."""
     rows = [row for row in range(len(plan.rows))[-_MOST_COMPARED_ROWS:] if plan.rows[row] not in printed]
     shapes: Counter[str] = Counter()
+    all_count = plan.failed and len(rows) <= _FEW_NEW_ROWS
     for row in rows:
         line = plan.rows[row]
         shape = line.translate(_NO_DIGITS)
         shapes[shape] += 1
-        if len(rows) <= _FEW_NEW_ROWS or (shapes[shape] <= _MOST_OF_A_SHAPE and row not in plan.routine):
-            tier = EXTRA if len(rows) > _FEW_NEW_ROWS and printed.has_the_like_of(line) else BODY
+        if all_count or (shapes[shape] <= _MOST_OF_A_SHAPE and row not in plan.routine):
+            tier = BODY if all_count or (plan.failed and not printed.has_the_like_of(line)) else EXTRA
             plan.units.append(Unit((row,), tier, "the earlier run never printed it", -6))
 
 
