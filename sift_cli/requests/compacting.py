@@ -180,7 +180,7 @@ def _names(messages: list[Message]) -> list[str]:
     for message in messages:
         calls = [[call.id, call.tool, call.arguments] for call in message.calls]
         attachments = _attachments([message])
-        texts = [*message.texts, *[result.text for result in message.results]]
+        texts = [*message.texts, *[result.outline or result.text for result in message.results]]
         if message.role != "system" and (texts or calls or attachments):
             results = [[result.call.id, result.failed] for result in message.results]
             shape = _CANONICAL.encode([message.role, calls, results, attachments, list(map(len, texts))])
