@@ -272,7 +272,7 @@ def test_between_the_lines_it_waits_for_a_good_moment(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(("pause", "compacts"), [(200, False), (400, True)])
 def test_an_expired_cache_is_a_reason(pause, compacts, monkeypatch):
-    talk = long_talk(files=22)
+    talk = long_talk(files=16)
     talk.body["model"] = "claude-opus-5-5"
     assert not sift_request(talk.body, compact=True).compacted
     later = compacting.time.time() + pause
@@ -281,7 +281,7 @@ def test_an_expired_cache_is_a_reason(pause, compacts, monkeypatch):
 
 
 def test_cheap_cache_reads_put_compaction_off(tmp_path):
-    talk = long_talk(files=50)
+    talk = long_talk(files=30)
     for model, compacts in (("claude-haiku-4-5", True), ("claude-fable-5-2", False)):
         body = talk.body | {"model": model}
         assert sift_request(body, compact=True, stash_dir=tmp_path / model).compacted == compacts

@@ -64,6 +64,11 @@ def quoted(call: ToolCall) -> list[str]:
     return [line for name, text in _strings(call.arguments) if _is_old(name) for line in text.split("\n")]
 
 
+def has_anchors(call: ToolCall) -> bool:
+    """Whether it edits by a tool or a patch. An agent that does so will quote the text again."""
+    return effects.is_edit(call) or bool(_patches(call))
+
+
 def _is_old(name: str) -> bool:
     return name.lower().startswith(("old", "search"))
 

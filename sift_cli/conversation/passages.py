@@ -11,6 +11,7 @@ from sift_cli.calls import effects, policy
 from sift_cli.calls.call import ToolCall
 from sift_cli.conversation.arguments import spelled_out
 from sift_cli.conversation.history import Message, Result
+from sift_cli.conversation.tracking import exit_status
 from sift_cli.settings import Settings
 
 PROMPT = "prompt"
@@ -38,7 +39,9 @@ class Passage:
 
     @property
     def failed(self) -> bool:
-        return bool(self.result and self.result.failed) or any(each.failed for each in self.results)
+        if self.result:
+            return self.result.failed or bool(exit_status(self.result))
+        return any(each.failed for each in self.results)
 
 
 def reply_starts(messages: Sequence[Message]) -> list[int]:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from sift_cli.calls import effects
+from sift_cli.calls.call import ToolCall
+from sift_cli.conversation import arguments
 from sift_cli.conversation.history import Message, Result
 from sift_cli.conversation.recorder import Recorder
 from sift_cli.core.patterns import lazy
@@ -15,8 +17,8 @@ _STATUS = lazy(
     r'|\{[^\n]{0,200}?"exit_code": ?)(-?\d{1,3})\b'
 )
 _HEADER_CHARS = 300
-READ_LEFT = 0.8
-RETRIEVED = 2
+_OPEN_AFTER_AN_EDIT = 0.8  # the share of what was read that further edits may still quote
+_RETRIEVED = 2  # what had to be fetched once is likely to be needed again
 _TASK_NUMBER = lazy(r"#(\d+)")
 
 
@@ -40,20 +42,24 @@ def _result(recorder: Recorder, result: Result) -> None:
     recorder.call_ended(f"{call.id} {result.turn}", failed)
     if len(call.commands) == 1 and not effects.is_edit(call):
         recorder.ran(call.commands[0], 1 if status is None and failed else status, result.text, "")
-    if failed:
-        return
+    if not failed:
+        _succeeded(recorder, result.call, result.text)
+
+
+def _succeeded(recorder: Recorder, call: ToolCall, text: str) -> None:
+    work = recorder.work
     if files := effects.files_edited(call):
-        finished = recorder.work.finished
+        finished = work.finished
         recorder.edited(files)
-        recorder.work.read_since_edit = int(recorder.work.read_since_edit * READ_LEFT)
-        if call.commands and not effects.is_edit(call):
-            recorder.work.finished = finished  # `ran` has taken the line's commands in their order
+        work.open_reads = int(work.open_reads * _OPEN_AFTER_AN_EDIT)
+        if len(call.commands) == 1 and not arguments.has_anchors(call):
+            work.finished = finished  # `ran` has taken the line's commands in their order
     elif effects.files_read(call):
-        recorder.work.read_since_edit += len(result.text)
+        work.open_reads += len(text)
     elif call.tool.endswith("sift_retrieve") or any("sift retrieve " in line for line in call.commands):
-        recorder.work.read_since_edit += int(RETRIEVED * len(result.text))
+        work.open_reads += _RETRIEVED * len(text)
     elif isinstance(call.arguments, dict):
-        _tasks(recorder, call.arguments, result.text)
+        _tasks(recorder, call.arguments, text)
         if call.tool.endswith("sift_checkpoint"):
             _checkpoint(recorder, call.arguments)
 

@@ -13,14 +13,14 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sift_cli.conversation import tracking
+from sift_cli.conversation import timing, tracking
 from sift_cli.conversation.archive import Archive
 from sift_cli.conversation.history import History, Message, Result
 from sift_cli.conversation.passages import passages_of
 from sift_cli.conversation.recorder import Recorder
 from sift_cli.conversation.records import Records
 from sift_cli.conversation.rule import COMPACT
-from sift_cli.conversation.timing import Timing, tokens_in
+from sift_cli.conversation.timing import Moment, tokens_in
 from sift_cli.conversation.work import Work
 from sift_cli.core.errors import StashError
 from sift_cli.core.storage import Stash
@@ -122,17 +122,21 @@ class Compaction:
         tracking.follow(Recorder(work, live=False), history.messages[self._last_count :])
         record = {"digest": last.get("digest") if self.standing else None, "tried": last.get("tried")}
         if self._may_compact():
-            first = self.standing.count if self.standing else 0
-            size = tokens_in(history.messages[first:]) - tokens_saved + (self._made or {}).get("tokens", 0)
-            newest = min(tokens_in(history.messages[history.answered_messages :]), size)
-            timing = Timing(history, self._settings, size, newest, first)
-            silence = self._now - last.get("time", self._now)
-            action, reason = timing.decision(work, silence, record["tried"])
+            moment = self._moment(tokens_saved)
+            (action, reason), lines = timing.decision(history, work, moment, self._settings)
             if action == COMPACT:
-                record |= {"tried": len(history.messages), **self._compacted(timing, first, view_of, reason)}
+                made = self._compacted(moment.digested, moment.size - lines.minimum, view_of)
+                record |= {"tried": len(history.messages), "reason": reason, **made}
                 work.finished = ""
         work.files = {}  # only the notes need them
         return record | {"time": self._now, "work": vars(work)}
+
+    def _moment(self, tokens_saved: int) -> Moment:
+        messages, last = self._history.messages, self._last
+        digested = self.standing.count if self.standing else 0
+        size = tokens_in(messages[digested:]) - tokens_saved + (self._made or {}).get("tokens", 0)
+        newest = min(tokens_in(messages[self._history.answered_messages :]), size)
+        return Moment(size, newest, digested, last.get("tried"), self._now - last.get("time", self._now))
 
     def _may_compact(self) -> bool:
         """Not while a reply is unfinished, or a call has no result."""
@@ -149,14 +153,14 @@ class Compaction:
             and all(id(call) in answered for call in reply)
         )
 
-    def _compacted(self, timing: Timing, first: int, view_of: Callable[[Result], str], reason: str) -> Json:
+    def _compacted(self, first: int, most_tokens: int, view_of: Callable[[Result], str]) -> Json:
         """Nothing, if the digest turns out too long to pay."""
         from sift_cli.conversation.digest import digest_of
 
         messages = self._history.messages
         parts, keys = digest_of(messages, first, self._stash, self._settings, view_of)
         tokens = rough("\n".join([part for part in parts if isinstance(part, str)]))
-        if timing.size - tokens < timing.lines.minimum:
+        if tokens > most_tokens:
             return {}
         numbers = {id(each): at for at, each in enumerate(_attachments(messages))}
         return {
@@ -166,7 +170,6 @@ class Compaction:
             "keys": keys,
             "tokens": tokens,
             "saved": max(0, tokens_in(messages) - tokens),
-            "reason": reason,
         }
 
 
