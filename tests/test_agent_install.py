@@ -235,6 +235,7 @@ def test_doctor_tries_every_adapter_and_counts_no_savings(home):
         sift("install", host)
     report = sift("doctor").stdout.decode()
     assert all(f"{host}: ok" in report for host in HOSTS)
+    assert "proxy: ok" in report
     assert "/hooks" in report
     assert "up to date" not in report
     assert not list((home / ".sift").glob("stats*"))

@@ -65,6 +65,7 @@ OPENCODE_JSONC = '// mine\n{"provider": {"g": {"options": {"baseURL": "{env:G}/v
         ("", {}, "ANTHROPIC_BASE_URL=<None> OPENAI_BASE_URL=<None>/v1 GOOGLE_GEMINI_BASE_URL=<None>$"),
         ("", {"OPENAI_BASE_URL": f"{GATEWAY}/o/v2"}, f"=<None> OPENAI_BASE_URL=<{GATEWAY}>/o/v2"),
         ("", {"OPENAI_API_BASE": f"{GATEWAY}/o"}, f"^(?!.*OPENAI_BASE_URL).*OPENAI_API_BASE=<{GATEWAY}>/o"),
+        ("", {"project/.env": f"OPENAI_BASE_URL={GATEWAY}"}, r"^(?!.*OPENAI_BASE_URL=).* in \.env bypasses"),
         ("claude-code -p hi", {}, "^-p hi ANTHROPIC_BASE_URL=<None>$"),
         ("claude-code", {"home/.claude/settings.json": CLAUDE_URL}, f'^--settings .*"<{GATEWAY}>/a"'),
         ("claude-code -p", {"project/.claude/settings.json": CLAUDE_URL}, f'"<{GATEWAY}>/a"'),

@@ -1,6 +1,8 @@
 """The command of `sift proxy -- COMMAND`, and how a host's `routing` points it at the proxy."""
 
+import io
 import json
+import logging
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,13 +10,18 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from dotenv import dotenv_values
+
 from sift_cli.commandline.launchers import layers
 from sift_cli.core.errors import SiftError
 
 # What the providers' SDKs read, and the path that each expects after the host's name.
 BASE_URL_VARIABLES = {"ANTHROPIC_BASE_URL": "", "OPENAI_BASE_URL": "/v1", "GOOGLE_GEMINI_BASE_URL": ""}
 # Frameworks prefer these older names where they are set.
-_ALIASES = ("OPENAI_API_BASE", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL")
+_OLDER_NAMES = {
+    "OPENAI_BASE_URL": ("OPENAI_API_BASE",),
+    "ANTHROPIC_BASE_URL": ("ANTHROPIC_API_BASE", "ANTHROPIC_API_URL"),
+}
 
 
 @dataclass
@@ -63,22 +70,29 @@ def program_in(command: list[str]) -> tuple[str, int]:
 
 
 def route_any_program(child: Child) -> None:
-    for name, path in BASE_URL_VARIABLES.items():
-        child.variables[name] = child.url(os.environ.get(name), path)
-    for name in filter(os.environ.get, _ALIASES):
-        usual = f"{name.partition('_')[0]}_BASE_URL"
-        child.variables[name] = child.url(os.environ[name], BASE_URL_VARIABLES[usual])
-        if not os.environ.get(usual):
-            del child.variables[usual]  # it would win, and take a gateway's key to the provider
+    """A variable stays unset where it would win over the user's, and take a gateway's key to the provider."""
+    in_file = read_env_file(Path(".env"))
+    for usual, path in BASE_URL_VARIABLES.items():
+        names = [usual, *_OLDER_NAMES.get(usual, ())]
+        exported = list(filter(os.environ.get, names))
+        if not (exported or child.upstream_given) and (name := next(filter(in_file.get, names), None)):
+            child.bypassed(f"{name} in .env", "export it, or give --upstream")
+        else:
+            child.variables |= {name: child.url(os.environ.get(name), path) for name in exported or [usual]}
 
 
 def read_config(path: str | Path, parse: Callable[[str], Any] = json.loads) -> dict[str, Any]:
     """A file that can't be read may name a gateway, whose key must not go to the provider instead."""
     try:
-        text = Path(path).read_text("utf-8-sig") if os.path.isfile(path) else ""
+        text = Path(path).read_text("utf-8-sig", "replace") if os.path.isfile(path) else ""
         return dict(parse(text)) if text.strip() else {}
     except (OSError, ValueError, TypeError):
         raise SiftError(f"can't read {path}, which may set a base URL; mend it first") from None
+
+
+def read_env_file(path: Path) -> dict[str, Any]:
+    logging.getLogger("dotenv").setLevel(logging.ERROR)  # the program may well read the lines that it can't
+    return read_config(path, lambda text: dotenv_values(stream=io.StringIO(text), interpolate=False))
 
 
 def value_at(data: object, *keys: str) -> Any:

@@ -27,7 +27,8 @@ def serve(host: Host, events: bool = False) -> int:
 
             print(json.dumps(reply))
     except SiftError:
-        pass  # a setting or a stash that `sift doctor` finds by itself
+        if os.environ.get("SIFT_DEBUG") == "1":  # no bug: a setting or a stash, which the doctor checks
+            raise
     except Exception as error:
         from sift_cli.core.faults import tolerate
 

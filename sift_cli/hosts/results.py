@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from sift_cli.core.errors import SiftError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -105,7 +107,7 @@ def _take(part: str | Saved, output: Intake) -> None:
     if isinstance(part, str):
         return output.add(part.encode(errors="replace"))
     if os.path.getsize(part.path) > INPUT_LIMIT:
-        raise OverflowError(part.path)
+        raise SiftError(f"{part.path} is over the limit")
     for chunk in file_chunks(part.path):
         output.add(chunk)
     return None

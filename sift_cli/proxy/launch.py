@@ -8,6 +8,7 @@ import signal
 import tempfile
 from pathlib import Path
 
+from sift_cli.core.errors import SiftError
 from sift_cli.hosts import all_hosts
 from sift_cli.hosts.child import BASE_URL_VARIABLES, Child, program_in, route_any_program
 from sift_cli.process.child import shell_status, spawn
@@ -20,6 +21,8 @@ _HOOKS_DONT_COMPACT = {"SIFT_COMPACT_HOOKS": "0"}
 
 
 def launch(command: list[str], config: Config) -> int:
+    if os.name != "posix":
+        raise SiftError("starting a command needs Linux or macOS; leave it out, and use the settings shown")
     with contextlib.ExitStack() as stack:
         ports = iter([config.port])
 
@@ -34,6 +37,8 @@ def launch(command: list[str], config: Config) -> int:
         child = Child(command[start:], folder, proxy_for, upstream_given=bool(config.upstream))
         routes = (host.route for host in all_hosts() if program in host.programs)
         next(routes, route_any_program)(child)
+        for name in child.variables.keys() & {word.partition("=")[0] for word in command[:start]}:
+            child.bypassed(f"{name} in the command", "set it before `sift proxy`")
         for warning in child.warnings:
             warn(warning)
         variables = child.variables | _direct_to_loopback()

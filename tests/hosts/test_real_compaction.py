@@ -120,6 +120,14 @@ def test_a_new_prompt_cancels_and_a_shell_edit_undoes_the_milestone(host):
     assert "nothing was finished" in host.sift("compact", "status")
 
 
+def test_the_hooks_leave_compaction_to_a_proxy_that_compacts(host):
+    host.through_proxy("--compact")
+    driver = talk_to(host)
+    driver.turn("Commit.", host.shell(COMMIT))
+    assert stays_uncompacted(driver)
+    assert "compact: commit" in host.sift("compact", "status")
+
+
 def test_waits_for_a_background_task(host):
     if host.name == "pi":
         task = host.shell("sleep 20 > /dev/null 2>&1 &")

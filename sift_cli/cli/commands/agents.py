@@ -44,7 +44,8 @@ def doctor() -> int:
 
     os.environ["SIFT_STATS"] = "0"  # the samples save nobody anything
     lines = examine({name: host_named(name).setup() for name in installable()})
-    lines.append(f"proxy: {selfcheck.report()}")
+    if not lines[0].startswith("problem: "):  # those hold for the proxy too
+        lines.append(f"proxy: {selfcheck.report()}")
     print(*lines, *fault_report(), sep="\n")
     return 1 if any("problem: " in line for line in lines) else 0
 

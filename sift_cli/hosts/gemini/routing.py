@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 
 import json5
-from dotenv import dotenv_values
 
-from sift_cli.hosts.child import Child, merged, read_config, value_at
+from sift_cli.hosts.child import Child, merged, read_config, read_env_file, value_at
 
 _KEY = "gemini-api-key"
 _URLS = {
@@ -24,7 +23,7 @@ def route(child: Child) -> None:
     files = [home / ".gemini/settings.json", Path(".gemini/settings.json"), Path(system)]
     settings = merged(*(read_config(file, json5.loads) for file in files))
     env_file = _env_file(home)
-    variables = {**(dotenv_values(env_file, interpolate=False) if env_file else {}), **os.environ}
+    variables = {**(read_env_file(env_file) if env_file else {}), **os.environ}
 
     selected = value_at(settings, "security", "auth", "selectedType")
     login = selected or _login_from(variables)
