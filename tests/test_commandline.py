@@ -127,6 +127,18 @@ def test_a_script_has_the_steps_of_its_commands():
     assert options.program == "npm"
 
 
+@pytest.mark.parametrize(
+    ("line", "program"),
+    [
+        ("sed -i s/a/b/ x.py && git status && python -m pytest | tail", "pytest"),
+        ("cat a; uv run python3 acme_payroll.py", "python3"),
+        ("echo a; rg b", "rg"),
+    ],
+)
+def test_stats_credit_the_program_with_most_to_save(line, program):
+    assert policy.described(ToolCall.of_command(line), Options()).program == program
+
+
 def test_command_gives_piped_text_the_view_of_run(tmp_path):
     source = "".join(f"def step_{n}(x):\n" + f"    x = scale(x, {n})\n" * 12 + "\n" for n in range(20))
     (tmp_path / "steps.py").write_text(source)

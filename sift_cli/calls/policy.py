@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from sift_cli.calls import tools
 from sift_cli.calls.call import ToolCall, values_in
-from sift_cli.commandline.line import Command, parse
+from sift_cli.commandline.launchers import is_interpreter
+from sift_cli.commandline.line import Command, expanded, parse
 from sift_cli.commandline.roles import READERS
 from sift_cli.commandline.steps import is_echo, steps_of
 from sift_cli.core import footer
@@ -60,16 +61,26 @@ def described(call: ToolCall, options: Options) -> Options:
     """The options with all that the call says about its result, whatever its kind."""
     steps = _steps(call)
     speaking = [step for step in steps if not is_echo(step)]
-    # The step that has most to save gets the credit.
-    credited = min(speaking, key=lambda step: (step.role != BY_PRODUCT, step.role != UNKNOWN), default=None)
     return options.replace(
         careful=True,
         steps=steps,
         guessed_query=_guessed_query(call),
         path=options.path or (steps[0].path if len(steps) == 1 else None),
-        program=options.program or (_program(credited.argv) if credited else call.tool) or None,
+        program=options.program or _credited(call, speaking) or None,
         whole_if_fits=bool(speaking) and all(map(_reads_files, speaking)),
     )
+
+
+def _credited(call: ToolCall, steps: list[Step]) -> str:
+    """The program with most to save, for `sift stats`. That records no arguments, nor a script's name."""
+    step = min(steps, key=lambda step: (step.role != BY_PRODUCT, step.role != UNKNOWN), default=None)
+    if step is None:
+        return call.tool
+    lines = call.commands if step.role == UNKNOWN else []
+    for command in (command for line in lines for command in expanded(parse(line))):
+        if command.argv == step.argv and command.layers[1:] and is_interpreter(command.layers[-2][0]):
+            return _program(command.layers[-2])
+    return _program(step.argv)
 
 
 def _reads_files(step: Step) -> bool:

@@ -43,9 +43,7 @@ def _from_program(words: list[str]) -> list[str]:
 
 
 def _launched(argv: list[str]) -> list[str]:
-    program = os.path.basename(argv[0]) if argv else ""
-    if program.rstrip("0123456789.") in ("python", "pypy"):
-        program = "python"
+    program = _name(argv[0]) if argv else ""
     name = " ".join([program, *argv[1:2]])
     if name == "sift run":
         return [[], *commands_of_run(argv[2:])][-1]
@@ -58,6 +56,15 @@ def _launched(argv: list[str]) -> list[str]:
             return []
         at += 2 if argv[at] in valued else 1
     return argv[at + 1 :] if name == "timeout" else argv[at:]
+
+
+def _name(path: str) -> str:
+    program = os.path.basename(path)
+    return "python" if program.rstrip("0123456789.") in ("python", "pypy") else program
+
+
+def is_interpreter(path: str) -> bool:
+    return _name(path) in ("python", "php", *_SHELLS)
 
 
 def commands_of_run(args: list[str]) -> list[list[str]]:

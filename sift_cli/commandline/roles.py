@@ -51,7 +51,8 @@ _ROLES = {
         conda mamba micromamba: install create, apt apt-get dnf yum brew: install update upgrade, apk: add,
         dotnet: restore publish, mix: deps.get, git: clone fetch, terraform tofu: init,
         docker podman: logs pull push buildx.build compose.build compose.logs compose.up compose.pull,
-        docker-compose: build logs up pull, kubectl oc: logs
+        docker-compose: build logs up pull, kubectl oc: logs, gh: run.watch repo.clone,
+        aws: s3.sync s3.cp logs.tail, gcloud: builds.submit
     """,
 }
 # Options before the subcommand that take a value.
@@ -67,6 +68,8 @@ _ASKS = frozenset(
     "--help --version --collect-only --co --fixtures --list --list-tests --listTests --dry-run --showConfig "
     "--show-settings --print-config --diff".split()
 )
+# With one of these, the program prints a log in place of its usual product.
+_LOG_OPTIONS = {"gh": ("--log",), "curl": ("-O", "--remote-name")}
 _NO_PATCH = (
     "--stat", "--shortstat", "--numstat", "--name-", "--check", "--quiet", "--summary", "--raw", "--no-patch",
     "--word-diff", "--color-words", "-s",
@@ -100,7 +103,7 @@ def role_of_command(argv: list[str]) -> str:
         return SILENT
     if program in READERS or program in SEARCHERS:
         return PRODUCT
-    if program in ("gh", "glab") and any(word.startswith("--log") for word in argv):
+    if any(word.startswith(_LOG_OPTIONS.get(program, ())) for word in argv):
         return BY_PRODUCT
     for name in (".".join(words[:2]), "".join(words[:1]), "".join(argv[1:2]), ""):
         if role := _BY_COMMAND.get(f"{program} {name}"):
