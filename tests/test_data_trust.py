@@ -249,6 +249,16 @@ def test_a_data_frame_has_its_own_numbers_before_its_columns():
     assert "Height 100 to 149]" in sift_text(lines([f"{'Name':>21}  Height", *rows])).text
 
 
+@pytest.mark.parametrize("heading", ["== site {} ==\n,", "site {},"])
+def test_a_row_comes_with_the_heading_of_its_group(heading):
+    text = "site,id,status\n"
+    for site in range(50):
+        rows = [f"r{site}-{n},{'failed' if (site, n) == (27, 13) else 'ok'}\n" for n in range(30)]
+        text += heading.format(site) + ",".join(rows)
+    shown = sift_text(text, path="sites.csv").text
+    assert re.findall(r"site (\d+)", shown[: shown.index("r27-13")])[-1] == "27" and GAP.search(shown)
+
+
 def test_an_empty_row_does_not_part_a_table_of_words():
     rows = [f"{a} {b},{b},{a}" for a in WORDS for b in WORDS] * 5
     shown = sift_text(lines(["name,kind,origin", *rows[:500], "", *rows[500:]]), path="trees.csv").text

@@ -51,6 +51,15 @@ def test_only_a_plain_pass_is_counted_as_one(odd):
     assert cases[90] in shown and re.findall(r"(\d+) passed", shown) == ["90", "109"]
 
 
+def test_a_flood_of_like_failures_does_not_hide_another_cause():
+    causes = ["disk is full" if n == 700 else f"port {n} refused" for n in range(900)]
+    cases = [
+        f'<testcase name="t{n}">\n<error message="{cause}"/>\n</testcase>' for n, cause in enumerate(causes)
+    ]
+    shown = sift_text("\n".join(["<testsuite>", *cases, "</testsuite>"]), budget=900).text
+    assert '"t700">\n<error message="disk is full"' in shown and "not passed]" in shown
+
+
 def test_reports_in_a_row_and_one_cut_short_are_read():
     assert sift_text(REPORT + "\n" + REPORT).text.count("120 passed") == 2
     cut = sift_text(REPORT[: REPORT.index("test_quantity[9]")]).text

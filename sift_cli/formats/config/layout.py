@@ -9,7 +9,6 @@ from sift_cli.core.plan import NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats.code.nesting import Nesting, long_line_matches
 from sift_cli.formats.config import comments, scan, sniff
-from sift_cli.formats.config.ranking import Settings
 from sift_cli.formats.shared.folders import counted
 
 _WIDTH = 400
@@ -31,6 +30,8 @@ def lay_out(source: Source, job: Job) -> Plan:
         plan.units += comments.units(lines, kinds, job.query)
     share = sum([len(lines[row]) + 1 for row in data]) / len(source.text)
     if job.tokens * share > job.budget * 0.4:  # they may not all fit, once gaps are counted
+        from sift_cli.formats.config.ranking import Settings
+
         nesting = Nesting(lines, _depths(lines, kinds), unsaid)
         settings = Settings(nesting, kinds)
         plan.units += settings.units()

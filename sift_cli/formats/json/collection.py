@@ -11,15 +11,17 @@ from sift_cli.formats.json.pinned import Pinned
 from sift_cli.formats.json.pointer import below
 from sift_cli.formats.json.sheet import Items
 from sift_cli.formats.json.values import Value, dump, searchable, size
+from sift_cli.formats.shared.aim import Aim
 from sift_cli.formats.shared.records.choose import PINNED, SMALL, TINY, WANTED, Reason
 from sift_cli.formats.shared.records.column import Column
 from sift_cli.formats.shared.records.matching import matches
-from sift_cli.formats.shared.records.selection import Aim, Records, select
+from sift_cli.formats.shared.records.selection import Records, select
 from sift_cli.formats.shared.records.summary import Show
 
 CHARS_PER_TOKEN = 3.3
 _MOST_NAME_TOKENS = 2500
 _EASY_TO_READ = 1200
+_LARGE_MAP = 200
 
 
 class Place:
@@ -74,7 +76,9 @@ class Collection:
         if self._matched is None:
             named = self.keyed and self.aim.query
             items = list(zip(self.steps, self.items, strict=True)) if named else self.items
-            self._matched = matches(items, self.aim.query, searchable)
+            # In a large map, a word that many values hold may still be in few keys.
+            by_key = matches(self.steps, self.aim.query) if named and len(items) > _LARGE_MAP else {}
+            self._matched = by_key | matches(items, self.aim.query, searchable)
         return self._matched
 
     @property

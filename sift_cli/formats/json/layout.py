@@ -12,10 +12,10 @@ from sift_cli.formats.json.pointer import printable
 from sift_cli.formats.json.sheet import Items, Notes, Sheet, note
 from sift_cli.formats.json.tables import Table, cell_text
 from sift_cli.formats.json.values import CONTAINERS, Parser, Value, children, dump, quoted, size
+from sift_cli.formats.shared.aim import Aim
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import Reason
 from sift_cli.formats.shared.records.column import Column
-from sift_cli.formats.shared.records.selection import Aim
 from sift_cli.formats.shared.records.summary import summary
 
 ROW_CHARS = strings.LONG
@@ -166,7 +166,8 @@ class Layout:
             return collection.every(rows), Notes()
         cells = collection.items if isinstance(rows, range) else [collection.items[row] for row in rows]
         kinds = set(map(type, cells))
-        settings = len(rows) <= _MOST_MEMBERS or (len(kinds - {type(None)}) > 1 and len(rows) * 4 < room)
+        fits = len(rows) * (16 if collection.is_narrowed else 4) < room
+        settings = len(rows) <= _MOST_MEMBERS or (len(kinds - {type(None)}) > 1 and fits)
         if collection.keyed and settings:
             return collection.every(rows), Notes()
         row_tokens = mean_tokens(cells) + (mean_tokens(collection.steps) if collection.keyed else 0)

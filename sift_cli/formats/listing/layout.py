@@ -13,9 +13,9 @@ from sift_cli.core.ranking import Query
 from sift_cli.core.source import Source
 from sift_cli.formats.listing.ordered import in_order
 from sift_cli.formats.listing.parse import Attributes, Listing
+from sift_cli.formats.shared.aim import Aim
 from sift_cli.formats.shared.folders import Entry, Folder, Outline, counted
 from sift_cli.formats.shared.paths import suffix
-from sift_cli.formats.shared.records.selection import Aim
 from sift_cli.formats.shared.sparse import pinned_lines, uncoloured
 
 _SERIAL = lazy(r"[0-9a-f]{8,}|\d+")

@@ -25,7 +25,7 @@ def plan(source: Source, job: Job) -> Plan:
     placed: list[tuple[int, Block]] = []  # each block, after the row of its title
     heads: list[list[int]] = []  # for each row, those that say where it stands
     for blocks in read(source.text):
-        cell = len(view.rows)
+        cell, has_failed = len(view.rows), any(block.kind == ERROR for block in blocks)
         for block in blocks:
             title = len(view.rows)
             placed.append((title, block))
@@ -34,7 +34,7 @@ def plan(source: Source, job: Job) -> Plan:
             if block.kind == NOISE:
                 view.holes.add(title)
             else:
-                view.units += _units(block, heads[title], any(other.kind == ERROR for other in blocks))
+                view.units += _units(block, heads[title], has_failed)
             if block.kind == ERROR:
                 view.failures.append(
                     Failure(

@@ -128,12 +128,14 @@ class Outline:
         return self.folder(path[:cut]).add(path[cut:], index, detail)
 
     def mark_generated(self) -> None:
-        """Make a crowd of each generated folder, unless it is what the reader asked to see."""
-        folders = list(self.root.chain()[-1].folders.values())
-        for folder in folders:
-            if folder.name[:-1] not in GENERATED_FOLDERS:
-                folders += folder.folders.values()
-            elif len(folder.all_files()) > _SMALLEST_GENERATED:
+        """Make a crowd of each generated folder, unless such folders are all that the reader asked to see."""
+        own = self.root.chain()[-1:]
+        generated: list[Folder] = []
+        for parent in own:
+            for folder in parent.folders.values():
+                (generated if folder.name[:-1] in GENERATED_FOLDERS else own).append(folder)
+        for folder in generated if any(parent.files for parent in own) else ():
+            if len(folder.all_files()) > _SMALLEST_GENERATED:
                 # The first level of a build's output is few names, and says what was built.
                 few = len(folder.folders) + len(folder.files) <= _MOST_GENERATED_FOLDERS
                 for crowd in folder.folders.values() if few and folder.name[0] != "." else [folder]:

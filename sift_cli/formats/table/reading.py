@@ -6,6 +6,7 @@ import csv
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import repeat
 from operator import add
 
@@ -39,6 +40,25 @@ class Table:
         """The record that holds a line, or else that line."""
         row = self.rows[bisect_right(self.rows, line) - 1]
         return row if row <= line < self.end(row) else line
+
+    def heading(self, row: int) -> list[int]:
+        """The line that a row belongs under: a title among the rows, or the last row that names its group."""
+        above = bisect_left(self._headings, row)
+        return [] if self._names_a_group(row) else self._headings[above - 1 : above]
+
+    @cached_property
+    def _is_grouped(self) -> bool:
+        """As with merged cells, the first column is filled only where it changes."""
+        first = self.columns[0]
+        return bool(self.cells(self.rows[0])[0]) and first.kinds.counts[""] * 2 > first.count
+
+    def _names_a_group(self, row: int) -> bool:
+        return self._is_grouped and bool(self.cells(row)[0])
+
+    @cached_property
+    def _headings(self) -> list[int]:
+        groups = list(filter(self._names_a_group, self.rows)) if self._is_grouped else []
+        return sorted(groups + [row for row in self.strays if sum(map(bool, self.cells(row))) == 1])
 
     def text(self, row: int) -> str:
         return "\n".join(self.lines[row : self.ends[row]]) if row in self.ends else self.lines[row]

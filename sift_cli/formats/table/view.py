@@ -11,11 +11,12 @@ from sift_cli.core.errors import MalformedError
 from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
+from sift_cli.formats.shared.aim import Aim
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.paths import suffix
 from sift_cli.formats.shared.records.choose import WANTED, Reason
 from sift_cli.formats.shared.records.matching import matches
-from sift_cli.formats.shared.records.selection import COUNT_OF_MATCHES, Aim, Records, select
+from sift_cli.formats.shared.records.selection import COUNT_OF_MATCHES, Records, select
 from sift_cli.formats.shared.records.summary import naming_column, plain, summary
 from sift_cli.formats.shared.sparse import Place, Sparse, places
 from sift_cli.formats.table.reading import Table
@@ -119,7 +120,7 @@ def _layout(
 
     def whole_record(line: int) -> list[Place]:
         row = table.owner(line)
-        return places(range(row, table.end(row)))
+        return places([*table.heading(row), *range(row, table.end(row))])
 
     def describe(start: int, end: int, _: bool) -> str:
         first, last = bisect_left(table.rows, start), bisect_left(table.rows, end)

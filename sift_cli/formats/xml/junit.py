@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, EXTRA, Span
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import WANTED, Reason
@@ -17,6 +18,7 @@ PASSED, SKIPPED, FAILED = "passed", "skipped", "failed"
 _SUITES = ("testsuites", "testsuite")
 _OUTPUT = ("system-out", "system-err")
 _MOST_SUITES = 8  # more are shown only for what went wrong in them
+_DIGITS = lazy(r"\d+")
 _MOST_SKIPS = 10
 _SLOW = 1.0  # seconds
 
@@ -54,6 +56,7 @@ def tally(hidden: list[Element]) -> str:
 class Report:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
+        self.causes: set[str] = set()
         self.reasons = self._reasons(list(_cases(sheet.document.top)))
 
     def _reasons(self, cases: list[Element]) -> dict[Element, Reason]:
@@ -119,5 +122,9 @@ class Report:
             if child.tag in _OUTPUT:
                 sheet.show(frame, child, Reason(1.5, "a failing test's output"))
             else:
-                sheet.show_start(frame, child, Reason(WANTED + 0.6, "why it failed"))
-                sheet.show(frame, child, Reason(2.5, "why it failed"))
+                # In a flood of like failures, each cause comes before the names of its repeats.
+                cause = _DIGITS.sub("", child.attributes.get("message", child.text)[:80])
+                is_new = cause not in self.causes
+                self.causes.add(cause)
+                sheet.show_start(frame, child, Reason(WANTED + (2.5 if is_new else 0.6), "why it failed"))
+                sheet.show(frame, child, Reason(2.8 if is_new else 2.5, "why it failed"))

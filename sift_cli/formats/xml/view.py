@@ -8,11 +8,12 @@ from sift_cli.core.code_pages import readable
 from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import BODY, Job, Plan, Span, Unit
 from sift_cli.core.source import Source
+from sift_cli.formats.shared.aim import Aim
 from sift_cli.formats.shared.collector import without_collector
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import SMALL, TINY, WANTED, Reason
 from sift_cli.formats.shared.records.matching import matches
-from sift_cli.formats.shared.records.selection import COUNT_OF_MATCHES, Aim, Records, select
+from sift_cli.formats.shared.records.selection import COUNT_OF_MATCHES, Records, select
 from sift_cli.formats.shared.records.summary import naming_column, plain, summary
 from sift_cli.formats.xml import junit, records
 from sift_cli.formats.xml.sheet import Sheet, by_tag

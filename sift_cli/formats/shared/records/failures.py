@@ -8,7 +8,6 @@ from itertools import compress
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.ranking import terms
-from sift_cli.formats.log.evidence import error_rows
 from sift_cli.formats.shared.error_words import FAULT_NAMES
 from sift_cli.formats.shared.records.cells import NESTED, Cell, Mark
 from sift_cli.formats.shared.records.quantities import Notation
@@ -25,8 +24,11 @@ _FAULTS = frozenset(terms(" ".join(FAULT_NAMES)))
 _SUCCESSES = frozenset(terms("ok success succeeded passed healthy ready valid"))
 _STATES = frozenset(
     terms("status state level lvl levelname severity result outcome conclusion phase health action code")
+    + terms("condition verdict")
 )
-_MESSAGES = frozenset(terms("msg message log line text output stderr reason detail event type"))
+_MESSAGES = frozenset(
+    terms("msg message log line text output stderr reason detail event type note comment remark response")
+)
 _NOTHING = frozenset(["", "-", "none", "<none>", "null", "false", "no", "n/a", "0", "0.0"])
 
 
@@ -41,7 +43,7 @@ class Failures:
         self._is_state = last in _STATES
         self._is_level = last in ("level", "lvl")
         self._is_severity = last == terms("severity")[0]
-        self._has_words = self._is_state or last in _MESSAGES or not words
+        self._has_words = self._is_state or last in _MESSAGES or not words or words[0] == "column"
         self.rows: dict[str, list[int]] = {}
         self.counts: Counter[str] = Counter()
 
@@ -77,6 +79,8 @@ class Failures:
 
 
 def with_error_words(texts: list[str], *, are_states: bool) -> list[str]:
+    from sift_cli.formats.log.evidence import error_rows
+
     # A bare state counts once it looks like a log's level or verdict.
     words = [text for text in texts if len(text) < 40] if are_states else []
     lines = [word.upper() + ending for word in words for ending in ("", ": x")]

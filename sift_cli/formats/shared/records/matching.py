@@ -15,6 +15,7 @@ from sift_cli.formats.shared.records.questions import as_records_write
 
 _WORD = lazy(r"[^\W_]+")
 _FEW = 25
+_CHEAP_CHARS = 1500  # of rows that may be shown for one word
 _ROOT = 5  # letters
 _MOST_HOLDERS = 1000
 _BYSTANDERS = 3000
@@ -146,7 +147,8 @@ def _second_topics(
 
 
 def _few_holders(term: str, texts: Sequence[str], lower: Sequence[str]) -> list[int]:
-    few = max(3, min(_FEW, len(texts) / 12))
+    cheap = _CHEAP_CHARS / (1 + len(texts[len(texts) // 2]))
+    few = max(3, min(max(_FEW, cheap), len(texts) / 12))
     likely = [row for row, text in enumerate(lower) if term in text]
     rows = [row for row in likely if term in terms(texts[row])] if len(likely) <= few * 8 else []
     return rows if len(rows) <= min(few, len(texts) / 2) else []

@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from sift_cli.core.plan import FILL, Job
+from sift_cli.core.plan import FILL
 from sift_cli.core.ranking import Query
 from sift_cli.core.select import GAP_TOKENS
+from sift_cli.formats.shared.aim import Aim
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.choose import FEW_MATCHES, WANTED, Chooser, Reason, leading
 from sift_cli.formats.shared.records.column import Column
@@ -18,22 +19,10 @@ from sift_cli.formats.shared.records.questions import as_records_write
 from sift_cli.formats.shared.records.summary import Show, figures
 
 COUNT_OF_MATCHES = Reason(WANTED + 3, "how many match")
-_FULLY_FILLED = 4  # budgets. Of a larger input, more rows would tell little more than a sample does
 _LEAST_GAP = 22  # tokens
 _MOST_COUNTS = 3
 _MANY_ROWS = 50
 _SAMPLED, _GOLDEN_RATIO = 60, 1.618033988749895
-
-
-class Aim:
-    """What the reader is after. `fill` is the share of the room to use, whether rows stand out or not."""
-
-    def __init__(self, job: Job) -> None:
-        self.query = job.query
-        self.narrows = bool(job.query) and not job.guessed
-        self.fill = 0.0
-        if job.careful and not self.narrows:
-            self.fill = min(1.0, _FULLY_FILLED * job.budget / max(1, job.tokens))
 
 
 class Records:

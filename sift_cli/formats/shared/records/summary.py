@@ -99,7 +99,7 @@ def naming_column(columns: Sequence[Column], row_tokens: float, room: float) -> 
     """The column that names the rows, where a gap can list its names far more cheaply than its rows."""
 
     def rank(column: Column) -> tuple[int, int]:
-        ending = column.name.rpartition(".")[2].lower()
+        ending = column.name.rpartition(".")[2].rpartition(" ")[2].lower()
         chars = sum([(len(str(value)) + 2) * count for value, count in column.values.counts.items()])
         return _NAMING.index(ending) if ending in _NAMING else len(_NAMING), chars
 
