@@ -152,3 +152,11 @@ def test_a_key_names_the_earlier_output_in_the_api_too():
 def test_an_unknown_earlier_output_is_refused_before_the_command_runs(tmp_path):
     done = sift("run", "--since", "gone.log", "--", "touch", "ran", cwd=tmp_path, status=2)
     assert b"gone.log" in done.stderr and not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "was, now", [("'a b'", "'a  b'"), ("0x1234567890ab", "0x1234567890ac"), ("'12:00:01'", "'12:00:02'")]
+)
+def test_a_value_that_looks_volatile_is_still_a_value(since, was, now):
+    shown = since(run({"float": was, "count": 92}), run({"float": now, "count": 92}))
+    assert f"assert {now} == 100" in shown and "1 unchanged" in shown

@@ -19,12 +19,12 @@ class Earlier:
         name: str | Callable[[], str],
         text: str,
         original: str | None = None,
-        failed: bool | None = None,
+        failed: bool = False,
     ) -> None:
         self._name = name  # of many texts, few are ever named
         self.text = text
         self.original = original
-        self.failed = failed  # None if only the text can tell
+        self.failed = failed  # it exited with an error; otherwise the text must tell
 
     @property
     def name(self) -> str:

@@ -79,13 +79,8 @@ def point_at(plan: Plan, texts: Sequence[Earlier]) -> None:
     barriers = plan.holes.union(*[failure.rows for failure in plan.failures])
     repeats = find(plan.rows, holders(plan.rows, texts), barriers)
     stretches = list(_inner_spans(repeats, len(plan.rows)))
-    if plan.by_product and stretches:  # of what would go anyway, the format's note says more
-        wanted = {row for unit in plan.units if unit.tier == BODY for row in unit.rows}
-        stretches = [
-            (span, repeat)
-            for span, repeat in stretches
-            if sum([len(plan.rows[row]) for row in wanted.intersection(span)]) >= _LEAST_CHARS
-        ]
+    if plan.by_product and stretches:
+        stretches = _of_wanted_rows(plan, stretches)
     if not stretches:
         return
     starts = [span.start for span, _ in stretches]
@@ -100,6 +95,13 @@ def point_at(plan: Plan, texts: Sequence[Earlier]) -> None:
     leave_out(plan, hidden, note, BODY if plan.by_product else ENDING, edges)
     plan.units += [Unit((start - 1,), NAME, "starts a repeat") for start in starts if not plan.by_product]
     plan.points_at += [repeat.old.earlier for _, repeat in stretches if repeat.old.earlier]
+
+
+def _of_wanted_rows(plan: Plan, stretches: list[tuple[range, Repeat]]) -> list[tuple[range, Repeat]]:
+    """Of a log's rows that would go anyway, its format's note says more."""
+    wanted = {row for unit in plan.units if unit.tier == BODY for row in unit.rows}
+    sizes = [sum([len(plan.rows[row]) for row in wanted.intersection(span)]) for span, _ in stretches]
+    return [stretch for stretch, size in zip(stretches, sizes, strict=True) if size >= _LEAST_CHARS]
 
 
 def _inner_spans(repeats: list[Repeat], count: int) -> Iterator[tuple[range, Repeat]]:

@@ -57,7 +57,7 @@ def _last_run(options: Options, stash: Stash) -> Earlier | None:
     except (SiftError, OSError):
         return None  # nobody chose this run, so the ordinary view is no surprise
     # A pipe such as `pytest | tail` hides a failure, so only the text can tell that a run was green.
-    return Earlier("the last run", text, failed=status == "failed" or None) if text else None
+    return Earlier("the last run", text, failed=status == "failed") if text else None
 
 
 def remember_run(options: Options, stash: Stash, output: Intake | str) -> None:

@@ -8,7 +8,7 @@ from sift_cli.core.earlier import Earlier
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.plan import Plan
 from sift_cli.core.source import Source
-from sift_cli.core.volatile import ageless, steady
+from sift_cli.core.volatile import ageless, timeless
 from sift_cli.formats.changes import lines
 
 _RECORD_A_LINE = ("search", "listing")
@@ -25,4 +25,4 @@ def plan(type: str, source: Source, earlier: Earlier, room: float) -> Plan | Non
             pass  # its lines can still be compared
     if type == "table":
         return lines.plan(source, earlier, room, partial(ageless, has_ages=" AGE" in source.lines[0]), True)
-    return lines.plan(source, earlier, room, steady if type == "log" else None, type in _RECORD_A_LINE)
+    return lines.plan(source, earlier, room, timeless if type == "log" else None, type in _RECORD_A_LINE)

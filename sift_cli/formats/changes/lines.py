@@ -45,13 +45,17 @@ def plan(
 
     view.describe = describe
     gone = [old_lines[at] for at in sorted(set(range(len(old))).difference(partners))]
-    if records:  # one that has only changed is shown as it is now
-        firsts = Counter(_first_field(line) for line in lines)
-        now = {field for row in changed if firsts[field := _first_field(lines[row])] == 1}
-        gone = [line for line in gone if _first_field(line) not in now]
+    gone = _not_shown_changed(gone, lines, changed) if records else gone
     gone = [" ".join(line.split())[:_GONE_CHARS] for line in gone if line.strip()]
     view.remarks = no_longer_appear(gone, earlier, room, " | ")
     return view
+
+
+def _not_shown_changed(gone: list[str], lines: list[str], changed: list[int]) -> list[str]:
+    """A record that has only changed is shown as it is now. Its first field names it."""
+    firsts = Counter(map(_first_field, lines))
+    now = {field for row in changed if firsts[field := _first_field(lines[row])] == 1}
+    return [line for line in gone if _first_field(line) not in now]
 
 
 def matched(new: list[str], old: list[str]) -> list[int | None]:
