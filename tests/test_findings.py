@@ -66,7 +66,7 @@ def test_each_tool_takes_under_half_of_its_tokens_with_no_finding_left_out(case)
 
 def test_past_the_budget_errors_come_first_and_the_rest_is_counted():
     findings = made_up(1500)
-    shown = view(printed(findings) + "1500 problems\n", "-b", "5000")
+    shown = view(printed(findings) + "1500 problems\n", "-b", "6500")
     listed = read_back(shown)
     assert {each for each in findings if each[2].startswith("error")} <= set(listed) < set(findings)
     assert len(listed) + sum(map(int, re.findall(r"(\d+) more findings? omitted", shown))) == 1500

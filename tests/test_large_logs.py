@@ -60,6 +60,12 @@ def test_rare_lines_and_odd_values_stay(count):
     assert len(shown) < 4000
 
 
+def test_every_config_change_of_an_incident_stays():
+    events = [f"INFO config changed key={NAMES[n]}.limit old={n} new={n * 7}" for n in range(15)]
+    shown = view(planted(service(SKIMMED), events), "-t", "log")
+    assert [event for event in events if event not in shown] == []
+
+
 def test_a_noisy_start_hides_nothing_that_follows():
     rng = random.Random(2)
     boot = "".join(["".join(rng.choices("abc de=(),;[]", k=70)) + "\n" for _ in range(5000)])
@@ -95,12 +101,12 @@ def test_an_error_stands_out_of_a_flood_of_another():
     assert shown.count("upstream reset") + counted(shown, "error") == len(lines[::9])
 
 
-def test_a_count_of_zero_is_not_counted_as_a_failure():
+def test_a_flood_of_bad_statuses_is_counted_without_the_good_ones():
     lines = [
-        f"shard {n}: FAILED: {n % 89 + 1} checks" if n % 2 else f"shard {n}: done" for n in range(200_000)
+        f"shard {n} stopped with status={500 + n % 4 if n % 3 else 200} on GET /s" for n in range(120_000)
     ]
     shown = view("\n".join(lines) + "\n", "-t", "log")
-    assert shown.count("FAILED") + counted(shown, "(?:failing|error)") <= 100_000
+    assert shown.count("status=50") + counted(shown, "error") == 80_000
 
 
 def test_every_mask_reaches_the_runner():

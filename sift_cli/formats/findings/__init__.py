@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from sift_cli.core.origin import PRODUCT
-from sift_cli.core.patterns import lazy
+from sift_cli.core.patterns import lazy, with_line_numbers
 from sift_cli.core.plan import Job, Plan
 
-_LEAST_FINDINGS, _LEAST_TOKENS = 20, 1000
+_LEAST_FINDINGS, _LEAST_TOKENS, _MOST_SIGNS = 20, 1000, 10_000
 # Every finding has one of these. Each starts with a literal, which `re` looks for quickly.
-_SIGNS = (lazy(r":(?<=\w:)(?:\d+(?::\d+)?(?:: |[ \n])|\[\d|\n(?<=\d:\n))"), lazy(r"\(\d+(?:,\d+)?\) ?:"))
+_SIGNS = (
+    lazy(r":(?:(?<=[A-Za-z]:)|(?<=\.[fF]\d\d:))\[?\d"),
+    lazy(r"\(\d+(?:,\d+)*\) ?:"),
+    lazy(r"\n +(?:[✖⚠] +)?\d+:\d+ "),
+    lazy(r"line \d+:\n"),
+    lazy(r"not ok \d"),
+)
 
 
 def regroup(plan: Plan, job: Job) -> list[Plan]:
@@ -19,11 +25,13 @@ def regroup(plan: Plan, job: Job) -> list[Plan]:
         return [plan]
     text = plan.source.text if plan.rows is plan.source.lines else "\n".join(plan.rows)
     least = 1 if job.comparing else _LEAST_FINDINGS
-    if text.count("not ok ") + sum([len(sign.findall(text)) for sign in _SIGNS]) < least:
+    signs = [match.start() + 1 for sign in _SIGNS for match in sign.finditer(text)]
+    # Of so many, the view could list only a small part, and the log's own sample and counts are quicker.
+    if len(signs) < least or (len(signs) > max(_MOST_SIGNS, job.budget) and not job.comparing):
         return [plan]
     from sift_cli.formats.findings import parts, reading
 
-    findings = reading.findings_in(plan.rows)
+    findings = reading.findings_in(plan.rows, dict(with_line_numbers(text, sorted(signs))))
     if job.comparing:
         parts.list_as_failures(plan, findings)
         return [plan]

@@ -14,11 +14,15 @@ from sift_cli.formats.findings.rules import Rule, differences, rules_of
 
 _WIDTH = 300
 _EXAMPLE_ROWS = 30
-_SHORTEST_FOLDER = 8
+_SHORTEST_FOLDER = 4
 _FULL_PATHS = 4  # in a style with more places than this, an example keeps even an absolute path
 # Scores below any of the log's own, so that no flood crowds out a crash. Errors come before warnings.
 _FIRST, _STEP = -1000, 1000
 _EXAMPLE, _PLACES = 0, 1
+_ROWS_BEFORE_WARNINGS = 10  # of an error's places; then each kind of warning is named before the rest
+_WORTH_BRACES = 16  # characters saved
+
+Places = tuple[str, str, int]  # a path, the positions in it that have the same words, and how many
 
 
 class Style:
@@ -79,7 +83,9 @@ class Layout:
         else:
             lead += " at" if first.title is None else ":"
         places = self._places(others, len(others) <= style.places, not style.is_terse)
-        for index, (text, count) in enumerate(_packed(lead, places, "; " if wording else ", ")):
+        for index, (text, count) in enumerate(
+            _packed(lead, places, "; " if wording else ", ", not style.places)
+        ):
             self._add(text, count)
             row = len(self.rows) - 1
             head = head if index else [*head, row]
@@ -116,8 +122,7 @@ class Layout:
 
     def _places(
         self, entries: list[tuple[Finding, tuple[str, ...]]], in_full: bool, is_titled: bool
-    ) -> Iterator[tuple[str, str, int]]:
-        """Each is a path, the positions in it that have the same words, and how many those are."""
+    ) -> Iterator[Places]:
         for path, in_file in groupby(entries, lambda entry: entry[0].path):
             if self._folder and (self._folder[0] == "/" or not in_full):
                 path, self._uses_folder = path.removeprefix(self._folder), True
@@ -135,7 +140,9 @@ class Layout:
         self.counts.append(count)
 
     def _choose(self, rows: list[int] | range, finding: Finding, part: int, rank: float) -> None:
-        stage = part + (0 if finding.level <= UNRATED else 2)
+        stage = part if finding.level <= UNRATED else part + 1
+        if part == _EXAMPLE and finding.level > UNRATED:
+            rank = _ROWS_BEFORE_WARNINGS
         self.units.append(Unit(rows, BODY, "a finding", _FIRST - _STEP * stage - min(rank, _STEP - 1)))
 
 
@@ -150,13 +157,25 @@ def _shared_folder(findings: list[Finding]) -> str:
     return folder if len(folder) >= _SHORTEST_FOLDER else ""
 
 
-def _packed(lead: str, places: Iterator[tuple[str, str, int]], comma: str) -> Iterator[tuple[str, int]]:
+def _packed(lead: str, places: Iterator[Places], comma: str, in_braces: bool) -> Iterator[tuple[str, int]]:
     """Rows, each with its number of findings. A row names its first file, since the one above may go."""
-    text, total, last_path = lead, 0, None
+    row: list[Places] = []
+    width = len(lead)
     for path, positions, count in places:
-        if len(text) + len(positions) > _WIDTH:
-            yield text, total
-            text, total, last_path = "   ", 0, None
-        text += (comma if total else " ") + (positions if path == last_path else path + positions)
-        total, last_path = total + count, path
-    yield text, total
+        if width + len(positions) > _WIDTH:
+            yield _joined(lead, row, comma, in_braces)
+            lead, row, width = "   ", [], 0
+        width += len(positions) + 2 + (0 if row and row[-1][0] == path else len(os.path.basename(path)))
+        row.append((path, positions, count))
+    yield _joined(lead, row, comma, in_braces)
+
+
+def _joined(lead: str, row: list[Places], comma: str, in_braces: bool) -> tuple[str, int]:
+    files = [(path, comma.join(map(itemgetter(1), run))) for path, run in groupby(row, itemgetter(0))]
+    parts = []
+    for folder, run in groupby(files, lambda file: file[0][: file[0].rfind("/") + 1]):
+        texts = [path + positions for path, positions in run]
+        if in_braces and len(folder) * (len(texts) - 1) >= _WORTH_BRACES:
+            texts = [f"{folder}{{{comma.join([text.removeprefix(folder) for text in texts])}}}"]
+        parts += texts
+    return f"{lead} {comma.join(parts)}".rstrip(), sum([count for _, _, count in row])

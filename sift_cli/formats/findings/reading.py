@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from sift_cli.core.patterns import lazy
 
 ERROR, UNRATED, WARNING, REMARK = range(4)
@@ -9,8 +11,8 @@ ERROR, UNRATED, WARNING, REMARK = range(4)
 _PATH = r"(?:[A-Z]:\\)?(?=[\d./_-]*+[^\W\d])[^\s:()\[\]\"'|]++"
 _POSITION = r":\d+(?:[:.]\d+)?(?:-\d+(?:[:.]\d+)?)?|\(\d+(?:,\d+){0,3}\)|:\[\d+,\d+\]"
 _PLACED = lazy(rf"\s*(\[[A-Z]+\] |[ew]: (?:file://)?)?({_PATH})({_POSITION})(?: ?: +| - | )(\S.*)")
-_UNDER_A_FILE = lazy(r" +(\d+:\d+) +(\S.*)")
-_FILE = lazy(rf"({_PATH}):?$")
+_UNDER_A_FILE = lazy(r" +([✖⚠] +)?(\d+:\d+) +(\S.*)")
+_FILE = lazy(rf" *({_PATH})(?::|:\d+:\d+)?$")
 _ARROW = lazy(rf" *(?:-->|┌─) ({_PATH})(:\d+:\d+)$")
 _IN_FILE = lazy(r"In (.+) line (\d+):$")
 _POINTED_AT = lazy(r"\s*\^(?:-*\^|-+) (\S.*)")
@@ -59,8 +61,9 @@ class Finding:
         self.level = _LEVELS.get(level[1][0].lower(), REMARK) if level else UNRATED
 
 
-def findings_in(rows: list[str]) -> list[Finding]:
-    return _Reader(rows).read()
+def findings_in(rows: list[str], likely: Iterable[int]) -> list[Finding]:
+    """`likely` are the rows that have a place or a failed test, in order."""
+    return _Reader(rows).read(likely)
 
 
 class _Reader:
@@ -72,10 +75,10 @@ class _Reader:
         self._free = 0  # the first row that no finding has
         self._file = ""
 
-    def read(self) -> list[Finding]:
+    def read(self, likely: Iterable[int]) -> list[Finding]:
         found: list[Finding] = []
-        for row, line in enumerate(self._rows):
-            if row < self._free or not (":" in line or "not ok " in line):
+        for row in likely:
+            if row < self._free:
                 continue
             here = self._placed(row) or self._arrowed(row) or self._under_a_file(row)
             if here := here or self._pointed_at(row) or self._tap(row):
@@ -95,7 +98,7 @@ class _Reader:
                     finding.message.append(line)
             elif _SCOPE.match(line):
                 finding.shown_from = finding.start - 1
-            elif not (line.removesuffix(":") == finding.path or _MODULE.match(line)):
+            elif not (_MODULE.match(line) or ((file := _FILE.match(line)) and file[1] == finding.path)):
                 break
             finding.start -= 1
 
@@ -189,9 +192,10 @@ class _Reader:
             self._file = heading[1]
         elif row != self._free:
             self._file = ""
-        if not (self._file and _RATED.match(match[2])):
+        sign, position, message = match.groups("")
+        if not (self._file and _RATED.match(sign + message)):
             return []
-        finding = Finding(self._file, f":{match[1]}", match[2], row)
+        finding = Finding(self._file, f":{position}", sign + message, row)
         finding.is_under_a_file = True
         return [finding]
 

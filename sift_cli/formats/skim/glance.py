@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import string
 from collections import Counter
-from itertools import compress, count
+from itertools import compress, count, islice
 
 from sift_cli.formats.skim.labels import POSSIBLE_ERRORS, alarms, labels_of, shape_of
 from sift_cli.formats.skim.loaded import Block
@@ -26,8 +26,8 @@ class Glance:
         self._labels: dict[int, str] = {}  # by shape
         self._effort = _JUDGED_AT_FIRST
 
-    def rare(self, block: Block) -> list[int]:
-        """The lines whose outline few have had so far, the rarest first."""
+    def rare(self, block: Block, most: int) -> tuple[list[int], list[int]]:
+        """The first lines whose outline no other has had so far, and those whose outline few have."""
         text = block.data.translate(None, _LOWER_CASE)
         outlines = list(map(hash, text.split(b"\n")[:-1]))
         if (distinct := len(set(outlines))) * 2 > len(outlines):  # ids in mixed case
@@ -38,8 +38,9 @@ class Glance:
             self._outlines = Counter({outline: n for outline, n in self._outlines.items() if n > _RARE})
         self._outlines.update(outlines)
         totals = list(map(self._outlines.__getitem__, outlines))
-        rare = sorted(compress(count(), map(_RARE.__ge__, totals)), key=totals.__getitem__)
-        return list(map(block.first.__add__, rare))
+        alone = compress(count(block.first), map((1).__eq__, totals))
+        rare = compress(count(block.first), map(_RARE.__ge__, totals))
+        return list(islice(alone, most)), list(rare)
 
     def errors(self, block: Block) -> tuple[list[int], dict[str, list[int]]]:
         """The first error of each new shape, and by label all the lines with an error word that have one."""

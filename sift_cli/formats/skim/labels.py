@@ -2,33 +2,48 @@
 
 from __future__ import annotations
 
+import re
+
 from sift_cli.core.patterns import Needles
 from sift_cli.core.source import Source
 from sift_cli.formats.log import kinds, vocabulary
 from sift_cli.formats.log.clean import Cleaned
 from sift_cli.formats.log.reading import Reading
-from sift_cli.formats.shared.error_words import STEMS
+from sift_cli.formats.shared.error_words import ERROR_WORDS, STEMS, TROUBLE_WORDS
+from sift_cli.formats.skim.loaded import Block
 
-FAILING, ERRORS, POSSIBLE_ERRORS, COMMANDS = "failing", "errors", "possible errors", "commands"
+FAILING, ERRORS, COMMANDS = "failing", "errors", "commands"
+POSSIBLE_ERRORS = "with an error word"
 ALARMS = (*STEMS, "✗", "✘", "✕", "✖", "❌", "\n$ ", "\n+ ")
-_ALARMS = Needles(ALARMS)
-_IN_A_NAME = b"_/-"
-_HEX_DIGITS = b"0123456789abcdefABCDEF"
 _COMMAND_STARTS = ("$ ", "+ ", "++ ", "PS ")
+_ALARMS = Needles(ALARMS)
+# Judging a line costs more than all else, so only those with one of these signs are judged.
+_HINTS = Needles(
+    sorted({word.lower() for word in ERROR_WORDS | TROUBLE_WORDS} | {*STEMS, *_COMMAND_STARTS, "not ", "no "})
+)
+_WORDLESS = re.compile(rb"5(?<=[ =:]5)\d\d\b|\.[A-Za-z]\w*[:(]\d|___|--- |E(?<![^\n]E)[ :]")
+_IN_A_NAME = b"_/-"
+_LOWER = b"abcdefghijklmnopqrstuvwxyz"
+_HEX_DIGITS = b"0123456789abcdefABCDEF"
 _JUDGED_BYTES = 20_000
 
 
 def labels_of(lines: list[bytes]) -> dict[int, str]:
     """By index, as the log format would judge them. Other lines have no label."""
-    if not lines:
+    block = Block(b"\n".join([line[:_JUDGED_BYTES] for line in lines]) + b"\n", 0)
+    hints = [at for at, _ in _HINTS.find(block.data.lower())]
+    likely = block.numbers(sorted(hints + list(map(re.Match.start, _WORDLESS.finditer(block.data)))))
+    if not likely:
         return {}
-    text = b"\n".join([line[:_JUDGED_BYTES] for line in lines]).decode("utf-8", "replace")
+    text = b"\n".join(map(block.line, likely)).decode("utf-8", "replace")
     rows = Cleaned(Source.of(text + "\n")).rows
     found = {
-        row: FAILING if _names_a_test(rows[row]) else ERRORS
+        likely[row]: FAILING if _names_a_test(rows[row]) else ERRORS
         for row in Reading(rows).rows_of(kinds.ERROR, kinds.TITLE)
     }
-    return found | {row: COMMANDS for row, line in enumerate(rows) if line.startswith(_COMMAND_STARTS)}
+    return found | {
+        likely[row]: COMMANDS for row, line in enumerate(rows) if line.startswith(_COMMAND_STARTS)
+    }
 
 
 def _names_a_test(line: str) -> bool:
@@ -38,8 +53,11 @@ def _names_a_test(line: str) -> bool:
 
 def alarms(data: bytes, needles: Needles = _ALARMS) -> list[int]:
     """An offset in each sign of a line that may have a label, but not in `test_error`."""
-    lower = data.lower()
-    return [at + 1 for at, _ in needles.find(lower) if not at or lower[at - 1] not in _IN_A_NAME]
+    return [
+        at + 1
+        for at, _ in needles.find(data.lower())
+        if not at or not (data[at - 1] in _IN_A_NAME or (data[at - 1] in _LOWER and data[at] in _LOWER))
+    ]
 
 
 def shape_of(line: bytes) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, repeat
 
@@ -56,7 +56,8 @@ class Learner:
         self._tokens = dict.fromkeys(NUMBER_SHAPES, NUMBER)  # and each frequent word, as itself
         self._usual: set[bytes] = set()  # words that are in many lines
         self._exemplified: set[bytes] = set()
-        self._shared: dict[Key, set[bytes]] = {}  # the words that follow each start of an outline
+        self._starts: Counter[Key] = Counter()  # of outlines, with the number of patterns that have each
+        self._shared: dict[Key, set[bytes]] = defaultdict(set)  # the words that follow a common start
         self._wordings: Counter[Key] = Counter()
         self._waited = 0
 
@@ -127,7 +128,9 @@ class Learner:
             column = pattern.columns[index]
             if column.sort == WORD:
                 start = pattern.label, tuple(pattern.separators[: index + 1]), sorts[:index]
-                column.learn_words(shaped, self._usual, self._shared.setdefault(start, set()))
+                self._starts[start] += 0 if column.values else 1
+                is_common = self._starts[start] * 2 > len(self.patterns)
+                column.learn_words(shaped, self._usual, self._shared[start] if is_common else set())
                 new = column.values.intersection(shaped) - self._exemplified
                 self._exemplified |= new
                 firsts += map(shaped.index, new)

@@ -93,6 +93,6 @@ class Loaded:
         source = Source(lines, starts)
         source.holes, source.excerpts = holes, excerpts
         for number, label, times in self._counts:
-            if (row := bisect_right(starts, number) - 1) in holes:
+            if times and (row := bisect_right(starts, number) - 1) in holes:
                 source.unloaded.setdefault(row, Counter())[label] += times
         return source

@@ -10,7 +10,7 @@ import re2
 
 from sift_cli.core.patterns import Needles
 from sift_cli.formats.skim.labels import ALARMS, alarms
-from sift_cli.formats.skim.patterns import REST, Pattern, one_of
+from sift_cli.formats.skim.patterns import REST, SEPARATORS, Pattern, one_of
 
 _WORTH_A_THREAD, _FEW_UNMATCHED = 300_000, 30  # bytes, and lines in the block before
 _OPTIONS = re2.Options()
@@ -26,15 +26,17 @@ class Matcher:
         self._is_settled = False
         re2.purge()  # or its cache would hold on to each earlier automaton
         # RE2 costs too much for each match, so lines that are counted are found by `re`.
+        self.labels = labels = sorted({pattern.label for pattern in patterns} - {""})
         self._labelled = {
             label: re.compile(rb"\n(?=%s)" % one_of([each for each in patterns if each.label == label]))
-            for label in sorted({pattern.label for pattern in patterns} - {""})
+            for label in labels
         }
+        self._finders = {label: _by_error_word(patterns, label) or self._labelled[label] for label in labels}
         columns = [column for pattern in patterns for column in pattern.columns]
         self._has_wildcards = any(column.is_wildcard for column in columns) or any(
             pattern.separators[-1] == REST for pattern in patterns
         )
-        words = b" ".join({value for column in columns for value in column.values}).lower()
+        words = b" ".join({value for column in columns for value in column.words}).lower()
         self._alarms = Needles([alarm for alarm in ALARMS if alarm.lstrip().encode() not in words])
 
     def unmatched(self, data: bytes, most: int) -> list[int]:
@@ -68,10 +70,26 @@ class Matcher:
         return [bool(pattern and pattern.match(b"\n%s\n" % line)) for line in lines]
 
     def labelled(self, data: bytes) -> Iterator[tuple[str, list[int]]]:
-        """For each label, the offsets of the lines that its patterns match."""
-        for label, pattern in self._labelled.items():
-            yield label, [match.start() for match in pattern.finditer(b"\n" + data)]
+        """For each label, an offset in each line that its patterns match."""
+        for label, finder in self._finders.items():
+            yield label, list(map(re.Match.start, finder.finditer(b"\n" + data)))
+
+    def counts(self, data: bytes) -> Iterator[tuple[str, int]]:
+        """How many offsets `labelled` would give."""
+        for label, finder in self._finders.items():
+            yield label, len(finder.findall(b"\n" + data))
 
     def hidden_alarms(self, data: bytes) -> list[int]:
         """The offsets of error words that no pattern spells out, and that a wildcard may have matched."""
         return alarms(data, self._alarms) if self._has_wildcards else []
+
+
+def _by_error_word(patterns: list[Pattern], label: str) -> re.Pattern[bytes] | None:
+    """A quicker search, where the label's patterns all have a word that says so and that no other has."""
+    own = [pattern.fixed_words() for pattern in patterns if pattern.label == label]
+    others = [column.words for pattern in patterns if pattern.label != label for column in pattern.columns]
+    for word in sorted(set.intersection(*own).difference(*others)):
+        if word.isalpha() and alarms(word):
+            edge = b"[%s\\n]" % SEPARATORS
+            return re.compile(rb"%s(?<=%s%s)(?=%s).*" % (word, edge, word, edge))
+    return None

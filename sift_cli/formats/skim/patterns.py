@@ -36,8 +36,12 @@ class Column:
     def expression(self) -> bytes:
         if self.general:
             return self.general
-        choice = _choice(frozenset(self.values | self._shared))
+        choice = _choice(frozenset(self.words))
         return choice.replace(b"0", b"[0-9]+") if self.sort == WORD else choice
+
+    @property
+    def words(self) -> set[bytes]:
+        return self.values | self._shared
 
     @property
     def is_wildcard(self) -> bool:
@@ -86,6 +90,10 @@ class Pattern:
     @property
     def is_complete(self) -> bool:
         return all(column.general or column.values for column in self.columns)
+
+    def fixed_words(self) -> set[bytes]:
+        fixed = [column.words for column in self.columns if not column.general]
+        return {word for words in fixed if len(words) == 1 for word in words}
 
     def parts(self) -> list[bytes]:
         expressions = [column.expression() for column in self.columns]

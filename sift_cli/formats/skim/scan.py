@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import Counter
-from functools import partial
-from itertools import compress, filterfalse
+from itertools import compress, filterfalse, pairwise
 
 from sift_cli.core.plan import Job
 from sift_cli.core.source import BLOCK, Source, encode
@@ -85,9 +84,11 @@ class Scan:
 
     def _compare(self, block: Block, offsets: list[int]) -> None:
         """The lines at `offsets` match no pattern, and wait. So do errors that a wildcard matched."""
+        alarming = block.numbers(self._matcher.hidden_alarms(block.data))
+        if not (offsets or alarming) and self._only_counts(block):
+            return
         counted = {label: block.numbers(found) for label, found in self._matcher.labelled(block.data)}
         unmatched = set(block.numbers(offsets))
-        alarming = block.numbers(self._matcher.hidden_alarms(block.data))
         others = sorted(set(alarming).difference(unmatched, *counted.values())) if alarming else []
         most = max(_EFFORT_PER_BLOCK, self._effort // 4)
         counted[POSSIBLE_ERRORS] = others[most:]
@@ -101,11 +102,24 @@ class Scan:
         wanted = self._context(block, [line.number for line in waiting if line.label])
         self._load_or_count(block, wanted, counted, {line.number for line in waiting})
 
+    def _only_counts(self, block: Block) -> bool:
+        """In a flood of errors, finding the number of each line would take longer than all the rest."""
+        job = self._job
+        if job.keep or job.query or job.tokens <= job.budget or self._load_until > block.first:
+            return False
+        if any(self._quotas[label] for label in self._matcher.labels) or asked.control_lines(block):
+            return False
+        for label, times in self._matcher.counts(block.data):
+            self.loaded.count(label, block.first, times)
+        return True
+
     def _glance_at(self, block: Block) -> None:
         firsts, counted = self._glance.errors(block)
         labelled = set[int]().union(*counted.values())
-        counted[_RARE] = list(filterfalse(labelled.__contains__, self._glance.rare(block)))
-        self._load_or_count(block, self._context(block, firsts).union(firsts), counted, set())
+        alone, rare = self._glance.rare(block, self._quotas[_RARE])
+        self._spend(_RARE, len(alone))
+        counted[_RARE] = list(filterfalse(labelled.__contains__, rare))
+        self._load_or_count(block, self._context(block, firsts).union(firsts, alone), counted, set())
         self._is_glancing = not (self._glance.is_uniform and self._effort >= 3 * _LEAST_BATCH)
 
     def _load_or_count(
@@ -114,17 +128,15 @@ class Scan:
         counted[_PINNED] = asked.pinned_lines(block, self._job)
         wanted.update(asked.control_lines(block), self._matches.wanted(block))
         for label, numbers in counted.items():
-            allowed = self._spend(label, len(numbers))
-            wanted.update(numbers[:allowed])
-            del numbers[:allowed]
+            wanted.update(numbers[: self._spend(label, len(numbers))])
         for number in wanted:
             self.loaded.add(number, block.line(number))
-        taken = wanted | waiting
-        edges = [block.first - 1, *sorted(taken)]
+        edges = [block.first - 1, *sorted(wanted | waiting), block.end]
+        holes = [(before + 1, end) for before, end in pairwise(edges) if end > before + 1]
         for label, numbers in counted.items():
-            left = set(numbers) - taken
-            for edge, times in Counter(map(partial(bisect_right, edges), left)).items():
-                self.loaded.count(label, edges[edge - 1] + 1, times)
+            for start, end in holes if numbers else ():
+                if times := bisect_left(numbers, end) - bisect_left(numbers, start):
+                    self.loaded.count(label, start, times)
 
     def _context(self, block: Block, errors: list[int]) -> set[int]:
         """The log's start, what stands around the first errors of a kind, and the rest of a command."""
@@ -157,7 +169,7 @@ class Scan:
         if self._effort <= 0 or _weight(self._waiting) > _MOST_WAITING:
             self._release_all()
             self._is_glancing = True
-        self._room = max(_LEAST_BATCH, len(self._waiting) // 2, 4 * len(self._learner.patterns))
+        self._room = max(_LEAST_BATCH, len(self._waiting), 8 * len(self._learner.patterns))
 
     def _release_matched(self) -> None:
         rest = []
