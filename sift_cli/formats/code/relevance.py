@@ -20,7 +20,7 @@ _FIELD = lazy(r"(?:self\.|this\.|->|@|\b[a-z]\.)(#?\w{4,80}+)(?!\()")
 _OWN_OBJECT = ("", "self.", "this.", "cls.")
 
 _IN_SIGNATURE = 0.6  # what a word there counts for, beside its count in the whole function
-_ABOUT_CODE = 0.4  # imports and remarks, against what a function does
+_ABOUT_CODE = 0.3  # imports and remarks, against what a function does
 _LONG_ROWS = 40  # a longer passage holds some words by chance
 # The best passages pass on a share of their score, and less to each the more there are.
 _LEADERS = 6
@@ -30,13 +30,14 @@ _MOST_FIELDS, _MOST_SHARERS = 20, 5
 _MOST_WEIGHED = 120
 # A passage is shown if its score to this power, times _CAUTION, reaches its share of the file.
 _STEEPNESS = 2.5
-_CAUTION = 1.4
+_CAUTION = 1.3
 _SIZE_WEIGHT = 0.7  # under 1, since a long function is likelier to hold the answer than a short one
-_LARGEST_FILE = 60_000  # characters; a larger file doesn't make a passage cheaper to read
-_SIGNATURE = 0.25  # the least score that earns one
+_LARGEST_FILE = 30_000  # characters; a larger file doesn't make a passage cheaper to read
+_SIGNATURE = 0.35  # the least score that earns one
 _MOST_SIGNATURES = 12
 _LONGEST_UNNAMED = 300  # rows; of a longer function only the matching paragraphs stay
 _PARAGRAPH_ROWS = 10
+_MOST_PARAGRAPHS = 3
 _LONG_COMMENT = 8
 _MOST_USES = 8
 _WHY = "the query is about it"
@@ -169,7 +170,7 @@ class Answer:
         ]
 
     def _in_part(self, passage: Passage) -> list[Unit]:
-        if len(passage.rows) < 2 * _PARAGRAPH_ROWS:
+        if len(passage.rows) <= _LONG_ROWS:
             return []
         return self._best_paragraphs(passage.rows, passage.score)
 
@@ -178,7 +179,7 @@ class Answer:
         matches = [self._match(each) for each in found]
         best = max([*matches, self._best * most / 2]) or 1
         scores = [most * match / best for match in matches]
-        chosen = nlargest(_MOST_USES, range(len(found)), key=scores.__getitem__)
+        chosen = nlargest(_MOST_PARAGRAPHS, range(len(found)), key=scores.__getitem__)
         return [
             self._unit(found[at], scores[at] - 1) for at in chosen if self._is_worth(scores[at], found[at])
         ]

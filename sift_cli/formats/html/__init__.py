@@ -6,7 +6,7 @@ from sift_cli.core.detect import Sample
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
-from sift_cli.formats.html.headers import headers_end as headers_end
+from sift_cli.formats.html.headers import headers_end
 
 _SUFFIXES = (".html", ".htm", ".xhtml")
 # What may stand before the markup: an XML declaration, comments.
