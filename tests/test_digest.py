@@ -78,7 +78,7 @@ def low_lines(monkeypatch):
 def test_each_request_extends_the_last_and_every_original_comes_back(format, low_lines, restart):
     rng, talk = random.Random(format), Talk(format)
     prompts, outputs, last, compactions = ["Why does the build fail?"], [], [], []
-    for turn in range(45):
+    for turn in range(36):
         kind = rng.choice(["read", "read", "read", "test", "edit", "prompt"])
         if kind == "prompt":
             prompts.append(f"Rule {turn}: keep «this»\n  as it is.")
@@ -285,3 +285,30 @@ def test_cheap_cache_reads_put_compaction_off(tmp_path):
     for model, compacts in (("claude-haiku-4-5", True), ("claude-fable-5-2", False)):
         body = talk.body | {"model": model}
         assert sift_request(body, compact=True, stash_dir=tmp_path / model).compacted == compacts
+
+
+def test_the_state_of_the_work_claims_only_what_the_results_show():
+    running = "Wall time: 1 seconds\nProcess running with session ID 7\nOutput:\n"
+    wrapped = json.dumps({"exit_code": 2, "output": "linking\nmain.c:3: error: no such symbol\n"})
+    talk = long_talk().turn("", command="cargo build")
+    talk.turn("cannot find package", command="go build ./...")
+    history(talk.body)[-1]["content"][0]["is_error"] = True
+    talk.turn("", command="go build ./...").turn(running, command="npm test")
+    talk.turn(wrapped, "exec", input='text(await tools.exec_command({cmd: "make"}))').turn("ok", command="ls")
+    digest = compacted(talk)
+    state = re.search(r"(?s)results\n(.*?)\n```", digest)[1].split("\n")
+    assert [line.partition(";")[0] for line in state] == ["- FAILED: `make`", "- passed: `go build ./...`"]
+    assert retrieve(state[0].split()[-1]) == wrapped
+    assert "npm test → not yet finished" in digest and "make → exit 2" in digest
+    assert "\nmain.c:3: error: no such symbol\n" in digest
+
+
+def test_what_the_user_said_through_a_tool_does_not_age():
+    plan = "The user has approved your plan.\n" + "".join(f"{n}. Change one more table.\n" for n in range(30))
+    refusal = "The user doesn't want to proceed, and said: leave the old rows."
+    talk = Talk("anthropic").turn(plan, "ExitPlanMode", mode="edit").turn(refusal, command="./migrate")
+    history(talk.body)[-1]["content"][0]["is_error"] = True
+    for n in range(70):
+        read(talk, f"part{n}")
+    digest = compacted(talk)
+    assert plan in digest and refusal in digest

@@ -11,7 +11,7 @@ from sift_cli.calls import effects, policy
 from sift_cli.calls.call import ToolCall
 from sift_cli.conversation.arguments import spelled_out
 from sift_cli.conversation.history import Message, Result
-from sift_cli.conversation.tracking import exit_status
+from sift_cli.conversation.tracking import output_of
 from sift_cli.settings import Settings
 
 PROMPT = "prompt"
@@ -40,7 +40,7 @@ class Passage:
     @property
     def failed(self) -> bool:
         if self.result:
-            return self.result.failed or bool(exit_status(self.result))
+            return self.result.failed or bool(output_of(self.result).status)
         return any(each.failed for each in self.results)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import islice
 
 from sift_cli.calls import effects
 from sift_cli.calls.call import ToolCall
@@ -23,14 +24,17 @@ from sift_cli.conversation.passages import (
     WORDS,
     Passage,
 )
+from sift_cli.conversation.tracking import is_retrieval, output_of
 from sift_cli.core import pins
 from sift_cli.core.patterns import lazy
+from sift_cli.formats.shared.error_words import DECLARED_ERROR
 
 # The most characters with which a passage of the last reply stays whole. They shrink with its age.
 WHOLE = {EDIT: 32000, READ: 12000, REPORT: 12000, OUTPUT: 1500, CALL: 600}
 WHOLE |= {ANSWER: 5000, REMARK: 1500, THOUGHT: 1000}
 WHOLE_DECAY = 1.4
 _FAILURE = 4
+_FAILURE_AGE, _FAILURE_LINES, _LONGEST_ERROR = 6, 5, 300  # one that is not whole keeps its first errors
 _SHELL_EDIT = 0.1  # an agent that edits by shell lines doesn't quote them later
 _BEFORE_A_PROMPT = 0.4
 _EDITED_SINCE = 0.5
@@ -61,7 +65,9 @@ class Quote:
 
     passage: Passage
     lines: list[str]
-    barred: set[int] = field(default_factory=set)  # replaced by a later edit, or a credential
+    barred: set[int] = field(
+        default_factory=set
+    )  # replaced by a later edit, a credential, or code among words
     chosen: set[int] = field(default_factory=set)
 
     @property
@@ -100,7 +106,7 @@ def quotes_of(passages: list[Passage]) -> list[Quote]:
             lines = remarks.sentences(passage.text)
             room = max(_room(passage), _LEAST_WORDS[passage.kind])
             chosen = remarks.chosen(lines, room, passage.age <= RECENT, only_decisions=words > _PLAIN_WORDS)
-            found.append(Quote(passage, lines, chosen=chosen))
+            found.append(Quote(passage, lines, remarks.code_in(lines), chosen))
             words += found[-1].size
         elif passage.call and len(passage.text) <= min(_LOOK_BACK - read, LONGEST_PASSAGE):
             read += len(passage.text)
@@ -121,8 +127,10 @@ def _quotable(passage: Passage, call: ToolCall) -> list[str]:
     elif passage.kind == CALL:
         text = "\n".join(call.commands) or text
         text = text if len(text) > (_LISTED_COMMAND if call.commands else _LISTED_ARGUMENTS) else ""
-    elif effects.is_edit(call) and not passage.failed:
+    elif (effects.is_edit(call) and not passage.failed) or (is_retrieval(call) and passage.failed):
         text = ""
+    elif passage.result:
+        text = output_of(passage.result).text
     return text.strip("\n").replace("\r\n", "\n").split("\n") if text.strip() else []
 
 
@@ -150,6 +158,8 @@ class _ToolTexts:
                 quote.chosen = set(range(len(lines))) - quote.barred
                 self._quoted |= telling
                 self._left -= quote.size
+        elif passage.kind == OUTPUT and passage.failed and passage.age <= _FAILURE_AGE:
+            quote.chosen = _errors(lines) - quote.barred
         if passage.kind == EDIT:
             lost = set(map(str.strip, arguments.quoted(call))) - set(map(bare, lines))
             for name in file_names(passage):
@@ -160,6 +170,8 @@ class _ToolTexts:
         if _instructs(passage, call):
             return len(passage.text)
         room = _room(passage) * (_BEFORE_A_PROMPT if self.before_a_prompt else 1)
+        if passage.kind == CALL and "\n" not in "".join(call.commands):
+            return 0
         if passage.kind == EDIT and not arguments.has_anchors(call):
             return room * _SHELL_EDIT
         if passage.kind == READ and any(name in self._replaced for name in file_names(passage)):
@@ -169,6 +181,13 @@ class _ToolTexts:
     def _stale(self, passage: Passage, lines: list[str]) -> set[int]:
         gone = [self._replaced[name] for name in file_names(passage) if self._replaced.get(name)]
         return {at for each in gone for at, line in enumerate(lines) if bare(line) in each}
+
+
+def _errors(lines: list[str]) -> set[int]:
+    found = (
+        at for at, line in enumerate(lines) if len(line) <= _LONGEST_ERROR and DECLARED_ERROR.search(line)
+    )
+    return set(islice(found, _FAILURE_LINES))
 
 
 def _exposing(passage: Passage, lines: list[str]) -> set[int]:

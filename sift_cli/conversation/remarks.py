@@ -27,16 +27,25 @@ def sentences(text: str) -> list[str]:
     return [part for line in lines for part in (_SENTENCE_END.split(line) if len(line) > 100 else [line])]
 
 
+def code_in(lines: list[str]) -> set[int]:
+    """The fences and what lies between them. A line of it means little alone."""
+    found, inside = set(), False
+    for at, line in enumerate(lines):
+        fence = line.lstrip().startswith("```")
+        if inside or fence:
+            found.add(at)
+        inside = inside != fence
+    return found
+
+
 def chosen(lines: list[str], room: float, recent: bool, only_decisions: bool) -> set[int]:
     """What was found is said first, and what to do about it last."""
     if recent and sum(map(len, lines)) <= room:
         return set(range(len(lines)))
-    ranked, said, in_code = [], set(), False
+    ranked, said, code = [], set(), code_in(lines)
     for at, line in enumerate(lines):
         text = line.strip()
-        if text.startswith("```"):
-            in_code = not in_code
-        elif not in_code and 0 < len(text) <= _LONGEST and text not in said:
+        if at not in code and 0 < len(text) <= _LONGEST and text not in said:
             said.add(text)
             decides = bool(_DECIDES.search(text))
             if decides or recent or not (only_decisions or _ANNOUNCES.match(text)):

@@ -51,6 +51,7 @@ class Work:
         self.results: list[Json] = []  # every red test or build, and the last green ones
         self.finished = ""  # the milestone that no edit has followed
         self.tasks: dict[str, list[str]] = {}  # text and status
+        self.flags_failures = False  # in requests: a failed command has come with an error flag
         self.open_reads = 0  # characters read of files, as far as the next edits may quote them
         self.files: dict[str, None] = {}
         self.heads: dict[str, str] = {}  # by repository
