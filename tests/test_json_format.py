@@ -272,6 +272,13 @@ def test_a_name_is_found_after_an_escape():
     assert "job-321" in view(json.dumps(rows), "-q", "did sales321x.csv arrive?")
 
 
+def test_a_match_inside_a_match_comes_before_its_large_siblings():
+    calls = {f"call{n}": [{"about": {f"part{k}": "words " * 30 for k in range(9)}}] for n in range(10)}
+    calls["scheduleDeletion"] = [{"about": {"pad": "words " * 40, "limits": {"days": 7, "more": "so " * 80}}}]
+    text = json.dumps({"version": 1, "name": "keys", "calls": calls}, indent=1)
+    assert '"days":7' in view(text, "-q", "schedule deletion", "--budget", "700")
+
+
 def test_each_rule_of_a_checker_is_shown_once():
     findings = json.loads(fixture("ruff-check.json"))
     rows = [line for line in view(fixture("ruff-check.json")).splitlines() if line[:1].isdigit()]

@@ -21,7 +21,7 @@ from sift_cli.formats.shared.records.summary import Show
 CHARS_PER_TOKEN = 3.3
 _MOST_NAME_TOKENS = 2500
 _EASY_TO_READ = 1200
-_LARGE_MAP = 200
+_FEW_KEYS, _LARGE_MAP = 60, 200
 
 
 class Place:
@@ -146,7 +146,7 @@ class Collection:
 
     def key_names(self, rows: Sequence[int], row_tokens: float) -> list[str]:
         """The keys of `rows`, if gaps can afford to list them."""
-        if not self.keyed or len(rows) > _MOST_NAME_TOKENS or self.is_narrowed:
+        if not self.keyed or len(rows) > (_FEW_KEYS if self.is_narrowed else _MOST_NAME_TOKENS):
             return []
         names = [str(self.steps[row]) for row in rows]
         most = min(_MOST_NAME_TOKENS, self.place.room / 2, len(rows) * row_tokens * 0.25)

@@ -21,7 +21,7 @@ from sift_cli.formats.shared.records.summary import summary
 ROW_CHARS = strings.LONG
 _DEEPEST = 24
 _LEAST_ROOM = 20
-_MOST_MEMBERS = 60
+_FEW_MEMBERS, _MOST_MEMBERS = 12, 60
 _ENVELOPE = Reason(6, "a short top-level member")  # a status, a total, the next page
 
 
@@ -166,11 +166,9 @@ class Layout:
             return collection.every(rows), Notes()
         cells = collection.items if isinstance(rows, range) else [collection.items[row] for row in rows]
         kinds = set(map(type, cells))
-        fits = len(rows) * (16 if collection.is_narrowed else 4) < room
-        settings = len(rows) <= _MOST_MEMBERS or (len(kinds - {type(None)}) > 1 and fits)
-        if collection.keyed and settings:
-            return collection.every(rows), Notes()
         row_tokens = mean_tokens(cells) + (mean_tokens(collection.steps) if collection.keyed else 0)
+        if collection.keyed and _are_settings(collection, len(rows), kinds, row_tokens):
+            return collection.every(rows), Notes()
         if collection.is_small(len(rows) * row_tokens):
             return collection.every(rows), Notes()
 
@@ -186,6 +184,16 @@ class Layout:
         return places, Notes(
             names, counts, summary(columns, counted(len(rows), noun), cell_text, self.job.query)
         )
+
+
+def _are_settings(collection: Collection, count: int, kinds: set[type], row_tokens: float) -> bool:
+    """Members that each mean something else, so that none speaks for another."""
+    room, is_mixed = collection.place.room, len(kinds - {type(None)}) > 1
+    if not collection.is_narrowed:
+        return count <= _MOST_MEMBERS or (is_mixed and count * 4 < room)
+    if is_mixed:
+        return count <= _MOST_MEMBERS or count * 16 < room
+    return count <= _FEW_MEMBERS or (count <= _MOST_MEMBERS and count * row_tokens < room)
 
 
 def _alike(first: Place, second: Place) -> bool:

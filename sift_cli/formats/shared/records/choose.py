@@ -16,6 +16,7 @@ WANTED = 3.0  # matches and errors score at least this
 SMALL = 1200  # tokens that aren't worth thinning when the reader's aim is unknown
 TINY = 300  # and those that never are
 _INVENTORY = 3000
+_LEAD = 0.2
 _FEW_ROWS = 10
 FEW_MATCHES = 25
 _ALWAYS_ERRORS = 25
@@ -33,6 +34,8 @@ class Reason:
         """A child ranks just under its parent, unless it is wanted in its own right."""
         if own is None or self.score <= own.score < WANTED:
             return Reason(self.score - 0.02, self.why, FILL if self.tier == FILL else None)
+        if own.tier == self.tier == NAME and own.score < self.score + _LEAD:  # or its siblings would pass it
+            return Reason(self.score + _LEAD + own.score / 100, own.why)
         return own
 
 

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from heapq import nlargest
 from itertools import accumulate, compress, islice
+from operator import methodcaller
 
 from sift_cli.core.patterns import lazy, lowered
 from sift_cli.core.ranking import Query, terms
@@ -147,8 +148,14 @@ def _second_topics(
 
 
 def _few_holders(term: str, texts: Sequence[str], lower: Sequence[str]) -> list[int]:
+    """A long word may end otherwise: `Australia` for `Australian`."""
     cheap = _CHEAP_CHARS / (1 + len(texts[len(texts) // 2]))
-    few = max(3, min(max(_FEW, cheap), len(texts) / 12))
-    likely = [row for row, text in enumerate(lower) if term in text]
-    rows = [row for row in likely if term in terms(texts[row])] if len(likely) <= few * 8 else []
-    return rows if len(rows) <= min(few, len(texts) / 2) else []
+    few = min(max(3, min(max(_FEW, cheap), len(texts) / 6)), len(texts) / 2)
+    for start in (term, term[:-2]) if len(term) >= _ROOT + 2 else (term,):
+        likely = [row for row, text in enumerate(lower) if start in text]
+        if len(likely) > few * 8:
+            break
+        is_held = term.__eq__ if start == term else methodcaller("startswith", start)
+        if rows := [row for row in likely if any(map(is_held, terms(texts[row])))]:
+            return rows if len(rows) <= few else []
+    return []
