@@ -152,3 +152,11 @@ def test_other_files_are_refused(tmp_path):
     assert b"no transcript" in sift("replay", ROOT / "pyproject.toml", status=2).stderr
     assert b"no transcript was found" in sift("replay", tmp_path, status=2).stderr
     assert b"No such file" in sift("replay", tmp_path / "missing", status=2).stderr
+
+
+def test_the_hosts_rule_can_be_replayed_on_pis_transcript(tmp_path):
+    entries = list(pi([(0, "", "bash", {"command": "git commit -qm Cents"}, ""), read(1)]))
+    for entry in entries[2::2]:
+        entry["message"]["usage"] = {"input": 10_000, "cacheRead": 200_000}
+    report = sift("compact", "report", "--replay", save(tmp_path / "t.jsonl", entries)).stdout.decode()
+    assert "Would have compacted: 1\n  turn 1, at 210,000 tokens, commit\n" in report

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from base64 import b64encode
 from collections.abc import Iterator
 
 from sift_cli.calls import effects
@@ -14,7 +15,12 @@ _INCIDENTAL = ("timeout", "yield", "max_output", "output_mode", "activeform", "r
 
 
 def as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=repr)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=_for_json)
+
+
+def _for_json(value: object) -> str:
+    """An SDK takes a picture as bytes."""
+    return b64encode(value).decode() if isinstance(value, bytes) else repr(value)
 
 
 def spelled_out(call: ToolCall) -> str:
@@ -31,7 +37,7 @@ def gist(call: ToolCall, edited: list[str]) -> str:
     """What tells this call from the tool's others."""
     if edited and (effects.is_edit(call) or _patches(call)):
         return " ".join(dict.fromkeys(edited))
-    if call.commands and not isinstance(call.arguments, str) or call.script:
+    if call.commands or call.script:
         return "; ".join(call.commands) or spelled_out(call)
     if not isinstance(call.arguments, dict):
         return spelled_out(call)

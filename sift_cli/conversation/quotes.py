@@ -53,6 +53,7 @@ LONGEST_PASSAGE = 200_000
 _LOOK_BACK = 2_000_000
 _LISTED_COMMAND, _LISTED_ARGUMENTS = 100, 300  # a call's own line shows enough of these
 _TELLING_LINE = 16
+_MOST_SECRETS = 100
 _SURELY_SEEN = 16_000  # a longer result may have been cut before its reader got it
 
 NUMBERED = lazy(r"\s*\d+(?:\t|→|[:|] ?)")
@@ -197,4 +198,6 @@ def _exposing(passage: Passage, lines: list[str]) -> set[int]:
     text = "\n".join(lines)
     secrets = {text[start:end] for start, end, why in pins.find(text) if why in pins.EXPOSING}
     parts = {part.strip() for secret in secrets for part in secret.split("\n") if part.strip()}
+    if len(parts) > _MOST_SECRETS:
+        return set(range(len(lines)))
     return {at for at, line in enumerate(lines) if any(part in line for part in parts)} if parts else set()

@@ -5,12 +5,14 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator
 
-from sift_cli.conversation import transcript
+from sift_cli.conversation import tracking, transcript
 from sift_cli.conversation.cost import Comparison
+from sift_cli.conversation.history import History
 from sift_cli.conversation.prices import prices_for
 from sift_cli.conversation.recorder import Recorder
 from sift_cli.conversation.report import compaction_row, describe_lines, milestone_rows, saving_rows
 from sift_cli.conversation.rule import COMPACT, lines_for
+from sift_cli.conversation.saved import Saved
 from sift_cli.conversation.work import Work
 from sift_cli.core.errors import SiftError
 from sift_cli.replay import transcripts
@@ -51,13 +53,38 @@ def _read(path: str) -> _Replay:
     host, lines = transcripts.opened(path)
     if host:
         recorder.work.host, read = host.name, host.tracker().read
-        for _, entry in lines:
+        entries = list(lines)
+        for _, entry in entries:
             transcript.apply(read, recorder, entry)
+        if not recorder.work.turn:  # this host's work is followed by its events, which no transcript has
+            recorder = _from_messages(transcripts.conversation(host, iter(entries)), host.name)
         recorder.end_turn()
     if not recorder.work.last_request:
         raise SiftError(
             f"{path} has no model requests; give a transcript (.jsonl) of {transcripts.host_names()}"
         )
+    return recorder
+
+
+def _from_messages(saved: Saved, host: str) -> _Replay:
+    recorder, history = _Replay(), History()
+    recorder.work.host, recorder.work.flags_failures = host, True
+    for item in saved.items:
+        message = history.add_message("assistant" if item.kind == "reply" else "user")
+        for call in item.calls:
+            history.add_call(*call)
+        if item.carried:
+            continue
+        if item.kind == "reset":
+            recorder.compacted()
+        elif item.kind == "prompt":
+            message.texts.append(item.text)
+        elif item.kind == "result":
+            history.add_result(item.call_id, item.text, item.failed)
+        elif item.input_tokens:
+            recorder.work.model = item.model
+            recorder.request(f"line {item.line}", item.input_tokens)
+        tracking.follow(recorder, [message])
     return recorder
 
 

@@ -22,6 +22,7 @@ from sift_cli.conversation.records import Records
 from sift_cli.conversation.rule import COMPACT
 from sift_cli.conversation.timing import Moment, tokens_in
 from sift_cli.conversation.work import Work
+from sift_cli.core import faults
 from sift_cli.core.errors import StashError
 from sift_cli.core.storage import Stash
 from sift_cli.core.tokens import rough
@@ -57,6 +58,8 @@ class Compaction:
         self._last_count, self._last = self._last_record()
         self._made = self._records.get(self._last["digest"]) if self._last.get("digest") else None
         self.standing = self._digest(self._made, fresh=False)
+        if self._last.get("digest") and not self.standing:  # it was pruned, so another may be made at once
+            self._last |= {"digest": None, "tried": None}
 
     @property
     def problem(self) -> str | None:
@@ -73,6 +76,9 @@ class Compaction:
             record = self._new_record(tokens_saved, view_of) | {"renewed": renewed}
         except StashError as error:
             self._records.problem = str(error)
+            return self.standing
+        except Exception as error:  # a bug must not cost the agent its request
+            faults.tolerate(error)
             return self.standing
         stored = self._records.add(self._names[-1], record)
         if stored and "parts" in stored:
@@ -120,7 +126,7 @@ class Compaction:
         work = Work("", "")
         vars(work).update(last.get("work", {}))
         tracking.follow(Recorder(work, live=False), history.messages[self._last_count :])
-        record = {"digest": last.get("digest") if self.standing else None, "tried": last.get("tried")}
+        record = {"digest": last.get("digest"), "tried": last.get("tried")}
         if self._may_compact():
             moment = self._moment(tokens_saved)
             (action, reason), lines = timing.decision(history, work, moment, self._settings)
