@@ -41,7 +41,7 @@ def launch(command: list[str], config: Config) -> int:
             child.bypassed(f"{name} in the command", "set it before `sift proxy`")
         for warning in child.warnings:
             warn(warning)
-        variables = child.variables | _direct_to_loopback()
+        variables = child.variables | direct_to_loopback()
         return _run(command[:start] + child.args, variables | (_HOOKS_DONT_COMPACT if config.compact else {}))
 
 
@@ -56,8 +56,8 @@ def settings_to_use(url: str, compact: bool = False) -> str:
     return "".join(f"  {line}\n" for line in lines + hints)
 
 
-def _direct_to_loopback() -> dict[str, str]:
-    """The child must not look for sift through the user's own HTTP proxy."""
+def direct_to_loopback() -> dict[str, str]:
+    """Variables by which a client doesn't look for this machine through the user's HTTP proxy."""
     if not any(name.lower() in ("http_proxy", "https_proxy", "all_proxy") for name in os.environ):
         return {}
     earlier = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")

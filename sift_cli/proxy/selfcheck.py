@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -11,6 +12,7 @@ from urllib.parse import urlsplit
 from sift_cli.core import footer
 from sift_cli.install.doctor import LAST_LINE, SAMPLE
 from sift_cli.proxy.config import Config
+from sift_cli.proxy.launch import direct_to_loopback
 from sift_cli.proxy.server import running
 
 _REPLY = b'event: ping\ndata: {"type": "ping"}\n\nevent: message_stop\ndata: {"type": "message_stop"}\n\n'
@@ -32,6 +34,7 @@ def report() -> str:
         def log_message(self, format: str, *args: object) -> None:
             pass
 
+    os.environ.update(direct_to_loopback())
     try:
         with HTTPServer(("127.0.0.1", 0), Provider) as provider, tempfile.TemporaryDirectory() as stash:
             threading.Thread(target=provider.serve_forever, args=[0.02], daemon=True).start()
@@ -48,7 +51,7 @@ def report() -> str:
 def _problem(url: str, results: list[str]) -> str | None:
     messages = [{"role": "user", "content": "Build it."}, *_exchange("1", "make", SAMPLE)]
     if _post(url, messages) != _REPLY:
-        return "the mock's reply didn't arrive; if you use an HTTP proxy, add 127.0.0.1 to NO_PROXY"
+        return "the mock's reply didn't arrive as it was sent; report this"
     key = footer.last_key(results[-1])
     if not key or LAST_LINE not in results[-1]:
         return "the sample wasn't shortened; check `exclude` in ~/.sift/config.toml"

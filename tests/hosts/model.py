@@ -6,6 +6,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import zstandard
+
 _numbers = itertools.count()
 
 
@@ -89,6 +91,8 @@ class Model:
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.headers["Content-Encoding"] == "zstd":
+            body = zstandard.ZstdDecompressor().decompressobj().decompress(body)
         stream = _STREAMS.get(self.path.partition("?")[0].replace(":", "/").rpartition("/")[2])
         if not stream:
             return self.send_error(404)

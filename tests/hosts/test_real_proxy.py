@@ -1,7 +1,9 @@
 """What the model receives from each real host behind `sift proxy --`, with no sift in the agent's shell."""
 
+import base64
 import json
 import random
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import project
@@ -134,3 +136,18 @@ def test_codexs_own_provider_and_an_override_after_the_subcommand(tmp_path):
         host.through_proxy()
         host.run([call := host.shell("./build 120 0")], "-c", f"openai_base_url={host.model.url}/v1")
         assert key_of(host.model.result(call))
+
+
+def test_codex_with_a_made_up_chatgpt_login(tmp_path):
+    with Host("codex", tmp_path) as host:
+        project.lay_out(host)
+        claims = base64.urlsafe_b64encode(json.dumps({"exp": 2**32}).encode()).decode().rstrip("=")
+        tokens = dict.fromkeys(("id_token", "access_token", "refresh_token"), f"e30.{claims}.dummy")
+        now = datetime.now(UTC).isoformat()
+        host.merge(".codex/auth.json", tokens=tokens | {"account_id": "dummy"}, last_refresh=now)
+        settings = f'model = "gpt-5.5"\nanalytics.enabled = false\nchatgpt_base_url = "{host.model.url}"\n'
+        host.write(".codex/config.toml", settings)
+        host.through_proxy("--upstream", host.model.url)
+        host.run([call := host.shell("./build 120 0")])
+        assert key_of(host.model.result(call))
+        assert host.model.requests[-1].headers["chatgpt-account-id"] == "dummy"
