@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import groupby
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
@@ -14,8 +15,9 @@ from sift_cli.formats.log.reading import Reading
 BRIEF, USUAL, FULL = range(3)  # how much of a block is essential
 _MARKED = layouts.MARKED_MESSAGE + " "
 _SHORT_MESSAGE_ROWS, _MESSAGE_ROWS, _FULL_MESSAGE_ROWS = 12, 30, 40
-_PROJECT_FRAMES, _FEW_PROJECT_FRAMES = 12, 6
+_PROJECT_FRAMES, _FEW_PROJECT_FRAMES = 9, 5
 _CRASH_FRAMES = 5  # with no exception to go by, these say what was going on
+_PASSAGE = 5  # rows
 _QUOTE = 50  # characters
 
 
@@ -32,10 +34,10 @@ def place_and_message(body: str) -> tuple[str, str]:
 class Anatomy:
     """A block's rows by their use: `essential` ones stay, and `helpful` ones if there is room."""
 
-    def __init__(self, log: Reading, block: Block, shown_frames: set[str], detail: int) -> None:
+    def __init__(self, log: Reading, block: Block, shown: set[str], detail: int) -> None:
         self._detail = detail
         self._most_frames = _FEW_PROJECT_FRAMES if detail == BRIEF else _PROJECT_FRAMES
-        self._shown_frames = shown_frames  # of libraries, so that each is shown only once in a log
+        self._shown = shown  # the frames and long messages' lines of earlier blocks
         self._log = log
         self.block = block
         self.place, self.headline = place_and_message(log.bodies[block.head])
@@ -202,6 +204,7 @@ class Anatomy:
             rows = self._without_steps(rows)
         if len(rows) <= (_FULL_MESSAGE_ROWS if self._detail == FULL else _SHORT_MESSAGE_ROWS):
             return rows
+        rows = self._without_shown(rows)
         seen: dict[str, int] = {}
         fresh = []
         for row in rows:
@@ -223,6 +226,18 @@ class Anatomy:
             or (log.kinds[row] in (k.ERROR, k.TROUBLE) and log.bodies[row][0] != layouts.MARKED_MESSAGE)
         ]
         return fresh[: _MESSAGE_ROWS // 2] + telling[:_MESSAGE_ROWS] + fresh[-4:]
+
+    def _without_shown(self, rows: list[int]) -> list[int]:
+        """Tests that share their set-up log the same passages."""
+        bodies, shown = self._log.bodies, self._shown
+        runs = [(is_old, list(run)) for is_old, run in groupby(rows[1:], lambda row: bodies[row] in shown)]
+        shown.update([bodies[row] for row in rows])
+        return rows[:1] + [
+            row
+            for is_old, run in runs
+            if not is_old or len(run) < _PASSAGE or run[-1] == rows[-1]
+            for row in run
+        ]
 
     def _without_steps(self, rows: list[int]) -> list[int]:
         """Where a compiler narrows a mismatch down step by step, the last step says most."""
@@ -267,7 +282,7 @@ class Anatomy:
 
     def _needed_of(self, frames: list[list[int]], seen: set[str], is_early: bool) -> list[list[int]]:
         """A trace's innermost frames, and each frame of the project's own, once."""
-        bodies, shown = self._log.bodies, self._shown_frames
+        bodies, shown = self._log.bodies, self._shown
         needed: list[list[int]] = []
         own: list[list[int]] = []
         deepest = _CRASH_FRAMES if self._is_innermost_first else 2 if frames and len(frames[0]) == 1 else 1
@@ -285,10 +300,19 @@ class Anatomy:
                     shown.add(called)
                 own.append(frame)
             seen.add(text)
+        return needed + self._fewer(own)
+
+    def _fewer(self, own: list[list[int]]) -> list[list[int]]:
+        """Between its ends, a trace loses the frames that another has shown, and then its middle."""
+        texts = list(map(self._frame_text, own))
+        own = [
+            frame for at, frame in enumerate(own) if at in (0, len(own) - 1) or texts[at] not in self._shown
+        ]
+        self._shown.update(texts)
         if len(own) > self._most_frames:
             self.helpful += [row for frame in own[self._most_frames - 3 : -3][:20] for row in frame]
             own = own[: self._most_frames - 3] + own[-3:]
-        return needed + own
+        return own
 
     def _frame_text(self, frame: list[int]) -> str:
         return " ".join([self._log.bodies[row].partition(layouts.FRAME_OFFSET)[0] for row in frame[:2]])

@@ -191,6 +191,8 @@ class _OpenBlock:
         kind, text = log.kinds[row], log.bodies[row].lstrip()
         if kind in (k.COMMAND, k.TITLE) or _opens_with_place(log, row):
             return False
+        if kind == k.FRAME and not (self._is_error or log.indent(row)) and self._indent:
+            return False  # the place of the next warning in a list
         if kind in _PARTS or (self._is_error and text.startswith(layouts.CONTINUATIONS)):
             self._awaits_exception |= text.startswith(layouts.OUTERMOST_FIRST)
             return True

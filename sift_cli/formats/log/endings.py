@@ -28,6 +28,17 @@ def ends_red(log: Reading, errors: list[Block]) -> bool:
     return bool(errors) and errors[-1].rows.stop > last
 
 
+def excuse_logged_errors(log: Reading, blocks: list[Block]) -> None:
+    """Where all tests pass, the errors that their code logs were most likely provoked."""
+    results = log.rows_of(k.SUMMARY)
+    if not results or results[-1] < blocks[-1].head or log.rows_of(k.TITLE) or not log.rows_of(k.PASSED):
+        return
+    if not any(reports_failure(log.bodies[row]) for row in results):
+        for block in blocks:
+            if block.kind == k.ERROR and not block.rows and v.TIME.search(log.rows[block.head][:80]):
+                block.kind = k.TROUBLE
+
+
 def pick_endings(picker: Picker) -> None:
     log = picker.log
     kinds = log.kinds

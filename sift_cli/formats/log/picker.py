@@ -32,11 +32,11 @@ class Picker:
         self.library_frames: set[int] = set()
         self.headings = Headings(log)
         self.notes = Notes(log, plan.holes, self.in_focus, self.settled)
-        self._shown_frames: set[str] = set()
+        self._shown: set[str] = set()
 
     def anatomy(self, block: Block, is_late: bool = False) -> Anatomy:
         detail = FULL if self.keeps_context else BRIEF if is_late else USUAL
-        return Anatomy(self.log, block, self._shown_frames, detail)
+        return Anatomy(self.log, block, self._shown, detail)
 
     def add(self, rows: Sequence[int], tier: int, why: str, score: float = 0, width: int = 500) -> None:
         """Rows longer than `width` are clipped around what matters."""

@@ -84,6 +84,8 @@ def _read(plan: Plan, cleaned: Cleaned, job: Job) -> Picker:
 def _pick(picker: Picker, job: Job) -> None:
     plan, log = picker.plan, picker.log
     found = list(blocks(log))
+    if found and not (job.status or picker.in_ci):
+        endings.excuse_logged_errors(log, found)
     plan.by_product = picker.in_ci or signs.is_by_product(log, found, job)
     if not plan.by_product and signs.is_history(log):
         _pick_product(picker, found, job)

@@ -72,14 +72,18 @@ def pick_unknown(picker: Picker) -> None:
     common = {row for row in rows if log.crowd[row] >= picker.features.common}
     events = {row for row in common if is_event(log, row)}
     texts = {row: log.bodies[row] for row in rows if row not in events}
-    if len(common) - len(events) >= CROWD:
+    if len(texts) >= _SMALL_CROWD:
         from sift_cli.formats.log.repeats import counted_repeats, masked
 
-        repeats = counted_repeats(log)
+        repeats = counted_repeats(log) if len(common) - len(events) >= CROWD else set()
         rows = [row for row in rows if row not in repeats]
-        texts.update({row: masked(texts[row]) for row in common - events})
+        texts = {row: masked(text) for row, text in texts.items()}
     for row in rows:
-        key = log.templates[row] if row in events else (texts[row], *picker.headings.parents(row))
+        key = (
+            log.templates[row]
+            if row in events
+            else (texts[row], *[log.bodies[parent] for parent in picker.headings.parents(row)])
+        )
         if key not in seen:
             seen.add(key)
             picker.add_line(row, BODY, "not known to be noise", scores.RARE_RANK)

@@ -185,7 +185,7 @@ CONCLUSIONS = (
     "Successfully installed", "Successfully built", "Successfully tagged", "BUILD ", "Finished ", "All files",
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "SUMMARY:",
     "Receiving objects: 100%", "Done in ", "total size is ", "ok  \t", "[INFO] BUILD ",
-    "# PASS: ", "Result: PASS", "Result: FAIL",
+    "# PASS: ", "webpack 5", "webpack compiled", "Result: PASS", "Result: FAIL",
 )  # fmt: skip
 
 NO_TESTS = "?   \t"  # a Go package that has none
@@ -208,6 +208,7 @@ CUE_WORDS = frozenset({PERCENT, MAKE_WORD}).union(
 )
 
 # Signs that text is a log of work: a time or a level early in its lines, a count of steps, or a result.
+TIME = lazy(r"\d:\d\d:\d\d")
 EVENT_LEVELS = frozenset("INFO DEBUG TRACE WARN WARNING ERROR NOTICE".split())
 SURE_RESULTS = (
     "test result:",
@@ -218,7 +219,7 @@ SURE_RESULTS = (
     "Successfully installed",
 )
 EVENT = lazy(
-    r"\d\d:\d\d:\d\d|^\W?(?:info|debug|warn)\b"
+    r"\d:\d\d:\d\d|^\W?(?:info|debug|warn)\b"
     r"|level\W{1,3}(?:info|debug|warn)|^\[ *\d+(?:\.\d{3,}|%|/\d+)\]|(?i:\b(?:epoch|step|iter\w*) \d)"
 )
 DIAGNOSTIC = lazy(

@@ -9,7 +9,7 @@ from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import notes, scores
 from sift_cli.formats.log import vocabulary as v
-from sift_cli.formats.log.anatomy import place_and_message
+from sift_cli.formats.log.anatomy import is_library, place_and_message
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import status_of
 from sift_cli.formats.log.picker import Picker
@@ -25,7 +25,7 @@ _MOST_VERDICTS, _VERDICT_WORDS = 30, 10
 def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
     log = picker.log
     seen: Counter[object] = Counter()
-    texts = set()
+    texts: set[str] = set()
     keys = _warning_keys(picker, [block for block in blocks if block.kind == k.WARNING])
     for block in picker.focus_first(blocks):
         head = block.head
@@ -38,7 +38,15 @@ def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
             continue
         is_wanted = not repeats or _may_be_verdict(picker, head)
         if is_wanted or repeats < _MOST_SUSPECTS:
-            _pick(picker, block, repeats, is_wanted and log.bodies[head] not in texts, failed)
+            # What libraries warn each other of is rarely for the reader to mend.
+            is_foreign = (
+                bool(texts)
+                and block.kind == k.WARNING
+                and is_library(log.bodies[head][:200].partition(": ")[0])
+            )
+            _pick(
+                picker, block, repeats, is_wanted and log.bodies[head] not in texts and not is_foreign, failed
+            )
             texts.add(log.bodies[head])
 
 
@@ -73,14 +81,18 @@ def _pick(picker: Picker, block: Block, repeats: int, is_news: bool, failed: boo
     why = "a warning" if is_warning else "may be an error"
     score = scores.of_warning(picker.features, block, repeats)
     anatomy = picker.anatomy(block)
-    rows = [*(anatomy.file_heading or picker.headings.parents(head)), head, *anatomy.essential[:2]]
-    # Beside a failure, or among all that a CI job prints, a warning has to earn its place.
-    is_mild = is_warning and TROUBLE_WORDS.isdisjoint(picker.log.words_of(head))
-    if picker.in_ci or not is_news or (failed and is_mild and not picker.keeps_context):
-        picker.add(rows, EXTRA, why, score, 300)
-    else:
+    # Beside a failure, a warning has to earn its place, and then gives little more than that.
+    is_mild = failed and is_warning and TROUBLE_WORDS.isdisjoint(picker.log.words_of(head))
+    said = anatomy.essential[:2]
+    if is_mild:
+        said = [row for row in said if picker.log.kinds[row] != k.EXCERPT]
+    rows = [*(anatomy.file_heading or picker.headings.parents(head)), head, *said]
+    if is_news and not picker.in_ci and (not is_mild or anatomy.place or picker.keeps_context):
         picker.add(rows, BODY, why, scores.WARNING_RANK + score, 300)
-    picker.add_passages(anatomy.essential[2:30], why, score * 0.8)
+    else:
+        picker.add(rows, EXTRA, why, score, 300)
+    if not is_mild or picker.in_ci:
+        picker.add_passages(anatomy.essential[2:30], why, score * 0.8)
     if not (is_warning or repeats or failed):
         picker.features.attract_around(head, block.rows.stop)
 
