@@ -107,6 +107,11 @@ def test_unrecognised_lines_go_only_if_they_differ_in_counters(shown):
     assert ticks[100] in shown([*prices, *ticks, *owners], command="sh tool")
 
 
+def test_times_alone_do_not_make_a_log_of_what_a_command_shows(shown):
+    ledger = [f"2027-03-01 10:00:00 paid {NOUNS[n % 3]} {n * n % 977}.00" for n in range(150)]
+    assert shown(ledger, command="sh tool").splitlines() == ledger
+
+
 def plan(refreshed, changed):
     lines = [
         f"module.{NOUNS[n % 13]}.dns_record.r{n}: Refreshing state... [id=z{n * 7919}]"
@@ -233,3 +238,26 @@ def test_each_failing_test_is_one_failure_with_its_verdicts(name, count):
     plan = plan_log(Source.of(text), job)
     tests = [failure for failure in plan.failures if failure.rows[0] < failure.head - 1]
     assert len({failure.name for failure in tests}) == count and plan.failed
+
+
+def test_a_ci_step_that_only_reports_a_failure_leads_to_the_step_that_found_it(shown):
+    log = ["##[group]Run pytest", "##[endgroup]", (FIXTURES / "log" / "pytest-verbose-many.log").read_text()]
+    view = shown(
+        [*log, "##[group]Run exit 1", "##[endgroup]", "##[error]Process completed with exit code 1."]
+    )
+    assert "DID NOT RAISE RateError" in view and "assert 720 == 610" in view
+
+
+def test_a_saved_job_names_each_step_once(shown):
+    lines = [("Build", f"cc -c -o f{n}.o f{n}.c") for n in range(100)] + [
+        ("Check", "checking f9"),
+        ("Check", "error: f9"),
+    ]
+    view = shown([f"linux\t{step}\t2027-03-01T08:00:01.1234567Z {line}" for step, line in lines])
+    assert "linux\tCheck\tchecking f9\nerror: f9\n" in view and view.count("linux") == 2
+
+
+def test_tests_of_one_name_in_two_groups_are_both_named(shown):
+    ticks = [f"    ✓ keeps item {n}" for n in range(40)]
+    view = shown(["$ jest", *[line for noun in NOUNS for line in (f"  {noun}", *ticks, "    ✕ is empty")]])
+    assert view.count("✕ is empty") == len(NOUNS) and all(f"  {noun}\n" in view for noun in NOUNS)

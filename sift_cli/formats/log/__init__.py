@@ -42,6 +42,7 @@ _DIAGNOSTIC = lazy(
     r"|\d:\d+  +(?:error|warning)  |:\d+ error MD\d"
 )
 _TICKS = (" ✓ ", " ✔ ")
+_TIME_MARKS = "T.Z "
 _EARLY_SIGNS = ("Z ##[group]", ": Refreshing state... [id=")
 _DOCUMENTS = frozenset(".md .rst .csv .tsv .py .js .ts .go .rs .java .c .h .cpp .sh .yml .yaml .toml".split())
 
@@ -64,7 +65,13 @@ def recognise(sample: Sample) -> bool:
         or any(map(sample.text[:4096].__contains__, _EARLY_SIGNS))
     ):
         return True
-    return _has_levels(lines) or _has_results(lines, signs)
+    return _is_saved_job(lines[0]) or _has_levels(lines) or _has_results(lines, signs)
+
+
+def _is_saved_job(line: str) -> bool:
+    """A job, a step, and then the runner's time with its seven decimals."""
+    time = line.split("\t", 2)[-1].lstrip("\ufeff")
+    return "\t" in line and time[10:11] + time[19:20] + time[27:29] == _TIME_MARKS
 
 
 def _has_levels(lines: list[str]) -> bool:

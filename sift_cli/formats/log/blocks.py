@@ -248,7 +248,9 @@ def _opens_with_place(log: Reading, row: int) -> bool:
 
 def _is_underlined(log: Reading, row: int) -> bool:
     """A numbered source line, with a mark under the culprit."""
-    is_marked = log.kinds[row + 1 : row + 2] == [k.EXCERPT] and not log.bodies[row + 1].strip(" ~^")
+    is_marked = log.kinds[row + 1 : row + 2] == [k.EXCERPT] and not log.bodies[row + 1].strip(
+        layouts.UNDERLINE
+    )
     return is_marked and log.bodies[row].partition(" ")[0].isdigit()
 
 

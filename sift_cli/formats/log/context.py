@@ -164,6 +164,14 @@ def _diagnostic_above(log: Reading, above: int, row: int) -> list[int]:
     return [parent for parent in parents[:1] if log.kinds[parent] in (*_UNMARKED, k.WARNING)]
 
 
+def _underlined_source(log: Reading) -> Learned:
+    """Some compilers quote a line with no number or bar, between the message and a mark under it."""
+    kinds, bodies = log.kinds, log.bodies
+    marks = [row for row in log.rows_of(k.EXCERPT) if row > 1 and not bodies[row].strip(layouts.UNDERLINE)]
+    is_quoted = (k.WARNING, k.NOTE).__contains__
+    return {row - 1: k.EXCERPT for row in marks if is_quoted(kinds[row - 2]) and kinds[row - 1] != k.BLANK}
+
+
 def _explanations(log: Reading) -> Learned:
     """After a warning, a place with no severity of its own only explains it."""
     kinds, bodies, found = log.kinds, log.bodies, {}
@@ -203,6 +211,7 @@ PASSES = (
     _headings_of_passes,
     _odd_routine,
     _diagnostics,
+    _underlined_source,
     _explanations,
     _output_of_passes,
 )

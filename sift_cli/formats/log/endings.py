@@ -47,9 +47,9 @@ def pick_endings(picker: Picker) -> None:
         picker.add(rows[:1], ENDING, "the ending", 0, 600)
         telling = [row for row in rows if kinds[row] not in k.ROUTINE and kinds[row] != k.BOILERPLATE]
         last = [row for row in rows[1:3] if row in telling[:3] and log.crowd[row] < CROWD]
-        # Where progress lines close a build, the last thing that it did is its ending.
-        own = rows[1:7] if picker.in_ci else rows[:6]  # a runner has the last word
-        last += [row for row in own if kinds[row] not in (k.PROGRESS, k.BOILERPLATE)][:1]
+        # Where progress lines or a runner close a build, the last thing that it did is its ending.
+        own = [row for row in rows[1:7] if kinds[row] != k.BOILERPLATE] if picker.in_ci else rows[:6]
+        last += [row for row in own if kinds[row] != k.PROGRESS][:1]
         picker.add(last, ENDING, "the ending", -1, 600)
         picker.features.attract(telling[:80], 1.3, 14)
         if picker.in_ci:

@@ -73,7 +73,8 @@ class Failures:
             is_last = block is test.verdicts[-1]
             says_more = bool(block.rows) and not self._is_reported(test, block)
             if are_few or says_more or (is_last and (test.has_id or not test.reports)):
-                picker.add((block.head,), NAME, "a failing test", 0, 300)
+                group = () if test.reports else picker.headings.parents(block.head)
+                picker.add((*group, block.head), NAME, "a failing test", 0, 300)
                 picker.notes.count(block.head, notes.FAILING if is_last else notes.FAILED, test.module)
                 if test.has_id:
                     self._named.add(test.name)

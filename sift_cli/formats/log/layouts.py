@@ -57,6 +57,7 @@ PLACE_ARROW = "--> "
 INCLUDED_FROM = "                 from "
 ERROR_CODE = " E"
 POINTERS = ">❯"  # at the line of an excerpt that is meant
+UNDERLINE = " \t~^"
 SPAN_START = "/ "  # at the first of several such lines
 # Lines that go on with an error, whatever their indent.
 CONTINUATIONS = (

@@ -57,11 +57,12 @@ def _read(plan: Plan, cleaned: Cleaned, job: Job) -> Picker:
     log = Reading(cleaned.rows)
     for row in plan.source.common:
         log.crowd[row] += _UNLOADED_CROWD
-    failed_steps = None if plan.free else steps.failed_steps(plan.source, log)
+    starts = [] if plan.free else steps.step_starts(plan.source)
     echoes = steps.echoes(log.bodies)
     log.learn(context.redraws(log, cleaned.redrawn))
-    if failed_steps is not None:
-        log.learn(steps.quoted_scripts(log, range(len(log.rows))))
+    if starts:
+        log.learn(steps.quoted_scripts(log))
+    failed_steps = steps.failed_steps(log, starts) if starts else None
     log.learn({row: k.COMMAND for rows in echoes for row in rows})
     banners = set(steps.script_banners(log, echoes))
     log.learn({row: k.RUN for rows in banners for row in rows})

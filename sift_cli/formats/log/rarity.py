@@ -34,7 +34,7 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
     rare = []
     for row in _unrepeated(picker, _open_rows(picker)):
         if log.kinds[row] in k.ROUTINE:
-            if log.crowd[row] <= 2 and features.pull[row] >= (_VERY_NEAR if picker.in_ci else 1):
+            if log.crowd[row] <= 2 and picker.in_ci:
                 picker.add((row,), EXTRA, _WHY_NEAR, scores.of_line(features, row) * scores.IF_ROUTINE, 240)
         elif log.crowd[row] < CROWD or (log.crowd[row] < features.common and _is_apart(picker, row)):
             rare.append((scores.of_rare_line(features, row), row))

@@ -12,7 +12,8 @@ from sift_cli.formats.log.classify import has_any, is_timed
 from sift_cli.formats.log.reading import Reading
 from sift_cli.formats.shared.error_words import ERROR_LABELS
 
-_NOISE_SHARE, _FEWEST_SIGNS = 0.2, 4
+_NOISE_SHARE, _FEWEST_SIGNS = 0.2, 6
+_LEVEL_SHARE, _TIME_SHARE = 0.4, 0.8
 _SAMPLED_ROWS = 40
 _SURE_NOISE = k.ROUTINE - {k.STEP, k.REFRESH, k.RUN, k.PROGRESS}
 
@@ -31,15 +32,25 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
         log.bodies[row].lstrip().startswith(v.SURE_RESULTS) for row in written[-_SAMPLED_ROWS:]
     ):
         return True
-    sample = written[:: len(written) // _SAMPLED_ROWS + 1]
-    return sum([is_event(log, row) for row in sample]) * 2 > len(sample) or _has_results(log, blocks, written)
+    return _has_events(log, blocks, written, job.careful) or _has_results(log, blocks, written)
+
+
+def _has_events(log: Reading, blocks: list[Block], written: list[int], careful: bool) -> bool:
+    """Records and ledgers have times too, so those alone must be on nearly every line, and only in a pipe."""
+    within = {row for block in blocks[:_SAMPLED_ROWS] for row in block.rows}
+    sample = [row for row in written[:: len(written) // _SAMPLED_ROWS | 1] if row not in within]
+    if sum([_has_level(log, row) for row in sample]) > len(sample) * _LEVEL_SHARE:
+        return True
+    return not careful and sum([is_event(log, row) for row in sample]) > len(sample) * _TIME_SHARE
+
+
+def _has_level(log: Reading, row: int) -> bool:
+    return not v.EVENT_LEVELS.isdisjoint(log.words_of(row)[:6]) or bool(v.EVENT.search(log.rows[row][:80]))
 
 
 def is_event(log: Reading, row: int) -> bool:
     line = log.rows[row][:80]
-    return (
-        is_timed(line) or not v.EVENT_LEVELS.isdisjoint(log.words_of(row)[:6]) or bool(v.EVENT.search(line))
-    )
+    return is_timed(line) or _has_level(log, row) or bool(v.TIME.search(line))
 
 
 def _has_results(log: Reading, blocks: list[Block], written: list[int]) -> bool:

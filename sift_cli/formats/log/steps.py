@@ -40,12 +40,15 @@ def _is_trace(bodies: list[str], row: int) -> bool:
     return bodies[row][0] == "+" and not in_diff and bool(runners.TRACE.match(bodies[row]))
 
 
-def failed_steps(source: Source, log: Reading) -> list[range] | None:
-    """The rows of each step that a CI runner reports as failed. None if no runner wrote this log."""
+def step_starts(source: Source) -> list[int]:
+    """The first row of each step. Empty if no CI runner wrote this log."""
     marks = [mark for mark in runners.STEP_STARTS if mark in source.text]
-    if not marks:
-        return None
-    starts = sorted({0, *[row for mark in marks for row, line in enumerate(source.lines) if mark in line]})
+    starts = [row for mark in marks for row, line in enumerate(source.lines) if mark in line]
+    return sorted({0, *starts}) if starts else []
+
+
+def failed_steps(log: Reading, starts: list[int]) -> list[range]:
+    """The rows of each step that the runner reports as failed."""
     steps = [range(start, end) for start, end in pairwise([*starts, len(log.rows)])]
     verdicts = {}
     for row, body in enumerate(log.bodies):
@@ -53,7 +56,8 @@ def failed_steps(source: Source, log: Reading) -> list[range] | None:
         if is_likely and runners.STEP_FAILED.match(body):
             verdicts[bisect_right(starts, row) - 1] = row
     failed = [_up_to_verdict(log, steps[index], row) for index, row in verdicts.items()]
-    if failed and not any(_errors_in(log, step[:-1]) for step in failed):
+    errors = (row for step in failed for row in step[1:-1] if log.kinds[row] in (k.ERROR, k.TITLE))
+    if failed and not any(errors):
         # The step that failed only reported what an earlier one found, or a later one shows its log.
         others = [step for index, step in enumerate(steps) if index not in verdicts]
         failed += [step for step in others if _has_red_result(log, step)][-_MOST_OTHER_STEPS:]
@@ -72,26 +76,18 @@ def _up_to_verdict(log: Reading, step: range, verdict: int) -> range:
     return range(step.start, end)
 
 
-def _errors_in(log: Reading, step: range) -> bool:
-    quoted = quoted_scripts(log, step)
-    return any(log.kinds[row] in (k.ERROR, k.TITLE) and row not in quoted for row in step[1:])
-
-
 def _has_red_result(log: Reading, step: range) -> bool:
     results = [log.bodies[row] for row in step if log.kinds[row] in (k.SUMMARY, k.ERROR)]
     has_title = k.TITLE in log.kinds[step.start : step.stop]
     return has_title or any(runners.RESULT.match(body) and reports_failure(body) for body in results)
 
 
-def quoted_scripts(log: Reading, within: range) -> dict[int, str]:
+def quoted_scripts(log: Reading) -> dict[int, str]:
     """Runners quote a step's script and settings, and error words in there are not errors."""
     bodies, found = log.bodies, {}
     for opening, closing in runners.QUOTED_SCRIPTS.items():
-        for row in [row for row in within if opening in bodies[row]] if opening in log.text else ():
-            if not bodies[row].rpartition("\t")[2].startswith(opening) and not bodies[row].startswith(
-                opening
-            ):
-                continue
+        likely = [row for row, body in enumerate(bodies) if opening in body] if opening in log.text else []
+        for row in [row for row in likely if bodies[row].partition(opening)[0][-1:] in "\t"]:
             rows = range(row, min(row + _LONGEST_SCRIPT, len(bodies)))
             end = next((at for at in rows if closing in bodies[at]), row)
             if runners.QUOTED_VERDICT not in bodies[row]:

@@ -219,7 +219,7 @@ SURE_RESULTS = (
     "Successfully installed",
 )
 EVENT = lazy(
-    r"\d:\d\d:\d\d|^\W?(?:info|debug|warn)\b"
+    r"^\W?(?:info|debug|warn)\b|\[(?:info|debug|notice|warn)\w*\]|\w\[\d+\]: |^[IWE]\d{4} "
     r"|level\W{1,3}(?:info|debug|warn)|^\[ *\d+(?:\.\d{3,}|%|/\d+)\]|(?i:\b(?:epoch|step|iter\w*) \d)"
 )
 DIAGNOSTIC = lazy(
