@@ -102,3 +102,15 @@ def test_since_shows_only_the_new_finding_although_all_have_moved(tmp_path):
     new = ("lib/yard/depth.zz", ":3:1", "warning: Argument 'colour' is never read  [unread]")
     shown = view(printed([*moved[:60], new, *moved[60:]]), "--since", tmp_path / "before")
     assert printed([new]) in shown and shown.count(".zz:") < 120 + 10 and printed(moved[30:31]) not in shown
+
+
+@pytest.mark.parametrize("prefix", ["#12 4.07 ", "web:lint: ", "packages/web build: ", "My Files/"])
+def test_findings_behind_a_prefix_are_grouped(prefix):
+    lines = printed(made_up(200)).splitlines(keepends=True)
+    shown = view("".join(prefix + line for line in lines), "-t", "log")
+    assert "200 findings" in shown and prefix + lines[0] in shown
+
+
+def test_a_program_that_logs_its_own_places_has_no_findings():
+    lines = [f"pool.go:{40 + n % 3}: lent slot {n} to {NAMES[n % 12]}\n" for n in range(300)]
+    assert "grouped by" not in view("".join(lines), "-t", "log")

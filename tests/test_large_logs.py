@@ -124,3 +124,11 @@ def test_lines_that_share_nothing_still_give_up_their_error():
     shown = view("\n".join(lines) + "\n", "-t", "log")
     assert "fatal: the index is locked" in shown
     assert counted(shown, "rare line") > 55_000
+
+
+def test_since_a_green_run_the_new_line_is_the_evidence(tmp_path):
+    usual = ["WARN optional plugin is missing", "INFO schema is at version 7"]
+    (tmp_path / "green").write_text(planted(service(SKIMMED), usual))
+    red = planted(service(SKIMMED, seed=1), [*usual, "INFO fell back to the old parser"])
+    shown = view(red, "-t", "log", "--since", tmp_path / "green")
+    assert "fell back to the old parser" in shown and "optional plugin" not in shown

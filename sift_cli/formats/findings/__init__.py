@@ -11,7 +11,7 @@ _LEAST_FINDINGS, _LEAST_TOKENS, _MOST_SIGNS = 20, 1000, 10_000
 _SIGNS = (
     lazy(r":(?:(?<=[A-Za-z]:)|(?<=\.[fF]\d\d:))\[?\d"),
     lazy(r"\(\d+(?:,\d+)*\) ?:"),
-    lazy(r"\n +(?:[✖⚠] +)?\d+:\d+ "),
+    lazy(r"\n(?:\S+ ){0,2} +(?:[✖⚠] +)?\d{1,6}:\d{1,4} "),
     lazy(r"line \d+:\n"),
     lazy(r"not ok \d"),
 )

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from itertools import groupby
-
 from sift_cli.core import pins, tokens
 from sift_cli.core.patterns import with_line_numbers
-from sift_cli.core.plan import BODY, Failure, Job, Plan, Unit
+from sift_cli.core.plan import BODY, Failure, Job, Plan
 from sift_cli.formats.findings.layout import Layout, Style
 from sift_cli.formats.findings.reading import UNRATED, Finding
+from sift_cli.formats.findings.rest import Rest
 
 _STYLES = [Style(8, 10, 40), Style(4, 5, 12), Style(0, 3, 3)]
 _TERSE = Style(0, 1, 1)
@@ -44,9 +42,11 @@ def regrouped(plan: Plan, findings: list[Finding], job: Job) -> list[Plan]:
     start = end = findings[0].start
     while end in grouped:
         end += 1
-    heads = [finding.head for finding in findings]
-    before, after = _part(plan, 0, start, grouped, heads), _part(plan, end, len(plan.rows), grouped, heads)
-    return [part for part in (before, _plan_of(layout, plan, start, end), after) if part.rows]
+    rest = Rest(plan, grouped, [finding.head for finding in findings])
+    parts = [rest.part(0, start), _plan_of(layout, plan, start, end), rest.part(end, len(plan.rows))]
+    parts = [part for part in parts if part.rows]
+    parts[-1].remarks = plan.remarks
+    return parts
 
 
 def _mark_wanted(rows: list[str], findings: list[Finding], job: Job) -> None:
@@ -108,36 +108,4 @@ def _plan_of(layout: Layout, log: Plan, start: int, end: int) -> Plan:
     plan = Plan(log.source.part(start, end), layout.rows, free=True)
     plan.units, plan.describe, plan.width = layout.units, describe, log.width
     plan.lossy = plan.extracted = plan.by_product = True
-    return plan
-
-
-def _part(log: Plan, start: int, end: int, grouped: set[int], heads: list[int]) -> Plan:
-    """The log's plan for some of its rows, without those that were grouped."""
-    rows = range(start, end)
-    plan = Plan.__new__(Plan)
-    vars(plan).update(vars(log))
-    plan.source = log.source.part(start, end)
-    plan.rows, plan.starts = log.rows[start:end], plan.source.starts
-    plan.holes = {row - start for row in grouped if row in rows}
-    plan.routine = {row - start for row in rows if row in log.routine}
-    plan.breaks = {row - start for row in rows if row in log.breaks} if log.breaks else ()
-    plan.by_product, plan.units, plan.failures = log.by_product or bool(plan.holes), [], []
-    for unit in log.units:
-        is_context = unit.tier > BODY or (unit.tier == BODY and all(row in log.routine for row in unit.rows))
-        if is_context and unit.rows and heads[0] < unit.rows[0] < heads[-1]:
-            continue  # context for findings that have moved
-        if own := [row - start for row in unit.rows if row in rows and row not in grouped]:
-            spans = unit.spans if own[-1] + start == unit.rows[-1] else None
-            plan.units.append(Unit(own, unit.tier, unit.why, unit.score, spans))
-
-    def describe(first: int, last: int) -> str:
-        count = bisect_left(heads, start + last) - bisect_left(heads, start + first)
-        if not count:
-            return log.describe(start + first, start + last)
-        runs = groupby(range(start + first, start + last), grouped.__contains__)
-        others = max([list(run) for is_grouped, run in runs if not is_grouped], key=len, default=[])
-        note = log.describe(others[0], others[-1] + 1) if others else ""
-        return f"{count} of the findings above" + (f", at least {note}" if note else "")
-
-    plan.describe, plan.describe_briefly = describe, None
     return plan

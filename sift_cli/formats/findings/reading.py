@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from sift_cli.core.patterns import lazy
 
 ERROR, UNRATED, WARNING, REMARK = range(4)
 
 _PATH = r"(?:[A-Z]:\\)?(?=[\d./_-]*+[^\W\d])[^\s:()\[\]\"'|]++"
+_SPACED_PATH = rf"{_PATH}(?: [^\s:()\[\]\"'|]++){{0,3}}"
 _POSITION = r":\d+(?:[:.]\d+)?(?:-\d+(?:[:.]\d+)?)?|\(\d+(?:,\d+){0,3}\)|:\[\d+,\d+\]"
-_PLACED = lazy(rf"\s*(\[[A-Z]+\] |[ew]: (?:file://)?)?({_PATH})({_POSITION})(?: ?: +| - | )(\S.*)")
+_PLACED = lazy(rf"\s*(\[[A-Z]+\] |[ew]: (?:file://)?)?({_SPACED_PATH})({_POSITION})(?: ?: +| - | )(\S.*)")
 _UNDER_A_FILE = lazy(r" +([✖⚠] +)?(\d+:\d+) +(\S.*)")
 _FILE = lazy(rf" *({_PATH})(?::|:\d+:\d+)?$")
 _ARROW = lazy(rf" *(?:-->|┌─) ({_PATH})(:\d+:\d+)$")
@@ -23,6 +24,7 @@ _LEVEL = r"(?i:fatal error|fatal|error|warning|warn|note|info|information|hint|s
 # How a message starts or ends that is no line of source, as `grep -n` would print after the same place.
 _RATED = lazy(rf"(?:{_LEVEL}[:\[]|(?:error|warning|info) +[\w'\"`]|{_CODE}\b|[CRWEFew]: |\[{_LEVEL}\]|[✖⚠] )")
 _RULE_AT_END = lazy(r"(?<= )[\[(][A-Za-z-][\w=/.,+-]{2,}[\])](?: \[\d\])?$")
+_SENTENCE = lazy(r"(?!in )[^\s*]\S*+ \S++ .*[^{;,:]")
 _LEVEL_OF = lazy(rf"\W*(?:{_CODE} \()?({_LEVEL}|[CRWEFI](?=\d{{4}}:|: )|✖|⚠)")
 _LEVELS = {"e": ERROR, "f": ERROR, "✖": ERROR, "w": WARNING, "⚠": WARNING}
 
@@ -37,6 +39,9 @@ _WAY_THERE = lazy(
 # Only the first finding of a rule has these, and it is the example.
 _SAID_ONCE = lazy(r"on by default$|` implied by `|to override `-|is reported only once")
 _TAP_NOISE = lazy(r"---$|\.\.\.$|duration_ms:|.*\bnode:[\w/]+:\d")
+# What BuildKit, Turborepo, pnpm and Compose put before each line of a tool.
+_PREFIX = lazy(r"#\d+ \d+\.\d+ ?|([@\w/.-]+(?::| )[a-z][a-z:-]*: |[A-Za-z][\w.-]* +\| )")
+_DISTINCT = 0.8
 _TAP_OTHER = ("# Subtest", "# Looks like", "# tests ", "ok ", "not ok ", "1..", "Bail out")
 _MOST_WRAPPED = 6
 _LONGEST = 2000
@@ -55,15 +60,39 @@ class Finding:
         self.start = self.shown_from = self.head = head
         self.end = head + 1
         self.is_under_a_file = False  # so that its row doesn't have its path
+        self.is_sure = True  # it has a level, a rule or a column
         self.is_wanted = False  # by a pin or the query, and so never shortened
         self.title: str | None = None  # of a test
         level = _LEVEL_OF.match(message)
         self.level = _LEVELS.get(level[1][0].lower(), REMARK) if level else UNRATED
 
 
-def findings_in(rows: list[str], likely: Iterable[int]) -> list[Finding]:
+def findings_in(rows: list[str], likely: Collection[int]) -> list[Finding]:
     """`likely` are the rows that have a place or a failed test, in order."""
-    return _Reader(rows).read(likely)
+    if sum([bool(_PREFIX.match(rows[row])) for row in likely]) * 2 > len(likely):
+        found = _behind_prefixes(rows, likely)
+    else:
+        found = _Reader(rows).read(likely)
+    # A program's own log lines start with a place too, but with the same few again and again.
+    unsure = [(finding.path, finding.position) for finding in found if not finding.is_sure]
+    if len(set(unsure)) < len(unsure) * _DISTINCT or len(unsure) * 2 < len(found):
+        return [finding for finding in found if finding.is_sure]
+    return found
+
+
+def _behind_prefixes(rows: list[str], likely: Collection[int]) -> list[Finding]:
+    """A task runner's prefix tells whose file it is, and so becomes part of the path."""
+    prefixes = list(map(_PREFIX.match, rows))
+    tasks = [prefix[1] or "" if prefix else "" for prefix in prefixes]
+    bodies = [row[prefix.end() :] if prefix else row for row, prefix in zip(rows, prefixes, strict=True)]
+    found = [
+        finding
+        for finding in _Reader(bodies).read(likely)
+        if len({tasks[row] for row in range(finding.start, finding.end) if bodies[row].strip()}) == 1
+    ]
+    for finding in found:
+        finding.path = tasks[finding.head] + finding.path if finding.path else ""
+    return found
 
 
 class _Reader:
@@ -108,13 +137,17 @@ class _Reader:
         if not match or not ("." in match[2] or "/" in match[2] or match[2].endswith("file")):
             return []
         tag, path, position, message = match.groups("")
-        has_column = not position[1:].isdigit() and match.string.startswith(f"{path}{position}: {message}")
-        is_sentence = has_column and message.count(" ") > 1 and not message.endswith(("{", ";", ",", ":"))
+        has_column = not position[1:].isdigit()
+        is_sentence = f"{position}: {message}" in match.string and bool(_SENTENCE.fullmatch(message))
         rule = _RULE_AT_END.search(message)
         has_rule = rule and (has_column or rule[0][0] == "[" or not rule[0][1:-1].isalpha())
-        if not (is_sentence or has_rule or _RATED.match(tag + message)):
+        is_sure = bool(has_rule or _RATED.match(tag + message) or (is_sentence and has_column))
+        if " " in path and not (_RATED.match(message) and any(map(path.__contains__, "/\\"))):
+            return []
+        if not (is_sure or (is_sentence and match.start(2) == 0)):
             return []
         finding = Finding(path, position, tag + message, row)
+        finding.is_sure = is_sure
         self._take_details(finding)
         return [finding]
 

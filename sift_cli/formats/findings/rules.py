@@ -31,7 +31,7 @@ class Rule:
                 if not (_is_name(own) and _is_name(other)):
                     return False
                 names.add(index)
-        if len(names) * _WORDS_FOR_A_NAME > len(tokens):
+        if len(names) * _WORDS_FOR_A_NAME > len(tokens) + 1:
             return False
         self._names = names
         return True

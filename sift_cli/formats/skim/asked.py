@@ -14,7 +14,7 @@ from sift_cli.formats.skim.loaded import Block
 
 # With fewer first bytes than these, the automaton searches for single bytes, which is ten times slower.
 _CONTROL_HINTS = Needles(["\n::", " ::", "\t::", "##vso[", "add-mask", "stop-commands", "set-output"])
-_MOST_TERMS = 8
+_TERMS_BESIDE_IDS, _SHORT_WORD = 8, 4
 _PER_ID, _PER_TERM = 300, 60  # lines loaded
 
 
@@ -47,11 +47,8 @@ class Matches:
     def __init__(self, job: Job) -> None:
         query = job.query
         self._ids = query.exact
-        self._patterns = {term: re.compile(re.escape(term) + ".*") for term in query.terms[:_MOST_TERMS]}
-        self._patterns |= {
-            needle: re.compile(rf"{re.escape(needle)}(?<![a-z0-9].{{{len(needle)}}})(?![a-z0-9]).*")
-            for needle in self._ids
-        }
+        terms = [] if job.guessed else query.terms[: _TERMS_BESIDE_IDS if self._ids else None]
+        self._patterns = {needle: _line_with(needle, needle in self._ids) for needle in [*terms, *self._ids]}
         self._counts: Counter[str] = Counter()
         self._loaded_together: Counter[int] = Counter()
 
@@ -81,3 +78,13 @@ class Matches:
             needle: max(0, self._counts[needle] - len(pattern.findall(lower)))
             for needle, pattern in self._patterns.items()
         }
+
+
+def _line_with(needle: str, is_id: bool) -> re.Pattern[str]:
+    """As the log format counts: an id stands alone, and a short word starts a word."""
+    expression, size = re.escape(needle), len(needle)
+    if is_id:
+        expression += rf"(?<![a-z0-9].{{{size}}})(?![a-z0-9])"
+    elif size <= _SHORT_WORD and needle.isascii():
+        expression += rf"(?<![^\W_].{{{size}}})"
+    return re.compile(expression + ".*")

@@ -39,21 +39,22 @@ class Matcher:
         words = b" ".join({value for column in columns for value in column.words}).lower()
         self._alarms = Needles([alarm for alarm in ALARMS if alarm.lstrip().encode() not in words])
 
-    def unmatched(self, data: bytes, most: int) -> list[int]:
-        """The offsets of the first lines that no pattern matches."""
-        if not self._is_settled or len(data) < _WORTH_A_THREAD:
-            found = self._unmatched(data, 0, len(data), most)
-        else:
-            # RE2 lets go of the interpreter's lock, so a second core can take half.
-            middle = data.index(b"\n", len(data) // 2) + 1
-            later: list[list[int]] = []
+    def search(self, data: bytes, most: int) -> tuple[list[int], list[int]]:
+        """The offsets of the first lines that no pattern matches, and of error words under a wildcard."""
+        later: list[list[int]] = []
+        thread, middle = None, len(data)
+        if self._is_settled and len(data) >= _WORTH_A_THREAD:
+            # RE2 lets go of the interpreter's lock, so a second core can take the larger part.
+            middle = data.index(b"\n", len(data) * (4 if self._has_wildcards else 5) // 10) + 1
             thread = Thread(target=lambda: later.append(self._unmatched(data, middle, len(data), most)))
             thread.start()
-            found = self._unmatched(data, 0, middle, most)
+        found = self._unmatched(data, 0, middle, most)
+        hidden = alarms(data, self._alarms) if self._has_wildcards else []
+        if thread:
             thread.join()
             found = (found + later[0])[:most]
         self._is_settled = len(found) < min(most, _FEW_UNMATCHED)
-        return found
+        return found, hidden
 
     def _unmatched(self, data: bytes, at: int, end: int, most: int) -> list[int]:
         found: list[int] = []
@@ -78,10 +79,6 @@ class Matcher:
         """How many offsets `labelled` would give."""
         for label, finder in self._finders.items():
             yield label, len(finder.findall(b"\n" + data))
-
-    def hidden_alarms(self, data: bytes) -> list[int]:
-        """The offsets of error words that no pattern spells out, and that a wildcard may have matched."""
-        return alarms(data, self._alarms) if self._has_wildcards else []
 
 
 def _by_error_word(patterns: list[Pattern], label: str) -> re.Pattern[bytes] | None:

@@ -18,7 +18,7 @@ from sift_cli.formats.skim.matcher import Matcher
 _RARE, _PINNED, _CONTEXT = "rare lines", "pinned", "context"
 # Lines loaded for each reason under the default budget, and then for each block. The others are counted.
 _QUOTAS = {FAILING: 1500, ERRORS: 1000, COMMANDS: 1000, _PINNED: 20_000, _CONTEXT: 2000, _RARE: 3000}
-_RARE_PER_BLOCK = 15
+_RARE_PER_BLOCK, _MOST_LOADED = 15, 50_000
 _DEFAULT_BUDGET, _MOST_QUOTAS = 8000, 10
 _WHEN_COMPARING = 3  # times the quotas, since any rare line may be the one that the earlier run lacks
 _HEAD_LINES = 40
@@ -50,11 +50,12 @@ class Scan:
 
     def add(self, data: bytes) -> None:
         self._effort += _EFFORT_PER_BLOCK * len(data) // BLOCK
-        self._quotas[_RARE] += _RARE_PER_BLOCK * len(data) // BLOCK
+        if self._has_room:
+            self._quotas[_RARE] += _RARE_PER_BLOCK * len(data) // BLOCK
         while data and not self._is_glancing:
-            offsets = self._matcher.unmatched(data, self._room)
+            offsets, alarms = self._matcher.search(data, self._room)
             end = data.index(b"\n", offsets[-1]) + 1 if len(offsets) == self._room else len(data)
-            self._compare(self._block(data[:end]), offsets)
+            self._compare(self._block(data[:end]), offsets, alarms[: bisect_left(alarms, end)])
             data = data[end:]
             if self._room <= 0:
                 self._learn()
@@ -77,14 +78,18 @@ class Scan:
         source.unloaded_matches = self._matches.unloaded(source)
         return source
 
+    @property
+    def _has_room(self) -> bool:
+        return len(self.loaded.lines) < _MOST_LOADED
+
     def _block(self, data: bytes) -> Block:
         block = Block(data, self.loaded.next_line)
         self.loaded.next_line = block.end
         return block
 
-    def _compare(self, block: Block, offsets: list[int]) -> None:
+    def _compare(self, block: Block, offsets: list[int], alarms: list[int]) -> None:
         """The lines at `offsets` match no pattern, and wait. So do errors that a wildcard matched."""
-        alarming = block.numbers(self._matcher.hidden_alarms(block.data))
+        alarming = block.numbers(alarms)
         if not (offsets or alarming) and self._only_counts(block):
             return
         counted = {label: block.numbers(found) for label, found in self._matcher.labelled(block.data)}
@@ -115,6 +120,7 @@ class Scan:
 
     def _glance_at(self, block: Block) -> None:
         firsts, counted = self._glance.errors(block)
+        firsts = firsts if self._has_room else firsts[:1]
         labelled = set[int]().union(*counted.values())
         alone, rare = self._glance.rare(block, self._quotas[_RARE])
         self._spend(_RARE, len(alone))
@@ -142,7 +148,7 @@ class Scan:
         """The log's start, what stands around the first errors of a kind, and the rest of a command."""
         numbers = set(range(block.first, min(block.end, self._load_until)))
         seen = self._errors_seen
-        has_spare = True  # past the quota, one in each block
+        has_spare = self._has_room  # past the quota, one in each block
         for number in errors:
             line = block.line(number)
             shape, outline = shape_of(line), hash(line.translate(None, _WORDS))
