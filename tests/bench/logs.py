@@ -1,5 +1,8 @@
 """Kinds of log: a start, a maker of routine lines, the needle and an end."""
 
+import random
+import string
+
 from words import NEEDLE, NOUNS, TAG, VERBS, source_path, word
 
 
@@ -37,6 +40,24 @@ def _step(rng, number):
     return f"2026-05-04T{_clock(number)}.{rng.randrange(10**7):07}Z {text}\n"
 
 
+def _session(rng, number):
+    ids = ["".join(rng.choices(_BASE62, k=size)) for size in (22, 11)]
+    return (
+        f"2026-05-04T{_clock(number)}Z INFO req={ids[0]} user={word(rng.randrange(10**5))} "
+        f"GET /v2/{rng.choice(NOUNS)}/{ids[1]} status={rng.choice((200, 200, 304))} tenant={TAG}\n"
+    )
+
+
+def _event(rng, number):
+    """One of 300 wordings, some far commoner than others."""
+    wording = _WORDINGS[int(len(_WORDINGS) * rng.random() ** 3)]
+    text = wording.format(n=rng.randrange(9999), name=word(rng.randrange(10**5)), id=rng.getrandbits(32))
+    return f"2026-05-04 {_clock(number)} {rng.choice(('INFO', 'DEBUG'))} [{rng.choice(NOUNS)}] {text}\n"
+
+
+_BASE62 = string.ascii_letters + string.digits
+_PARTS = [*NOUNS, *VERBS, *["{n}", "{name}", "id={id:08x}", "in {n}ms"] * 3]
+_WORDINGS = [" ".join(random.Random(seed).choices(_PARTS, k=4 + seed % 6)) for seed in range(300)]
 _RUNNER = "2026-05-04T12:00:00.0000000Z "
 
 KINDS = {
@@ -66,3 +87,5 @@ KINDS = {
         f"{_RUNNER}##[error]Process completed with exit code 2.\n",
     ),
 }
+_START, _, _CRASH, _END = KINDS["server log"]
+KINDS |= {"log with ids": (_START, _session, _CRASH, _END), "varied log": (_START, _event, _CRASH, _END)}
