@@ -195,8 +195,8 @@ class _Views(Output):
         return None
 
     def _room(self) -> int:
-        cap = bash_cap(bool(self._status))
-        return _INTERIM_CAP if self._status is None else max(cap - self._shown, cap // 2)
+        cap = bash_cap(failed=self._status != 0)
+        return min(_INTERIM_CAP, cap // 2) if self._status is None else max(cap - self._shown, cap // 2)
 
     def _print_ends(self) -> None:
         """For views whose sift didn't know the cap. The host would cut off their ending, with its key."""

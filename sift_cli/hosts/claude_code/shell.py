@@ -16,7 +16,7 @@ _MARGIN = 100
 def bash_cap(failed: bool) -> int:
     """A setting can only lower it: which files a session reads is a guess, and a cut view loses its key."""
     cap = _FAILURE_CAP if failed else _CAP
-    given = next(filter(None, [flag_value(words, "--settings") for _, words in _ancestors()]), None)
+    given = next(filter(None, [flag_value(words, "--settings") for _, words in _ancestors()[::-1]]), None)
     for source in layers(given):
         if type(limit := setting(source, "bashOutputMaxChars")) is int:
             return min(cap, max(limit, _LOWEST_SETTING) - _MARGIN)
