@@ -244,6 +244,12 @@ def test_a_question_finds_rows_that_share_no_word_with_it(query, changes):
         assert all(row["id"] in shown for row in wanted) and rows[200]["id"] not in shown
 
 
+def test_a_large_category_is_found_by_its_adjective():
+    rows = [{**row, "tree": ("Africa", "Asia", "Peru")[n % 3]} for n, row in enumerate(records(150))]
+    shown = sift_text(as_csv(rows), query="African plots").text
+    assert all(row["id"] in shown for row in rows[::3]) and GAP.search(shown)
+
+
 def test_a_data_frame_has_its_own_numbers_before_its_columns():
     rows = [f"{n:<5}{WORDS[n % 15] + ' ' + WORDS[n % 7]:>16}  {100 + n * 7 % 50:>6}" for n in range(400)]
     assert "Height 100 to 149]" in sift_text(lines([f"{'Name':>21}  Height", *rows])).text

@@ -15,7 +15,7 @@ from sift_cli.formats.shared.records.column import BATCH
 from sift_cli.formats.shared.records.questions import as_records_write
 
 _WORD = lazy(r"[^\W_]+")
-_FEW = 25
+_FEW, _SAMPLED = 25, 60
 _CHEAP_CHARS = 1500  # of rows that may be shown for one word
 _ROOT = 5  # letters
 _MOST_HOLDERS = 1000
@@ -28,7 +28,8 @@ def matches(items: Sequence[object], query: Query, text: Callable[[object], str]
     """The items that answer the query, scored from 0 to 2. What most of them hold tells none apart."""
     if not query or not items:
         return {}
-    query = as_records_write(query, " ".join([text(item)[:2000] for item in items[:3]]))
+    sample = items[:3] if len(items) <= _FEW else items[:: len(items) // _SAMPLED | 1]
+    query = as_records_write(query, " ".join([text(item)[:500] for item in sample]))
     rows = range(len(items)) if len(items) <= BATCH else _shortlist(items, query, text)
     found = _scores([_excerpt(text(items[row]), query) for row in rows], query) if rows else {}
     return {rows[index]: score for index, score in found.items()}

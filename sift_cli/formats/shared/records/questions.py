@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -18,6 +19,7 @@ _DATE = lazy(
     r"|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
     r"(?: (\d\d?)(?:st|nd|rd|th)?)?,? (\d{4})\b"
 )
+_ADJECTIVE = lazy(r"\b[A-Z][a-z]{2,}(?:an|ese)\b")
 _ISO_DATE = lazy(r"\d{4}([-/])\d\d")
 _LIMIT = lazy(
     r"(?i)(?:\b(over|above|exceed\w*|at least|(?:more|greater|higher|larger|bigger|longer|slower|older) than)"
@@ -39,11 +41,17 @@ _RANKED, _GUESSED = 10, 3  # rows at one end of a column that the query names, a
 
 
 def as_records_write(query: Query, sample: str) -> Query:
-    """Without its limits, which no record spells, and with `March 2009` as `2009-03` if they do so."""
+    """Without its limits, which no record spells, and with `2009-03` or `Africa` if that is what they say."""
     text = _LIMIT.sub(" ", query.text)
     if (iso := _ISO_DATE.search(sample)) and _DATE.search(text):
         text = _DATE.sub(lambda date: _iso(date.groups(""), iso[1]), text)
+    text = _ADJECTIVE.sub(lambda word: _noun(word[0], sample), text)
     return query if text == query.text else Query(text)
+
+
+def _noun(adjective: str, sample: str) -> str:
+    nouns = [adjective[:end] for end in (None, -1, -2, -3)]
+    return next((noun for noun in nouns if re.search(rf"\b{noun}\b", sample)), adjective)
 
 
 def _iso(parts: Sequence[str], separator: str) -> str:
