@@ -21,6 +21,7 @@ _MOST_DISTINCT = 1000
 _DATE = lazy(r"\d{4}[-/]\d\d[-/]\d\d")
 _ZONE = lazy(r":\d\d(?:\.\d+)? ?[-+]\d\d(?::?\d\d)?$")
 _VERSION = lazy(r"(?i)(?:version|release|latest|wanted|\btag)s?$")  # 1.10 comes after 1.9
+_DIGIT = lazy("[0-9]")
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 
 Extreme = tuple[float, int, Cell]  # size, row, and the cell as written
@@ -126,7 +127,7 @@ class Column:
 
     def _add_numbers(self, cells: Sequence[Cell], values: Collection[Cell], rows: Sequence[int]) -> None:
         distinct = list(values)
-        sizes = self.notation.plain_sizes(distinct)
+        sizes = self.notation.plain_sizes(values)
         if sizes is None:
             found = {cell: self.notation.size(cell) for cell in distinct}
             distinct = [cell for cell, size in found.items() if size is not None]
@@ -169,10 +170,14 @@ def _sort_as_text(dates: list[str]) -> bool:
 
 
 def _without_digits(cells: Sequence[Cell], distinct: Collection[Cell]) -> Sequence[Cell]:
-    if len(distinct) * 4 > len(cells) and set(map(type, distinct)) == {str}:
-        kinds = "\0".join(cells).translate(_NO_DIGITS).split("\0")  # type: ignore[arg-type]
-        if len(kinds) == len(cells):
-            return kinds
+    if set(map(type, distinct)) == {str}:
+        text = "\0".join(distinct)  # type: ignore[arg-type]
+        if not _DIGIT.search(text):
+            return cells
+        if len(distinct) * 4 > len(cells):
+            kinds = "\0".join(cells).translate(_NO_DIGITS).split("\0")  # type: ignore[arg-type]
+            if len(kinds) == len(cells):
+                return kinds
     kind_of = {cell: _kind(cell) for cell in distinct}
     return list(map(kind_of.__getitem__, cells))
 

@@ -61,7 +61,7 @@ class Notation:
         self._bare |= size != 0
         return size if size - size == 0 else None
 
-    def plain_sizes(self, cells: Sequence[Cell]) -> list[float] | None:
+    def plain_sizes(self, cells: Collection[Cell]) -> list[float] | None:
         """All at once, if none has a unit."""
         if self.decimal_comma or True in cells or False in cells:
             return None
