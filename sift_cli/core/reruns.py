@@ -9,7 +9,7 @@ from itertools import islice
 
 from sift_cli.core.earlier import Earlier, leave_out, listed, no_longer_appear
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Failure, Plan, Unit
-from sift_cli.core.volatile import Printed, steady
+from sift_cli.core.volatile import Printed, has_own_time, steady
 
 _LEAD_ROWS = 3  # before a new failure; they may say where it happened
 _MOST_RESTORED, _RESTORED_ROWS = 3, 60
@@ -71,9 +71,11 @@ class _Rerun:
         self._after_failure = after_failure
         self._fresh = [failure for failure in plan.failures if failure not in unchanged]
         if not after_failure:
-            self._fresh = [each for each in self._fresh if not all(map(self._was_printed, each.rows))]
+            self._fresh = [each for each in self._fresh if self._has_news(each.rows, each.head)]
         self._news = _rows_of(self._fresh)
         self._reports = _rows_of(plan.failures) - self._news  # of the unchanged failures
+        if not after_failure:
+            self._reports = set(filter(self._was_printed, self._reports))
         self._known: set[int] = set()
 
     def narrow(self) -> None:
@@ -90,6 +92,14 @@ class _Rerun:
     def _was_printed(self, row: int) -> bool:
         return self._plan.rows[row] in self._printed
 
+    def _has_news(self, rows: Sequence[int], head: int = -1) -> bool:
+        """Routine lines differ from run to run, and so do the records that a server logs beside an error."""
+        plan = self._plan
+        own = [
+            row for row in rows if row == head or not (row in plan.routine or has_own_time(plan.rows[row]))
+        ]
+        return not all(map(self._was_printed, own))
+
     def _is_new(self, row: int) -> bool:
         return row not in self._reports and not self._was_printed(row)
 
@@ -102,7 +112,16 @@ class _Rerun:
         return (
             news
             | leads
-            | _rows_of([*headings, *(each for each in blocks if any(map(self._is_new, each.rows)))])
+            | _rows_of(
+                [
+                    *headings,
+                    *(
+                        each
+                        for each in blocks
+                        if self._has_news([row for row in each.rows if row not in self._reports])
+                    ),
+                ]
+            )
         )
 
     def _note(self, start: int, end: int) -> str | None:

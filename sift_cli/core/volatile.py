@@ -45,6 +45,10 @@ def steady(line: str) -> str:
     return " ".join(_RULE.sub(r"\1", _LOG_ONLY.sub("§", timeless(start))).split()) + line[_LONGEST:]
 
 
+def has_own_time(line: str) -> bool:
+    return bool(_LEADING_TIME.match(line))
+
+
 def timeless(line: str) -> str:
     """A line of any output without its clock times and durations."""
     start = line[:_LONGEST]
