@@ -87,6 +87,10 @@ class _Rerun:
         self._known.discard(max(wanted, default=0))
         leave_out(plan, self._known, self._note, NAME)
         leave_out(plan, self._known & self._reports, self._note, ENDING)
+        beside = {row + step for row in self._reports for step in range(-_LEAD_ROWS, _LEAD_ROWS + 1)}
+        plan.units = [  # the context of an old failure goes with it
+            unit for unit in plan.units if unit.tier < EXTRA or not beside.issuperset(unit.rows)
+        ]
         self._add_fresh(wanted)
 
     def _was_printed(self, row: int) -> bool:
