@@ -167,6 +167,7 @@ def summary_of(values, name="size"):
         (["$900M", "$1.2B", "$40K", "$3M", "$70M", "$5M"], "$40K to $1.2B"),
         (["987", "1.234", "12.500", "3.000", "45.001", "2.222"], "987 to 45.001"),
         (["$5", "€7", "£9", "$11", "¥900", "€2"], None),
+        ([f"1.{n}" for n in range(1, 14)], None),
         (["5%", "0.5", "70%", "0.25", "9%", "11%"], None),
         ([f"2026-03-01T00:{n:02}:00+0{n % 9}:00" for n in range(50)], "50 distinct"),
     ],
@@ -185,6 +186,24 @@ def test_a_total_is_shown_and_is_no_row(label):
     total = f"{label},{sum(row['height'] for row in rows)}"
     shown = sift_text(as_csv(rows) + total + "\n").text
     assert total in shown and re.search(r"in all 400 rows, without totals: .*height 100 to 200\]", shown)
+
+
+def test_a_row_without_a_label_that_is_about_the_sum_is_a_total():
+    assert "height 100 to 200]" in sift_text(as_csv(records(400)) + ",,,66000\n").text
+
+
+@pytest.mark.parametrize(
+    ("routine", "odd"),
+    [
+        ("scan/{}.dat: clean", "scan/x.dat: Trojan FOUND"),
+        ("pump{} flow=ok seal=ok", "pump9 flow=ok seal=worn"),
+        ("feature_{}: true", "feature_x: false"),
+        ("[{}/4000] Linking part.o", "[9/4000] Linking part.o: Disk quota exceeded"),
+    ],
+)
+def test_one_odd_line_survives_in_what_only_looks_like_settings_or_paths(routine, odd):
+    rows = list(map(routine.format, range(4000)))
+    assert odd in sift_text(lines([*rows[:3000], odd, *rows[3000:]])).text
 
 
 def test_a_total_among_json_records_is_no_row():

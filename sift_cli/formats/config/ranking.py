@@ -53,6 +53,7 @@ class Settings:
         """Failures and rare values first, then outer keys before inner ones, and repeats last."""
         nesting, scores = self.nesting, self._scores()
         units = [Unit(self.named(nesting.placed([row])), NAME, "an error", 5) for row in self._failing()[:20]]
+        units += [Unit(self.named(nesting.placed([row])), NAME, "a rare value", 4) for row in self._odd()]
         best = nlargest(MOST_UNITS, [row for row in scores if scores[row] > _REPEAT], key=scores.__getitem__)
         units += [Unit(self.named(nesting.placed([row])), BODY, "a setting", scores[row]) for row in best]
         # Whole passages from the top, since repeats scattered over every record would only be gaps.
@@ -60,6 +61,18 @@ class Settings:
             rows = [row for _, row in run]
             units.append(Unit(self.named(nesting.placed(rows)), BODY, "a setting", _REPEAT))
         return units
+
+    def _odd(self) -> list[int]:
+        """Where each key has its own name but nearly all have the same value, those that don't."""
+        if len(self.key_counts) * 2 <= len(self.keys):
+            return []
+        sample = range(0, len(self.keys), len(self.keys) // 200 + 1)
+        [(usual, count)] = Counter([self.texts[at][len(self.keys[at]) :] for at in sample]).most_common(1)
+        if count < len(sample) * 0.9:
+            return []
+        return [
+            row for row, text in zip(self.nesting.rows, self.texts, strict=True) if not text.endswith(usual)
+        ][:50]
 
     def _failing(self) -> list[int]:
         lines = self.nesting.lines

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.config import scan
 from sift_cli.formats.shared.error_words import COMPLAINT_LABELS
 
 _ASSIGNMENT = lazy(r"""(?:export )?([A-Za-z_"'@/][\w.\-\[\]@/:"']{0,120}(?: [a-z]+){0,3})[ \t]*=(?!=)""")
 _KEY = lazy(r"""(?:- +)*(<<|[\w$/.@][^\s:(]{0,200}(?::[^\s:\d][^\s:]{0,80}){0,3}|"[^"]*"|'[^']*'):(?:\s|$)""")
+_FEWEST_VERDICTS = 30
+_SWITCHES = frozenset("true false yes no y n m on off null none enabled disabled".split())
+_BEFORE_VALUE = lazy(r"^[^\s:=][^:=]*: +|^\S+ +(?=\w+=\S+ \w+=)")
 _FIELD = lazy(r"([A-Za-z][\w()/. -]{0,40}?)\s*:(?:\s|$)")
 _FLOW_ITEM = lazy(r"- +\{\s*[\w\"'.-]{1,100}:")
 _DIRECTIVE = lazy(r"[A-Za-z][\w.-]*(?:[ \t]+\S+){1,7}(?<![.,:!?])$|\}$")
@@ -25,7 +30,7 @@ def is_config(lines: list[str]) -> bool:
     rows = list(zip(lines, scan.kinds(lines, scan.semicolons_comment(lines)), strict=True))
     settings = [(line[:400].rstrip(), kind) for line, kind in rows if kind in (scan.SETTING, scan.SECTION)]
     comments = [line for line, kind in rows if kind == scan.COMMENT]
-    if any(line.startswith("```") for line, _ in settings):
+    if any(line.startswith("```") for line, _ in settings) or (not comments and _are_verdicts(lines[:300])):
         return False
     return (
         _has_keys(settings[:300], len(comments)) or _has_directives(settings, comments) or is_records(lines)
@@ -54,6 +59,14 @@ def is_records(lines: list[str]) -> bool:
 
 def is_separator(line: str) -> bool:
     return line.startswith("---")
+
+
+def _are_verdicts(lines: list[str]) -> bool:
+    """`a.bin: OK` on line after line is a check's report. Settings repeat only values such as `true`."""
+    if len(lines) < _FEWEST_VERDICTS:
+        return False
+    [(value, count)] = Counter([_BEFORE_VALUE.sub("", line, 1) for line in lines]).most_common(1)
+    return count > len(lines) * 0.8 and value[:1].isalpha() and value.lower() not in _SWITCHES
 
 
 def _starts_like_config(lines: list[str]) -> bool:

@@ -135,6 +135,8 @@ class Listing:
 
     def _is_remark(self, line: str) -> bool:
         start, separator, _ = line.replace(self.outline.separator, "/").partition("/")
+        if ": " in line:  # what went wrong with a file
+            return True
         # A tool's figures may end in a rate, such as `bytes/sec`.
         return "  " in start.strip() if separator else not looks_like_path(line.rpartition(" ")[2])
 

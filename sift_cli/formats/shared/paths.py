@@ -40,7 +40,12 @@ def looks_like_path(text: str) -> bool:
     in_folder = "/" in text or "\\" in text
     if " " in text:
         first = text.partition(" ")[0]
-        return ("/" in first or "\\" in first) and (has_suffix or first.startswith(("./", "/")))
+        is_counter = first.lower() == first.upper() and first[0] not in "./"  # `[7/300]`, or a date
+        return (
+            not is_counter
+            and ("/" in first or "\\" in first)
+            and (has_suffix or first.startswith(("./", "/")))
+        )
     return has_suffix or text.endswith(_BARE_NAMES) or (in_folder and text.lower() != text.upper())
 
 

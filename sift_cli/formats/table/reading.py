@@ -101,7 +101,9 @@ class Table:
             figure, size = column.highest[0][0], column.notation.size
             if 0 < column.highest[1][0] * 1.2 < figure:
                 total = sum([size(self.cells(other)[at]) or 0 for other in self.rows if other != row])
-                if abs(total - figure) <= figure * 0.002:
+                # A row with an empty label may sum up more rows than these, or rounded ones.
+                is_far = figure > column.highest[1][0] * 10 and "" in self.cells(row)
+                if abs(total - figure) <= figure * (0.5 if is_far else 0.002):
                     return True
         return False
 

@@ -20,7 +20,7 @@ FEW_VALUES = 12
 _MOST_DISTINCT = 1000
 _DATE = lazy(r"\d{4}[-/]\d\d[-/]\d\d")
 _ZONE = lazy(r":\d\d(?:\.\d+)? ?[-+]\d\d(?::?\d\d)?$")
-_VERSION = lazy(r"(?i)(?:version|release|latest|wanted|\btag)s?$")  # 1.10 comes after 1.9
+_VERSION = lazy(r"(?i)(?:version|release|latest|wanted|\btag|\bver)s?$")  # 1.10 comes after 1.9
 _DIGIT = lazy("[0-9]")
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 

@@ -45,6 +45,9 @@ class Notation:
         self.decimal_comma = _has_decimal_comma(texts[:400])
         timed = [text for text in texts if text.endswith(("s", "h", "d", "w", "y"))][:400]
         self._minutes = any(text[-2:-1].isdigit() for text in timed)
+        # `1.10` beside `1.9`: a writer of decimals would have put `1.1`, or `1.90`.
+        ends = {text.partition(".")[2] for text in texts[:400] if text[:1].isdigit()}
+        self._are_versions = "10" in ends and not ends.isdisjoint("123456789")
         self._measures: set[str] = set()
         self._bare = False
 
@@ -75,7 +78,8 @@ class Notation:
 
     def is_comparable(self) -> bool:
         """Whether all the sizes so far are of one thing: not dollars and euros, or seconds and a count."""
-        return len(self._measures) <= 1 and not (self._bare and self._measures & {_TIME, "%"})
+        is_mixed = len(self._measures) > 1 or (self._bare and self._measures & {_TIME, "%"})
+        return not (is_mixed or self._are_versions)
 
     def _quantity(self, cell: str) -> float | None:
         match = _QUANTITY.fullmatch(cell)
