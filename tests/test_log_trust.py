@@ -163,11 +163,29 @@ def test_records_parted_by_carriage_returns_are_lines(shown):
     assert f"\n{lines[100]}\n" in view and '99 like "INFO sent invoice"' in view
 
 
+def test_records_that_look_like_progress_are_no_redraws(any_way):
+    view = any_way("".join(f"{NOUNS[n % 13]} {n} is {n * n % 97}% full\r" for n in range(100)))
+    assert all(f" {n} is {n * n % 97}% full" in view for n in range(100)) or "[... " in view
+
+
 def test_a_setting_that_changes_a_few_times_in_a_long_log_stays_each_time(shown):
     lines = [f"10:{n // 60 % 60:02}:{n % 60:02} INFO served order {n}" for n in range(3000)]
     lines[100::200] = [f"10:00:00 INFO limit changed from {n} to {n * n}" for n in range(15)]
     view = shown(lines)
     assert all(line in view for line in lines[100::200]) and len(view) < 3000
+
+
+def test_names_that_recur_do_not_crowd_out_the_rare_events_of_a_long_log(shown):
+    seeded = random.Random(5)
+    users = ["".join(seeded.choices("ghijklmnop", k=6)) for _ in range(1500)]
+    usual = ["INFO {0} sent {1} to {2}", "INFO {0} greeted {3}", "WARN {0} waits for {1}"]
+    lines = [
+        "10:00:01 " + seeded.choice(usual).format(*seeded.choices(NOUNS, k=3), seeded.choice(users))
+        for _ in range(5000)
+    ]
+    lines[300::700] = planted = [f"10:00:01 INFO depot switched to replica {n * n}" for n in range(7)]
+    view = shown(lines)
+    assert all(line in view for line in planted) and len(view) < 8000
 
 
 def test_a_query_says_how_many_lines_match_and_when(shown):

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from sift_cli.core.patterns import ANSI, lazy
+import re
+from collections.abc import Iterator
+
+from sift_cli.core.patterns import ANSI, lazy, positions, with_line_numbers
 from sift_cli.core.source import Source
 from sift_cli.formats.log import runners
 from sift_cli.formats.shared.error_words import STEMS
 
 _SPELLED = lazy(r"\^\[(?=\[[\d;]{0,40}[mK])")  # as some programs save an escape
-_RED = lazy(r"\x1b\[(?:\d\d?;){0,6}[349]1(?:;\d){0,4}m(?:\x1b\[[\d;]{0,20}[mK]){0,4}[^\x1b]")
+_RED = lazy(r"\x1b\[(?:\d\d?;){0,6}[349]1(?:;\d){0,4}m(?:\x1b\[[\d;]{0,20}[mK]){0,4}[^\x1b\n]")
+_CURSOR_MOVE = lazy(r"\x1b\[\d{0,4}[AFGD]")
 _CURSOR_UP = lazy(r"\x1b\[(\d{0,3})[AF]")
 _LINE_START = lazy(r"\x1b\[(?:[01]?G|\d{3,4}D)")
 _PROGRESS = lazy(
@@ -28,52 +32,55 @@ class Cleaned:
         self.red: set[int] = set()
         self.redrawn: set[int] = set()  # lines that a later cursor movement wrote over
         self.named_steps: list[int] = []  # the only rows that still name their job and step
-        text = source.text
+        self.rows, text = source.lines, source.text
         if not (lossless or is_asked_for):
-            text = self._without_runner_times(text)
+            self._remove_runner_times(text)
+            text = text if self.rows is source.lines else "\n".join(self.rows)
             if "^[[" in text:
                 text, count = _SPELLED.subn("\x1b", text)
                 self.lossy |= count > 0
-        self.rows = source.lines if text is source.text else text.split("\n")[: len(source.lines)]
         if "\x1b" in text or "\r" in text or "\x08" in text:
-            self.rows = rows = self.rows.copy()
-            for index in [i for i, row in enumerate(rows) if "\x1b" in row or "\r" in row or "\x08" in row]:
-                rows[index] = self._as_seen(index, rows[index].rstrip("\r"), lossless)
+            self.rows = self._as_seen(text, lossless)[: len(source.lines)]
 
-    def split_records(self) -> bool:
-        """Where carriage returns are all that parts the lines, each gets a row. Returns whether they are."""
-        if len(self.rows) > _FEW_LINES or sum([row.count("\r") for row in self.rows]) <= _FEW_LINES:
-            return False
-        self.rows = "\r".join(self.rows).split("\r")
-        self.red, self.redrawn = set(), set()
-        return True
+    def _as_seen(self, text: str, lossless: bool) -> list[str]:
+        """Colour goes in one pass. Only the rows that move the cursor are read one by one."""
+        moved = [at for mark in "\r\x08" for at in positions(text, mark)]
+        rows = raw = text.split("\n")
+        if "\x1b" in text:
+            self.red = set(dict(with_line_numbers(text, [match.start() for match in _RED.finditer(text)])))
+            moved += [match.start() for match in _CURSOR_MOVE.finditer(text)]
+            rows = ANSI.sub("", text).split("\n")
+        for index in dict(with_line_numbers(text, sorted(moved))):
+            rows[index] = self._after_moves(index, raw[index].rstrip("\r"), lossless)
+        return rows
 
-    def _without_runner_times(self, text: str) -> str:
+    def _remove_runner_times(self, text: str) -> None:
         head = text[:2000]
-        if sum(map(head.count, runners.TIME_HINTS)) >= 2:
-            for pattern, kept in runners.TIMES:
-                is_stamped = len(pattern.findall(head)) * 2 > head.count("\n")
-                if is_stamped and (kept or any(map(text.__contains__, runners.SIGNS))):
-                    self.lossy = True
-                    text = pattern.sub(kept, text)
-                    return self._with_each_step_named_once(text) if kept else text
-        return text
+        if sum(map(head.count, runners.TIME_HINTS)) < 2:
+            return
+        plain, after_step = runners.TIMES
+        first = self.rows[: head.count("\n") + 1]
+        if _is_on_most(plain, first) and any(map(text.__contains__, runners.SIGNS)):
+            stamps = zip(self.rows, map(plain.match, self.rows), strict=True)
+            self.rows, self.lossy = [row[stamp.end() :] if stamp else row for row, stamp in stamps], True
+        elif "\t" in head and _is_on_most(after_step, first):
+            self.rows, self.lossy = list(self._with_each_step_named_once(after_step)), True
 
-    def _with_each_step_named_once(self, text: str) -> str:
-        lines = text.split("\n")
-        prefix = "\n"
-        for row, line in enumerate(lines):
-            if line.startswith(prefix):
-                lines[row] = line[len(prefix) :]
-            elif match := runners.JOB_AND_STEP.match(line):
-                prefix = match[0]
-                self.named_steps.append(row)
-        return "\n".join(lines)
+    def _with_each_step_named_once(self, pattern: re.Pattern[str]) -> Iterator[str]:
+        step = ""
+        for index, row in enumerate(self.rows):
+            stamp = pattern.match(row)
+            if not stamp:
+                yield row
+            elif stamp[1] == step:
+                yield row[stamp.end() :]
+            else:
+                step = stamp[1]
+                self.named_steps.append(index)
+                yield step + row[stamp.end() :]
 
-    def _as_seen(self, index: int, row: str, lossless: bool) -> str:
+    def _after_moves(self, index: int, row: str, lossless: bool) -> str:
         if "\x1b" in row:
-            if "1m" in row and _RED.search(row):
-                self.red.add(index)
             if "A" in row or "F" in row:
                 up = sum([int(count or 1) for count in _CURSOR_UP.findall(row)])
                 self.redrawn.update(range(max(0, index - min(up, _TALLEST_SCREEN)), index))
@@ -102,6 +109,17 @@ class Cleaned:
                 erased = False
             erased = erased or part.startswith(_ERASERS)
         return "\r".join(reversed(kept))
+
+
+def parted_by_returns(source: Source) -> Source | None:
+    """Where carriage returns are all that parts the lines, they may be records, and each gets a row."""
+    if len(source.lines) > _FEW_LINES or source.excerpts or source.text.count("\r") <= _FEW_LINES:
+        return None
+    return Source.of(source.text.replace("\r", "\n"))
+
+
+def _is_on_most(pattern: re.Pattern[str], rows: list[str]) -> bool:
+    return sum([bool(pattern.match(row)) for row in rows]) * 2 > len(rows)
 
 
 def _is_redrawn(text: str, later: str) -> bool:

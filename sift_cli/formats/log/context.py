@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import accumulate, chain, takewhile
-from operator import methodcaller
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
@@ -18,7 +17,7 @@ Learned = dict[int, str]
 _CHECKED = k.ACTIVITIES | {k.PASSED, k.REQUEST, k.REFRESH}
 _FEWEST_STEPS, _FEWEST_COMPARED = 3, 12
 _SENTENCE = 3  # more words than this
-_stripped = methodcaller("strip", ":,.;()[]!")
+_AROUND_WORDS = ('"', " (", " [", ") ", "] ", ": ", ", ", ". ", "; ", "! ")
 _USUAL, _MOST_ODD = 0.01, 0.03  # shares of the lines of a kind
 _UNMARKED = (k.PLAIN, k.TROUBLE)
 _MOST_DETAILS = 8
@@ -119,8 +118,10 @@ def _are_sentences(log: Reading, groups: list[list[int]]) -> bool:
 
 def _own_words(log: Reading, groups: list[list[int]], total: int) -> list[int]:
     """How many words a line of each group has that few lines of any group have."""
-    fields = [without_parameters(log.bodies[rows[0]]).split() for rows in groups]
-    words = [list(filter(str.isalpha, map(_stripped, each))) for each in fields]
+    text = without_parameters("\n".join([log.bodies[rows[0]] + " " for rows in groups]))
+    for mark in _AROUND_WORDS:
+        text = text.replace(mark, " ")
+    words = [list(filter(str.isalpha, line.split())) for line in text.split("\n")]
     uses = Counter(chain.from_iterable(words))
     for rows, each in zip(groups, words, strict=True):
         if len(rows) > 1:

@@ -15,6 +15,7 @@ from sift_cli.formats.log.reading import Reading
 
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 _SEPARATED = dict.fromkeys(map(ord, layouts.NAME_SEPARATORS), " ")
+_LONGEST_MARK = 10
 _MOST_WORDS = 40  # of a name that are compared
 
 
@@ -79,7 +80,9 @@ def name_in(line: str) -> str:
 
 
 def _is_mark(word: str, marks: frozenset[str]) -> bool:
-    return not word.isdigit() and word.translate(_NO_DIGITS).strip(layouts.NAME_MARKS) in marks
+    if word.isdigit() or (len(word) > _LONGEST_MARK and word[0].isalpha()):
+        return False
+    return word.translate(_NO_DIGITS).strip(layouts.NAME_MARKS) in marks
 
 
 class _Index:

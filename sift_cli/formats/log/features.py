@@ -20,6 +20,7 @@ class Features:
 
     def __init__(self, log: Reading, steps: list[range] | None, red: set[int], lines: int) -> None:
         self._log = log
+        self.crowd = log.crowd
         self.red = red  # rows that the tool printed in red
         self.in_ci = steps is not None
         count = len(log.rows)

@@ -89,6 +89,8 @@ class Notes:
     def _routine(self, rows: range, is_alone: bool) -> tuple[list[str], int]:
         """The counts of routine lines, and the number of lines that neither they nor a block account for."""
         kinds = self._log.kinds[rows.start : rows.stop]
+        if len(kinds) < _FEWEST_QUOTED and _NAMED.isdisjoint(kinds) and k.FRAME not in kinds:
+            return [], 0
         counts = Counter(kinds)
         size = len(rows) - counts[k.BLANK] - counts[k.STARTED]
         if not is_alone:

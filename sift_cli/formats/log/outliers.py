@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.reading import CROWD, Reading
 
 _MIN_CROWD = 20
+_ONE_IN = 12  # or fewer make a value odd
+_MOST_TOWERING, _TOWER = 10, 10
 # Times, versions and numbers with units stay in one piece, and so aren't plain numbers.
-_TO_SPACES = bytes.maketrans(b'=,;"()[]', b" " * 8)
+_TO_SPACES = bytes.maketrans(b'=,;"()[]{}', b" " * 10)
 
 
 def outliers(log: Reading) -> list[int]:
@@ -35,17 +38,18 @@ def _odd_rows(log: Reading, rows: list[int]) -> list[int]:
             odd += [rows[at] for at in _towering(column)]
             continue
         counts = Counter(column)
-        rare = {value for value, count in counts.items() if count * 20 <= len(rows)}
+        rare = {value for value, count in counts.items() if count * _ONE_IN <= len(rows)}
         for value in sorted(rare) if len(counts) <= 6 else ():
             odd += [row for row, other in zip(rows, column, strict=True) if other == value][:3]
     return odd
 
 
 def _towering(column: tuple[bytes, ...]) -> list[int]:
-    """The largest measurement, if it is ten times the next."""
+    """The few largest measurements, if they are ten times all others."""
     try:
         values = list(map(float, column))
     except ValueError:
         return []
-    second, largest = sorted(values)[-2:]
-    return [values.index(largest)] if largest > 10 * second > 0 else []
+    top = sorted(values, reverse=True)[: min(_MOST_TOWERING, len(values) // _ONE_IN) + 1]
+    least = min([high for high, low in pairwise(top) if high > _TOWER * low > 0], default=None)
+    return [] if least is None else [at for at, value in enumerate(values) if value >= least]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from sift_cli.core.plan import EXTRA, Job, Plan, Unit
 from sift_cli.formats.log import evidence
@@ -33,6 +34,15 @@ class Picker:
         self.headings = Headings(log)
         self.notes = Notes(log, plan.holes, self.in_focus, self.settled)
         self._shown: set[str] = set()
+
+    @cached_property
+    def families(self) -> dict[int, object]:
+        """The templates whose lines are common once names are disregarded. A short log has none."""
+        if self.features.common == CROWD:
+            return {}
+        from sift_cli.formats.log.families import large_families
+
+        return large_families(self.log, self.features.common)
 
     def anatomy(self, block: Block, is_late: bool = False) -> Anatomy:
         detail = FULL if self.keeps_context else BRIEF if is_late else USUAL

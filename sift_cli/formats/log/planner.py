@@ -13,7 +13,7 @@ from sift_cli.core.source import Source
 from sift_cli.formats.log import context, endings, evidence, scores, signs, steps
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.blocks import Block, blocks
-from sift_cli.formats.log.clean import Cleaned
+from sift_cli.formats.log.clean import Cleaned, parted_by_returns
 from sift_cli.formats.log.features import Features
 from sift_cli.formats.log.outliers import outliers
 from sift_cli.formats.log.picker import KnownNoise, Picker
@@ -32,13 +32,17 @@ _UNLOADED_CROWD = 100  # stands for the look-alikes that a skim left out
 
 def plan_log(source: Source, job: Job) -> Plan:
     is_asked_for = job.whole and job.role == PRODUCT
-    cleaned = Cleaned(source, job.lossless, is_asked_for)
-    is_split = not (job.lossless or is_asked_for or source.excerpts) and cleaned.split_records()
-    plan = Plan(source, cleaned.rows, free=is_split)
+    records = parted_by_returns(source)
+    is_kept = job.lossless or is_asked_for
+    if records and not is_kept:
+        cleaned = Cleaned(records)
+    else:
+        cleaned = Cleaned(source, job.lossless or bool(records), is_asked_for)
+    plan = Plan(source, cleaned.rows, free=bool(records) and not is_kept)
     plan.lossy = plan.lost_only_noise = cleaned.lossy
     plan.squeeze = True
     plan.width = 1200
-    if job.lossless or is_asked_for or not plan.rows:
+    if is_kept or not plan.rows:
         plan.units = [Unit(range(len(plan.rows)), BODY, "what was asked for")]
         return plan
     picker = _read(plan, cleaned, job)

@@ -15,7 +15,8 @@ from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.signs import is_event
 
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
-_SHORT_RUN = 8
+_SHORT_RUN, _ONE_IN = 8, 10  # look-alikes in a row, where at least one line in ten is rare
+_MOST_SELDOM, _FEW_KINDS = 150, 10
 _CHARS_PER_TOKEN = 6  # at most
 _NEAR, _VERY_NEAR = 0.3, 0.5
 _WHY_NEAR = "near an error or the ending"
@@ -28,19 +29,23 @@ def pick_rare(picker: Picker, tokens: float | None) -> None:
     With None, nothing says what the reader is after, so they all stay, and one of each other kind.
     """
     log, features = picker.log, picker.features
-    if tokens is None:
-        _pick_short_runs(picker, features.background)
-    seen = set()
+    seen: set[object] = set()
     rare = []
-    for row in _unrepeated(picker, _open_rows(picker)):
+    rows = _unrepeated(picker, _open_rows(picker))
+    rare_rows = _rare_among(picker, rows)
+    if tokens is None and len(rare_rows) * _ONE_IN >= len(log.rows):
+        _pick_short_runs(picker, features.background)
+    for row in rows:
         if log.kinds[row] in k.ROUTINE:
             if log.crowd[row] <= 2 and picker.in_ci:
                 picker.add((row,), EXTRA, _WHY_NEAR, scores.of_line(features, row) * scores.IF_ROUTINE, 240)
-        elif log.crowd[row] < CROWD or (log.crowd[row] < features.common and _is_apart(picker, row)):
+        elif row in rare_rows:
             rare.append((scores.of_rare_line(features, row), row))
         else:
-            if log.templates[row] not in seen:
-                seen.add(log.templates[row])
+            template = log.templates[row]
+            kind = picker.families.get(template, template) if len(seen) >= _FEW_KINDS else template
+            if kind not in seen:
+                seen.add(kind)
                 _pick_first(picker, row, is_needed=tokens is None)
             if features.pull[row] >= _NEAR:
                 _pick_common(picker, row)
@@ -114,6 +119,20 @@ def _unrepeated(picker: Picker, rows: list[int]) -> list[int]:
     return [row for row in rows if row in firsts or (picker.in_ci and pull[row] >= _VERY_NEAR)]
 
 
+def _rare_among(picker: Picker, rows: list[int]) -> set[int]:
+    """In a long log, an event that comes a few dozen times is rare too, unless many do."""
+    log, common = picker.log, picker.features.common
+    rare = [row for row in rows if log.crowd[row] < CROWD]
+    seldom = [row for row in rows if CROWD <= log.crowd[row] < common and _is_apart(picker, row)]
+    if len(rare) + len(seldom) > common:
+        named = picker.families
+        rare, seldom = ([row for row in each if log.templates[row] not in named] for each in (rare, seldom))
+    if len(seldom) > _MOST_SELDOM:
+        sizes = sorted([log.crowd[row] for row in seldom])
+        seldom = [row for row in seldom if log.crowd[row] < sizes[_MOST_SELDOM]]
+    return {*rare, *seldom}
+
+
 def _is_apart(picker: Picker, row: int) -> bool:
     """A hole that a skim left stands for many other lines."""
     templates, holes = picker.log.templates, picker.plan.holes
@@ -156,8 +175,6 @@ def _without_chatter(picker: Picker, rare: list[tuple[float, int]]) -> list[tupl
 
 def _pick_short_runs(picker: Picker, background: list[bool]) -> None:
     """Where rare lines and look-alikes alternate, the output is a list that someone asked for."""
-    if sum(background) > len(background) * 0.9:
-        return
     kinds = picker.log.kinds
     for is_background, run in groupby(range(len(background)), background.__getitem__):
         rows = list(run)

@@ -21,10 +21,9 @@ SIGNS = (
     "Z]\n",
     "\ufeff",
 )
-JOB_AND_STEP = lazy(r"[^\t\n]{1,200}\t[^\t\n]{1,200}\t")
 TIMES = (
-    (lazy(rf"(?m)^(?:\ufeff?{_DATE}{{7}}Z|\[{_DATE}{{3}}Z\]|{_DATE}{{6}}Z \d\d[OE]\+?) ?"), ""),
-    (lazy(rf"(?m)^([^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t)\ufeff?{_DATE}{{7}}Z ?"), r"\1"),
+    lazy(rf"\ufeff?{_DATE}{{7}}Z ?|\[{_DATE}{{3}}Z\] ?|{_DATE}{{6}}Z \d\d[OE]\+? ?"),
+    lazy(rf"([^\t]{{1,200}}\t[^\t]{{1,200}}\t)\ufeff?{_DATE}{{7}}Z ?"),  # after a job and a step
 )
 
 # What Compose, BuildKit, `gh run view`, task runners and Valgrind put before each line of another tool.

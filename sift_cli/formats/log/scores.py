@@ -12,6 +12,7 @@ IF_ROUTINE, IF_COMMON = 0.4, 0.7  # factors for a line that only its neighbours 
 
 _ANY_LINE, _ALONE, _RED = 0.15, 0.6, 0.8
 _BY_KIND = {k.WARNING: 0.5, k.TROUBLE: 1.0}
+_PER_LOOK_ALIKE = 0.0005
 _IN_PASSED_STEP = 1 / 8
 
 
@@ -20,7 +21,11 @@ def of_line(features: Features, row: int) -> float:
 
 
 def of_rare_line(features: Features, row: int) -> float:
-    return of_line(features, row) + (_ALONE if features.is_alone(row) else 0)
+    return (
+        of_line(features, row)
+        + (_ALONE if features.is_alone(row) else 0)
+        - features.crowd[row] * _PER_LOOK_ALIKE
+    )
 
 
 def of_warning(features: Features, block: Block, repeats: int) -> float:

@@ -11,13 +11,13 @@ from sift_cli.formats.log import notes, scores
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import is_library, place_and_message
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.classify import status_of
+from sift_cli.formats.log.classify import is_timed, status_of
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import Reading
 from sift_cli.formats.shared.error_words import TROUBLE_WORDS
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
-_FEW_VARIANTS = 3
+_FEW_VARIANTS, _FEW_KINDS = 3, 10
 _MOST_SUSPECTS = 5  # of one template
 _MOST_VERDICTS, _VERDICT_WORDS = 30, 10
 
@@ -29,7 +29,9 @@ def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
     keys = _warning_keys(picker, [block for block in blocks if block.kind == k.WARNING])
     for block in picker.focus_first(blocks):
         head = block.head
-        key = keys[head] if head in keys else log.templates[head]
+        key: object = keys[head] if head in keys else log.templates[head]
+        if len(seen) >= _FEW_KINDS and is_timed(log.bodies[head]):
+            key = picker.families.get(log.templates[head], key)
         repeats = seen[key]
         seen[key] += 1
         _count(picker, block, failed)
