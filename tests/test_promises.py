@@ -93,7 +93,7 @@ SECRETS = {
     "AKIA" + "IOSFODNN7EXAMPLE": "{}",
     "ghp_" + "a1B2" * 9: "{}",
     "xK9mQ2vL8pR4tZ": "password={}",
-    "xK9mQ2vL8pR4": "postgres://app:{}@db",
+    "Harbour2Winter": "postgres://app:{}@db",
 }
 LEAKS = [f"tests/t.py::test_key[{form.format(value)}] PASSED\n" for value, form in SECRETS.items()]
 

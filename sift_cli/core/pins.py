@@ -143,7 +143,14 @@ def _credential(text: str, lower: str, at: int, hint: str) -> Span | None:
         match = _ASSIGNED.match(lower, at + len("authoriz")) if lower.startswith("authoriz", at) else None
     else:
         match = _ASSIGNED.match(lower, at + len(hint))
-    return match.span(1) if match and _looks_random(text[match.start(1) : match.end(1)]) else None
+    looks_real = _looks_chosen if hint in ("://", "passw") else _looks_random
+    return match.span(1) if match and looks_real(text[match.start(1) : match.end(1)]) else None
+
+
+def _looks_chosen(value: str) -> bool:
+    """People make passwords of words and digits. Without a digit, it is as likely a name or a placeholder."""
+    is_word_with_digits = value[0].isalnum() and any(map(str.isdigit, value)) and not value.isdigit()
+    return _looks_random(value) or (is_word_with_digits and "." not in value and not _UUID.fullmatch(value))
 
 
 def _looks_random(value: str) -> bool:
