@@ -127,8 +127,22 @@ def test_lines_that_share_nothing_still_give_up_their_error():
 
 
 def test_since_a_green_run_the_new_line_is_the_evidence(tmp_path):
-    usual = ["WARN optional plugin is missing", "INFO schema is at version 7"]
+    usual = ["ERROR optional plugin is missing", "INFO schema is at version 7"]
     (tmp_path / "green").write_text(planted(service(SKIMMED), usual))
     red = planted(service(SKIMMED, seed=1), [*usual, "INFO fell back to the old parser"])
     shown = view(red, "-t", "log", "--since", tmp_path / "green")
     assert "fell back to the old parser" in shown and "optional plugin" not in shown
+
+
+def test_a_log_too_varied_for_patterns_keeps_its_bad_status():
+    rng = random.Random(4)
+    values = [*NAMES[:9], "7", "412"]
+    lines = [
+        " ".join(
+            f"{rng.choice(NAMES[:8])}={rng.choice([*values, f'x{n}Q{NAMES[n % 5000]}'])}" for _ in range(5)
+        )
+        for n in range(SKIMMED)
+    ]
+    events = ["GET /pay status=502"]
+    shown = view(planted(lines, events), "-t", "log")
+    assert events[0] in shown and counted(shown, "error") == 0

@@ -14,6 +14,7 @@ _POSITION = r":\d+(?:[:.]\d+)?(?:-\d+(?:[:.]\d+)?)?|\(\d+(?:,\d+){0,3}\)|:\[\d+,
 _PLACED = lazy(rf"\s*(\[[A-Z]+\] |[ew]: (?:file://)?)?({_SPACED_PATH})({_POSITION})(?: ?: +| - | )(\S.*)")
 _UNDER_A_FILE = lazy(r" +([✖⚠] +)?(\d+:\d+) +(\S.*)")
 _FILE = lazy(rf" *({_PATH})(?::|:\d+:\d+)?$")
+_BULLETED = lazy(rf" *(\w+ [•-] .*) [•-] ({_PATH})(:\d+:\d+)( [•-] \w+)$")
 _ARROW = lazy(rf" *(?:-->|┌─) ({_PATH})(:\d+:\d+)$")
 _IN_FILE = lazy(r"In (.+) line (\d+):$")
 _POINTED_AT = lazy(r"\s*\^(?:-*\^|-+) (\S.*)")
@@ -110,7 +111,7 @@ class _Reader:
             if row < self._free:
                 continue
             here = self._placed(row) or self._arrowed(row) or self._under_a_file(row)
-            if here := here or self._pointed_at(row) or self._tap(row):
+            if here := here or self._bulleted(row) or self._pointed_at(row) or self._tap(row):
                 self._take_headings(here[0])
                 while here[-1].end < self._count and not self._rows[here[-1].end].strip():
                     here[-1].end += 1
@@ -231,6 +232,11 @@ class _Reader:
         finding = Finding(self._file, f":{position}", sign + message, row)
         finding.is_under_a_file = True
         return [finding]
+
+    def _bulleted(self, row: int) -> list[Finding]:
+        """`error • message • lib/a.dart:12:5 • rule`"""
+        match = _BULLETED.match(self._rows[row])
+        return [Finding(match[2], match[3], match[1] + match[4], row)] if match else []
 
     def _pointed_at(self, row: int) -> list[Finding]:
         """`In a.sh line 12:`, the line, and a message at each of its underlined parts."""

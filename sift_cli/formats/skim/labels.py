@@ -13,7 +13,7 @@ from sift_cli.formats.shared.error_words import ERROR_WORDS, STEMS, TROUBLE_WORD
 from sift_cli.formats.skim.loaded import Block
 
 FAILING, ERRORS, COMMANDS = "failing", "errors", "commands"
-POSSIBLE_ERRORS = "with an error word"
+POSSIBLE_ERRORS = "possible errors"
 ALARMS = (*STEMS, "✗", "✘", "✕", "✖", "❌", "\n$ ", "\n+ ")
 _COMMAND_STARTS = ("$ ", "+ ", "++ ", "PS ")
 _ALARMS = Needles(ALARMS)

@@ -18,11 +18,13 @@ _MOST_PATTERNS = 3000
 # How many lines make a pattern. Fewer are rare, and all stay.
 _MANY = 100
 _MANY_WHEN_BUSY, _BUSY = 24, 3000  # in a log so varied that this many lines have had to wait
+_FEW = 3
+_WORDS_TO_SHARE = 10
 _MANY_LABELLED = 160
 _MANY_UNLIKE = 1000  # lines that share little more than their punctuation
 _FREQUENT = 8  # a token that occurs less often is a name or an id
 _USUAL_SHARE = 0.005  # of all lines so far
-_MOST_WORDINGS = 16  # of one punctuation; the others share a pattern
+_MOST_WORDINGS = 10  # of one punctuation; the others share a pattern
 _EXAMPLES, _MORE_EXAMPLES, _EARLY_PATTERNS = 2, 24, 20
 
 Key = tuple[str, tuple[bytes, ...], tuple[bytes, ...]]  # a label, separators, and words or sorts
@@ -56,10 +58,11 @@ class Learner:
         self._tokens = dict.fromkeys(NUMBER_SHAPES, NUMBER)  # and each frequent word, as itself
         self._usual: set[bytes] = set()  # words that are in many lines
         self._exemplified: set[bytes] = set()
-        self._starts: Counter[Key] = Counter()  # of outlines, with the number of patterns that have each
+        self._starts: Counter[object] = Counter()  # of outlines, with the number of patterns that have each
         self._shared: dict[Key, set[bytes]] = defaultdict(set)  # the words that follow a common start
         self._wordings: Counter[Key] = Counter()
         self._waited = 0
+        self.strays = 0  # in the last lesson, the lines whose outline few others had
 
     def learn(self, lines: list[Line], lines_so_far: int) -> bool:
         """Returns whether a pattern was made or changed. Marks the lines that should stand for it."""
@@ -70,8 +73,10 @@ class Learner:
                 self._tokens.setdefault(shape, shape)
                 if count >= min(many, lines_so_far * _USUAL_SHARE):
                     self._usual.add(shape)
-        changed = False
+        changed, self.strays = False, 0
         for outline, wordings in self._grouped(lines).items():
+            size = sum(map(len, wordings.values()))
+            self.strays += size if size < _FEW else 0
             changed |= self._learn_outline(outline, wordings, _MANY_LABELLED if outline[0] else many)
         return changed
 
@@ -127,10 +132,14 @@ class Learner:
         for index, (tokens, shaped) in enumerate(zip(zip(*rows, strict=True), shapes, strict=True)):
             column = pattern.columns[index]
             if column.sort == WORD:
-                start = pattern.label, tuple(pattern.separators[: index + 1]), sorts[:index]
-                self._starts[start] += 0 if column.values else 1
-                is_common = self._starts[start] * 2 > len(self.patterns)
-                column.learn_words(shaped, self._usual, self._shared[start] if is_common else set())
+                start = pattern.label, tuple(pattern.separators[: index + 1]), ()
+                self._starts[start, sorts[:index]] += 0 if column.values else 1
+                # Columns with many words that differ a little would multiply the automaton's states.
+                is_shared = (
+                    self._starts[start, sorts[:index]] * 2 > len(self.patterns)
+                    or len(column.values.union(shaped)) >= _WORDS_TO_SHARE
+                )
+                column.learn_words(shaped, self._usual, self._shared[start] if is_shared else set())
                 new = column.values.intersection(shaped) - self._exemplified
                 self._exemplified |= new
                 firsts += map(shaped.index, new)

@@ -17,6 +17,7 @@ _OPTIONS = re2.Options()
 _OPTIONS.encoding = re2.Options.Encoding.LATIN1
 _OPTIONS.max_mem = 48 << 20
 _OPTIONS.log_errors = False
+_OPTIONS.longest_match = True  # the order of alternatives then makes no states of its own
 
 
 class Matcher:

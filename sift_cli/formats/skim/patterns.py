@@ -18,6 +18,7 @@ _WILDCARD = b"[^" + SEPARATORS + rb"\n]+"
 _HEX = re.compile(rb"[0-9a-fA-Fx-]+")
 _MOST_WORDS = 64  # a column with more holds names
 _MOST_NUMBERS = 24  # a column with no more may hold a status, so that a new value is news
+_MOST_STATES = 40_000
 _LONGEST_STATUS = 5
 _USUAL = 3  # times that a value or a length occurs before a pattern takes it in
 
@@ -56,7 +57,7 @@ class Column:
         self.values |= seen & usual
         if len(self.values) > 1:
             self._shared = shared
-            if len(shared) < _MOST_WORDS:
+            if len(shared) < 2 * _MOST_WORDS:
                 shared |= self.values
 
     def learn_any(self, tokens: Iterable[bytes]) -> None:
@@ -130,3 +131,38 @@ def _factored(lines: list[list[bytes]], start: int) -> bytes:
     for parts in lines:
         branches.setdefault(parts[end], []).append(parts)
     return shared + b"(?:" + b"|".join([_factored(branch, end) for branch in branches.values()]) + b")"
+
+
+def is_tractable(patterns: Sequence[Pattern]) -> bool:
+    """Whether RE2 could keep all states of their automaton. Otherwise it runs fifty times slower.
+
+    Where one pattern has a wildcard and another a word, both stay alive, and each such set of patterns
+    needs states of its own.
+    """
+    states, index = 0, 0
+    alive = {frozenset(patterns)}
+    while alive:
+        branches: dict[tuple[frozenset[Pattern], bytes], list[Pattern]] = {}
+        for group in alive:
+            for pattern in group:
+                if index < len(pattern.columns):
+                    branches.setdefault((group, pattern.separators[index]), []).append(pattern)
+        alive = set()
+        for branch in branches.values():
+            by_token = _survivors(branch, index)
+            alive.update(by_token.values())
+            if (states := states + sum(map(len, by_token))) > _MOST_STATES:
+                return False
+        index += 1
+    return True
+
+
+def _survivors(patterns: list[Pattern], index: int) -> dict[bytes, frozenset[Pattern]]:
+    """Those that go on after each word or value, after any other number, and after anything else."""
+    by_token: dict[bytes, list[Pattern]] = {ANY: []}
+    for pattern in patterns:
+        column = pattern.columns[index]
+        general = NUMBER if column.sort == NUMBER else ANY
+        for token in (general,) if column.general else column.words:
+            by_token.setdefault(token, []).append(pattern)
+    return {token: frozenset(own + by_token[ANY]) for token, own in by_token.items() if own}

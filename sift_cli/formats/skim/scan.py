@@ -14,6 +14,7 @@ from sift_cli.formats.skim.labels import COMMANDS, ERRORS, FAILING, POSSIBLE_ERR
 from sift_cli.formats.skim.learner import Learner, Line, lines_of
 from sift_cli.formats.skim.loaded import Block, Loaded
 from sift_cli.formats.skim.matcher import Matcher
+from sift_cli.formats.skim.patterns import is_tractable
 
 _RARE, _PINNED, _CONTEXT = "rare lines", "pinned", "context"
 # Lines loaded for each reason under the default budget, and then for each block. The others are counted.
@@ -25,10 +26,11 @@ _HEAD_LINES = 40
 _BEFORE, _AFTER = 3, 40  # lines around the first errors that are alike:
 _FIRST_OF_A_SHAPE, _FIRST_OF_AN_OUTLINE = 3, 20  # but for their numbers, or in their punctuation
 _WORDS = bytes(byte for byte in range(256) if chr(byte).isalnum() or byte in b"_-./")
-_LEAST_BATCH, _MOST_WAITING = 300, 2500  # lines, before a lesson and after it
+_LEAST_BATCH, _MOST_WAITING, _MOST_STRAYS = 300, 6000, 1200  # lines, before a lesson and after it
 _BYTES_FOR_A_LINE = 1000  # a longer one counts as several
 # The lines that Python may look at: at first, and then for each block.
 _EFFORT, _EFFORT_PER_BLOCK = 12_000, 100
+_SETBACK = 3000  # of that effort, so that learning isn't tried again and again in vain
 
 
 class Scan:
@@ -170,11 +172,17 @@ class Scan:
 
     def _learn(self) -> None:
         if self._learner.learn(self._waiting, self.loaded.next_line):
-            self._matcher = Matcher(self._learner.patterns.values())
-            self._release_matched()
-        if self._effort <= 0 or _weight(self._waiting) > _MOST_WAITING:
+            patterns = list(self._learner.patterns.values())
+            if is_tractable(patterns):
+                self._matcher = Matcher(patterns)
+                self._release_matched()
+            else:
+                self._learner, self._effort = Learner(), min(self._effort, 0)
+        is_futile = self._learner.strays > _MOST_STRAYS or _weight(self._waiting) > _MOST_WAITING
+        if is_futile or self._effort <= 0:
             self._release_all()
             self._is_glancing = True
+            self._effort -= _SETBACK
         self._room = max(_LEAST_BATCH, len(self._waiting), 8 * len(self._learner.patterns))
 
     def _release_matched(self) -> None:
