@@ -89,7 +89,7 @@ def test_each_request_extends_the_last_and_every_original_comes_back(format, low
             )
         else:
             outputs.append(
-                log(turn, 60) if kind == "test" else source(f"m{turn}", rng.randint(1, 160)) + "é\r\n"
+                log(turn, 60) if kind == "test" else source(f"m{turn}", rng.randint(1, 260)) + "é\r\n"
             )
             arguments = {} if kind == "test" else {"tool": "read", "path": f"m{turn}.py"}
             talk.turn(outputs[-1], signature=f"signature-{turn}", **arguments)
@@ -106,7 +106,7 @@ def test_each_request_extends_the_last_and_every_original_comes_back(format, low
             assert "Be brief." in strings(result.body) and "signature-" not in json.dumps(sent)
             digest = digest_in(result.body)
             assert all(prompt in digest for prompt in prompts)
-            whole = retrieve(KEY.search(digest)[1])
+            whole = retrieve(re.findall(r"«stash:(\w+)» holds", digest)[-1])
             assert set(outputs) <= {retrieve(key) for key in KEY.findall(whole)}
             assert all(text in whole for text in prompts + outputs)
         else:
@@ -312,3 +312,23 @@ def test_what_the_user_said_through_a_tool_does_not_age():
         read(talk, f"part{n}")
     digest = compacted(talk)
     assert plan in digest and refusal in digest
+
+
+@pytest.mark.parametrize(("pause", "extended"), [(100, True), (5000, False)])
+def test_a_digest_that_is_still_cached_is_extended(pause, extended, monkeypatch, tmp_path):
+    talk, stash = long_talk(files=30), tmp_path / "stash"
+    [first] = history(sift_request(talk.body, compact=True, stash_dir=stash).body)[0]["content"]
+    talk.say("Done.", "assistant").say("Now the docs.")
+    for n in range(10):
+        read(talk, f"later{n}", 200)
+    later = compacting.time.time() + pause
+    monkeypatch.setattr(compacting.time, "time", lambda: later)
+    [message] = history(sift_request(talk.body, compact=True, stash_dir=stash).body)
+    digest = "\n".join(block["text"] for block in message["content"])
+    assert (message["content"][0] == first) == extended
+    assert digest.count("Never touch the payment callback.") == digest.count("Now the docs.") == 1
+    whole = retrieve(re.findall(r"«stash:(\w+)» holds", digest)[-1], stash_dir=stash)
+    assert source("part0") in whole and source("later9", 200) in whole
+    shutil.rmtree(stash)
+    sift_request(talk.turn("ok").body, compact=True, stash_dir=stash)
+    assert all(retrieve(key, stash_dir=stash) for key in KEY.findall(digest))

@@ -39,9 +39,9 @@ _IS_FRAGMENT = lazy(r"(?:if|else|elif|for|while|return|case)\b|[?:|&})\]]")
 _Offer = tuple[int, int, float, list[str]]
 
 
-def chosen_quotes(passages: list[Passage], left_out: set[Passage], shown: str) -> list[Quote]:
-    """Oldest first. The digest holds `shown` in any case, and quotes nothing of what is `left_out`."""
-    quotes = quotes_of([passage for passage in passages if passage not in left_out])
+def chosen_quotes(passages: list[Passage], quotable: set[Passage], shown: str) -> list[Quote]:
+    """Oldest first. The digest holds `shown` in any case, and quotes only what is `quotable`."""
+    quotes = quotes_of([passage for passage in passages if passage in quotable])
     names = Names()
     wanted = _interest(passages, names)
     for name in names.of("\n".join([shown, *[quote.lines[at] for quote in quotes for at in quote.chosen]])):

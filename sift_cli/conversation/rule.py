@@ -17,7 +17,7 @@ FAILURES_IN_A_ROW = 3
 _LARGEST_FACTOR = 10
 
 # For a digest: within how many requests it must pay at a good moment, and at any.
-PAYS_WITHIN, PAYS_SOON = 30, 15
+PAYS_WITHIN, PAYS_SOON = 40, 21
 LEAST_FREED = 10_000
 
 Lines = namedtuple("Lines", "allow minimum grace")
@@ -44,15 +44,17 @@ def lines_for(window: int | None, settings: Settings) -> Lines:
     return _with_grace(allow, minimum, settings.number("compact.grace") or GRACE_FACTOR)
 
 
-def lines_by_price(prices: Prices, rewritten: int, newest: int, fetched: float, settings: Settings) -> Lines:
+def lines_by_price(
+    prices: Prices, rewritten: int, unchanged: int, fetched: float, settings: Settings
+) -> Lines:
     """Where a digest pays, unless the user has drawn the lines.
 
     It and what is `fetched` again are written to the cache once, and every later request reads less.
-    The `newest` results must be written either way.
+    What stays `unchanged` costs the same either way: the newest results, and a digest that is extended.
     """
     if settings.number("compact.allow") is not None:
         return lines_for(None, settings)
-    after, cost = rewritten + newest + fetched, (rewritten + fetched) * prices.write
+    after, cost = rewritten + unchanged + fetched, (rewritten + fetched) * prices.write
     allow, grace = (after + cost / requests for requests in (PAYS_WITHIN, PAYS_SOON))
     minimum = settings.number("compact.minimum")
     return _with_grace(

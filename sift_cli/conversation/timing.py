@@ -15,12 +15,13 @@ from sift_cli.conversation.work import Work
 from sift_cli.core.tokens import estimate
 from sift_cli.settings import Settings
 
-REPLIES_BETWEEN = 9  # two compactions, at least
+REPLIES_BETWEEN = 7  # two compactions, at least
 # A conversation that has cost little has little to win, and much to lose. A large one can't wait.
 REPLIES_BEFORE, LARGE = 22, 80_000
+EXTENDED_TOKENS, EXTENDED_REPLIES = 16_000, 28
 
 # What a digest usually takes, beside the user's words and the newest results.
-_CALL_TOKENS, _QUOTED_TOKENS = 30, 6000
+_CALL_TOKENS, _QUOTED_TOKENS, _QUOTED_IN_A_SEQUEL = 30, 7000, 1000
 # What the agent usually fetches again: some in any case, more amid edits, and a share of its open reads.
 _FETCHED, _FETCHED_AMID_EDITS, _FETCHED_FOR_EACH_CHAR, _MOST_FETCHED = 4000, 3000, 0.043, 15_000
 _SAMPLE = 8192
@@ -34,6 +35,7 @@ class Moment(NamedTuple):
     digested: int  # how many messages a digest already stands for
     tried: int | None  # how many there were at the last compaction, or attempt at one
     silence: float  # seconds since the request before it
+    extended: int = 0  # the tokens of the digest, if a new one would only follow it
 
 
 def tokens_in(messages: Sequence[Message]) -> int:
@@ -48,14 +50,12 @@ def tokens_in(messages: Sequence[Message]) -> int:
 
 def decision(history: History, work: Work, moment: Moment, settings: Settings) -> tuple[Decision, Lines]:
     messages = history.messages
-    prompts = [text for message in messages if message.role == "user" for text in message.texts]
-    calls = sum([len(message.calls) for message in messages[moment.digested :]])
-    rewritten = estimate("\n".join(prompts), _SAMPLE) + _CALL_TOKENS * calls + _QUOTED_TOKENS
+    rewritten, unchanged = _rewritten(messages, moment), moment.newest + moment.extended
     prices = prices_for(history.model, settings, history.cache_seconds)
-    lines = lines_by_price(prices, rewritten, moment.newest, _fetched_again(history, work), settings)
-    expired = moment.silence > (history.cache_seconds or cache_lifetime(history.model))
+    lines = lines_by_price(prices, rewritten, unchanged, _fetched_again(history, work), settings)
+    expired = moment.silence > lifetime(history)
     newest = messages[history.answered_messages :]
-    facts = work.facts(moment.size, rewritten + moment.newest)._replace(
+    facts = work.facts(moment.size, rewritten + unchanged)._replace(
         too_soon=_is_too_soon(
             messages, moment, hurry=expired or settings.number("compact.allow") is not None
         ),
@@ -67,6 +67,33 @@ def decision(history: History, work: Work, moment: Moment, settings: Settings) -
     ):
         facts = facts._replace(finished="")  # many conversations end here; see first whether this one goes on
     return decide(facts, lines), lines
+
+
+def lifetime(history: History) -> int:
+    return history.cache_seconds or cache_lifetime(history.model)
+
+
+def may_extend(history: History, digested: int, tokens: int, seconds: float) -> bool:
+    """Whether a digest is worth keeping as the start of the next: short, fresh, and still in the cache."""
+    replies = len(reply_starts(history.messages[digested:]))
+    return tokens <= EXTENDED_TOKENS and replies < EXTENDED_REPLIES and seconds < lifetime(history)
+
+
+def _rewritten(messages: list[Message], moment: Moment) -> int:
+    """The tokens of a new digest, without the newest results."""
+    since = messages[moment.digested :]
+    prompts = [
+        text
+        for each in (since if moment.extended else messages)
+        if each.role == "user"
+        for text in each.texts
+    ]
+    quoted = _QUOTED_IN_A_SEQUEL if moment.extended else _QUOTED_TOKENS
+    return (
+        estimate("\n".join(prompts), _SAMPLE)
+        + _CALL_TOKENS * sum([len(each.calls) for each in since])
+        + quoted
+    )
 
 
 def _newest_calls(history: History) -> list[ToolCall]:

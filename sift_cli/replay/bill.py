@@ -95,6 +95,7 @@ class _Replay:
     def _reset(self) -> None:
         self._history = History(cache_seconds=self._saved.cache_seconds)
         self._context = Context()
+        self._digest = ""
         self._waiting: list[tuple[Result, Text]] = []  # results that no request has held yet
         self._keep_only_preamble()
 
@@ -183,10 +184,16 @@ class _Replay:
                 self._context.add(text, view)
         self._waiting = []
         if digest and digest.fresh:
-            self._bill.compactions += 1
-            self._keep_only_preamble()
-            self._new[_DIGEST] = rough("\n".join(digest.parts))
-            self._context.replace_all("\n".join(digest.parts))
+            self._compacted("\n".join(digest.parts))
+
+    def _compacted(self, digest: str) -> None:
+        kept = self._digest if digest.startswith(self._digest) else ""  # one that is extended is still cached
+        cached = self._cached[_DIGEST] if kept else 0
+        self._keep_only_preamble()
+        self._cached[_DIGEST], self._new[_DIGEST] = cached, rough(digest[len(kept) :])
+        self._digest = digest
+        self._context.replace_all(digest)
+        self._bill.compactions += 1
 
     def _prices(self) -> Prices:
         prices = prices_for(self._history.model, self._settings, self._history.cache_seconds)

@@ -113,11 +113,13 @@ class Compaction:
     def _renew(self) -> float:
         """Keep what the digest points at from being pruned, or store it again. Returns when it was done."""
         renewed = float(self._last.get("renewed", self._now))
-        if not self.standing or (
-            self._stash.renew(self.standing.keys[-1]) and self._now - renewed < _RENEW_SECONDS
+        if not self._made or (
+            self._stash.renew(self._made["keys"][-1]) and self._now - renewed < _RENEW_SECONDS
         ):
             return renewed
-        Archive(passages_of(self._history.messages[: self.standing.count], self._settings), self._stash)
+        if not all(map(self._stash.renew, self._made["keys"])):
+            for count in self._made["cuts"]:
+                Archive(passages_of(self._history.messages[:count], self._settings), self._stash)
         self._records.renew(self._last["digest"])
         return self._now
 
@@ -131,18 +133,22 @@ class Compaction:
             moment = self._moment(tokens_saved)
             (action, reason), lines = timing.decision(history, work, moment, self._settings)
             if action == COMPACT:
-                made = self._compacted(moment.digested, moment.size - lines.minimum, view_of)
+                made = self._compacted(moment, moment.size - lines.minimum, view_of)
                 record |= {"tried": len(history.messages), "reason": reason, **made}
                 work.finished = ""
         work.files = {}  # only the notes need them
         return record | {"time": self._now, "work": vars(work)}
 
     def _moment(self, tokens_saved: int) -> Moment:
-        messages, last = self._history.messages, self._last
+        messages, last, made = self._history.messages, self._last, self._made or {}
         digested = self.standing.count if self.standing else 0
-        size = tokens_in(messages[digested:]) - tokens_saved + (self._made or {}).get("tokens", 0)
+        size = tokens_in(messages[digested:]) - tokens_saved + made.get("tokens", 0)
         newest = min(tokens_in(messages[self._history.answered_messages :]), size)
-        return Moment(size, newest, digested, last.get("tried"), self._now - last.get("time", self._now))
+        extends = made and timing.may_extend(
+            self._history, digested, made["tokens"], self._now - made["time"]
+        )
+        silence = self._now - last.get("time", self._now)
+        return Moment(size, newest, digested, last.get("tried"), silence, made["tokens"] if extends else 0)
 
     def _may_compact(self) -> bool:
         """Not while a reply is unfinished, or a call has no result."""
@@ -159,24 +165,31 @@ class Compaction:
             and all(id(call) in answered for call in reply)
         )
 
-    def _compacted(self, first: int, most_tokens: int, view_of: Callable[[Result], str]) -> Json:
+    def _compacted(self, moment: Moment, most_tokens: int, view_of: Callable[[Result], str]) -> Json:
         """Nothing, if the digest turns out too long to pay."""
-        from sift_cli.conversation.digest import digest_of
+        from sift_cli.conversation.digest import Earlier, digest_of
 
         messages = self._history.messages
-        parts, keys = digest_of(messages, first, self._stash, self._settings, view_of)
-        tokens = rough("\n".join([part for part in parts if isinstance(part, str)]))
+        kept = self._made if self._made and moment.extended else {"parts": [], "keys": [], "cuts": []}
+        earlier = Earlier(moment.digested, _text(kept["parts"]))
+        parts, keys = digest_of(messages, earlier, self._stash, self._settings, view_of)
+        tokens = moment.extended + rough(_text(parts))
         if tokens > most_tokens:
             return {}
         numbers = {id(each): at for at, each in enumerate(_attachments(messages))}
         return {
             "digest": self._names[-1],
             "trailing": len(messages) - 1 - self._names.index(self._names[-1]),
-            "parts": [part if isinstance(part, str) else numbers[id(part)] for part in parts],
-            "keys": keys,
+            "parts": kept["parts"] + [part if isinstance(part, str) else numbers[id(part)] for part in parts],
+            "keys": [*dict.fromkeys(kept["keys"] + keys[:-1]), keys[-1]],
+            "cuts": [*kept["cuts"], len(messages)],  # each part has a key for the messages up to its own
             "tokens": tokens,
             "saved": max(0, tokens_in(messages) - tokens),
         }
+
+
+def _text(parts: list[Any]) -> str:
+    return "\n".join([part for part in parts if isinstance(part, str)])
 
 
 def _attachments(messages: list[Message]) -> list[Any]:
