@@ -59,7 +59,7 @@ ROUTINE = {
         "10:00:07 INFO job {n} of {w} done exit=9",
         "10:00:07 INFO job {n} of {w} postponed exit=0",
     ],
-    "shard {n} is healthy": ["shard {n} is draining"],
+    "shard {n} has 2/2 copies": ["shard {n} has 2/2 copies left", "shard {n} has 1/2 copies"],
 }
 
 
@@ -107,9 +107,17 @@ def test_unrecognised_lines_go_only_if_they_differ_in_counters(shown):
     assert ticks[100] in shown([*prices, *ticks, *owners], command="sh tool")
 
 
-def test_times_alone_do_not_make_a_log_of_what_a_command_shows(shown):
-    ledger = [f"2027-03-01 10:00:00 paid {NOUNS[n % 3]} {n * n % 977}.00" for n in range(150)]
-    assert shown(ledger, command="sh tool").splitlines() == ledger
+@pytest.mark.parametrize("line", ["2027-03-01 10:00:00 {n} {w}-{v}.tar", "Building {w} waits for our {v}"])
+@pytest.mark.parametrize("command", [None, "sh tool"])
+def test_a_time_or_a_verb_alone_makes_no_log(shown, line, command):
+    lines = [line.format(n=n * n % 977, w=NOUNS[n % 13], v=NOUNS[n // 13]) for n in range(150)]
+    assert shown(lines, command=command).splitlines() == lines
+
+
+def test_what_a_run_changed_is_named_among_its_passes(any_way):
+    lines = [f"{'changed' if n % 3 else 'ok'}: [{NOUNS[n % 13]}{n}.example]" for n in range(90)]
+    view = any_way(["TASK [rotate keys] ***", *lines, "PLAY RECAP ***"])
+    assert [line for line in lines if line.startswith("changed") and line not in view] == []
 
 
 def plan(refreshed, changed):
@@ -197,8 +205,10 @@ def test_a_query_says_how_many_lines_match_and_when(shown):
     assert counted in view and lines[2] in view and lines[1998] in view
 
 
-def test_colour_that_is_spelled_with_a_caret_goes(shown):
-    view = shown(passes(200).replace("PASSED", "^[[32mPASSED^[[0m") + "^[[31;1merror^[[0m: no disk\n")
+@pytest.mark.parametrize("escape", ["^[", "␛", "#033", "\\u001b"])
+def test_colour_that_is_spelled_out_goes(shown, escape):
+    text = passes(200).replace("PASSED", "^[[32mPASSED^[[0m") + "^[[31;1merror^[[0m: no disk\n"
+    view = shown(text.replace("^[", escape))
     assert "error: no disk" in view and "199 passed" in view
 
 

@@ -17,6 +17,7 @@ _MARKED = layouts.MARKED_MESSAGE + " "
 _SHORT_MESSAGE_ROWS, _MESSAGE_ROWS, _FULL_MESSAGE_ROWS = 12, 30, 40
 _PROJECT_FRAMES, _FEW_PROJECT_FRAMES = 9, 5
 _CRASH_FRAMES = 5  # with no exception to go by, these say what was going on
+_FOREIGN_FRAMES = 3  # of a trace that never enters the project
 _PASSAGE = 5  # rows
 _QUOTE = 50  # characters
 
@@ -285,7 +286,7 @@ class Anatomy:
         bodies, shown = self._log.bodies, self._shown
         needed: list[list[int]] = []
         own: list[list[int]] = []
-        deepest = _CRASH_FRAMES if self._is_innermost_first else 2 if frames and len(frames[0]) == 1 else 1
+        deepest = self._deepest(frames)
         for depth, frame in enumerate(frames):
             text = self._frame_text(frame)
             innermost = depth == 0 or (depth < deepest and not own)
@@ -301,6 +302,14 @@ class Anatomy:
                 own.append(frame)
             seen.add(text)
         return needed + self._fewer(own)
+
+    def _deepest(self, frames: list[list[int]]) -> int:
+        """How many of the innermost frames stay though they are a library's."""
+        if self._is_innermost_first:
+            return _CRASH_FRAMES
+        if all(is_library(self._log.bodies[frame[0]]) for frame in frames):
+            return _FOREIGN_FRAMES
+        return 2 if len(frames[0]) == 1 else 1
 
     def _fewer(self, own: list[list[int]]) -> list[list[int]]:
         """Between its ends, a trace loses the frames that another has shown, and then its middle."""

@@ -12,7 +12,7 @@ _BOILERPLATE = runners.CHATTER + v.PREAMBLE
 _KNOWN_STARTS = _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS + (v.NO_TESTS,)
 _TO_SPACES = str.maketrans(dict.fromkeys(':[](),="*;`{}', " "))
 _ZEROS, _TIMES = str.maketrans("123456789/", "000000000-"), ("00:00:00", "0000-00-00")
-_LONGEST_TALLY, _LONGEST_FRAME = 23, 8  # in words
+_LONGEST_TALLY, _LONGEST_FRAME, _SENTENCE = 23, 8, 5  # in words
 
 
 def has_any(text: str, parts: tuple[str, ...]) -> bool:
@@ -87,9 +87,8 @@ class Classifier:
             return k.FRAME, False
         if first in v.TAGS or not first[0].isalpha():
             first = _first_word(words)
-        activity = self.activities.get(first) or _build_step(text)
-        if activity == k.STEP:
-            activity = _by_verb_phrase(first, words)
+        activity = _by_verb(self.activities[first], first, text, words) if first in self.activities else None
+        activity = activity or _build_step(text)
         if self.cues.isdisjoint(words):
             return activity or _by_place(body, text, words) or k.PLAIN, False
         return self._by_cues(body, text, words, first, activity)
@@ -173,9 +172,16 @@ class Classifier:
         return k.TROUBLE if has_any(lower, v.NEGATED) else None
 
 
-def _by_verb_phrase(verb: str, words: list[str]) -> str | None:
-    phrase = (verb, *words[words.index(verb) + 1 :][:1])
-    return v.ACTIVITY_OF_PHRASE.get(phrase, None if verb in v.ONLY_IN_PHRASES else k.STEP)
+def _by_verb(kind: str, verb: str, text: str, words: list[str]) -> str | None:
+    if kind == k.STEP and (known := v.ACTIVITY_OF_PHRASE.get((verb, *words[words.index(verb) + 1 :][:1]))):
+        return known
+    return None if verb in v.ONLY_IN_PHRASES or (len(words) > _SENTENCE and _is_sentence(text)) else kind
+
+
+def _is_sentence(text: str) -> bool:
+    """A verb is followed by a name, a path or a version where it is a tool's routine."""
+    fields = text.split(None, _SENTENCE + 1)[: _SENTENCE + 1]
+    return v.LEADER not in text and "".join(fields).rstrip(".").isalpha()
 
 
 def _first_word(words: list[str]) -> str:
@@ -242,7 +248,7 @@ def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> 
 
 
 def _by_message(message: str) -> str:
-    if not message or message.startswith(v.FRAME_MESSAGE):
+    if not message or (message.startswith(v.FRAME_MESSAGE) and v.RAISED not in message):
         return k.FRAME
     is_coverage = message.endswith("%") and len(message.split()) == 2
     if is_coverage or message.startswith(v.QUIET_LEVELS):

@@ -10,7 +10,9 @@ from sift_cli.core.source import Source
 from sift_cli.formats.log import runners
 from sift_cli.formats.shared.error_words import STEMS
 
-_SPELLED = lazy(r"\^\[(?=\[[\d;]{0,40}[mK])")  # as some programs save an escape
+# As some programs save an escape. Source code spells it in the last ways too, but in quotes.
+_CARET, _SPELLINGS = "^[", ("␛", "#033", "ESC", "\\033", "\\e", "\\x1b", "\\x1B", "\\u001b", "\\u001B")
+_COLOUR = r"(?=\[[\d;]{0,40}[mK])"
 _RED = lazy(r"\x1b\[(?:\d\d?;){0,6}[349]1(?:;\d){0,4}m(?:\x1b\[[\d;]{0,20}[mK]){0,4}[^\x1b\n]")
 _CURSOR_MOVE = lazy(r"\x1b\[\d{0,4}[AFGD]")
 _CURSOR_UP = lazy(r"\x1b\[(\d{0,3})[AF]")
@@ -36,8 +38,8 @@ class Cleaned:
         if not (lossless or is_asked_for):
             self._remove_runner_times(text)
             text = text if self.rows is source.lines else "\n".join(self.rows)
-            if "^[[" in text:
-                text, count = _SPELLED.subn("\x1b", text)
+            if spelling := _spelling_of_escape(text):
+                text, count = re.subn(re.escape(spelling) + _COLOUR, "\x1b", text)
                 self.lossy |= count > 0
         if "\x1b" in text or "\r" in text or "\x08" in text:
             self.rows = self._as_seen(text, lossless)[: len(source.lines)]
@@ -116,6 +118,19 @@ def parted_by_returns(source: Source) -> Source | None:
     if len(source.lines) > _FEW_LINES or source.excerpts or source.text.count("\r") <= _FEW_LINES:
         return None
     return Source.of(source.text.replace("\r", "\n"))
+
+
+def _spelling_of_escape(text: str) -> str | None:
+    if _CARET + "[" in text:
+        return _CARET
+    head = text[:4000]
+    for spelling in _SPELLINGS if "[0m" in head or "[39m" in head else ():
+        lines = [line for line in head.split("\n") if spelling + "[" in line]
+        if len(lines) * 4 > head.count("\n") > 4 and sum(
+            ['"' in line or "'" in line for line in lines]
+        ) * 2 < len(lines):
+            return spelling
+    return None
 
 
 def _is_on_most(pattern: re.Pattern[str], rows: list[str]) -> bool:

@@ -44,7 +44,8 @@ def pick_endings(picker: Picker) -> None:
     kinds = log.kinds
     for region in picker.features.regions:
         rows = [row for row in reversed(region[-400:]) if kinds[row] != k.BLANK]
-        picker.add(rows[:1], ENDING, "the ending", 0, 600)
+        call = [row for row in rows[1:2] if kinds[row] == k.CALL]
+        picker.add(call + rows[:1], ENDING, "the ending", 0, 600)
         telling = [row for row in rows if kinds[row] not in k.ROUTINE and kinds[row] != k.BOILERPLATE]
         last = [row for row in rows[1:3] if row in telling[:3] and log.crowd[row] < CROWD]
         # Where progress lines or a runner close a build, the last thing that it did is its ending.

@@ -70,7 +70,8 @@ DIFF_LINES = ("index ", "@@ ", "+", "-", " ", "new file", "deleted file", "\\ No
 # What differs between two reports of one cause. Any other value makes it another error.
 INCIDENTAL = lazy(
     r"(?m)0x[0-9a-f]{9,}|\([\d.]+ ?m?s\)"  # an address, a duration
-    r"|^(?:[^a-z\n]|[A-Z][a-z]{2}\b|time=){0,40}?\d\d:\d\d:\d\d[.,\d]*"  # the line's own timestamp
+    r"|^(?:[^a-z\n]|[A-Z][a-z]{2}\b|time=){0,40}?\d\d:\d\d:\d\d[.,\d]*"  # the line's own timestamp,
+    r"(?:Z|[+-]\d\d:?\d\d)?\]?"  # with its zone
     r"|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"  # the linker's and make's places
     r"|Require stack:(?s:.*)"  # the way that Node came to a missing module
 )

@@ -8,10 +8,11 @@ from itertools import pairwise
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.reading import CROWD, Reading
 
+_DIGITS = b"0123456789"
 _MIN_CROWD = 20
 _ONE_IN = 12  # or fewer make a value odd
 _MOST_TOWERING, _TOWER = 10, 10
-# Times, versions and numbers with units stay in one piece, and so aren't plain numbers.
+# Times, versions and numbers with units stay in one piece.
 _TO_SPACES = bytes.maketrans(b'=,;"()[]{}', b" " * 10)
 
 
@@ -32,7 +33,7 @@ def _odd_rows(log: Reading, rows: list[int]) -> list[int]:
     fields = map(bytes.split, text.translate(_TO_SPACES).split(b"\n"))
     odd = []
     for column in zip(*fields, strict=False):
-        if not column[0].replace(b".", b"", 1).isdigit():
+        if column[0].translate(None, _DIGITS) == column[0] or column[0].count(b":") > 1:
             continue
         if len(set(column[:_MIN_CROWD])) > 4:
             odd += [rows[at] for at in _towering(column)]

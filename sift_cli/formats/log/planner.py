@@ -17,7 +17,7 @@ from sift_cli.formats.log.clean import Cleaned, parted_by_returns
 from sift_cli.formats.log.features import Features
 from sift_cli.formats.log.outliers import outliers
 from sift_cli.formats.log.picker import KnownNoise, Picker
-from sift_cli.formats.log.rarity import pick_rare, pick_unknown
+from sift_cli.formats.log.rarity import pick_changes, pick_rare, pick_unknown
 from sift_cli.formats.log.reading import Reading
 
 # Tokens for doubtful lines: a share of the input, with a floor. A CI log needs more, since there
@@ -169,6 +169,8 @@ def _pick_unmarked(picker: Picker, job: Job, failed: bool, concluded: bool) -> N
         pick_rare(picker, max(_RARE_AT_LEAST, job.tokens * share))
     else:
         pick_rare(picker, None)
+    if job.tokens <= job.budget:
+        pick_changes(picker)
     if not (concluded or job.tokens > (_SHORT_FAILURE if failed else job.budget)):
         from sift_cli.formats.log.lists import listed_rows
 

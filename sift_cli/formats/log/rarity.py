@@ -94,6 +94,15 @@ def pick_unknown(picker: Picker) -> None:
             picker.add_line(row, BODY, "not known to be noise", scores.RARE_RANK)
 
 
+def pick_changes(picker: Picker) -> None:
+    log = picker.log
+    for row in log.rows_of(k.PLAIN) if not v.CHANGES.isdisjoint(log.frequent) else ():
+        if not v.CHANGES.isdisjoint(log.words_of(row)[:1]):
+            picker.add(
+                (*picker.headings.of_error(row, has_place=True), row), BODY, "a change", scores.LISTED_RANK
+            )
+
+
 def _open_rows(picker: Picker) -> list[int]:
     """Those that nothing has judged yet."""
     log, kinds, pull = picker.log, picker.log.kinds, picker.features.pull

@@ -32,16 +32,18 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
         log.bodies[row].lstrip().startswith(v.SURE_RESULTS) for row in written[-_SAMPLED_ROWS:]
     ):
         return True
-    return _has_events(log, blocks, written, job.careful) or _has_results(log, blocks, written)
+    return _has_events(log, blocks, written, not job.careful and job.tokens > job.budget) or _has_results(
+        log, blocks, written
+    )
 
 
-def _has_events(log: Reading, blocks: list[Block], written: list[int], careful: bool) -> bool:
-    """Records and ledgers have times too, so those alone must be on nearly every line, and only in a pipe."""
+def _has_events(log: Reading, blocks: list[Block], written: list[int], trusts_times: bool) -> bool:
+    """Listings and ledgers have times too, so those alone count only where something must go anyway."""
     within = {row for block in blocks[:_SAMPLED_ROWS] for row in block.rows}
     sample = [row for row in written[:: len(written) // _SAMPLED_ROWS | 1] if row not in within]
     if sum([_has_level(log, row) for row in sample]) > len(sample) * _LEVEL_SHARE:
         return True
-    return not careful and sum([is_event(log, row) for row in sample]) > len(sample) * _TIME_SHARE
+    return trusts_times and sum([is_event(log, row) for row in sample]) > len(sample) * _TIME_SHARE
 
 
 def _has_level(log: Reading, row: int) -> bool:

@@ -75,7 +75,7 @@ _ACTIVITIES = {
         Pulling Pull Retrieving Obtaining http""",
     k.INSTALL: """Installing Unpacking Extracting Uninstalling Pouring update-alternatives inflating
         extracting""",
-    k.BUILD_STEP: """Compiling Building Built Linking Generating Checking checking Consolidate Detecting
+    k.BUILD_STEP: """Compiling Building Built Linking Generating Checking checking Detecting
         Compiled compiling byte-compiling copying adding creating running writing reading Task
         CC CXX LD AR cc c++ gcc g++ clang clang++ libtool ar ranlib cmake gmake
         Fresh Documenting Counting Compressing Enumerating webpack.Progress Configuring CACHED DONE""",
@@ -83,7 +83,7 @@ _ACTIVITIES = {
     k.RUN: "Running",
     k.STEP: """Processing Preparing Selecting Setting Using Attempting Saved Saving Stored Created Adding
         Waiting Verifying Receiving Resolving Reading Scanning Performing Registering Making Looking Check
-        Copying Progress Found Successfully""",
+        Copying Consolidate Progress Found Successfully""",
 }
 ACTIVITY_OF = {word: kind for kind, words in _ACTIVITIES.items() for word in words.split()}
 _PHRASES = {
@@ -91,7 +91,8 @@ _PHRASES = {
     k.INSTALL: """Selecting previously, Preparing to, Preparing metadata, Setting up, Processing triggers,
         Attempting uninstall, Found existing, Successfully uninstalled,
         Created wheel, Stored in, Reading database""",
-    k.BUILD_STEP: "Scanning dependencies, Performing Test, Looking for, Check for, Check size, Making all",
+    k.BUILD_STEP: """Scanning dependencies, Consolidate compiler,
+        Performing Test, Looking for, Check for, Check size, Making all""",
 }
 ACTIVITY_OF_PHRASE = {
     tuple(phrase.split()): kind for kind, text in _PHRASES.items() for phrase in text.split(",")
@@ -134,7 +135,7 @@ FRAME = lazy(
 )
 # Any other frame: an indented place, after at most a few words that name the function.
 BARE_FRAME = lazy(r"(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x.*)?$")
-BARE_FRAME_HINTS, FRAME_MESSAGE = ("/", "node:"), "in "
+BARE_FRAME_HINTS, FRAME_MESSAGE, RAISED = ("/", "node:"), "in ", "': "
 NUMBERED_CALL = lazy(r" +\d+: +(?:0x\w+ - |.*::|\w+$)")
 EXCERPT = lazy(r"[>❯ ]*\d* *[|│](?: |$)|[\^~][\^~\s-]*$")
 # A diff in a log is what a check found wrong.
@@ -163,7 +164,7 @@ ADVICE = (
 # The heading of one test's failure report.
 TITLE = lazy(
     r"_{2,} (?!coverage: ).*\S _{2,}$|_ \S.{50,} _$|-{3,} \S+ stdout -{3,}$"
-    r"|\s*(?:● (?!Console)|\d{1,3}\) \S|--- FAIL|not ok )"
+    r"|\s+● (?!Console)|● .*(?: › |failed to run)|\s*(?:\d{1,3}\) \S|--- FAIL|not ok )"
     r"|(?:FAIL|ERROR): \S+ \(| FAIL  \S+ > |\s*(?:Failure|Error):$"
 )
 TITLE_STARTS = ("FAIL", "ERROR:", "not ok", "Failure:", "Error:", "_", "●", "---")
@@ -189,6 +190,9 @@ CONCLUSIONS = (
 )  # fmt: skip
 
 NO_TESTS = "?   \t"  # a Go package that has none
+
+# What a run did to things that exist. Each such line names one, however many there are.
+CHANGES = spellings("changed deleted deleting removed removing destroyed dropped renamed replaced would")
 
 # Results that look alike and are still each wanted.
 MEASUREMENTS = (" ns/op", " ns/iter", " ops/sec")

@@ -28,7 +28,7 @@ ERROR_WORDS = spellings(
     """error errors err fatal fail fails failed failure failures failing panic panicked exception
     traceback abort aborted aborting segfault segmentation critical crit emerg emergency severe crash
     crashed killed deadlock errored 错误 失败 fehler erreur ошибка"""
-) | frozenset("✗ ✘ ✖ ✕ × ❌ ⨯ ● 💥 SIGSEGV SIGABRT SIGKILL SIGBUS OOM OOMKilled ALERT RACE".split())
+) | frozenset("✗ ✘ ✖ ✕ × ❌ ⨯ 💥 SIGSEGV SIGABRT SIGKILL SIGBUS OOM OOMKilled ALERT RACE".split())
 # These may or may not mean a failure.
 TROUBLE_WORDS = spellings(
     """cannot can't couldn't unable denied refused rejected invalid illegal missing unexpected
