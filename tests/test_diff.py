@@ -339,3 +339,20 @@ def test_only_a_name_in_a_changed_line_narrows_a_diff():
         "review the change to get_connection",
     ):
         assert view(data, "-q", query).count("= fetch(") == 48
+
+
+@pytest.mark.parametrize(
+    ("path", "usual", "odd"),
+    [
+        ("uv.lock", 'source = { registry = "https://index.example/simple" }', 'source = { path = "../odd" }'),
+        ("flake.lock", '        "owner": "acme",', '        "owner": "odd",'),
+    ],
+)
+def test_a_lock_file_shows_a_new_source_that_has_no_address(path, usual, odd):
+    def packages(version, changed):
+        entries = [[f'name = "p{n}"', f'version = "{version}"', usual, *[""] * 8] for n in range(40)]
+        entries[23][2] = changed
+        return [line for entry in entries for line in entry]
+
+    text = sift_text(change(path, packages("1.0", usual), packages("1.1", odd))).text
+    assert f"+{odd}" in text and 'version = "1.1"' not in text.replace('version = "1.1"', "", 1)

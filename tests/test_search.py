@@ -174,3 +174,24 @@ def test_what_a_command_found_stays_whole_while_it_fits(seed):
     blocks.insert(rng.randrange(len(blocks)), f"{rng.choice(folders)}/odd.js:77:{odd}\n")
     text = sift_text("".join(blocks), command="grep -rn load_config .").text
     assert with_paths(text) == "".join(blocks)
+
+
+def test_a_sample_of_the_hits_that_match_says_how_many_do():
+    text = "".join(
+        f"src/m{n % 40}.py:{n + 1}:    pay(order_{n}, '{'sale' if n % 4 else 'refund'}')\n"
+        for n in range(4000)
+    )
+    shown = sift_text(text, "refund").text
+    assert '[... 1000 of 4000 hits match "refund"]' in shown
+    assert max(map(int, re.findall(r"hits in (\d+) files", shown))) == 40
+
+
+@pytest.mark.parametrize(
+    "finding",
+    [
+        "docs/p{0}.md:{1}:81 MD013/line-length Too long",
+        "img{0}/Dockerfile:{1} DL3008 warning: Pin the versions",
+    ],
+)
+def test_findings_with_a_rule_after_their_place_are_no_hits(finding):
+    assert sift_text("".join(finding.format(n // 5, n + 1) + "\n" for n in range(60))).type == "log"

@@ -7,6 +7,8 @@ import pytest
 from recorded import recordings
 from support import FIXTURES, gaps, key_of, passes, sift, view
 
+from sift_cli import sift_text
+
 TEXT = FIXTURES / "text"
 GUIDE = (TEXT / "guide.md").read_text()
 HARBOUR = (TEXT / "harbour-en.txt").read_text()
@@ -233,6 +235,19 @@ def test_restructured_text_underlines_with_any_sign(sign):
     ).replace("Room 713 has a new lamp", "The zeppelin is gone")
     text = view("=======\nChanges\n=======\n\n" + notes, "-q", "zeppelin", "--path", "NEWS.rst")
     assert f"2.71.0\n{sign * 6}\n" in text and "Changes" in text and "Room 300" not in text
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["**{}**", "== {}", "=head2 {}", "\\section{{{}}}", "Release {} (May 2024)", "[{}] - 2024-05-01", "v{}:"],
+)
+def test_an_answer_keeps_its_heading_in_other_markup_or_none(title):
+    notes = "".join(
+        title.format(f"2.{n}.0") + "\n\n" + "".join(f"- Room {n}{m} has a lamp.\n" for m in range(5)) + "\n"
+        for n in range(90)
+    ).replace("Room 713 has a lamp", "The zeppelin is gone")
+    text = sift_text(notes, "zeppelin", "NEWS").text
+    assert title.format("2.71.0") in text and "zeppelin" in text and "Room 300" not in text
 
 
 def test_a_text_that_a_command_printed_keeps_its_repeats():

@@ -28,10 +28,16 @@ _VERSION = lazy(r'\s*"?version"?(?::| =|) "?=*(v?\d[^"\s,]*)"?,?$')
 # They look like names, but belong to the package above them.
 _FIELDS = frozenset(
     """dependencies devDependencies peerDependencies optionalDependencies peerDependenciesMeta requires
-    engines funding bin source dist require require-dev autoload extra support suggest""".split()
+    engines funding bin source dist require require-dev autoload extra support suggest
+    locked original inputs""".split()
 )
 _SOURCE = lazy(
     r"""(?<![\w+])([a-z][a-z+]{1,20}://|git@|github:|file:|link:)(?:[^\s"'/@]*@)?([\w.:-]*)([^\s"'#?,}]*)"""
+)
+# Nix, uv, Poetry, Pipenv and pub can name a source without an address.
+_PLACE = lazy(
+    r"""\s*(?:(?:source|resolution)(?: =|:) \{ ?)?"""
+    r""""?(owner|repo|path|directory|editable|virtual|remote|url)"?(?::| =) "?([^\s",}]+)"""
 )
 # Addresses that nothing is installed from. Funding has a `url`, which elsewhere is followed by a file.
 _ABOUT = lazy(
@@ -138,7 +144,8 @@ def _source(text: str) -> str:
     """A registry's address, or a repository's, or a folder."""
     found = _SOURCE.search(text) if ":" in text and not _ABOUT.match(text) else None
     if not found:
-        return ""
+        place = None if "://" in text else _PLACE.match(text)
+        return f"{place[1]} {place[2]}" if place else ""
     scheme, host, path = found.groups("")
     if "git" in scheme or "git" in host:
         return scheme + host + "/".join(path.split("/")[:3])

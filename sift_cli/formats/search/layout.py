@@ -82,7 +82,12 @@ class _Layout:
         plan = self.sparse.plan(self._anchors, self._describe, self._row)
         plan.allowance = _GENERATED_TOKENS
         plan.width = _LONG_ROW
+        if self.crowded and self.job.query and not self.job.guessed:
+            plan.remarks = matches.counts(self._hit_lines(), self.job.query, self.job.budget)
         return plan
+
+    def _hit_lines(self) -> list[str]:
+        return list(compress(self.lines, map(HIT.__eq__, self.results.kinds)))
 
     def _want_names(self) -> None:
         """A heading for each file, or where those would crowd out the hits, an outline of them all."""
@@ -237,7 +242,7 @@ class _Layout:
         here, beyond = kinds.count(HIT, start, cut), kinds.count(HIT, cut, end)
         notes = [counted(here, "hit")] if here else []
         if beyond:
-            notes.append(_hits_in(beyond, last - first))
+            notes.append(_hits_in(beyond, len({file.path for file in self.files[first:last] if file.hits})))
         return ", then ".join(notes)
 
 

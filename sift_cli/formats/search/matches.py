@@ -6,11 +6,13 @@ from collections import Counter
 
 from sift_cli.core.patterns import lazy, lowered
 from sift_cli.core.plan import Span
+from sift_cli.core.ranking import Query
 
 _WORD = lazy(r"\w{3,60}")
 _MOST_TERMS = 4
 _MOST_SPANS = 3
 _MARGIN = 70
+_TOKENS_OF_A_HIT = 40  # with its heading and its gap
 # A quick sieve for results too many to try the full pattern on. It starts after the path.
 KEYWORD = lazy(
     r"[\d:]*+\s*+(?:[a-z]++ ){0,2}(?:def|class|func|function|fn|fun|struct|type|interface|#define) "
@@ -60,3 +62,17 @@ def clip(row: str, words: list[str]) -> list[Span]:
             spans.append((max(0, at - _MARGIN), min(len(row), at + len(word) + _MARGIN)))
             at = lower.find(word, spans[-1][1])
     return [(0, 30 if spans else 240), *spans]
+
+
+def counts(hits: list[str], query: Query, budget: float) -> list[str]:
+    """How many hits hold the query's words, where the view may have room for only some of them."""
+    words = query.exact or [word for word in _WORD.findall(query.text) if Query(word)]
+    if len(words) > _MOST_TERMS:
+        return []
+    holders = list(map(str.lower, hits))
+    for word in map(str.lower, words):
+        holders = [text for text in holders if word in text]
+    if not budget / _TOKENS_OF_A_HIT < len(holders) < len(hits):
+        return []
+    quoted = " and ".join([f'"{word}"' for word in words])
+    return [f"[... {len(holders)} of {len(hits)} hits match {quoted}]"]

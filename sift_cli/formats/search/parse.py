@@ -19,7 +19,8 @@ _PLACE_AFTER_PATH = lazy(r"([-:])\d{1,9}\1")
 _FIRST_HIT = lazy(r"[^\s:<]+:(?:\d+:|\S|  )")
 _DASH = lazy("-")
 # Compilers and linters leave one space after the place. A file's own lines hardly ever start so.
-_MESSAGE = lazy(r"(?:\d+:)? [^\s*]")
+# Others go on after a number with a level or a rule's code.
+_MESSAGE = lazy(r"(?:\d+:)? [^\s*]|\d+ (?:(?:- )?(?:error|warning|info)|[A-Z]{1,4}\d{3})")
 _MOST_AROUND = 12  # lines that a host or a pager may put before or after the results
 _NOTICE = ("grep: ", "rg: ", "Binary file ")
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from sift_cli.core.detect import Sample
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, Job, Plan, Unit
@@ -9,10 +11,11 @@ from sift_cli.core.source import Source
 from sift_cli.formats.code.sniff import WRITTEN_SENTENCE
 from sift_cli.formats.shared.error_words import ERROR_LABELS, LEVEL_STEMS
 from sift_cli.formats.shared.stretches import stretches
-from sift_cli.formats.text.styling import is_ruler, unstyled
+from sift_cli.formats.text.styling import is_release, is_ruler, unstyled
 
 _SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc")
 _NAMES = ("readme", "license", "licence", "copying", "changelog", "changes", "news", "contributing")
+_BULLETS = ("- ", "* ")
 _LOOKED_AT = 400
 _OPENING_LINES = 6
 _LONGER_UNDERLINE = 4  # a test runner's rulers are much longer than the line above them
@@ -69,6 +72,7 @@ def _is_prose(lines: list[str]) -> bool:
     worded = [line for line in distinct if _is_worded(line) and not line.startswith(comments)]
     size = sum(map(len, worded))
     share = size / (sum(map(len, distinct)) or 1)
+    marks += _releases(written)
     if marks >= 3 and share >= (0.3 if marks < len(written) / 10 else 0.12):
         return True
     # A report or a request opens with its author's words, whatever is pasted below them.
@@ -104,6 +108,12 @@ def _outside_markup(lines: list[str]) -> tuple[list[str], int]:
             marks += 1 if _is_marked_up(text, marks) else 0
             written.append(_LINK_OR_CODE.sub("", text[:2000]))
     return written, marks
+
+
+def _releases(written: list[str]) -> int:
+    """How many lines name a version above a list, as in a changelog."""
+    above = [line for line, below in pairwise(written) if below[:2] in _BULLETS and line[:2] not in _BULLETS]
+    return sum(map(is_release, above))
 
 
 def _is_marked_up(text: str, marks: int) -> bool:

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sift_cli.core.patterns import lazy
-from sift_cli.formats.text.styling import is_ruler
+from sift_cli.formats.text.styling import is_release, is_ruler
 
 HEADING, PROSE, CODE, TABLE = range(4)
 WRAP_LIMIT = 200  # no one wraps text wider than this, so a longer line is a paragraph by itself
 
 _FENCE = lazy(r"(`{3,}+)[^`]*$|(~{3,}+)")
 _ATX = lazy(r"(#{1,6})[ \t]")
+# AsciiDoc and wikis, Org, POD and LaTeX. The length of the first group that matches tells the level.
+_MARKED = lazy(r"(={1,5}) \w|(\*{2,5}) \w[^*]*$|=head(\d) |\\((?:sub){0,2})section\*?\{")
+_BOLD = lazy(r"(\*\*|__)[^*]{1,60}(?<![.!])\1:?\s*$")
 ITEM = lazy(r"[-*+•][ \t]|\d{1,3}[.)][ \t]|--?\w|\[[^\]]{1,80}\]: ")
 
 
@@ -92,11 +95,23 @@ def _heading(rows: list[str], at: int) -> Block | None:
     below = rows[at + 1].rstrip() if at + 1 < len(rows) else ""
     if _underlines(below, row) and not row.startswith(("```", "~~~")):
         return Block(HEADING, at, at + 2, 1 if below[0] == "=" else 2)
+    if level := _level_of_title(row, below):
+        return Block(HEADING, at, at + 1, level)
     # Manual pages and help have "OPTIONS" or "Options:" above indented text.
     titled = row.isupper() or (row.endswith(":") and row.count(" ") < 4)
     if titled and row[0].isalpha() and len(row) < 50 and below.startswith((" ", "\t")):
         return Block(HEADING, at, at + 1, 6)
     return None
+
+
+def _level_of_title(row: str, below: str) -> int:
+    """Of a heading in another markup or in none, or 0. It must stand by itself."""
+    if below and not ITEM.match(below.lstrip()):
+        return 0
+    if marked := _MARKED.match(row):
+        signs, stars, digit, subs = marked.groups("")
+        return int(digit) if digit else len(signs or stars) or subs.count("sub") + 1
+    return 5 if is_release(row) else 6 if _BOLD.match(row) else 0
 
 
 def _underlines(below: str, title: str) -> bool:
