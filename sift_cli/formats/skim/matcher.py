@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from threading import Thread
+from functools import cache, partial
+from itertools import chain, islice, pairwise
 
 import re2
 
@@ -12,7 +13,12 @@ from sift_cli.core.patterns import Needles
 from sift_cli.formats.skim.labels import ALARMS, alarms
 from sift_cli.formats.skim.patterns import REST, SEPARATORS, Pattern, one_of
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 _WORTH_A_THREAD, _FEW_UNMATCHED = 300_000, 30  # bytes, and lines in the block before
+_BLOCKS_BEFORE_A_THREAD, _PARTS = 6, 6
 _OPTIONS = re2.Options()
 _OPTIONS.encoding = re2.Options.Encoding.LATIN1
 _OPTIONS.max_mem = 48 << 20
@@ -24,7 +30,7 @@ class Matcher:
     def __init__(self, learnt: Iterable[Pattern] = ()) -> None:
         patterns = list(learnt)
         self._run = re2.compile(b"(?:%s)*" % one_of(patterns) if patterns else b"", _OPTIONS).match
-        self._is_settled = False
+        self._settled_blocks = 0
         re2.purge()  # or its cache would hold on to each earlier automaton
         # RE2 costs too much for each match, so lines that are counted are found by `re`.
         self.labels = labels = sorted({pattern.label for pattern in patterns} - {""})
@@ -42,20 +48,25 @@ class Matcher:
 
     def search(self, data: bytes, most: int) -> tuple[list[int], list[int]]:
         """The offsets of the first lines that no pattern matches, and of error words under a wildcard."""
-        later: list[list[int]] = []
-        thread, middle = None, len(data)
-        if self._is_settled and len(data) >= _WORTH_A_THREAD:
-            # RE2 lets go of the interpreter's lock, so a second core can take the larger part.
-            middle = data.index(b"\n", len(data) * (4 if self._has_wildcards else 5) // 10) + 1
-            thread = Thread(target=lambda: later.append(self._unmatched(data, middle, len(data), most)))
-            thread.start()
-        found = self._unmatched(data, 0, middle, most)
-        hidden = alarms(data, self._alarms) if self._has_wildcards else []
-        if thread:
-            thread.join()
-            found = (found + later[0])[:most]
-        self._is_settled = len(found) < min(most, _FEW_UNMATCHED)
+        if self._settled_blocks < _BLOCKS_BEFORE_A_THREAD or len(data) < _WORTH_A_THREAD:
+            found, hidden = self._unmatched(data, 0, len(data), most), self._hidden_alarms(data)
+        else:
+            found, hidden = self._search_in_parts(data, most)
+        self._settled_blocks = self._settled_blocks + 1 if len(found) < min(most, _FEW_UNMATCHED) else 0
         return found, hidden
+
+    def _search_in_parts(self, data: bytes, most: int) -> tuple[list[int], list[int]]:
+        """RE2 lets go of the interpreter's lock, so a second core can take as many parts as it gets to."""
+        cuts = [data.index(b"\n", len(data) * part // _PARTS) + 1 for part in range(1, _PARTS)]
+        tasks = [partial(self._unmatched, data, *span, most) for span in pairwise([0, *cuts, len(data)])]
+        futures = [_helper().submit(task) for task in tasks]
+        hidden = self._hidden_alarms(data)
+        own = {part: tasks[part]() for part in reversed(range(_PARTS)) if futures[part].cancel()}
+        parts = [own[part] if part in own else futures[part].result() for part in range(_PARTS)]
+        return list(islice(chain.from_iterable(parts), most)), hidden
+
+    def _hidden_alarms(self, data: bytes) -> list[int]:
+        return alarms(data, self._alarms) if self._has_wildcards else []
 
     def _unmatched(self, data: bytes, at: int, end: int, most: int) -> list[int]:
         found: list[int] = []
@@ -91,3 +102,10 @@ def _by_error_word(patterns: list[Pattern], label: str) -> re.Pattern[bytes] | N
             edge = b"[%s\\n]" % SEPARATORS
             return re.compile(rb"%s(?<=%s%s)(?=%s).*" % (word, edge, word, edge))
     return None
+
+
+@cache
+def _helper() -> Executor:
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(1)
