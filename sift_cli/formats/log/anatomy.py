@@ -10,7 +10,7 @@ from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import has_any
-from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.reading import CROWD, Reading
 
 BRIEF, USUAL, FULL = range(3)  # how much of a block is essential
 _MARKED = layouts.MARKED_MESSAGE + " "
@@ -18,6 +18,7 @@ _SHORT_MESSAGE_ROWS, _MESSAGE_ROWS, _FULL_MESSAGE_ROWS = 12, 30, 40
 _PROJECT_FRAMES, _FEW_PROJECT_FRAMES = 9, 5
 _CRASH_FRAMES = 5  # with no exception to go by, these say what was going on
 _FOREIGN_FRAMES = 3  # of a trace that never enters the project
+_ADVICE_WORDS = 14
 _PASSAGE = 5  # rows
 _QUOTE = 50  # characters
 
@@ -202,7 +203,7 @@ class Anatomy:
         """A long message keeps its start, its end, its errors and what a diff in it changes."""
         log, rows = self._log, self.message
         if self.place and self._detail != FULL and self.block.kind == k.ERROR:
-            rows = self._without_steps(rows)
+            rows = [row for row in self._without_steps(rows) if not self._is_stock_advice(row)]
         if len(rows) <= (_FULL_MESSAGE_ROWS if self._detail == FULL else _SHORT_MESSAGE_ROWS):
             return rows
         rows = self._without_shown(rows)
@@ -251,6 +252,17 @@ class Anatomy:
         }
         return [row for row in rows if row not in steps]
 
+    def _is_stock_advice(self, row: int) -> bool:
+        """A long sentence that earlier errors had too, but for the words and numbers of this one's head."""
+        log = self._log
+        words = log.bodies[row].split()
+        if len(words) < _ADVICE_WORDS or log.crowd[row] < CROWD:
+            return False
+        advice = " ".join([word for word in words if word not in log.bodies[self.block.head]])
+        is_old = advice in self._shown
+        self._shown.add(advice)
+        return is_old
+
     def _is_diagnostic(self, row: int) -> bool:
         return self._log.kinds[row] == k.ERROR and bool(v.DIAGNOSTIC.search(self._log.bodies[row]))
 
@@ -267,7 +279,7 @@ class Anatomy:
             or bodies[row].partition("| ")[2].startswith(layouts.SPAN_START)
         ]
         labels = [row for row in marks if any(map(str.isalpha, bodies[row]))]
-        if self._detail == BRIEF and not labels and (self.place or self.own_frame):
+        if self._detail == BRIEF and not labels and self.place and self.block.kind != k.TITLE:
             return []
         return (pointed or quoted[:4])[:6] + labels[:8]
 

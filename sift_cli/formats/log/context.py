@@ -70,6 +70,26 @@ def _headings_of_passes(log: Reading) -> Learned:
     return found
 
 
+def _around_passes(log: Reading) -> Learned:
+    """The heading of a group in which all passed, and the details under a pass."""
+    if sum([log.text.count("\n" + start) for start in layouts.PASS_HEADINGS]) < CROWD:
+        return {}
+    kinds, bodies, found = log.kinds, log.bodies, {}
+    heading, is_green = -1, False
+    for row, kind in enumerate(kinds):
+        if bodies[row].startswith(layouts.PASS_HEADINGS):
+            if is_green and heading >= 0:
+                found[heading] = k.STARTED
+            heading, is_green = row if kind in _UNMARKED else -1, False
+        elif kind == k.PASSED:
+            is_green = True
+        elif is_green and bodies[row].lstrip().startswith(layouts.PASS_DETAILS):
+            found[row] = k.STARTED
+        elif kind not in (k.BLANK, k.SKIPPED, k.STARTED):
+            heading, is_green = -1, False
+    return found
+
+
 def _heads_group(log: Reading, row: int) -> bool:
     return 0 < log.indent(row) == log.indent(row + 1) - layouts.GROUP_INDENT
 
@@ -210,6 +230,7 @@ PASSES = (
     _announcements,
     _passed_suites,
     _headings_of_passes,
+    _around_passes,
     _odd_routine,
     _diagnostics,
     _underlined_source,

@@ -22,6 +22,7 @@ _FEW_TESTS, _FEW_TESTS_IN_CI = 2, 10  # up to this many keep every line that nam
 _PROBE_REACH = 30  # a probe this few rows above an error may be its cause
 # Scores of EXTRA units, which fall with each look-alike.
 _REPEAT, _CONTEXT, _IN_PASSED_STEP = 0.8, 0.5, 0.5
+_SHORT_STEP = 120  # characters; a compiler's whole command line says no more than its error
 _LOGGED_RANK = -2.5
 _ELSEWHERE = "the same error elsewhere"
 
@@ -209,13 +210,20 @@ class Failures:
             if not picker.plan.by_product:
                 picker.library_frames.update(anatomy.library_frames)
         if not is_test or not test or not test.reports:
-            self._pick_surroundings(block, alike, rank)
+            self._pick_surroundings(block, alike, rank, is_test or anatomy.has_place)
 
-    def _pick_surroundings(self, block: Block, alike: int, rank: float) -> None:
+    def _pick_surroundings(self, block: Block, alike: int, rank: float, has_place: bool) -> None:
         kinds, head = self.log.kinds, block.head
         if not alike and block.kind != k.TITLE and k.FRAME in kinds[head : block.rows.stop]:
             before = [row for row in range(max(0, head - 2), head) if kinds[row] == k.PLAIN]
             self.picker.add(before[-1:], BODY, "the last line before a crash", rank, 240)
+        elif (
+            head
+            and not self._causes
+            and kinds[head - 1] in k.ACTIVITIES
+            and len(self.log.rows[head - 1]) <= _SHORT_STEP
+        ):
+            self.picker.add((head - 1,), BODY, "the last step before an error", rank)
         if alike < _FEW_PLACES:
             self.picker.features.attract_around(min([head, *block.lead]), block.rows.stop)
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from functools import cached_property
+from itertools import takewhile
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log.reading import CROWD, Reading
 
 _MOST_PARENTS = 4
+_MOST_ITEMS, _LONGEST_ITEM = 8, 60
 _SECTION_REACH, _FILE_REACH = 2000, 200  # in rows
 _FEWEST_RECORDS = 3
 _SECTION_STARTS = (*layouts.SECTIONS, *layouts.LIKELY_SECTIONS, *layouts.SECTION_ENDS)
@@ -32,6 +34,18 @@ class Headings:
                 break
             found.insert(0, row)
         return found
+
+    def list_under(self, row: int) -> list[int]:
+        """The rows that are indented under this one, if they are few and short."""
+        log = self._log
+        below = [
+            at for at in range(row + 1, min(len(log.rows), row + _MOST_ITEMS + 4)) if log.kinds[at] != k.BLANK
+        ]
+        items = list(
+            takewhile(lambda at: log.kinds[at] == k.PLAIN and log.indent(at) > log.indent(row), below)
+        )
+        is_short = len(items) < min(len(below), _MOST_ITEMS + 1)
+        return items if is_short and all(len(log.bodies[at]) <= _LONGEST_ITEM for at in items) else []
 
     def of_error(self, row: int, has_place: bool) -> list[int]:
         """The section that was open, and for an error that names no file, the file."""

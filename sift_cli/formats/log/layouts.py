@@ -6,6 +6,8 @@ from sift_cli.core.patterns import lazy
 
 # Passing tests.
 TICKS = ("✓ ", "✔ ")
+PASS_HEADINGS = ("# ", "TASK [")  # of a group of results that aren't indented
+PASS_DETAILS = ("---", "...", "duration_ms: ", "type: '")  # under a pass in TAP
 GROUP_INDENT = 2  # by which a group of ticked tests stands to their left
 # unittest gives a test with a docstring a line of its own.
 DOCUMENTED_TEST, DOCUMENTED_HINT = lazy(r"\w+ \([\w.]+\)$"), " ... ok"

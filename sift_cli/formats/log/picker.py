@@ -61,9 +61,16 @@ class Picker:
             units += [Unit((row,), tier, why, score, evidence.focus(lines[row], width)) for row in long]
 
     def add_line(self, row: int, tier: int, why: str, score: float = 0, width: int = 500) -> None:
-        """A line comes with those that it is indented under."""
-        is_indented = self.log.bodies[row][:1] in " \t"
-        self.add((*self.headings.parents(row), row) if is_indented else (row,), tier, why, score, width)
+        """A line comes with those that it is indented under, and with a short list that it introduces."""
+        body = self.log.bodies[row]
+        parents = self.headings.parents(row) if body[:1] in " \t" else ()
+        self.add(
+            (*parents, row, *(self.headings.list_under(row) if body.endswith(":") else ())),
+            tier,
+            why,
+            score,
+            width,
+        )
 
     def add_passages(self, rows: Sequence[int], why: str, score: float, tier: int = EXTRA) -> None:
         """Adjacent rows stay or go together. Those further on are worth less."""

@@ -25,6 +25,8 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
     if job.role == BY_PRODUCT or job.type_given or (job.path or "").endswith(v.LOG_SUFFIX):
         return True
     written = [row for row, kind in enumerate(log.kinds) if kind != k.BLANK]
+    if any(_runs_work(log.bodies[row]) for row in written[:3]):
+        return True
     noise = sum(map(_SURE_NOISE.__contains__, log.kinds))
     if noise >= max(_FEWEST_SIGNS, len(written) * _NOISE_SHARE):
         return True
@@ -34,6 +36,17 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
         return True
     return _has_events(log, blocks, written, not job.careful and job.tokens > job.budget) or _has_results(
         log, blocks, written
+    )
+
+
+def _runs_work(body: str) -> bool:
+    """A package manager's banner names the script."""
+    words = body.split()
+    return (
+        body.startswith(runners.SCRIPT)
+        and len(words) > 2
+        and "@" in words[1]
+        and words[2].startswith(runners.WORK_SCRIPTS)
     )
 
 

@@ -46,7 +46,7 @@ ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by", "npm error code 
 
 LEVELS = spellings("info error err warn warning npm debug")
 MILD_LEVELS = spellings("info debug")
-QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS")
+QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS", "installing ")
 PASS_FIRST = frozenset(
     "ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT NAME Start Subtest".split()
 )
@@ -213,7 +213,7 @@ CUE_WORDS = frozenset({PERCENT, MAKE_WORD}).union(
 
 # Signs that text is a log of work: a time or a level early in its lines, a count of steps, or a result.
 TIME = lazy(r"\d:\d\d:\d\d")
-EVENT_LEVELS = frozenset("INFO DEBUG TRACE WARN WARNING ERROR NOTICE".split())
+EVENT_LEVELS = frozenset("INFO DEBUG TRACE WARN WARNING ERROR NOTICE LOG".split())
 SURE_RESULTS = (
     "test result:",
     "Test Suites:",
@@ -228,7 +228,7 @@ EVENT = lazy(
 )
 DIAGNOSTIC = lazy(
     r"(?i)[\d)]:? (?:- )?(?:fatal )?(?:error|warning)\b|^(?:error|warning)(?:\[\w+\])?: "
-    r"|\w:\d+:\d+: |\d:\d+  |^>> Issue: | error near line \d"
+    r"|\w:\d+:\d+: |\d:\d+  |^>> Issue: | error near line \d|^\W{0,3}\[(?:error|warning)\]"
 )
 RESULT_COUNT = lazy(
     r"\d (?:\w+ )?(?:passed|failed|failures?)(?:,| and) \d|\d (?:specs?|examples?), \d|ERROR SUMMARY: "
