@@ -16,6 +16,7 @@ _ANNOUNCES = lazy(
     r"(?i)(?:(?:thought|now|next|first|then|finally|so|ok(?:ay)?|good|great|perfect|excellent)\b[ ,.:!]*)*"
     r"(?:$|(?:let me|let['’]s|i(?:['’]ll| will| need to| should|['’]m going to)) (?:also |now |first |just )*"
     r"(?:check|look|read|see|run|search|find|verify|examine|inspect|try|start|view|explore|test|update|add|fix)\b"
+    r"|let me (?:also |now )*(?:complete|move|mark|make|create|write|apply|implement|continue|build|get|do)\b"
     r"|i (?:now )?(?:have|understand) (?:a |the )(?:good|full|clear|complete))"
 )
 _LONGEST = 500

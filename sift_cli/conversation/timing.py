@@ -17,8 +17,8 @@ from sift_cli.settings import Settings
 
 REPLIES_BETWEEN = 7  # two compactions, at least
 # A conversation that has cost little has little to win, and much to lose. A large one can't wait.
-REPLIES_BEFORE, LARGE = 22, 80_000
-EXTENDED_TOKENS, EXTENDED_REPLIES = 16_000, 28
+REPLIES_BEFORE, LARGE = 19, 80_000
+EXTENDED_TOKENS, EXTENDED_REPLIES = 20_000, 30
 
 # What a digest usually takes, beside the user's words and the newest results.
 _CALL_TOKENS, _QUOTED_TOKENS, _QUOTED_IN_A_SEQUEL = 30, 7000, 1000
