@@ -332,3 +332,11 @@ def test_a_digest_that_is_still_cached_is_extended(pause, extended, monkeypatch,
     shutil.rmtree(stash)
     sift_request(talk.turn("ok").body, compact=True, stash_dir=stash)
     assert all(retrieve(key, stash_dir=stash) for key in KEY.findall(digest))
+
+
+def test_screenshots_count_towards_the_size():
+    talk = Talk("anthropic")
+    for page in range(70):
+        talk.turn([PICTURE], "screenshot", page=page)
+    result = sift_request(talk.body, compact=True)
+    assert result.compacted and json.dumps(result.body).count('"image"') == 1

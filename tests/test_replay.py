@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from bodies import log
 from support import ROOT, sift
+from terminal import on_terminal
 
 TRANSCRIPTS = ROOT / "tests" / "transcripts"
 MODEL = "claude-opus-5-5"
@@ -146,6 +147,11 @@ def test_the_report_for_people_shows_text_as_text(tmp_path):
     shown = sift("replay", save(tmp_path / "t.jsonl", claude_code(steps)), TRANSCRIPTS).stdout.decode()
     assert shown.startswith("3 conversations, ") and "\x1b" not in shown
     assert "line 5 used `test_hidden_rounding`, from line 4 ([bold]run: pytest)" in shown
+
+
+def test_a_terminal_shows_progress():
+    shown = on_terminal("replay", TRANSCRIPTS)
+    assert "Replaying" in shown and "2/2" in shown and "without sift" in shown
 
 
 def test_other_files_are_refused(tmp_path):

@@ -14,16 +14,13 @@ class Archive:
     def __init__(self, passages: list[Passage], stash: Stash) -> None:
         self._stash = stash
         self.keys: dict[Passage, str] = {}
-        self.first_lines: dict[Passage, int] = {}
         self.all_keys: list[str] = []
-        sections, line = [], 1
+        sections = []
         for passage, key in zip(passages, self._put([each.text for each in passages]), strict=True):
-            self.keys[passage], self.first_lines[passage] = key, line
+            self.keys[passage] = key
             attached = self._put([as_text(each) for each in passage.attachments])
             rows = [f"=== {_title(passage)} {marker(key)}".rstrip(), passage.text]
             sections.append("\n".join([*rows, *(f"=== attachment {marker(each)}" for each in attached), ""]))
-            line += sections[-1].count("\n")
-        self.lines = line - 1
         [self.key] = self._put(["".join(sections)])
 
     def _put(self, texts: list[str]) -> list[str]:

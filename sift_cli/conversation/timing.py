@@ -18,12 +18,14 @@ from sift_cli.settings import Settings
 REPLIES_BETWEEN = 7  # two compactions, at least
 # A conversation that has cost little has little to win, and much to lose. A large one can't wait.
 REPLIES_BEFORE, LARGE = 19, 80_000
+# Past these, so much of a digest is out of date that it is written anew.
 EXTENDED_TOKENS, EXTENDED_REPLIES = 20_000, 30
 
 # What a digest usually takes, beside the user's words and the newest results.
 _CALL_TOKENS, _QUOTED_TOKENS, _QUOTED_IN_A_SEQUEL = 30, 7000, 1000
 # What the agent usually fetches again: some in any case, more amid edits, and a share of its open reads.
 _FETCHED, _FETCHED_AMID_EDITS, _FETCHED_FOR_EACH_CHAR, _MOST_FETCHED = 4000, 3000, 0.043, 15_000
+_PICTURE_TOKENS = 1200  # about a screenshot
 _SAMPLE = 8192
 
 
@@ -39,13 +41,14 @@ class Moment(NamedTuple):
 
 
 def tokens_in(messages: Sequence[Message]) -> int:
-    """Without what stays in force, and without attachments."""
+    """Without what a digest keeps in any case: instructions, and the user's attachments."""
     texts = []
     for message in messages:
         if message.role != "system":
             texts += [*message.texts, *message.thoughts, *[result.text for result in message.results]]
             texts += [str(call.arguments) for call in message.calls]
-    return estimate("\n".join(texts), _SAMPLE)
+    pictures = sum([len(message.result_attachments) for message in messages])
+    return estimate("\n".join(texts), _SAMPLE) + _PICTURE_TOKENS * pictures
 
 
 def decision(history: History, work: Work, moment: Moment, settings: Settings) -> tuple[Decision, Lines]:
@@ -54,17 +57,15 @@ def decision(history: History, work: Work, moment: Moment, settings: Settings) -
     prices = prices_for(history.model, settings, history.cache_seconds)
     lines = lines_by_price(prices, rewritten, unchanged, _fetched_again(history, work), settings)
     expired = moment.silence > lifetime(history)
-    newest = messages[history.answered_messages :]
+    hurry = expired or settings.number("compact.allow") is not None
+    newest = [message for message in messages[history.answered_messages :] if message.role == "user"]
     facts = work.facts(moment.size, rewritten + unchanged)._replace(
-        too_soon=_is_too_soon(
-            messages, moment, hurry=expired or settings.number("compact.allow") is not None
-        ),
+        too_soon=_is_too_soon(messages, moment, hurry),
         expired=expired,
-        prompted=any(message.prompt() for message in newest if message.role == "user"),
+        prompted=any(message.prompt() for message in newest),
     )
-    if facts.finished == "commit" and any(
-        "commit" in line for call in _newest_calls(history) for line in call.commands
-    ):
+    commands = [line for call in _newest_calls(history) for line in call.commands]
+    if facts.finished == "commit" and any("commit" in line for line in commands):
         facts = facts._replace(finished="")  # many conversations end here; see first whether this one goes on
     return decide(facts, lines), lines
 

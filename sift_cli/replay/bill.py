@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sift_cli.calls import policy
+from sift_cli.calls import effects, policy
 from sift_cli.calls.call import ToolCall
 from sift_cli.conversation import arguments
 from sift_cli.conversation.history import History, Message, Result
@@ -212,5 +212,7 @@ def _preamble(saved: Saved) -> int:
 
 def _source(call: ToolCall) -> str:
     """A shell goes by the program that it ran."""
-    program = policy.described(call, Options()).program if call.commands else None
+    program = (
+        policy.described(call, Options()).program if call.commands and not effects.is_edit(call) else None
+    )
     return f"{call.tool}: {program}" if program and program != call.tool else call.tool or "(unknown tool)"
