@@ -44,6 +44,8 @@ class Folding:
         return sum([len(line.strip()) + _LINE_CHARS for line in self.lines[start:end]])
 
     def _is_short(self, start: int, end: int) -> bool:
+        if (end - start) * _LINE_CHARS > _SHORT:
+            return False
         return self._size(start, end) <= (_SHORT_LINE if end - start == 1 else _SHORT)
 
     def _set(self, start: int, end: int, hidden: bool) -> None:

@@ -5,6 +5,7 @@ Its arguments are a limit in seconds of processor time, and the grammars to try.
 
 from __future__ import annotations
 
+import gc
 import marshal
 import os
 import sys
@@ -42,6 +43,7 @@ _BODIES = {
     "compound_statement",
     "{",
 }
+_HOLD_DOCSTRINGS = ("module", "block", "expression_statement")
 _DEEPEST = 200
 
 Part = tuple[str, str, int, int, int, bool]  # the arguments of `outline.Part`
@@ -55,11 +57,7 @@ def parts(root: Node, code: bytes, docstrings: bool) -> list[Part]:
         node, parent, depth = stack.pop()
         first, last = node.start_point[0], _last_row(node)
         role = _ROLES.get(node.type)
-        if (
-            docstrings
-            and node.type == "string"
-            and parent.type in ("module", "block", "expression_statement")
-        ):
+        if docstrings and node.type == "string" and parent.type in _HOLD_DOCSTRINGS:
             role = "comment"
         if role == "comment":
             if _has_own_lines(node, code):
@@ -68,9 +66,18 @@ def parts(root: Node, code: bytes, docstrings: bool) -> list[Part]:
         if role == "function" or (role and last > first):
             head = first if role == "data" else _head_row(node)
             found.append((role, _name(node, parent), first, head, last, not node.has_error))
-        if depth < _DEEPEST and (last > first or node.type == "expression_statement" or node.type == "block"):
-            stack += [(child, node, depth + 1) for child in reversed(node.named_children)]
+        if depth < _DEEPEST and (last > first or node.type in _HOLD_DOCSTRINGS):
+            children = reversed(node.named_children)
+            stack += [(child, node, depth + 1) for child in children if _may_matter(child, code)]
     return found
+
+
+def _may_matter(node: Node, code: bytes) -> bool:
+    """Most nodes are plain statements of one line. This sieve is quicker than asking for their rows."""
+    start = node.start_byte
+    if node.type in _ROLES or node.type == "block" or code.find(b"\n", start, node.end_byte) >= 0:
+        return True
+    return node.type == "expression_statement" and code[start : start + 3].lstrip(b"rRuU")[:1] in b"\"'"
 
 
 def _has_own_lines(node: Node, code: bytes) -> bool:
@@ -133,6 +140,7 @@ def main(seconds: str, *grammars: str) -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         signal.setitimer(signal.ITIMER_PROF, float(seconds))
+    gc.disable()  # the process is short-lived, and makes no cycles
     code = sys.stdin.buffer.read()
     if grammars[0] == "php" and b"<?" not in code:
         code = b"<?php " + code

@@ -192,8 +192,10 @@ def _best_marked(statements: list[str]) -> tuple[str, int]:
         votes[name] = sum([min(count, _MOST_VOTES) + 1 for count in counts.values()])
         if len(counts) > 1 and pattern.match(text):
             votes[name] += 3  # first lines are seldom shared
+        if name == "python" and len(counts) > 2 and text.count("):\n") > 2 + text.count(";\n"):
+            break  # no other language has these, and their patterns take long to compile
     for base, dialect in _DIALECTS.items():
-        if votes[dialect] and votes[base] * 2 >= max(votes.values()):
+        if votes.get(dialect) and votes[base] * 2 >= max(votes.values()):
             votes[dialect] += votes[base]
     name = max(votes, key=votes.__getitem__)
     return name, votes[name]

@@ -150,7 +150,7 @@ class _Layout:
         scores = self._scores(hits, owners, words, relevance)
         narrowed = self._narrowed(owners, relevance)
         asked = [*self.job.query.exact, *words, *(() if words else self.job.query.terms)]
-        chars = self.job.budget * 10 + 2000  # several budgets' worth: the core makes the final choice
+        chars = self.job.budget * 6 + 2000  # two budgets' worth: the core makes the final choice
         taken: Counter[File] = Counter()
         for index in sorted(range(len(hits)), key=scores.__getitem__, reverse=True):
             file, at, tier = owners[index], hits[index], BODY

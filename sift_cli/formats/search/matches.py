@@ -47,7 +47,9 @@ def searched_for(texts: list[str]) -> list[str]:
 
 def defines(text: str, words: list[str]) -> bool:
     """Whether a line defines a name that holds one of `words`."""
-    match = _DEFINITION.match(text[:400])
+    # The name comes before any `=` or `(`, but for a method's receiver or a visibility.
+    start = text if "func (" in text or "pub(" in text else text.partition("=")[0].partition("(")[0]
+    match = any(map(start.lower().__contains__, words)) and _DEFINITION.match(text[:400])
     name = match[match.lastindex or 0].lower() if match else ""
     return any(word in name for word in words)
 
