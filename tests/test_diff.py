@@ -356,3 +356,14 @@ def test_a_lock_file_shows_a_new_source_that_has_no_address(path, usual, odd):
 
     text = sift_text(change(path, packages("1.0", usual), packages("1.1", odd))).text
     assert f"+{odd}" in text and 'version = "1.1"' not in text.replace('version = "1.1"', "", 1)
+
+
+def test_a_queried_name_keeps_the_hunks_tied_to_it_in_a_long_file():
+    old = [f"setting_{n} = look_up(configuration, {n})" for n in range(400)]
+    new = [line.replace("look_up", "fetch") if n % 10 == 5 else line for n, line in enumerate(old)]
+    new[105] = "    wait(retry_delay * backoff_for(attempt))"
+    new[305] = "def backoff_for(attempt): return 2 ** attempt"
+    diff = change("app.py", old, new)
+    text = sift_text(diff, "retry_delay is far too long").text
+    assert new[105] in text and new[305] in text and new[205] not in text
+    assert new[205] in sift_text(diff, "the delay is far too long", budget=0).text

@@ -195,3 +195,10 @@ def test_a_sample_of_the_hits_that_match_says_how_many_do():
 )
 def test_findings_with_a_rule_after_their_place_are_no_hits(finding):
     assert sift_text("".join(finding.format(n // 5, n + 1) + "\n" for n in range(60))).type == "log"
+
+
+def test_just_past_the_budget_a_commands_hits_go_in_runs():
+    lines = ["def step_{}(order):", "    total = step(order, {})", "    return step(total, {})"]
+    text = "".join(f"a.py:{n + 1}:{lines[n % 3].format(n)}\n" for n in range(1100))
+    shown = sift_text(text, command="grep -Hn step a.py").text
+    assert 0 < len(GAP.findall(shown)) < 5

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import chain
 from os.path import commonprefix
 
-from sift_cli.core.patterns import lazy
 from sift_cli.core.pins import around
 from sift_cli.core.plan import BODY, EXTRA, NAME, Job, Plan
 from sift_cli.core.source import Source
@@ -17,15 +16,14 @@ from sift_cli.formats.shared import paths
 from sift_cli.formats.shared.sparse import Place, places, uncoloured
 from sift_cli.formats.shared.stretches import stretches
 
-_RELEASE = lazy(r"\d\.\d|^v?\d")  # it names the whole diff, and not the file that states it
 _ABOUT_SPACING = ("whitespace", "white space", "indent", "trailing", "line end", "crlf")
 _WEIGHTS = {paths.SOURCE: 0.0, paths.TEST: -2.0, paths.DOCS: -2.5, paths.GENERATED: -9.0, paths.LOCK: -9.0}
 _SMALL_CHANGES_TOKENS = 250  # of generated and lock files, shown anyway
 _WIDTH = 1000
 _MOST_NOTABLE = 200
 _SHORT_HUNK = 24  # lines
-_ASKED_FOR, _RELATED = 0.8, 0.4  # of the best match
-_WORTH_NARROWING = 3000  # tokens
+_ASKED_FOR = 0.8  # of the best match
+_WORTH_NARROWING = 1500  # tokens
 
 
 def lay_out(source: Source, job: Job) -> Plan:
@@ -85,8 +83,8 @@ class _Layout(Frame):
     def _want_changes(self, files: list[File]) -> None:
         windows = list(self._windows(files))
         matches = [0.0] * len(windows)
-        about = self._files_asked_about()
-        if self.job.query and (about or self.crowded or paths.GENERATED in self.roles.values()):
+        about = self._hunks_asked_about()
+        if self.job.query and (self.crowded or paths.GENERATED in self.roles.values()):
             matches = self.job.query.scores([self._text(*window[1:]) for window in windows])
         unexplained = self._want_locks(files)
         scores = [
@@ -102,7 +100,7 @@ class _Layout(Frame):
                 hunk.end - hunk.start > _SHORT_HUNK or (role == paths.LOCK and hunk not in unexplained)
             ):
                 continue
-            if about and file not in about and match < _RELATED:
+            if about and hunk not in about:
                 continue
             chars -= self._want_window(
                 file, hunk, window, EXTRA if is_noise else BODY, bool(match), scores[index]
@@ -110,16 +108,14 @@ class _Layout(Frame):
             if chars < 0:
                 break
 
-    def _files_asked_about(self) -> set[File]:
-        """Those whose changes hold a name from the query. Words alone never narrow a diff."""
+    def _hunks_asked_about(self) -> set[Hunk]:
         query = self.job.query
-        if self.job.guessed or self.job.tokens < _WORTH_NARROWING or not query.exact or query.is_wide:
+        if not query or self.job.guessed or self.job.tokens < _WORTH_NARROWING or query.is_wide:
             return set()
-        found: set[File] = set()
-        for needle, holders in zip(query.exact, query.exact_holders(self.lines), strict=True):
-            changed = [at for at in holders if self.diff.signs[at] in "+-" and not _RELEASE.search(needle)]
-            found.update(filter(None, map(self._file_at, changed)))
-        return found if any(self.roles[file] == paths.SOURCE for file in found) else set()
+        from sift_cli.formats.diff.relevance import hunks_asked_about
+
+        sources = [file for file in self.files if self.roles[file] == paths.SOURCE]
+        return hunks_asked_about(self.lines, self.diff, sources, query)
 
     def _want_window(
         self, file: File, hunk: Hunk, window: range, tier: int, asked: bool, score: float

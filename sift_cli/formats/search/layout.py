@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
-from itertools import compress, islice
+from itertools import accumulate, compress, islice, pairwise
 from os.path import commonprefix
 
 from sift_cli.core.errors import MalformedError
@@ -19,6 +19,8 @@ from sift_cli.formats.shared.sparse import Place, Sparse, places, uncoloured
 from sift_cli.formats.shared.stretches import stretches
 
 _LONG_ROW = 600
+_WIDEST_ROW = 2000
+_RUN = 10  # hits that stay or go together just past the budget, so that they read as a passage
 _LONG_FOLDER = 16  # characters
 _LEAST_FOLDER_SAVING = 120
 _GENERATED = (paths.GENERATED, paths.LOCK)
@@ -49,6 +51,8 @@ class _Layout:
         repeated += len(source.text) - len(self.lines) - sum(map(len, self.lines)) if self.results.root else 0
         self.crowded = not job.lossless and job.tokens * (1 - repeated / len(source.text)) > job.budget
         self.folder = "" if self.crowded else _long_folder(self.files)
+        # What a command was run to show keeps its long lines if the layout alone makes it fit.
+        self.width = _LONG_ROW if self.crowded or not job.careful else _WIDEST_ROW
         self.title = self._title()
         self.hits_by_path = dict.fromkeys([file.path for file in self.files], 0)
         for file in self.files:
@@ -81,7 +85,7 @@ class _Layout:
                 self.sparse.want(places([at]), ENDING, "not a hit")
         plan = self.sparse.plan(self._anchors, self._describe, self._row)
         plan.allowance = _GENERATED_TOKENS
-        plan.width = _LONG_ROW
+        plan.width = self.width
         if self.crowded and self.job.query and not self.job.guessed:
             plan.remarks = matches.counts(self._hit_lines(), self.job.query, self.job.budget)
         return plan
@@ -148,6 +152,12 @@ class _Layout:
         words = matches.searched_for(short)
         relevance = self._relevance(hits, owners)
         scores = self._scores(hits, owners, words, relevance)
+        if (
+            self.job.careful
+            and self.job.tokens < 2 * self.job.budget
+            and (self.job.guessed or not self.job.query)
+        ):
+            scores = _in_runs(scores, self.files)
         narrowed = self._narrowed(owners, relevance)
         asked = [*self.job.query.exact, *words, *(() if words else self.job.query.terms)]
         chars = self.job.budget * 6 + 2000  # two budgets' worth: the core makes the final choice
@@ -168,7 +178,7 @@ class _Layout:
     def _want_hit(self, file: File, at: int, tier: int, answers: bool, score: float, asked: list[str]) -> int:
         """Returns about how many characters that takes."""
         row = self._row(at)
-        spans = matches.clip(row, asked) if len(row) > _LONG_ROW else None
+        spans = matches.clip(row, asked) if len(row) > self.width else None
         head = self._heading(file)
         self.sparse.want(head + places([at]), tier, "the query" if answers else "a hit", score, spans)
         if context := self._context(file, at) if tier == BODY else []:
@@ -244,6 +254,15 @@ class _Layout:
         if beyond:
             notes.append(_hits_in(beyond, len({file.path for file in self.files[first:last] if file.hits})))
         return ", then ".join(notes)
+
+
+def _in_runs(scores: list[float], files: list[File]) -> list[float]:
+    """Each hit gets the best score in its run."""
+    ends = list(accumulate([file.hits for file in files], initial=0))
+    runs = [
+        scores[at : min(at + _RUN, end)] for start, end in pairwise(ends) for at in range(start, end, _RUN)
+    ]
+    return [max(run) for run in runs for _ in run]
 
 
 def _long_folder(files: list[File]) -> str:
