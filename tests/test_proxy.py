@@ -10,6 +10,7 @@ import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
+import brotli
 import psutil
 import pytest
 import zstandard
@@ -150,7 +151,13 @@ def test_other_paths_pass_through(served):
 
 @pytest.mark.parametrize(
     ("encoding", "compress"),
-    [("gzip", gzip.compress), ("deflate", zlib.compress), ("zstd", zstandard.compress)],
+    [
+        ("gzip", gzip.compress),
+        ("gzip", lambda data: gzip.compress(data[:50]) + gzip.compress(data[50:])),
+        ("deflate", zlib.compress),
+        ("zstd", zstandard.compress),
+        ("br", brotli.compress),
+    ],
 )
 def test_compressed_bodies(served, encoding, compress):
     small, large = (compress(json.dumps(body_of("responses", text)).encode()) for text in ("ok", log(4)))
@@ -159,7 +166,9 @@ def test_compressed_bodies(served, encoding, compress):
         call(served, "/responses", data, {"content-encoding": encoding, "accept-encoding": "gzip, br, zstd"})
     same, shortened = served.upstream.received
     assert same.data == small and same.headers["content-encoding"] == encoding
-    assert "«stash:" in outputs(shortened.body)[0] and shortened.headers["accept-encoding"] == "gzip, zstd"
+    assert (
+        "«stash:" in outputs(shortened.body)[0] and shortened.headers["accept-encoding"] == "gzip, br, zstd"
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Agents behind `sift proxy`: the official SDKs, restarts, compaction, and retrieval with no sift at hand."""
 
-import gzip
 import json
 import os
 import re
@@ -9,6 +8,7 @@ import sys
 import threading
 
 import anthropic
+import brotli
 import pytest
 from bodies import Talk, answer, history, log, outputs, results, shell_tool
 from provider import INPUT, OUTPUT, PATHS, READ, WRITTEN, call, chat_reply, provider, proxy, signature_of
@@ -132,9 +132,9 @@ def test_a_kill_in_mid_conversation_changes_no_byte(home):
     assert upstream.received[8].body["messages"] == upstream.received[9].body["messages"]
 
 
-def sent(served, talk, tool="bash"):
+def sent(served, talk, tool="bash", headers=None):
     """The results as the provider gets them."""
-    assert call(served, PATHS[talk.format], talk.body | shell_tool(talk.format, tool)).status == 200
+    assert call(served, PATHS[talk.format], talk.body | shell_tool(talk.format, tool), headers).status == 200
     return outputs(served.upstream.received[-1].body)
 
 
@@ -197,6 +197,74 @@ def test_only_keys_of_this_conversation_are_answered(served):
     other = Talk("anthropic", view).turn(view).turn(NO_SIFT, command=f"sift retrieve {key}")
     other.turn(NO_SIFT, command="sift retrieve last")
     assert sent(served, other) == [view, NO_SIFT, NO_SIFT]
+
+
+@each_format
+def test_conversations_with_a_call_in_common_share_no_answer(served, format):
+    talk, key = shown_key(served, format, 26)
+    strangers = [Talk(format).turn(f"stranger {number}") for number in range(2)]
+    for each in (talk, *strangers):
+        each.turn(NO_SIFT, command=f"sift retrieve {key} --lines 1")
+    order = [strangers[0], talk, strangers[1]]
+    for _ in range(2):
+        assert [sent(served, each)[1] for each in order] == [NO_SIFT, "$ pytest -v\n", NO_SIFT]
+        for each in order:
+            each.turn("ok")
+
+
+def test_an_agent_with_no_shell_gets_no_other_agents_view(served):
+    talk = Talk("anthropic").turn(log(27))
+    assert sent(served, talk, "weather") == [log(27)]
+    assert "«stash:" in sent(served, talk)[0]
+    assert sent(served, talk, "weather") == [log(27)]
+
+
+@pytest.mark.parametrize(("number", "tools"), [(28, ("bash", "weather")), (29, ("weather", "bash"))])
+def test_a_change_of_tools_changes_nothing_that_was_sent(served, number, tools):
+    talk = Talk("anthropic").turn(log(number))
+    first = sent(served, talk, tools[0])
+    assert sent(served, talk.turn("ok"), tools[1])[:1] == first
+
+
+def test_a_key_in_the_hosts_own_summary_is_answered_in_its_session(served):
+    ours, theirs = ({"x-claude-code-session-id": name} for name in ("ours", "theirs"))
+    key = key_of(sent(served, Talk("anthropic").turn(log(31)), headers=ours)[0])
+    after = Talk("anthropic", f"Summary: the log is {key}.").turn(NO_SIFT, command=f"sift retrieve {key}")
+    answers = [sent(served, after, headers=each) for each in (None, theirs, ours)]
+    assert answers == [[NO_SIFT], [NO_SIFT], [log(31)]]
+
+
+@pytest.mark.parametrize(
+    "pipe",
+    [
+        "head",
+        "tail -3",
+        "tail -n +1999 | head -n 2",
+        "head -c 30 | cat",
+        "grep -c PASSED",
+        "grep -n -i -A1 -B2 'CASE_3399[05] '",
+        r"grep 'total\|case_33777 (' ",
+        "grep -vE 'case_(32|33)' | wc -l",
+        "grep -m2 -F -e '.py::' -w",
+        "sed -n '1900,1902p'",
+    ],
+)
+def test_a_pipe_gives_what_the_real_programs_give(served, pipe):
+    original = log(32, 2000)
+    talk = Talk("anthropic").turn(original)
+    talk.turn(NO_SIFT, command=f"sift retrieve {key_of(sent(served, talk)[0])} 2>&1 | {pipe}")
+    real = subprocess.run(pipe, shell=True, input=original, capture_output=True, text=True).stdout
+    assert sent(served, talk)[1] == (real or "(nothing)\n")
+
+
+def test_what_the_proxy_cannot_do_is_said(served):
+    talk, key = shown_key(served, "anthropic", 33)
+    talk.turn(NO_SIFT, command=f"sift retrieve {key} --lines 1 | awk '{{print $2}}'")
+    talk.turn(NO_SIFT, command=f"sift retrieve {key} --line 1")
+    talk.turn("(no output)", command=f"sift retrieve {key} 2>/dev/null | head -1")
+    _, unknown_program, unknown_option, silenced = sent(served, talk)
+    assert unknown_program.endswith("use --lines or --grep]\n$ pytest -v\n")
+    assert "these options: --lines" in unknown_option and silenced == "$ pytest -v\n"
 
 
 def test_a_retrieval_inside_a_script_or_by_the_tool(served):
@@ -270,8 +338,8 @@ def test_stats_show_what_the_provider_reported(home):
             body = talk.body | shell_tool(format)
             call(process, path, body)
             call(process, f"{path}?alt=sse", body)
-        packed = gzip.compress(json.dumps({"usage": {"input_tokens": 7, "output_tokens": 3}}).encode())
-        upstream.script.put(lambda reply: reply.answer(200, packed, ("Content-Encoding", "gzip")))
+        packed = brotli.compress(json.dumps({"usage": {"input_tokens": 7, "output_tokens": 3}}).encode())
+        upstream.script.put(lambda reply: reply.answer(200, packed, ("Content-Encoding", "br")))
         call(process, "/v1/messages", Talk("anthropic").body)
     figures = json.loads(sift("stats", "--json").stdout)
     usage = figures["proxy"]

@@ -91,6 +91,19 @@ def test_an_outage_changes_nothing_that_was_sent(format, tmp_path, caplog):
     assert json.loads(sift("request", "--stash-dir", stash, stdin=json.dumps(talk.body)).stdout) == after
 
 
+def test_other_processes_know_what_went_out_whole_in_an_outage(tmp_path):
+    stash, talk = tmp_path / "stash", Talk("chat_completions")
+
+    def next_request(number):
+        body = json.dumps(talk.turn(log(number)).body)
+        return shortened(json.loads(sift("request", "--stash-dir", stash, stdin=body).stdout))
+
+    stash.touch()
+    assert next_request(0) == [False]
+    stash.unlink()
+    assert next_request(1) == [False, True]
+
+
 def test_an_openai_breakpoint_counts_too():
     body = Talk("responses").turn(log(), blocks=True).turn(log(1)).body
     results(body)[0]["output"][0]["prompt_cache_breakpoint"] = {"mode": "explicit"}

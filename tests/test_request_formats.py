@@ -9,7 +9,7 @@ from bodies import FORMATS, Talk, history, log, outputs, results
 from provider import changed_prefix, signature_of
 
 from sift_cli import retrieve, sift_request
-from sift_cli.requests import apis, retrievals
+from sift_cli.requests import apis, asking
 from sift_cli.requests.editing import Document
 
 each_format = pytest.mark.parametrize("format", FORMATS)
@@ -142,7 +142,7 @@ def test_a_view_outlives_the_hosts_cut_of_its_result():
     ],
 )
 def test_which_tools_can_retrieve(tool, possible):
-    assert retrievals.is_possible(apis.read(Talk("anthropic").body | {"tools": [tool]})) == possible
+    assert asking.is_possible(apis.read(Talk("anthropic").body | {"tools": [tool]})) == possible
 
 
 def source(rng, name):

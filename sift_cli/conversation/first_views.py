@@ -1,7 +1,8 @@
 """Each tool result's first view, kept so that every later request sends the same bytes.
 
 The stash holds the records. This process also holds the recent ones, which saves reading each of them for
-every request, and carries a conversation through a time when the stash is down.
+every request, and carries a conversation through a time when the stash is down. A result that goes out whole
+in that time is noted in the default stash, by an empty record, which even a full disk takes.
 """
 
 from __future__ import annotations
@@ -12,6 +13,8 @@ import threading
 import time
 from collections import Counter, OrderedDict
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 import xxhash
@@ -21,6 +24,7 @@ from sift_cli.conversation.wrapped import unwrapped
 from sift_cli.core.errors import StashError
 from sift_cli.core.storage import Stash
 from sift_cli.engine.strings import to_intake
+from sift_cli.stash.local import LocalStash, default_folders
 
 _RECENT_CHARS = 8 << 20
 _CHARS_FOR_EACH = 1000  # so that the number of entries is bounded too
@@ -74,10 +78,11 @@ _RECENT = _Recent()
 class Memory:
     """The first views of one request. `problem` says why the stash failed; it is then written no more."""
 
-    def __init__(self, stash: Stash, writes: bool = True) -> None:
+    def __init__(self, stash: Stash, writes: bool = True, notes_outages: bool = False) -> None:
         self.problem: str | None = None
         self._stash = stash
         self._writes = writes
+        self._notes_outages = notes_outages
         self._readable = True
         self._place = stash.location("")
         self._damaged: set[str] = set()
@@ -96,18 +101,18 @@ class Memory:
         return name if repeat == 1 else xxhash.xxh3_128_hexdigest(f"{name} {repeat}".encode())
 
     @staticmethod
-    def second_name(name: str) -> str:
-        """That of the view which stands in for one with pointers."""
-        return xxhash.xxh3_128_hexdigest(f"{name} without pointers".encode())
+    def variant(name: str, kind: str) -> str:
+        """The name of another record for the same result."""
+        return xxhash.xxh3_128_hexdigest(f"{name} {kind}".encode("utf-8", "surrogatepass"))
 
     def recall_all(self, names: Sequence[str], results: Sequence[Result]) -> list[FirstView | None]:
         """The first view of each result that has one. Its original is renewed, or stored again."""
         if self._stash.parallel_calls == 1:
-            return list(map(self._recall, names, results))
+            return list(map(self.recall, names, results))
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(self._stash.parallel_calls) as pool:
-            return list(pool.map(self._recall, names, results))
+            return list(pool.map(self.recall, names, results))
 
     def remember(self, name: str, view: FirstView) -> FirstView | None:
         """The view to send: this one, or that of a request which got there first. None if it wasn't kept."""
@@ -129,11 +134,24 @@ class Memory:
         """While the stash is down. The record is written when it is next recalled."""
         if self._writes:
             _RECENT.set(self._place + name, WHOLE, 0)
+        if self._writes and self._notes_outages:
+            with suppress(StashError):
+                self._spare.remember(self.variant(name, self._place), b"")
 
-    def _recall(self, name: str, result: Result) -> FirstView | None:
+    @cached_property
+    def _spare(self) -> Stash:
+        return LocalStash(default_folders(), named=False)
+
+    def _went_whole_in_outage(self, name: str) -> FirstView | None:
+        with suppress(StashError):
+            if self._notes_outages and self._spare.recall(self.variant(name, self._place)) is not None:
+                return self.remember(name, WHOLE) or WHOLE
+        return None
+
+    def recall(self, name: str, result: Result) -> FirstView | None:
         view, confirmed = _RECENT.get(self._place + name) or (None, 0)
         was_recent = view is not None
-        view = view or self._read(name, result)
+        view = view or self._read(name, result) or self._went_whole_in_outage(name)
         if view is None or self.problem or not self._writes:
             return view
         try:

@@ -12,9 +12,10 @@ from sift_cli.core.options import Options
 from sift_cli.proxy.config import Config
 from sift_cli.proxy.misses import Fingerprint, fingerprint
 from sift_cli.proxy.routes import Endpoint
-from sift_cli.requests import apis, retrievals
+from sift_cli.requests import apis, asking
 from sift_cli.requests.apis.base import string
 from sift_cli.requests.editing import Document
+from sift_cli.requests.retrievals import Answers
 from sift_cli.requests.rewrite import Mode
 from sift_cli.requests.shortening import Plan, plan_request, planned_body
 from sift_cli.settings import Settings
@@ -67,8 +68,8 @@ class Shortener:
         mode = Mode(
             compact=self._config.compact,
             remembers=not endpoint.counts_tokens,
-            lossless=not retrievals.is_possible(history),
-            answer=retrievals.Answers(self.stash),
+            lossless=not asking.is_possible(history),
+            answers=Answers(self.stash, history, endpoint.session),
         )
         as_written = fingerprint(history, document.value)
         plan = self._plan(history, mode)

@@ -21,7 +21,6 @@ from sift_cli.proxy.workers import Workers
 from sift_cli.stats import record
 
 _OF_THE_OLD_BODY = ("content-length", "content-encoding", "content-md5", "content-digest", "digest")
-_SESSION_HEADERS = ("session-id", "session_id", "thread-id", "agent-id")
 
 
 class _Reply(web.StreamResponse):
@@ -56,6 +55,7 @@ class Relay:
             url, headers = routes.joined(upstream, request.raw_path), end_to_end(request.headers)
             endpoint = routes.endpoint_of(request.path) if request.method == "POST" else None
             if endpoint:
+                endpoint = endpoint._replace(session=routes.session_of(request.headers))
                 return await self._converse(request, endpoint, url, headers)
             body = request.content.iter_any() if request.body_exists else None
             return await _stream(request, await self._upstream.send(request.method, url, headers, body))
@@ -79,8 +79,6 @@ class Relay:
             for name in _OF_THE_OLD_BODY:
                 headers.popall(name, None)
         del plain
-        if accepted := headers.get("accept-encoding"):
-            headers["accept-encoding"] = encodings.only_readable(accepted)
         started = time.time()
         reply = await self._upstream.send("POST", url, headers, body)
         if endpoint.counts_tokens or not reply.ok:
@@ -89,14 +87,13 @@ class Relay:
         try:
             return await _stream(request, reply, meter)
         finally:
-            self._record(request, outgoing, meter, started)
+            self._record(endpoint.session, outgoing, meter, started)
 
-    def _record(self, request: web.Request, outgoing: Outgoing, meter: Meter, started: float) -> None:
+    def _record(self, session: str, outgoing: Outgoing, meter: Meter, started: float) -> None:
         usage = meter.usage()
         if usage is None or outgoing.fingerprint is None:
             return
-        ids = [value for name, value in request.headers.items() if name.lower().endswith(_SESSION_HEADERS)]
-        miss = self._misses.of(outgoing.fingerprint, " ".join(ids), usage, started, outgoing.compacted)
+        miss = self._misses.of(outgoing.fingerprint, session, usage, started, outgoing.compacted)
         record.add_usage(self._workers.shortener.stash, outgoing.model, usage, outgoing.tokens_saved, *miss)
 
 
@@ -113,10 +110,10 @@ async def _read_body(request: web.Request) -> tuple[bytes, bytes | None]:
     body = bytes(gathered)
     if not (encoding := request.headers.get("content-encoding")):
         return body, body
-    plain = await asyncio.to_thread(encodings.decompressed, body, encoding, MOST_BODY_BYTES)
-    if plain and len(plain) > MOST_BODY_BYTES:
-        raise too_large
-    return body, plain
+    try:
+        return body, await asyncio.to_thread(encodings.decompressed, body, encoding, MOST_BODY_BYTES)
+    except encodings.TooLargeError:
+        raise too_large from None
 
 
 async def _stream(request: web.Request, reply: aiohttp.ClientResponse, meter: Meter | None = None) -> _Reply:

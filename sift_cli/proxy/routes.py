@@ -25,6 +25,7 @@ _PROVIDERS = {"anthropic": ANTHROPIC, "chat_completions": OPENAI, "responses": O
 _KEY_PREFIXES = {"sk-ant-": ANTHROPIC, "sk-": OPENAI, "AIza": GOOGLE}
 # Those of other services that speak these APIs.
 _FOREIGN_KEYS = ("sk-or-", "gsk_", "xai-", "hf_")
+_SESSION_HEADERS = ("session-id", "session_id", "thread-id", "agent-id")
 
 
 class Endpoint(NamedTuple):
@@ -33,6 +34,13 @@ class Endpoint(NamedTuple):
     format: str
     counts_tokens: bool = False
     model: str = ""
+    session: str = ""  # what the headers say of the conversation
+
+
+def session_of(headers: Mapping[str, str]) -> str:
+    return " ".join(
+        sorted([value for name, value in headers.items() if name.lower().endswith(_SESSION_HEADERS)])
+    )
 
 
 def endpoint_of(path: str) -> Endpoint | None:

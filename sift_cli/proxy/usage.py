@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sift_cli.proxy.encodings import decompressed
+from sift_cli.proxy.encodings import readable_start
 from sift_cli.requests.apis.base import field
 
 _MOST_BYTES = 16 << 20
@@ -46,7 +46,7 @@ class Meter:
             del self._held[:whole_lines]
 
     def usage(self) -> Usage | None:
-        self._read(decompressed(bytes(self._held), self._encoding, _MOST_BYTES) or b"")
+        self._read(readable_start(bytes(self._held), self._encoding, _MOST_BYTES))
         return _READERS[self._format](self._reported) if self._reported else None
 
     def _read(self, data: bytes) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Set
-from typing import NamedTuple
+from itertools import compress
+from typing import TYPE_CHECKING, NamedTuple
 
 from sift_cli.calls import policy
 from sift_cli.conversation.first_views import WHOLE, FirstView, Memory
@@ -20,7 +20,11 @@ from sift_cli.engine.shorten import shorten
 from sift_cli.engine.strings import to_intake, view_text
 from sift_cli.settings import Settings
 
+if TYPE_CHECKING:
+    from sift_cli.requests.retrievals import Answers
+
 _LONGEST_ANSWER = retrieve_tool.PAGE_BYTES + 200
+_LOSSLESS = "lossless"
 
 
 class Mode(NamedTuple):
@@ -29,8 +33,7 @@ class Mode(NamedTuple):
     compact: bool = False
     remembers: bool = True  # false for a body that no model will read
     lossless: bool = False  # the agent has no way to retrieve
-    # What a new result of `sift retrieve` should have been, given the keys that the conversation was shown.
-    answer: Callable[[Result, Set[str]], str | None] | None = None
+    answers: Answers | None = None  # for retrievals that failed where the agent runs
 
 
 class Decision(NamedTuple):
@@ -44,12 +47,21 @@ class Decision(NamedTuple):
 class Rewrite:
     """One request. Results are decided in their order, and `keys` gathers those that they give out."""
 
-    def __init__(self, history: History, stash: Stash, options: Options, settings: Settings, mode: Mode):
+    def __init__(
+        self,
+        history: History,
+        stash: Stash,
+        options: Options,
+        settings: Settings,
+        mode: Mode,
+        live: bool = True,
+    ):
+        """Unless `live`, it is a replay, and uses no stash but the one given."""
         # Older results with no record went out whole. Changing one costs the cache, or voids a signature.
         cached = 0 if mode.all_turns else min(history.cached_messages, history.answered_messages)
         self.frozen_messages = max(cached, history.signed_messages)
         self.keys: set[str] = set()
-        self.memory = Memory(stash, writes=mode.remembers)
+        self.memory = Memory(stash, writes=mode.remembers, notes_outages=live)
         self._history = history
         self._stash = stash
         self._options = options.replace(lossless=mode.lossless)
@@ -60,13 +72,15 @@ class Rewrite:
     def run(self, first_message: int = 0) -> list[Decision]:
         """A decision for each result from that message on."""
         results = [result for result in self._history.results if result.message >= first_message]
-        open_to_change = list(filter(self._may_change, results))
+        may_change = list(map(self._may_change, results))
+        open_to_change = list(compress(results, may_change))
         names = list(map(self.memory.name, open_to_change))
-        recalled = zip(names, self.memory.recall_all(names, open_to_change), strict=True)
+        own = [self.memory.variant(name, _LOSSLESS) for name in names] if self._mode.lossless else names
+        recalled = zip(names, own, self.memory.recall_all(own, open_to_change), strict=True)
         decisions = []
-        for result in results:
-            if self._may_change(result):
-                decisions.append(self._decide(result, *next(recalled)))
+        for result, is_open in zip(results, may_change, strict=True):
+            if is_open:
+                decisions.append(self._decide(result, *self._record(result, *next(recalled))))
             else:
                 decisions.append(Decision(result, examined=bool(result.place) and self._is_free(result)))
             view = decisions[-1].view
@@ -106,11 +120,28 @@ class Rewrite:
             return False
         if len(text) >= MIN_BYTES or len(text.encode("utf-8", "replace")) >= MIN_BYTES:
             return True
-        return self._mode.answer is not None and "retrieve" in f"{result.call.tool} {result.call.arguments}"
+        return self._mode.answers is not None and "retrieve" in f"{result.call.tool} {result.call.arguments}"
 
     def _is_free(self, result: Result) -> bool:
         recent = result.turn > self._history.turns - self._mode.keep_recent
         return result.message >= self.frozen_messages and not recent
+
+    def _record(
+        self, result: Result, name: str, own: str, sent: FirstView | None
+    ) -> tuple[str, FirstView | None]:
+        """The name of the record that counts here, and what it holds.
+
+        Conversations can have a call and its result in common. One that can't retrieve, or wasn't given
+        a key, has records of its own. But what the model has seen stays, also when its tools change.
+        """
+        if self._mode.answers and (refused := self._mode.answers.refused(result.call, self.keys)):
+            own = self.memory.variant(own, f"refused {refused}")
+            sent = self.memory.recall(own, result)
+        if sent is None and not (self._history.is_new(result) and self._mode.remembers):
+            other = self.memory.variant(name, _LOSSLESS) if own == name else name
+            if sent := self.memory.recall(other, result):
+                return other, sent
+        return own, sent
 
     def _decide(self, result: Result, name: str, sent: FirstView | None) -> Decision:
         free = self._is_free(result)
@@ -129,14 +160,14 @@ class Rewrite:
         return Decision(result, view, examined=free, stored=view.key is not None)
 
     def _first_view(self, result: Result) -> FirstView:
-        if self._mode.answer and (answer := self._mode.answer(result, self.keys)) is not None:
+        if self._mode.answers and (answer := self._mode.answers.text_for(result, self.keys)) is not None:
             return FirstView(answer)
         return self.new_view(result, may_point=True)
 
     def _without_pointers(self, result: Result, name: str) -> FirstView:
         """The host has changed the text that the first view points at. A fork may still have that text."""
-        name = self.memory.second_name(name)
-        (view,) = self.memory.recall_all([name], [result])
+        name = self.memory.variant(name, "without pointers")
+        view = self.memory.recall(name, result)
         if view is None or view.points_at:
             view = self.memory.remember(name, self.new_view(result))
         return view or WHOLE

@@ -8,7 +8,7 @@ from sift_cli.conversation.first_views import Memory
 from sift_cli.conversation.history import History, Place, Result
 from sift_cli.core.options import Options
 from sift_cli.core.storage import Stash
-from sift_cli.requests import apis, collapsed, retrievals
+from sift_cli.requests import apis, asking, collapsed
 from sift_cli.requests.dry_stash import DryStash
 from sift_cli.requests.editing import Document
 from sift_cli.requests.rewrite import Decision, Mode, Rewrite
@@ -43,7 +43,7 @@ def plan_request(
 ) -> Plan:
     """What to send. A replay gives the time as it was then."""
     stash = stash if mode.remembers else DryStash(stash)
-    rewrite = Rewrite(history, stash, options, settings, mode)
+    rewrite = Rewrite(history, stash, options, settings, mode, live=now is None)
     if switched_off():
         return Plan([], None, rewrite.frozen_messages, None)
     collapsed.restore(history, stash)
@@ -54,6 +54,9 @@ def plan_request(
     else:
         plan = Plan(rewrite.run(), None, rewrite.frozen_messages, rewrite.memory.problem)
     collapsed.note_views(plan.decisions, stash)
+    if mode.answers and mode.remembers:
+        mode.answers.note_given([made.view.key for made in plan.decisions if made.stored and made.view.key])
+        mode.answers.note_given(plan.digest.keys if plan.digest and plan.compacted else ())
     return plan
 
 
@@ -65,8 +68,8 @@ def planned_body(document: Document, history: History, plan: Plan, mode: Mode) -
 def _compacting(compaction: Compaction, rewrite: Rewrite, history: History, stash: Stash, mode: Mode) -> Plan:
     digest = compaction.standing
     rewrite.keys.update(digest.keys if digest else ())
-    new_calls = [result.call for result in history.results if history.is_new(result)]
-    if digest and mode.answer and any(map(retrievals.is_asked, new_calls)):
+    calls = [result.call for result in history.results if digest and result.message >= digest.count]
+    if digest and mode.answers and any(map(asking.retrievals, calls)):
         rewrite.keys.update(_keys_before(digest.count, history, stash))
     decisions = rewrite.run(digest.count if digest else 0)
     decided = {id(made.result): made.view for made in decisions}
@@ -108,7 +111,7 @@ def _new_values(decisions: list[Decision], history: History, mode: Mode) -> dict
         if result.place is None or not _changes(made):
             continue
         values[result.place] = made.view.text or result.text
-        answered = mode.answer and result.failed and retrievals.is_alone(result.call)
+        answered = mode.answers and result.failed and asking.is_alone(result.call)
         if answered and (flag := apis.APIS[history.format].failure_flag(result, history)):
             values[flag] = False
     return values
