@@ -92,6 +92,20 @@ def test_a_repeat_is_quoted_where_it_does_not_follow_its_error(shown):
     assert re.findall(r"omitted: (1 repeat.*)\]", view) == ["1 repeated error", f'1 repeat of "{first}"']
 
 
+@pytest.mark.parametrize("opening", ["    a_test.go:9: mismatch (-want +got):", "  ● cart › adds up"])
+def test_a_block_is_a_repeat_only_if_every_line_of_it_is(any_way, opening):
+    same = [f"        {first}: {second}" for first in NOUNS[:4] for second in NOUNS]
+    blocks = [line for value in (7, 8) for line in (opening, *same, f"        + total: {value}", passes(60))]
+    view = any_way(["$ test", *blocks])
+    assert "+ total: 7" in view and "+ total: 8" in view and not re.search("omitted.*repeat", view)
+
+
+def test_a_verdict_stays_though_clean_up_follows_it(any_way):
+    assert "\nOK\n" in any_way(
+        [passes(200), "Ran 200 tests in 1s", "", "OK", *["Destroying test database..."] * 9]
+    )
+
+
 def test_unrecognised_lines_go_only_if_they_differ_in_counters(shown):
     seeded = random.Random(3)
     prices = [f"item {n} costs {seeded.randrange(900)}" for n in range(200)]

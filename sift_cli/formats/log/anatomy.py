@@ -9,23 +9,16 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.classify import has_any
 from sift_cli.formats.log.reading import CROWD, Reading
+from sift_cli.formats.log.traces import Traces, is_library
 
 BRIEF, USUAL, FULL = range(3)  # how much of a block is essential
 _MARKED = layouts.MARKED_MESSAGE + " "
 _SHORT_MESSAGE_ROWS, _MESSAGE_ROWS, _FULL_MESSAGE_ROWS = 12, 30, 40
 _PROJECT_FRAMES, _FEW_PROJECT_FRAMES = 9, 5
-_CRASH_FRAMES = 5  # with no exception to go by, these say what was going on
-_FOREIGN_FRAMES = 3  # of a trace that never enters the project
 _ADVICE_WORDS = 14
 _PASSAGE = 5  # rows
 _QUOTE = 50  # characters
-
-
-def is_library(text: str) -> bool:
-    # A project may share its package with libraries, but only its own tests run.
-    return has_any(text, layouts.LIBRARY_PATHS) and not has_any(text, layouts.TEST_FILES)
 
 
 def place_and_message(body: str) -> tuple[str, str]:
@@ -38,7 +31,6 @@ class Anatomy:
 
     def __init__(self, log: Reading, block: Block, shown: set[str], detail: int) -> None:
         self._detail = detail
-        self._most_frames = _FEW_PROJECT_FRAMES if detail == BRIEF else _PROJECT_FRAMES
         self._shown = shown  # the frames and long messages' lines of earlier blocks
         self._log = log
         self.block = block
@@ -46,11 +38,10 @@ class Anatomy:
         self._is_placed_above = not self.place and bool(block.lead) and log.kinds[block.lead[0]] == k.FRAME
         if self._is_placed_above:
             self.place = place_and_message(log.bodies[block.lead[0]])[0]
-        self._is_innermost_first = layouts.INNERMOST_FIRST in log.bodies[block.head]
         self.message: list[int] = []  # the rows that say what went wrong
         self.helpful: list[int] = []
         self._details: list[int] = []
-        self._traces: list[list[list[int]]] = [[]]  # frames, each of one to three rows, innermost first
+        self.traces = Traces(log, block.head, shown)
         self._excerpt: list[int] = []
         rows = [row for row in block.rows if log.kinds[row] != k.BLANK]
         if block.kind == k.TITLE and any(log.bodies[row].startswith(_MARKED) for row in rows):
@@ -59,13 +50,13 @@ class Anatomy:
             self._read(rows[len(block.name) :])
         if rows and log.bodies[rows[0]].lstrip().startswith(layouts.PLACE_ARROW):
             self.place = log.bodies[rows[0]].split(layouts.PLACE_ARROW)[1]
-        elif not self.place and len(self._traces[0]) == 1:
-            words = log.bodies[self._traces[0][0][0]].split()
+        elif not self.place and len(self.traces.first) == 1:
+            words = log.bodies[self.traces.first[0][0]].split()
             self.place = next(filter(v.LOCATION.match, words), "").rstrip(":")
 
     def _read_marked_report(self, rows: list[int]) -> None:
         kinds, bodies = self._log.kinds, self._log.bodies
-        frames = self._traces[0]
+        frames = self.traces.first
         pointed: list[int] = []
         end = next((at for at, row in enumerate(rows) if bodies[row].startswith(layouts.CAPTURED)), len(rows))
         for row in rows[:end]:
@@ -91,7 +82,7 @@ class Anatomy:
         notes, shown = 0, True
         for row in rows:
             kind, text = kinds[row], bodies[row].lstrip()
-            if self._joins_trace(row, text):
+            if self.traces.takes(row, text):
                 continue
             if kind == k.EXCERPT:
                 if notes <= 2 and shown:
@@ -103,41 +94,12 @@ class Anatomy:
                 if shown or (notes <= 1 and not is_place):
                     (self._details if notes <= 6 else self.helpful).append(row)
             elif kind != k.BOILERPLATE:
-                if self._traces[-1]:
-                    self._traces.append([])
+                self.traces.close()
                 self.message.append(row)
-
-    def _joins_trace(self, row: int, text: str) -> bool:
-        kinds, frames = self._log.kinds, self._traces[-1]
-        kind = kinds[row]
-        self._is_innermost_first |= layouts.INNERMOST_FIRST in text
-        if kind == k.FRAME and text.startswith(layouts.OUTERMOST_FIRST) and not self._is_innermost_first:
-            frames.insert(0, [row])
-        elif kind == k.FRAME and frames and kinds[row - 1] == k.CALL:
-            frames[-1].insert(0, row)
-        elif kind in (k.FRAME, k.CALL):
-            frames.append([row])
-        elif not (frames and self._quotes_source(frames[0], row)):
-            return False
-        elif kind != k.EXCERPT:
-            frames[0].append(row)
-        return True
-
-    def _quotes_source(self, frame: list[int], row: int) -> bool:
-        log = self._log
-        is_python = log.bodies[frame[0]].lstrip().startswith(layouts.OUTERMOST_FIRST)
-        return is_python and row - frame[0] <= 6 and log.indent(row) > log.indent(frame[0])
 
     @property
     def has_place(self) -> bool:
-        return bool(self.place or self.block.lead or self._traces[0])
-
-    @cached_property
-    def own_frame(self) -> str:
-        """The place of the outermost frame in the project, which for a test is its own."""
-        texts = [self._log.bodies[frame[0]] for frame in self._traces[0]]
-        places = [layouts.FRAME_PLACE.search(text[:400]) for text in texts if not is_library(text)]
-        return next((f"{place[1]}:{place[2]}" for place in reversed(places) if place), "")
+        return bool(self.place or self.block.lead or self.traces.first)
 
     @cached_property
     def summary(self) -> str:
@@ -157,16 +119,6 @@ class Anatomy:
     def quote(self) -> str:
         text = " ".join(self.summary.split())
         return text if len(text) <= _QUOTE else text[:_QUOTE].rpartition(" ")[0]
-
-    @property
-    def library_frames(self) -> list[int]:
-        bodies = self._log.bodies
-        frames = [frame for frames in self._traces for frame in frames if is_library(bodies[frame[0]])]
-        return [row for frame in frames for row in self._with_marks(frame)]
-
-    def _with_marks(self, frame: list[int]) -> list[int]:
-        below = max(frame) + 1
-        return [*frame, below] if self._log.kinds[below : below + 1] == [k.EXCERPT] else frame
 
     @property
     def noise(self) -> list[int]:
@@ -195,9 +147,9 @@ class Anatomy:
     def essential(self) -> list[int]:
         if not self.block.rows:
             return []
-        return sorted(
-            {*self._details, *self._needed_message(), *self._needed_excerpt(), *self._needed_frames()}
-        )
+        frames = self.traces.needed(_FEW_PROJECT_FRAMES if self._detail == BRIEF else _PROJECT_FRAMES)
+        self.helpful += self.traces.spare
+        return sorted({*self._details, *self._needed_message(), *self._needed_excerpt(), *frames})
 
     def _needed_message(self) -> list[int]:
         """A long message keeps its start, its end, its errors and what a diff in it changes."""
@@ -283,73 +235,17 @@ class Anatomy:
             return []
         return (pointed or quoted[:4])[:6] + labels[:8]
 
-    def _needed_frames(self) -> list[int]:
-        seen: set[str] = set()
-        bodies = self._log.bodies
-        traces = [
-            [frame for frame in frames if not has_any(bodies[frame[0]], layouts.PLUMBING)]
-            for frames in self._traces
-        ]
-        chosen = [self._needed_of(frames, seen, number < 4) for number, frames in enumerate(traces)]
-        return [row for frames in chosen for frame in frames for row in frame]
-
-    def _needed_of(self, frames: list[list[int]], seen: set[str], is_early: bool) -> list[list[int]]:
-        """A trace's innermost frames, and each frame of the project's own, once."""
-        bodies, shown = self._log.bodies, self._shown
-        needed: list[list[int]] = []
-        own: list[list[int]] = []
-        deepest = self._deepest(frames)
-        for depth, frame in enumerate(frames):
-            text = self._frame_text(frame)
-            innermost = depth == 0 or (depth < deepest and not own)
-            if innermost and (is_early or text not in seen) and not (is_library(text) and text in shown):
-                needed.append(frame)
-                shown.add(text)
-            elif text not in seen and not is_library(bodies[frame[0]]):
-                # The library call that the project made says more than what went on inside it.
-                called = self._frame_text(frames[depth - 1])
-                if not own and 1 < depth < 4 and called not in shown:
-                    needed.append(frames[depth - 1])
-                    shown.add(called)
-                own.append(frame)
-            seen.add(text)
-        return needed + self._fewer(own)
-
-    def _deepest(self, frames: list[list[int]]) -> int:
-        """How many of the innermost frames stay though they are a library's."""
-        if self._is_innermost_first:
-            return _CRASH_FRAMES
-        if all(is_library(self._log.bodies[frame[0]]) for frame in frames):
-            return _FOREIGN_FRAMES
-        return 2 if len(frames[0]) == 1 else 1
-
-    def _fewer(self, own: list[list[int]]) -> list[list[int]]:
-        """Between its ends, a trace loses the frames that another has shown, and then its middle."""
-        texts = list(map(self._frame_text, own))
-        own = [
-            frame for at, frame in enumerate(own) if at in (0, len(own) - 1) or texts[at] not in self._shown
-        ]
-        self._shown.update(texts)
-        if len(own) > self._most_frames:
-            self.helpful += [row for frame in own[self._most_frames - 3 : -3][:20] for row in frame]
-            own = own[: self._most_frames - 3] + own[-3:]
-        return own
-
-    def _frame_text(self, frame: list[int]) -> str:
-        return " ".join([self._log.bodies[row].partition(layouts.FRAME_OFFSET)[0] for row in frame[:2]])
-
     def cause(self) -> str:
         """Equal for two blocks that report the same thing, wherever they report it."""
         kinds, bodies = self._log.kinds, self._log.bodies
-        if self.block.kind == k.TITLE:
-            said = [bodies[row] for row in self.message[:_MESSAGE_ROWS]]
-        elif self.place:
-            # A line above a caret is the source; any other continues the message.
-            more = [row for row in self.message[:4] if kinds[row + 1 : row + 2] != [k.EXCERPT]]
-            labels = [bodies[row].lstrip(" |^-~") for row in self._excerpt[:8] if "^ " in bodies[row]]
-            said = [self.headline, *[bodies[row] for row in more if not _is_change(bodies[row])], *labels]
-        else:
-            said = [self.headline, *[bodies[row] for row in self.message[:_MESSAGE_ROWS]]]
+        said = [bodies[row] for row in self.message]
+        if self.place and self.block.kind != k.TITLE:
+            # A line above a caret is the source, and a diff below that is a suggested fix.
+            more = [bodies[row] for row in self.message if kinds[row + 1 : row + 2] != [k.EXCERPT]]
+            said = [body for body in more if not (self._excerpt and _is_change(body))]
+            said += [bodies[row].lstrip(" |^-~") for row in self._excerpt[:8] if "^ " in bodies[row]]
+        if self.block.kind != k.TITLE:
+            said.insert(0, self.headline)
         return " ".join(layouts.INCIDENTAL.sub("", "\n".join(said)).split())
 
 

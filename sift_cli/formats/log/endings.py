@@ -13,6 +13,7 @@ from sift_cli.formats.log.classify import reports_failure
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import CROWD, Reading
 
+_CLOSING_ROWS = 20
 _LAST_ROWS = 5  # an error that reaches into them ended the run
 
 
@@ -47,16 +48,23 @@ def pick_endings(picker: Picker) -> None:
         call = [row for row in rows[1:2] if kinds[row] == k.CALL]
         picker.add(call + rows[:1], ENDING, "the ending", 0, 600)
         telling = [row for row in rows if kinds[row] not in k.ROUTINE and kinds[row] != k.BOILERPLATE]
-        last = [row for row in rows[1:3] if row in telling[:3] and log.crowd[row] < CROWD]
-        # Where progress lines or a runner close a build, the last thing that it did is its ending.
-        own = [row for row in rows[1:7] if kinds[row] != k.BOILERPLATE] if picker.in_ci else rows[:6]
-        last += [row for row in own if kinds[row] != k.PROGRESS][:1]
-        picker.add(last, ENDING, "the ending", -1, 600)
+        picker.add(_closing_rows(picker, rows), ENDING, "the ending", -1, 600)
         picker.features.attract(telling[:80], 1.3, 14)
         if picker.in_ci:
             picker.features.attract(region[:12], 0.5, 6)
     last = [row for row in range(len(kinds))[-50:] if kinds[row] != k.BLANK][-1:]
     picker.add(last, ENDING, "the ending", -1, 160)
+
+
+def _closing_rows(picker: Picker, rows: list[int]) -> list[int]:
+    """`rows` go back from the end. Clean-up may follow a verdict, and progress lines a build's last step."""
+    kinds, crowd = picker.log.kinds, picker.log.crowd
+    said = [row for row in rows[:_CLOSING_ROWS] if kinds[row] != k.BOILERPLATE]
+    found = [row for row in said[:3] if kinds[row] not in k.ROUTINE and crowd[row] < CROWD]
+    if rows and kinds[rows[0]] == k.TROUBLE:
+        found += rows[1:2]  # how far a stopped run got
+    own = said[1:7] if picker.in_ci else rows[:6]  # a runner has the last word
+    return found + [row for row in own if kinds[row] != k.PROGRESS][:1]
 
 
 def pick_summaries(picker: Picker) -> bool:

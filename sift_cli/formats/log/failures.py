@@ -118,7 +118,7 @@ class Failures:
         self._causes[cause] += 1
 
     def _where(self, block: Block, anatomy: Anatomy) -> object:
-        place = anatomy.own_frame if block.kind == k.TITLE else anatomy.place
+        place = anatomy.traces.own_place() if block.kind == k.TITLE else anatomy.place
         return place or tuple(self._headings(block, anatomy))
 
     def _is_a_failure(self, block: Block) -> bool:
@@ -153,11 +153,9 @@ class Failures:
         """A build finds out what a compiler can do by trying. Only the last try before it gave up matters."""
         for block in self._probes:
             self.picker.notes.count(block.head, notes.PROBE)
-        for error in self._blocks[:1]:
-            for block in [block for block in self._probes if 0 < error.head - block.head <= _PROBE_REACH][
-                -1:
-            ]:
-                self.picker.add((block.head,), BODY, "the last probe before an error")
+        first = self._blocks[0].head if self._blocks else 0
+        near = [block.head for block in self._probes if 0 < first - block.head <= _PROBE_REACH]
+        self.picker.add(near[-1:], BODY, "the last probe before an error")
 
     def _pick_commonest(self) -> None:
         """Very many names may fill the budget, and would leave no room to say why the tests fail."""
@@ -195,22 +193,22 @@ class Failures:
         if is_test:
             picker.add((head, *block.name), NAME, "a failing test", -0.1)
         else:
-            picker.add(
-                (*self._headings(block, anatomy), head),
-                NAME if alike < _FIRST_ALIKE and not is_logged else BODY,
-                "an error",
-                rank,
-            )
+            tier = NAME if alike < _FIRST_ALIKE and not is_logged else BODY
+            picker.add((*self._headings(block, anatomy), head), tier, "an error", rank)
         if block.rows or block.lead:
-            picker.add(anatomy.lead + anatomy.gist, BODY, "part of an error", rank + 2, 400)
-            picker.add(anatomy.essential, BODY, "part of an error", rank, 400)
-            tier = BODY if picker.keeps_context else EXTRA
-            picker.add_passages(anatomy.helpful, "context of an error", _CONTEXT / (1 + alike), tier)
-            picker.noise.update(anatomy.noise)
-            if not picker.plan.by_product:
-                picker.library_frames.update(anatomy.library_frames)
-        if not is_test or not test or not test.reports:
+            self._pick_parts(anatomy, alike, rank)
+        if not (is_test and test and test.reports):
             self._pick_surroundings(block, alike, rank, is_test or anatomy.has_place)
+
+    def _pick_parts(self, anatomy: Anatomy, alike: int, rank: float) -> None:
+        picker = self.picker
+        picker.add(anatomy.lead + anatomy.gist, BODY, "part of an error", rank + 2, 400)
+        picker.add(anatomy.essential, BODY, "part of an error", rank, 400)
+        tier = BODY if picker.keeps_context else EXTRA
+        picker.add_passages(anatomy.helpful, "context of an error", _CONTEXT / (1 + alike), tier)
+        picker.noise.update(anatomy.noise)
+        if not picker.plan.by_product:
+            picker.library_frames.update(anatomy.traces.library_rows())
 
     def _pick_surroundings(self, block: Block, alike: int, rank: float, has_place: bool) -> None:
         kinds, head = self.log.kinds, block.head
@@ -219,7 +217,7 @@ class Failures:
             self.picker.add(before[-1:], BODY, "the last line before a crash", rank, 240)
         elif (
             head
-            and not self._causes
+            and not (alike or has_place)
             and kinds[head - 1] in k.ACTIVITIES
             and len(self.log.rows[head - 1]) <= _SHORT_STEP
         ):
@@ -235,7 +233,7 @@ class Failures:
         # Where its title stays, the gap below does the counting.
         counted = anatomy.message[0] if needs_title and anatomy.message else head
         picker.notes.causes[counted] = cause
-        place = "" if not is_elsewhere else anatomy.own_frame if needs_title else anatomy.place
+        place = "" if not is_elsewhere else anatomy.traces.own_place() if needs_title else anatomy.place
         picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
         picker.noise.update(block.rows, block.lead, (head,))
         if needs_title:

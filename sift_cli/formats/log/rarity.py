@@ -9,10 +9,10 @@ from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import scores
 from sift_cli.formats.log import vocabulary as v
-from sift_cli.formats.log.anatomy import is_library
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.signs import is_event
+from sift_cli.formats.log.traces import is_library
 
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
 _SHORT_RUN, _ONE_IN = 8, 10  # look-alikes in a row, where at least one line in ten is rare

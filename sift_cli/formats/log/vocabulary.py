@@ -186,7 +186,7 @@ CONCLUSIONS = (
     "Successfully installed", "Successfully built", "Successfully tagged", "BUILD ", "Finished ", "All files",
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "SUMMARY:",
     "Receiving objects: 100%", "Done in ", "total size is ", "ok  \t", "[INFO] BUILD ",
-    "# PASS: ", "webpack 5", "webpack compiled", "Result: PASS", "Result: FAIL",
+    "OK (", "# PASS: ", "webpack 5", "webpack compiled", "Result: PASS", "Result: FAIL",
 )  # fmt: skip
 
 NO_TESTS = "?   \t"  # a Go package that has none

@@ -9,11 +9,12 @@ from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import notes, scores
 from sift_cli.formats.log import vocabulary as v
-from sift_cli.formats.log.anatomy import is_library, place_and_message
+from sift_cli.formats.log.anatomy import place_and_message
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import is_timed, status_of
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.traces import is_library
 from sift_cli.formats.shared.error_words import TROUBLE_WORDS
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")

@@ -1,0 +1,127 @@
+"""The frames of a block's traces, and which of them a reader needs."""
+
+from __future__ import annotations
+
+from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import layouts
+from sift_cli.formats.log.classify import has_any
+from sift_cli.formats.log.reading import Reading
+
+Frame = list[int]  # the row with its place, and those with its function or its source
+
+_CRASH_FRAMES = 5  # with no exception to go by, these say what was going on
+_FOREIGN_FRAMES = 3  # of a trace that never enters the project
+_FIRST_TRACES = 4  # of a block; each later one must add something
+_OUTER_FRAMES, _MOST_SPARE_FRAMES, _MOST_SOURCE_ROWS = 3, 20, 6
+
+
+def is_library(text: str) -> bool:
+    # A project may share its package with libraries, but only its own tests run.
+    return has_any(text, layouts.LIBRARY_PATHS) and not has_any(text, layouts.TEST_FILES)
+
+
+class Traces:
+    """Each trace has its innermost frame first. `shown` holds the frames of earlier blocks."""
+
+    def __init__(self, log: Reading, head: int, shown: set[str]) -> None:
+        self._log = log
+        self._shown = shown
+        self._is_innermost_first = layouts.INNERMOST_FIRST in log.bodies[head]
+        self.first: list[Frame] = []
+        self._all = [self.first]
+        self.spare: list[int] = []  # rows of the project's frames that `needed` left out
+
+    def takes(self, row: int, text: str) -> bool:
+        kinds, frames = self._log.kinds, self._all[-1]
+        kind = kinds[row]
+        self._is_innermost_first |= layouts.INNERMOST_FIRST in text
+        if kind == k.FRAME and text.startswith(layouts.OUTERMOST_FIRST) and not self._is_innermost_first:
+            frames.insert(0, [row])
+        elif kind == k.FRAME and frames and kinds[row - 1] == k.CALL:
+            frames[-1].insert(0, row)
+        elif kind in (k.FRAME, k.CALL):
+            frames.append([row])
+        elif not (frames and self._quotes_source(frames[0][0], row)):
+            return False
+        elif kind != k.EXCERPT:
+            frames[0].append(row)
+        return True
+
+    def _quotes_source(self, place: int, row: int) -> bool:
+        log = self._log
+        has_source = log.bodies[place].lstrip().startswith(layouts.OUTERMOST_FIRST)
+        return has_source and row - place <= _MOST_SOURCE_ROWS and log.indent(row) > log.indent(place)
+
+    def close(self) -> None:
+        """Any further frames are another trace's."""
+        if self._all[-1]:
+            self._all.append([])
+
+    def own_place(self) -> str:
+        """That of the outermost frame in the project, which for a test is its own."""
+        texts = [self._log.bodies[frame[0]] for frame in self.first if not self._is_foreign(frame)]
+        places = (layouts.FRAME_PLACE.search(text[:400]) for text in reversed(texts))
+        return next((f"{place[1]}:{place[2]}" for place in places if place), "")
+
+    def library_rows(self) -> list[int]:
+        rows = [row for frames in self._all for frame in frames if self._is_foreign(frame) for row in frame]
+        return rows + [row + 1 for row in rows if self._log.kinds[row + 1 : row + 2] == [k.EXCERPT]]
+
+    def needed(self, most: int) -> list[int]:
+        """Each trace's innermost frames, and up to `most` of the project's own."""
+        bodies = self._log.bodies
+        seen: set[str] = set()
+        chosen: list[Frame] = []
+        for number, frames in enumerate(self._all):
+            telling = [frame for frame in frames if not has_any(bodies[frame[0]], layouts.PLUMBING)]
+            inner, own = self._sorted_out(telling, seen, number < _FIRST_TRACES)
+            chosen += inner + self._fewer(own, most)
+        return [row for frame in chosen for row in frame]
+
+    def _sorted_out(
+        self, frames: list[Frame], seen: set[str], is_early: bool
+    ) -> tuple[list[Frame], list[Frame]]:
+        shown, deepest = self._shown, self._deepest(frames)
+        inner: list[Frame] = []
+        own: list[Frame] = []
+        for depth, frame in enumerate(frames):
+            text = self._text(frame)
+            is_inner = depth < deepest and not own and (is_early or text not in seen)
+            if is_inner and not (text in shown and is_library(text)):
+                inner.append(frame)
+                shown.add(text)
+            elif text not in seen and not self._is_foreign(frame):
+                # The library call that the project made says more than what went on inside it.
+                called = self._text(frames[depth - 1])
+                if not own and 1 < depth < 4 and called not in shown:
+                    inner.append(frames[depth - 1])
+                    shown.add(called)
+                own.append(frame)
+            seen.add(text)
+        return inner, own
+
+    def _deepest(self, frames: list[Frame]) -> int:
+        """How many of the innermost frames stay though they are a library's."""
+        if self._is_innermost_first:
+            return _CRASH_FRAMES
+        if all(map(self._is_foreign, frames)):
+            return _FOREIGN_FRAMES
+        return 2 if len(frames[0]) == 1 else 1
+
+    def _fewer(self, own: list[Frame], most: int) -> list[Frame]:
+        """Between its ends, a trace loses the frames that another has shown, and then its middle."""
+        texts = list(map(self._text, own))
+        own = [
+            frame for at, frame in enumerate(own) if at in (0, len(own) - 1) or texts[at] not in self._shown
+        ]
+        self._shown.update(texts)
+        middle = slice(most - _OUTER_FRAMES, -_OUTER_FRAMES) if len(own) > most else slice(0)
+        self.spare += [row for frame in own[middle][:_MOST_SPARE_FRAMES] for row in frame]
+        del own[middle]
+        return own
+
+    def _is_foreign(self, frame: Frame) -> bool:
+        return is_library(self._log.bodies[frame[0]])
+
+    def _text(self, frame: Frame) -> str:
+        return " ".join([self._log.bodies[row].partition(layouts.FRAME_OFFSET)[0] for row in frame[:2]])
