@@ -160,3 +160,20 @@ def test_an_unknown_earlier_output_is_refused_before_the_command_runs(tmp_path):
 def test_a_value_that_looks_volatile_is_still_a_value(since, was, now):
     shown = since(run({"float": was, "count": 92}), run({"float": now, "count": 92}))
     assert f"assert {now} == 100" in shown and "1 unchanged" in shown
+
+
+def test_many_unchanged_findings_are_counted_by_file(since):
+    def findings(first_line, *more):
+        old = [
+            f'src/{name}.py:{first_line + n}: error: Name "total_{n}" is not defined  [name-defined]'
+            for name in ("cart", "till")
+            for n in range(20)
+        ]
+        return "\n".join([*old, *more, f"Found {40 + len(more)} errors in 2 files", ""])
+
+    new = "src/till.py:90: error: Missing return statement  [return]"
+    shown = since(findings(1), findings(4, new), "--command", "mypy src")
+    assert (
+        new in shown
+        and "40 unchanged since before: in src/cart.py (20 times), in src/till.py (20 times)]" in shown
+    )

@@ -163,6 +163,9 @@ def _label(call: ToolCall) -> str:
         words = call.commands[0]
         if words.startswith("cd ") and " && " in words:
             words = words.partition(" && ")[2]
+        if len(words) > _LABEL_CHARS and (read := effects.files_read(call)):
+            names = dict.fromkeys(path.rpartition("/")[2] for path in read)
+            words = f"{words.partition(' ')[0]} … {' … '.join(names)}"
     else:
         files = list(map(_short, effects.named_files(call)))
         arguments = call.arguments if isinstance(call.arguments, dict) else {}

@@ -19,6 +19,7 @@ _FEW_NEW_ROWS = 40  # so few that even routine ones are evidence
 _MOST_COMPARED_ROWS = 30_000
 _MOST_RERUNS = 3
 _NAME_CHARS, _MOST_PROBES = 30, 20  # of the names by which an earlier run is looked for
+_LONGEST_NAMES = 700  # characters
 _FOLDED_ROWS = 3  # with fewer shown, a report was folded
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 
@@ -56,10 +57,21 @@ def since(plans: list[Plan], old_plans: list[Plan], earlier: Earlier, room: floa
     if not failed:
         return
     if unchanged:
-        names = listed([failure.name for failure in unchanged], room / 2)
+        names = listed(_briefly([failure.name for failure in unchanged]), room / 2)
         plans[-1].remarks.append(f"[... {len(unchanged)} unchanged since {earlier.name}: {names}]")
     gone = [name for name in old.names_not_in(new) if name not in live]
-    plans[-1].remarks += no_longer_appear(gone, earlier, room / 2)
+    plans[-1].remarks += no_longer_appear(_briefly(gone), earlier, room / 2)
+
+
+def _briefly(names: list[str]) -> list[str]:
+    """Many findings, each named `FILE: MESSAGE`, are named by their files."""
+    if sum(map(len, names)) <= _LONGEST_NAMES:
+        return names
+    places = [name.partition(": ")[0] for name in names]
+    return [
+        f"in {place}" if "." in place and " " not in place and place != name else name
+        for place, name in zip(places, names, strict=True)
+    ]
 
 
 class _Rerun:

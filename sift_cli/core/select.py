@@ -123,7 +123,7 @@ def choose(plans: list[Plan], room: float, tokens_per_char: float, pin_room: flo
             if cost is None and unit.tier <= BODY and room > 60:
                 cost = choice.take_start(unit, room)
         room -= cost or 0
-        refusals = refusals + 1 if cost is None and unit.tier != PIN else 0
+        refusals = 0 if cost or unit.tier == PIN else refusals + (cost is None)
         if refusals > _MOST_REFUSALS:
             break
     return choices
