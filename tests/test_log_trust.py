@@ -29,6 +29,12 @@ def any_way(request, shown):
     return lambda lines: shown(lines, command=request.param)
 
 
+def planned(text):
+    job = Job(Options(), len(text) // 4, True)
+    job.needs_failures = True
+    return plan_log(Source.of(text), job)
+
+
 # Each routine line, and what one of them may turn into. {n} counts, and {w} is a word.
 ROUTINE = {
     "tests/test_{w}.py::test_{w}_{n} PASSED": [
@@ -274,10 +280,7 @@ def test_an_error_keeps_the_file_or_section_that_was_open(shown, heading):
     [("pytest-verbose-many", 8), ("vitest-failures", 4), ("mocha-spec", 4), ("cargo-test-backtrace", 2)],
 )
 def test_each_failing_test_is_one_failure_with_its_verdicts(name, count):
-    text = (FIXTURES / "log" / f"{name}.log").read_text()
-    job = Job(Options(), len(text) // 4, True)
-    job.needs_failures = True
-    plan = plan_log(Source.of(text), job)
+    plan = planned((FIXTURES / "log" / f"{name}.log").read_text())
     tests = [failure for failure in plan.failures if failure.rows[0] < failure.head - 1]
     assert len({failure.name for failure in tests}) == count and plan.failed
 
@@ -303,3 +306,26 @@ def test_tests_of_one_name_in_two_groups_are_both_named(shown):
     ticks = [f"    ✓ keeps item {n}" for n in range(40)]
     view = shown(["$ jest", *[line for noun in NOUNS for line in (f"  {noun}", *ticks, "    ✕ is empty")]])
     assert view.count("✕ is empty") == len(NOUNS) and all(f"  {noun}\n" in view for noun in NOUNS)
+
+
+def test_one_exception_raised_in_two_places_shows_both(shown):
+    trace = 'Traceback (most recent call last):\n  File "a.py", line 2, in main\n    go()\n'
+    places = [
+        f'  File "a.py", line {n}, in {noun}\n    assert {noun}\n' for n, noun in enumerate(NOUNS[:2], 7)
+    ]
+    view = shown("".join(f"{passes(80)}{trace}{place}AssertionError\n" for place in places) + passes(80))
+    assert all(place in view for place in places)
+
+
+def test_a_source_line_belongs_to_the_diagnostic_above_it():
+    error = "    a.test.ts:{0}:3 - error TS2304: Cannot find name 'n{0}'.\n\n    {0}   n{0}();\n        ~~\n"
+    text = "FAIL a.test.ts\n  ● Test suite failed to run\n\n" + "".join(map(error.format, (11, 12, 13)))
+    assert [list(failure.rows) for failure in planned(text).failures[-2:]] == [
+        [7, 8, 9, 10],
+        [11, 12, 13, 14],
+    ]
+
+
+@pytest.mark.parametrize(("last", "failed"), [("Build succeeded", False), ("Build not successful", True)])
+def test_the_last_word_decides_whether_a_run_failed(last, failed):
+    assert planned(f"{passes(20)}ERROR: no cache\n{last}\n").failed == failed

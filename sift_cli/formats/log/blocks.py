@@ -251,7 +251,7 @@ def _is_underlined(log: Reading, row: int) -> bool:
     is_marked = log.kinds[row + 1 : row + 2] == [k.EXCERPT] and not log.bodies[row + 1].strip(
         layouts.UNDERLINE
     )
-    return is_marked and log.bodies[row].partition(" ")[0].isdigit()
+    return is_marked and log.bodies[row].split()[0].isdigit()
 
 
 def _lead(log: Reading, head: int, covered: int) -> list[int]:
@@ -271,4 +271,5 @@ def _lead(log: Reading, head: int, covered: int) -> list[int]:
     # Python and Node print the place and the source line above the message.
     if row > covered and kinds[row] == k.BLANK:
         row -= 1
-    return [row - 2, row - 1, row] if row - 2 >= covered and kinds[row] == k.EXCERPT else []
+    is_quoted = row - 2 >= covered and kinds[row] == k.EXCERPT and not v.LOCATION.match(log.bodies[head])
+    return [row - 2, row - 1, row] if is_quoted else []

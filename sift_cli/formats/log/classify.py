@@ -194,6 +194,8 @@ def _by_phrase(body: str, text: str, words: list[str], alarmed: bool) -> str | N
         return k.BLANK
     if text.startswith(v.TITLE_STARTS) and v.TITLE.match(body):
         return k.TITLE
+    if len(words) <= _SENTENCE and body == text and not v.CUT_WORDS.isdisjoint(words):
+        return k.SUMMARY
     if alarmed and has_any(text, v.ADVICE):
         return k.BOILERPLATE
     return k.LEAD_IN if not v.LEAD_IN_WORDS.isdisjoint(words) and has_any(text, v.LEAD_INS) else None
@@ -243,7 +245,7 @@ def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> 
     may_be_frame = ends_in_number and not alarmed and body[0] in " \t" and len(words) <= _LONGEST_FRAME
     if may_be_frame and has_any(text, v.BARE_FRAME_HINTS) and v.BARE_FRAME.match(text[:400]):
         return k.FRAME
-    place = v.LOCATION.match(body) if "." in text or v.BARE_FILE in text or body[0] == " " else None
+    place = v.LOCATION.match(body) if "." in text or v.BARE_FILE in text or body[0] in " /" else None
     return _by_message(body[place.end() :]) if place else None
 
 

@@ -25,6 +25,9 @@ def ends_red(log: Reading, errors: list[Block]) -> bool:
         block.kind == k.TITLE for block in errors
     ):
         return True
+    closing = log.bodies[written[-1]].lower() if written and log.kinds[written[-1]] != k.ERROR else ""
+    if closing.rstrip(".! ").endswith(v.SUCCESSES) and v.NEGATIONS.isdisjoint(closing.split()):
+        return False
     last = max([*results[-1:], *written[-_LAST_ROWS:][:1]], default=0)
     return bool(errors) and errors[-1].rows.stop > last
 

@@ -119,7 +119,8 @@ class Failures:
 
     def _where(self, block: Block, anatomy: Anatomy) -> object:
         place = anatomy.traces.own_place() if block.kind == k.TITLE else anatomy.place
-        return place or tuple(self._headings(block, anatomy))
+        frame = [self.log.bodies[row] for row in anatomy.traces.raised_in()[:1]]
+        return place or tuple(frame or self._headings(block, anatomy))
 
     def _is_a_failure(self, block: Block) -> bool:
         """Not just the heading of a list of them, or the verdict of the whole run."""
@@ -247,7 +248,14 @@ class Failures:
         headings = anatomy.file_heading
         if is_elsewhere and repeats < _SAMPLE and not anatomy.has_place:
             headings = self._headings(block, anatomy)
-        if headings and repeats < _SAMPLE:
+        if (
+            is_elsewhere
+            and repeats <= _FEW_PLACES
+            and not anatomy.place
+            and (frame := anatomy.traces.raised_in())
+        ):
+            picker.add(sorted({head, *frame, *anatomy.message[-1:]}), BODY, _ELSEWHERE, -repeats)
+        elif headings and repeats < _SAMPLE:
             picker.add([*headings, head], BODY, _ELSEWHERE, -repeats)
         elif picker.in_ci:
             picker.add((head,), EXTRA, _ELSEWHERE, _REPEAT / repeats, 240)

@@ -100,7 +100,7 @@ def _pick(picker: Picker, job: Job) -> None:
         _pick_unmarked(picker, job, _has_failed(picker, found), concluded)
     elif not job.careful and signs.has_crashed(log, found):
         plan.by_product = True
-        _pick_unmarked(picker, job, failed=False, concluded=False)
+        _pick_unmarked(picker, job, signs.is_full_of_diagnostics(log, found), concluded=False)
     else:
         _pick_product(picker, found, job)
     for row in outliers(log):

@@ -54,6 +54,7 @@ def _has_events(log: Reading, blocks: list[Block], written: list[int], trusts_ti
     """Listings and ledgers have times too, so those alone count only where something must go anyway."""
     within = {row for block in blocks[:_SAMPLED_ROWS] for row in block.rows}
     sample = [row for row in written[:: len(written) // _SAMPLED_ROWS | 1] if row not in within]
+    sample = [row for row in sample if not log.indent(row)] or sample  # an event may have fields below it
     if sum([_has_level(log, row) for row in sample]) > len(sample) * _LEVEL_SHARE:
         return True
     return trusts_times and sum([is_event(log, row) for row in sample]) > len(sample) * _TIME_SHARE
@@ -85,6 +86,15 @@ def has_crashed(log: Reading, blocks: list[Block]) -> bool:
         k.FRAME in log.kinds[block.head : block.rows.stop] or _declares_error(log.bodies[block.head])
         for block in errors[:_SAMPLED_ROWS]
     )
+
+
+def is_full_of_diagnostics(log: Reading, blocks: list[Block]) -> bool:
+    labelled = [
+        block
+        for block in blocks[:_SAMPLED_ROWS]
+        if not v.LOUD_LABELS.isdisjoint(log.words_of(block.head)[:2])
+    ]
+    return len(labelled) >= _FEWEST_SIGNS
 
 
 def _declares_error(body: str) -> bool:

@@ -63,6 +63,10 @@ class Traces:
         places = (layouts.FRAME_PLACE.search(text[:400]) for text in reversed(texts))
         return next((f"{place[1]}:{place[2]}" for place in places if place), "")
 
+    def raised_in(self) -> Frame:
+        """The project's innermost frame."""
+        return next((frame for frame in self.first if not self._is_foreign(frame)), [])
+
     def library_rows(self) -> list[int]:
         rows = [row for frames in self._all for frame in frames if self._is_foreign(frame) for row in frame]
         return rows + [row + 1 for row in rows if self._log.kinds[row + 1 : row + 2] == [k.EXCERPT]]

@@ -125,7 +125,7 @@ STATUS = lazy(r"""(?:" |(?i:status\w*|code)"?[=: ]+|-> |\| |[A-Z] |/\S* )([1-5]\
 
 # `path:line:column` or `path(line,column)` at the start of a diagnostic.
 LOCATION = lazy(
-    r"\s*(?:\[\w+\] +)?((?:[A-Z]:\\)?[^\s:()\[\]\"]*(?:\.[A-Za-z]\w{0,9}|file)"
+    r"\s*(?:\[\w+\] +)?((?:[A-Z]:\\)?[^\s:()\[\]\"]*(?:\.[A-Za-z]\w{0,9}|file|/[a-z_]+(?=:\d+:\d+: ))"
     r"(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\]))(?::| -|$| (?=[A-Za-z]))\s*|\s+(\d+:\d+)\s\s*(?=\S)"
 )
 BARE_FILE = "file:"  # as in `Makefile:3`
@@ -152,6 +152,7 @@ LEAD_INS = (
 LEAD_IN_WORDS = frozenset("function member included instantiation required".split())
 NOTE_WORDS = frozenset("note help hint Hint Note HINT".split())
 NOTE_STARTS, PLACED_NOTES = ("--> ", "::: ", "= note", "= help", "┌─"), ("note", "Note", "help", "info")
+CUT_WORDS = frozenset({"elided", "truncated"})  # where something before sift left lines out
 # Advice that a tool prints with every failure.
 ADVICE = (
     "not remade because of errors", "Waiting for unfinished jobs", "A complete log of this run",
@@ -209,6 +210,7 @@ CUE_WORDS = frozenset({PERCENT, MAKE_WORD}).union(
     NOTE_WORDS,
     TALLY_WORDS,
     REFRESH_WORDS,
+    CUT_WORDS,
 )
 
 # Signs that text is a log of work: a time or a level early in its lines, a count of steps, or a result.
@@ -238,6 +240,8 @@ WORK_DONE = lazy(
     r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|webpack .* compiled|Setting up \S+ \("
     r"|Resolving deltas: )"
 )
+LOUD_LABELS = frozenset("ERROR WARNING Error Warning error warning".split())
+SUCCESSES = ("succeeded", "successful", "success", "passed")  # in the last line of a green run
 LOG_SUFFIX, DEFAULT_LEVEL = ".log", "INFO"
 # Signs that it isn't, whatever else it holds.
 PLAN_HEADINGS = ("will perform the following actions", "Previewing update (", "Previewing destroy (")
