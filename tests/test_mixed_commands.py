@@ -93,3 +93,19 @@ def test_what_an_unknown_command_printed_stays_beside_a_log():
     report = "".join(f"region {name} has {len(name) * 7} open orders\n" for name in SOURCE.split()[:60])
     text = view(report + LOG, "--command", "python report.py && pytest -v")
     assert set(report.splitlines()) <= set(text.splitlines()) and "test_case_100 " not in text
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("cat build.sh", "".join(f"gcc -O2 -c unit_{n}.c\n" for n in range(40))),
+        ("git log --format=%s", "".join(f"parser {n} ... ok\n" for n in range(40))),
+        ("cat spec.rb", f"sample = <<~TEXT\n{SESSION}{OLD_RESULTS}TEXT\n"),
+        ("python report.py", "".join(f"day {n}: {n * 37 % 101} orders\n" for n in range(60))),
+    ],
+    ids=["script", "subjects", "here-document", "unknown"],
+)
+def test_lines_like_a_runners_stay_beyond_its_first_and_last_line(command, output):
+    text = sift_text(output + LOG, command=f"{command}; pytest -v").text
+    assert output in text and "test_case_100 " not in text
+    assert output in sift_text(LOG + output, command=f"pytest -v; {command}").text

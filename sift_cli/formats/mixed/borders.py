@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from sift_cli.core.origin import BY_PRODUCT, PRODUCT, Step
+from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN, Step
 from sift_cli.core.patterns import ANSI, lazy
 from sift_cli.formats.shared.paths import suffix
 
@@ -18,6 +18,15 @@ _RUNNER = lazy(
     r"|(?:cc|gcc|g\+\+|clang) .*-c |Collecting \w|Requirement already satisfied|npm (?:warn|http|error) "
     r"|=* ?\d+ (?:passed|failed)\b|Ran \d+ tests? in |test result: | *Tests:? +\d+ (?:passed|failed)"
 )
+# A runner's first and last lines. Beyond them, a line like a runner's may be a script's or a list's.
+_OPENING = lazy(
+    r"=+ test session starts|=== RUN | RUN +v\d|> [\w@/.-]+@\d\S* \w|TAP version |running \d+ tests?$"
+    r"| +(?:Compiling|Checking|Downloaded) \S+ v\d"
+)
+_CLOSING = lazy(
+    r"=* ?\d+ (?:passed|failed)\b|Ran \d+ tests? in |test result: | *Tests:? +\d+ (?:passed|failed)"
+    r"|(?:ok  |FAIL|\?   )\t"
+)
 HIT = r"[^\s:]*[./][^\s:]*([-:])\d+\1"
 # Lines that give a product away. Between two of them it might quote a runner's line.
 _NUMBERED = lazy(rf"{HIT}|\d+[:-]")
@@ -27,14 +36,19 @@ _OF_GIT = lazy(
     r"|(?:[MADRCU][ MADRCU]| [MADRCU]|\?\?) \S|diff --git |@@ -|\S+:\d+: (?:trailing|space|new blank|left)"
 )
 _SOURCE = lazy(
-    r"(?:def|class|func|fn|function|import|from|export|package|pub|const|impl) |[}\])`];?$|EOF$| *\d+\t"
+    r"(?:def|class|func|fn|function|import|from|export|package|pub|const|impl) |[}\])`]{1,3};?$| *\d+\t"
+    r"|(?!PASS|FAIL|OK)[A-Z_]{3,20};?$|</\w+>$|end$"
     r"""|.*(?:"{3}|'{3}|`|"#)[;,)]*(?:\.\w+\(\))?$"""
 )
-_SHOWS_NO_LOG = frozenset("git ls find tree wc pwd which stat du date whoami uname".split())
-_MAY_BE_A_LOG = frozenset(["", *".log .out .txt .md .rst .tap .snap .view .golden .stdout .stderr".split()])
+_SHOWS_NO_LOG = frozenset("git ls find tree wc pwd which stat du df ps pip date whoami uname".split())
+_BUILD_FILES = ("Makefile", "Dockerfile", "Gemfile", "requirements.txt", "CMakeLists.txt")
+_MAY_BE_A_LOG = frozenset(
+    ["", *".log .out .txt .md .rst .tap .snap .view .golden .expected .stdout .stderr".split()]
+)
 _HOST_LINES = 8  # that a host may have put before the output; it puts fewer after it
 _SHORTEST_RUN = 10
 _LOOK_AHEAD = 40
+_MOST_DOUBTED = 500  # lines
 _END_LINES = 10_000
 
 
@@ -56,6 +70,19 @@ def logs_in(lines: list[str], steps: list[Step]) -> list[range]:
     return [range(start, end)] if start < end and is_log else []
 
 
+def runners_own(lines: list[str], steps: list[Step]) -> range:
+    """Where unknown commands stand before or after a test run, the lines from its opening to its summary."""
+    start, end = 0, len(lines)
+    if {step.role for step in steps} != {BY_PRODUCT, UNKNOWN}:
+        return range(start, end)
+    lines = _ends(lines)
+    if steps[0].role == UNKNOWN:
+        start = next((at for at, line in enumerate(lines) if line and _OPENING.match(line)), start)
+    if steps[-1].role == UNKNOWN:
+        end = next((at + 1 for at in reversed(range(start, end)) if _CLOSING.match(lines[at])), end)
+    return range(start, end)
+
+
 def _ends(lines: list[str]) -> list[str]:
     """The lines without colour. In the middle of huge output they are blank, and so tell nothing."""
     middle = range(_END_LINES, len(lines) - _END_LINES)
@@ -68,7 +95,7 @@ def _ends(lines: list[str]) -> list[str]:
 def _shows_no_log(step: Step) -> bool:
     """Whether no line of the step's output could be taken for a runner's."""
     if step.path:
-        return suffix(step.path) not in _MAY_BE_A_LOG
+        return suffix(step.path) not in _MAY_BE_A_LOG or step.path.endswith(_BUILD_FILES)
     if "--version" in step.argv:
         return True
     # `git show REV:FILE` prints a file.
@@ -97,7 +124,9 @@ def _log_start(lines: list[str], before: list[Step]) -> int:
         )
         while last >= 0 and last + 1 < len(lines) and lines[last + 1][:1] in (" ", "+", "-", "\\"):
             last += 1  # the rest of a hunk or a function
-        start = min(start, next((at for at in runners if at > last), start))
+        later = [at for at in runners if at > last]
+        openings = [at for at in later[:_MOST_DOUBTED] if _OPENING.match(lines[at])]
+        start = min([start, *(openings or later)[:1]])
     return start
 
 
@@ -122,7 +151,9 @@ def _log_end(lines: list[str], after: list[Step]) -> int:
     first = next((at for at, line in enumerate(lines) if line and _is_a_products(line, after)), len(lines))
     if first < len(lines) and all(map(_has_known_start, after)):
         return max(end, first)
-    return max(end, max([at + 1 for at in range(first) if lines[at] and _RUNNER.match(lines[at])], default=0))
+    runners = [at for at in range(first) if lines[at] and _RUNNER.match(lines[at])]
+    closings = [at for at in runners[-_MOST_DOUBTED:] if _CLOSING.match(lines[at])]
+    return max([end, *(at + 1 for at in (closings or runners)[-1:])])
 
 
 def _has_known_start(step: Step) -> bool:

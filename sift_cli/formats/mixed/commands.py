@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from sift_cli.core.origin import PRODUCT, Step
+from sift_cli.core.origin import PRODUCT, UNKNOWN, Step
 from sift_cli.core.patterns import lazy
-from sift_cli.formats.mixed.borders import HIT, logs_in
+from sift_cli.formats.mixed.borders import HIT, logs_in, runners_own
 from sift_cli.formats.mixed.split import Part, split
 from sift_cli.formats.shared.paths import suffix
 
@@ -52,16 +52,28 @@ def _stretch(lines: list[str], start: int, end: int, steps: list[Step]) -> list[
     products = [step for step in speaking if step.role == PRODUCT]
     work = [step for step in speaking if step.role != PRODUCT]
     if work and not products:
-        return [Part(start, end, steps=work)] if start < end else []
+        return _work(lines, start, end, work)
     logs = logs_in(lines[start:end], speaking) if work else []
     parts = []
     at = start
     for log in logs:
         parts += _products(lines, at, start + log.start, products)
-        parts.append(Part(start + log.start, start + log.stop, steps=work))
+        parts += _work(lines, start + log.start, start + log.stop, work)
         at = start + log.stop
     # With no log found, the lines of the other steps are among these.
     return parts + _products(lines, at, end, products if logs else speaking)
+
+
+def _work(lines: list[str], start: int, end: int, steps: list[Step]) -> list[Part]:
+    """What an unknown command printed beside a test run is read as it would be by itself."""
+    own = runners_own(lines[start:end], steps)
+    unknown = [step for step in steps if step.role == UNKNOWN]
+    parts = [
+        Part(start, start + own.start, steps=unknown),
+        Part(start + own.start, start + own.stop, steps=steps),
+        Part(start + own.stop, end, steps=unknown),
+    ]
+    return [part for part in parts if part.start < part.end]
 
 
 def _products(lines: list[str], start: int, end: int, steps: list[Step]) -> list[Part]:
