@@ -17,9 +17,9 @@ from sift_cli.core.patterns import lazy
 
 # The interest that one mention gives a name. It shrinks with age, and grows little with repeats.
 _OWN_MENTION = 3  # by the user or the assistant
-_MENTION = {READ: 1.7, REPORT: 1, OUTPUT: 0.1}
+_MENTION = {READ: 1.7, REPORT: 1, OUTPUT: 0.15}
 _DECAY, _REPEATS = 0.7, 0.25
-_IN_AN_EDITED_FILE = 0.35  # which the agent tends to read again anyway
+_IN_AN_EDITED_FILE = 0.5  # which the agent tends to read again anyway
 # The more names there are, the less likely is each.
 _USUAL_NAMES, _CROWDING = 500, 0.4
 

@@ -32,7 +32,7 @@ from sift_cli.formats.shared.error_words import DECLARED_ERROR
 # The most characters with which a passage of the last reply stays whole. They shrink with its age.
 WHOLE = {EDIT: 32000, READ: 12000, REPORT: 12000, OUTPUT: 1500, CALL: 600}
 WHOLE |= {ANSWER: 5000, REMARK: 1500, THOUGHT: 1000}
-WHOLE_DECAY = 1.6
+WHOLE_DECAY = 1.4
 _FAILURE = 4
 _FAILURE_AGE, _FAILURE_LINES, _LONGEST_ERROR = 6, 5, 300  # one that is not whole keeps its first errors
 _SHELL_EDIT = 0.1  # an agent that edits by shell lines doesn't quote them later
