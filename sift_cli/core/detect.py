@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
+from types import ModuleType
 
 from sift_cli.core.earlier import Earlier
 from sift_cli.core.faults import tolerate
@@ -43,12 +44,16 @@ class Format:
         self.module = module
         self.limit = limit
 
+    def _loaded(self) -> ModuleType:
+        __import__(self.module)  # `importlib` would cost two imports more
+        return sys.modules[self.module]
+
     def recognise(self, sample: Sample) -> bool:
-        return bool(import_module(self.module).recognise(sample))
+        return bool(self._loaded().recognise(sample))
 
     def plan(self, source: Source, job: Job) -> list[Plan]:
         """Under `job.whole`, a layout that leaves out more than noise is made again, without loss."""
-        plans: list[Plan] = import_module(self.module).plan(source, job)
+        plans: list[Plan] = self._loaded().plan(source, job)
         if not job.whole or job.lossless or not any(plan.loses_content for plan in plans):
             return plans
         plans = self.plan(source, job.without_loss())
