@@ -155,7 +155,7 @@ class Anatomy:
         """A long message keeps its start, its end, its errors and what a diff in it changes."""
         log, rows = self._log, self.message
         if self.place and self._detail != FULL and self.block.kind == k.ERROR:
-            rows = [row for row in self._without_steps(rows) if not self._is_stock_advice(row)]
+            rows = [row for row in self._without_steps(rows) if not self._is_spare(row)]
         if len(rows) <= (_FULL_MESSAGE_ROWS if self._detail == FULL else _SHORT_MESSAGE_ROWS):
             return rows
         rows = self._without_shown(rows)
@@ -203,6 +203,10 @@ class Anatomy:
             if indents[at] + 2 == indents[at + 1] == indents[at + 2] - 2
         }
         return [row for row in rows if row not in steps]
+
+    def _is_spare(self, row: int) -> bool:
+        is_source = row + 1 in self._excerpt and not self._log.bodies[row + 1].strip(layouts.UNDERLINE)
+        return (self._detail == BRIEF and is_source) or self._is_stock_advice(row)
 
     def _is_stock_advice(self, row: int) -> bool:
         """A long sentence that earlier errors had too, but for the words and numbers of this one's head."""

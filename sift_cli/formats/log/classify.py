@@ -157,9 +157,7 @@ class Classifier:
             telling = [word for word in telling if word.lower() in rest]
         if telling and telling[0] in self.warnings and v.ALWAYS_ERROR not in telling:
             return k.WARNING
-        if (telling and error_words.DECLARED_ERROR.search(text)) or any(
-            map(text.__contains__, v.SILENT_ERRORS)
-        ):
+        if (telling and _is_declared(text, telling)) or any(map(text.__contains__, v.SILENT_ERRORS)):
             return k.ERROR
         if trouble := error_words.TROUBLE_WORDS.intersection(words):
             # Capitals or stars make it a verdict.
@@ -170,6 +168,12 @@ class Classifier:
             return k.TROUBLE
         lower = text.lower()
         return k.TROUBLE if has_any(lower, v.NEGATED) else None
+
+
+def _is_declared(text: str, telling: list[str]) -> bool:
+    """The commonest forms spare compiling the pattern for all of them."""
+    is_loud = any(word.startswith(v.LOUD_STARTS) or word[1:].endswith(v.ERROR_CLASSES) for word in telling)
+    return is_loud or bool(error_words.DECLARED_ERROR.search(text))
 
 
 def _by_verb(kind: str, verb: str, text: str, words: list[str]) -> str | None:

@@ -56,8 +56,11 @@ def _pick_best(picker: Picker, rare: list[tuple[float, int]], tokens: float | No
     log = picker.log
     chars = float("inf") if tokens is None else tokens * 4
     spare = picker.room * _CHARS_PER_TOKEN  # more than this could never be shown
+    counted: set[int] = set()
     for score, row in sorted(rare, reverse=True):
-        chars -= len(log.rows[row])
+        new = {row, *picker.headings.parents(row)} - counted
+        counted |= new
+        chars -= sum([len(log.rows[each]) for each in new])
         spare -= min(len(log.rows[row]), 240)
         if spare < 0:
             break

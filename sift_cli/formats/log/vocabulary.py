@@ -16,6 +16,7 @@ NEGATED = (
 )  # fmt: skip
 CLASS_ENDINGS = ("Warning", "Error", "Exception", "Failure", "Sanitizer", "Fault", "Interrupt")
 
+LOUD_STARTS, ERROR_CLASSES = ("ERR", "FAIL", "FATAL"), ("Error", "Exception")
 NOTHING_WRONG = lazy(
     r"(?<![\w.:#/-])(?:0|no|without|zero) (?:\w+ )?(?:error|fail|warn)\w*"
     r"|(?:err|fail|warn)\w*\"? ?[:=]? *(?:0(?![\w.])|null|nil|none|false)|expected fail\w*"

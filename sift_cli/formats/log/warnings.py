@@ -19,6 +19,7 @@ from sift_cli.formats.shared.error_words import TROUBLE_WORDS
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
 _FEW_VARIANTS, _FEW_KINDS = 3, 10
+_FEW_BESIDE_A_FAILURE = 5
 _MOST_SUSPECTS = 5  # of one template
 _MOST_VERDICTS, _VERDICT_WORDS = 30, 10
 
@@ -41,16 +42,24 @@ def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
             continue
         is_wanted = not repeats or _may_be_verdict(picker, head)
         if is_wanted or repeats < _MOST_SUSPECTS:
-            # What libraries warn each other of is rarely for the reader to mend.
-            is_foreign = (
-                bool(texts)
-                and block.kind == k.WARNING
-                and is_library(log.bodies[head][:200].partition(": ")[0])
-            )
+            is_news = is_wanted and log.bodies[head] not in texts
             _pick(
-                picker, block, repeats, is_wanted and log.bodies[head] not in texts and not is_foreign, failed
+                picker, block, repeats, is_news and not _can_wait(picker, block, len(texts), failed), failed
             )
             texts.add(log.bodies[head])
+
+
+def _can_wait(picker: Picker, block: Block, picked: int, failed: bool) -> bool:
+    """A library's warning is rarely for the reader to mend, and beside a failure a few others are enough."""
+    log = picker.log
+    if block.kind != k.WARNING or not picked:
+        return False
+    is_one_more = (
+        failed and picked >= _FEW_BESIDE_A_FAILURE and TROUBLE_WORDS.isdisjoint(log.words_of(block.head))
+    )
+    return (is_one_more and not picker.keeps_context) or is_library(
+        log.bodies[block.head][:200].partition(": ")[0]
+    )
 
 
 def _count(picker: Picker, block: Block, failed: bool) -> None:
