@@ -356,3 +356,10 @@ def test_the_choice_of_upstream(path, headers, url):
 )
 def test_an_upstream_is_a_base_url(base, target, joined):
     assert routes.joined(f"http://127.0.0.1:1{base}", target) == f"http://127.0.0.1:1{joined}"
+
+
+def test_a_login_in_the_upstreams_url_yields_to_the_clients_own(home):
+    with provider() as upstream, proxy(upstream.url.replace("//", "//user:word@"), home) as process:
+        for headers in ({}, {"authorization": "Bearer own"}):
+            assert call(process, "/v1/models", None, headers).status != 502
+    assert [got.headers["authorization"] for got in upstream.received] == ["Basic dXNlcjp3b3Jk", "Bearer own"]

@@ -186,3 +186,12 @@ def test_each_request_extends_the_last_unless_it_compacts(format, compact):
     for view, original in zip(outputs(result.body)[::-1], originals[::-1], strict=False):
         keys = re.findall(r"(?m)^«stash:(\w+)»", view)
         assert not keys or retrieve(keys[-1]) == original
+
+
+@pytest.mark.parametrize("ascii_only", [False, True])
+@pytest.mark.parametrize("name", ["output", "résultat"])
+def test_bytes_and_text_give_the_same_body_in_any_alphabet(name, ascii_only):
+    body = Talk("gemini", "Répare ça 🙂").turn("").body
+    body["contents"][-1]["parts"][0]["functionResponse"]["response"] = {name: f"Überall 🙂\n{log()}"}
+    text = json.dumps(body, ensure_ascii=ascii_only)
+    assert sift_request(text.encode()).body.decode() == sift_request(text).body != text

@@ -17,8 +17,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-import xxhash
-
+from sift_cli.conversation.hashing import name_of
 from sift_cli.conversation.history import Result
 from sift_cli.conversation.wrapped import unwrapped
 from sift_cli.core.errors import StashError
@@ -94,16 +93,15 @@ class Memory:
         Some providers reuse call ids or have none, so the call and the number of its repeats count too.
         """
         call = result.call
-        identity = f"{_CANONICAL.encode([call.id, call.tool, call.arguments])}\n{text or result.text}"
-        name = xxhash.xxh3_128_hexdigest(identity.encode("utf-8", "surrogatepass"))
+        name = name_of(_CANONICAL.encode([call.id, call.tool, call.arguments]), "\n", text or result.text)
         self._seen[name] += 1
         repeat = self._seen[name]
-        return name if repeat == 1 else xxhash.xxh3_128_hexdigest(f"{name} {repeat}".encode())
+        return name if repeat == 1 else self.variant(name, str(repeat))
 
     @staticmethod
     def variant(name: str, kind: str) -> str:
         """The name of another record for the same result."""
-        return xxhash.xxh3_128_hexdigest(f"{name} {kind}".encode("utf-8", "surrogatepass"))
+        return name_of(f"{name} {kind}")
 
     def recall_all(self, names: Sequence[str], results: Sequence[Result]) -> list[FirstView | None]:
         """The first view of each result that has one. Its original is renewed, or stored again."""
@@ -190,8 +188,11 @@ class Memory:
 
 def _names_until_0_1(result: Result) -> list[str]:
     """Version 0.1 named a record by the call's id, the text, and whether it took the call for a read."""
-    identities = [f"{json.dumps([result.call.id, is_read])}\n{result.text}" for is_read in (False, True)]
-    return [hashlib.sha256(each.encode("utf-8", "surrogatepass")).hexdigest()[:32] for each in identities]
+    heads = [f"{json.dumps([result.call.id, is_read])}\n".encode() for is_read in (False, True)]
+    text, digests = result.text.encode("utf-8", "surrogatepass"), list(map(hashlib.sha256, heads))
+    for digest in digests:
+        digest.update(text)
+    return [digest.hexdigest()[:32] for digest in digests]
 
 
 def _record(view: FirstView) -> bytes:

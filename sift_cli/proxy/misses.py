@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import xxhash
 
+from sift_cli.conversation.hashing import feed
 from sift_cli.conversation.history import History, Message
 from sift_cli.conversation.prices import cache_lifetime
 from sift_cli.proxy.usage import Usage
@@ -29,12 +30,12 @@ class Fingerprint(NamedTuple):
 
 
 def fingerprint(history: History, body: dict[str, Any]) -> Fingerprint:
-    chain, before_reply, opening, replying = xxhash.xxh3_64(), 0, 0, False
+    chain, before_reply, opening, replying = xxhash.xxh3_128(), 0, 0, False
     for message in history.messages:
         if message.role == "assistant" and not replying:
             before_reply = chain.intdigest()
         replying = message.role == "assistant"
-        chain.update(_content(message).encode("utf-8", "surrogatepass"))
+        feed(chain, _content(message))
         if replying and not opening:
             opening = chain.intdigest()
     instructions = [body.get(name) for name in ("system", "instructions", "systemInstruction")]
@@ -43,9 +44,9 @@ def fingerprint(history: History, body: dict[str, Any]) -> Fingerprint:
     return Fingerprint(chain.intdigest(), before_reply, opening, settings, bool(before_reply), seconds)
 
 
-def _content(message: Message) -> str:
+def _content(message: Message) -> list[str]:
     calls, results = [call.id for call in message.calls], [result.text for result in message.results]
-    return "\0".join([message.role, *message.texts, *calls, *results])
+    return [message.role, *message.texts, *calls, *results]
 
 
 class _Earlier(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import io
 import time
 from collections.abc import Callable
 
@@ -102,12 +103,12 @@ async def _read_body(request: web.Request) -> tuple[bytes, bytes | None]:
     too_large = RefusedError(413, f"the body is larger than {MOST_BODY_BYTES >> 20} MiB")
     if (request.content_length or 0) > MOST_BODY_BYTES:
         raise too_large
-    gathered = bytearray()  # many small pieces would leave the heap large
+    gathered = io.BytesIO()  # many small pieces would leave the heap large, and this needs no last copy
     async for chunk in request.content.iter_any():
-        gathered += chunk
-        if len(gathered) > MOST_BODY_BYTES:
+        gathered.write(chunk)
+        if gathered.tell() > MOST_BODY_BYTES:
             raise too_large
-    body = bytes(gathered)
+    body = gathered.getvalue()
     if not (encoding := request.headers.get("content-encoding")):
         return body, body
     try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
 import os
 import socket
@@ -20,12 +21,15 @@ from sift_cli.core.errors import SiftError
 from sift_cli.proxy.config import THIS_MACHINE, Config
 from sift_cli.proxy.relay import Relay, drop_own_headers
 from sift_cli.proxy.upstream import MOST_HEADER_BYTES
+from sift_cli.proxy.workers import LARGE_BYTES
 
 T = TypeVar("T")
 
 # How long a thread that shortens may keep a chunk of someone's stream waiting.
 _SWITCH_SECONDS = 0.0005
 _SHUTDOWN_SECONDS = 0.2
+# A request makes thousands of objects that end with it. Collecting in its midst finds none.
+_OBJECTS_BEFORE_COLLECTING = 20_000
 
 
 @contextmanager
@@ -35,6 +39,8 @@ def running(config: Config, warn: Callable[[str], None] = lambda problem: None) 
         listener = stack.enter_context(_listen(config))
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(_SWITCH_SECONDS)
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
         loop = stack.enter_context(_event_loop())
 
         def wait_for(work: Coroutine[Any, Any, T]) -> T:
@@ -96,6 +102,7 @@ async def _start(listener: socket.socket, config: Config, warn: Callable[[str], 
         access_log=None,
         auto_decompress=False,
         handler_cancellation=True,
+        read_bufsize=LARGE_BYTES,
         shutdown_timeout=_SHUTDOWN_SECONDS,
         max_line_size=MOST_HEADER_BYTES,
         max_field_size=MOST_HEADER_BYTES,

@@ -48,6 +48,8 @@ class Upstream:
         self, method: str, url: str, headers: CIMultiDict[str], body: bytes | AsyncIterator[bytes] | None
     ) -> aiohttp.ClientResponse:
         target = URL(url, encoded=True)
+        if "authorization" in headers:
+            target = target.with_user(None)  # a login in the URL would take the same header
         proxy = _proxy_for(target.scheme, target.host_port_subcomponent or "")
         try:
             return await self._session.request(

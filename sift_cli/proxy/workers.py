@@ -1,11 +1,14 @@
 """Where bodies are shortened, so that the event loop is always free to relay.
 
 A thread would hold the interpreter's lock for long stretches on a large body, so that goes to a process.
+There is one: it needs several times a body's size, and so very large ones take turns.
 """
 
 from __future__ import annotations
 
 import asyncio
+import gc
+import os
 import pickle
 import subprocess
 import sys
@@ -18,8 +21,10 @@ from sift_cli.proxy.routes import Endpoint
 
 LARGE_BYTES = 1 << 20
 _THREADS = 4
-_PROCESSES = 2
+_WAITS_ITS_TURN_BYTES = 4 << 20
 _IDLE_SECONDS = 300
+# glibc would keep the large blocks that a body leaves behind.
+_FREES_LARGE_BLOCKS = {"MALLOC_MMAP_THRESHOLD_": str(LARGE_BYTES)}
 
 
 class _Process:
@@ -29,7 +34,12 @@ class _Process:
         # -P: a `sift_cli` folder in the working directory must not be imported.
         command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
         self._child = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
+            command,
+            env=_FREES_LARGE_BLOCKS | dict(os.environ),
+            stdin=pipe,
+            stdout=pipe,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
         )
 
     def shorten(self, config: Config, endpoint: Endpoint, body: bytes) -> Outgoing:
@@ -49,51 +59,48 @@ class Workers:
         self.shortener = Shortener(config)
         self._config = config
         self._threads = ThreadPoolExecutor(_THREADS)
-        self._waiters = ThreadPoolExecutor(_PROCESSES)
-        self._idle: list[_Process] = []
+        self._waiter = ThreadPoolExecutor(1)  # only it uses the process
+        self._process: _Process | None = None
+        self._waiting = 0
         self._retirement: asyncio.TimerHandle | None = None
 
     async def shorten(self, endpoint: Endpoint, body: bytes) -> Outgoing:
         loop = asyncio.get_running_loop()
-        if len(body) < LARGE_BYTES:
+        if len(body) < (_WAITS_ITS_TURN_BYTES if self._waiting else LARGE_BYTES):
             return await loop.run_in_executor(self._threads, self.shortener.shorten, endpoint, body)
         if self._retirement:
             self._retirement.cancel()
-        self._retirement = loop.call_later(_IDLE_SECONDS, self._waiters.submit, self._end_idle)
-        return await loop.run_in_executor(self._waiters, self._in_process, endpoint, body)
+        self._retirement = loop.call_later(_IDLE_SECONDS, self._waiter.submit, self._end_process)
+        self._waiting += 1
+        try:
+            return await loop.run_in_executor(self._waiter, self._in_process, endpoint, body)
+        finally:
+            self._waiting -= 1
 
     def close(self) -> None:
-        for pool in (self._threads, self._waiters):
-            pool.shutdown(wait=False, cancel_futures=True)
-        self._end_idle()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._waiter.shutdown(cancel_futures=True)
+        self._end_process()
 
     def _in_process(self, endpoint: Endpoint, body: bytes) -> Outgoing:
-        process = None
         try:
-            process = self._take_idle() or _Process()
-            outgoing = process.shorten(self._config, endpoint, body)
+            self._process = self._process or _Process()
+            return self._process.shorten(self._config, endpoint, body)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
-            if process:
-                process.end()
+            self._end_process()
             faults.tolerate(error)
-            # Sending the body as it came would change what was sent before.
-            return self.shortener.shorten(endpoint, body)
-        self._idle.append(process)
-        return outgoing
+        # Sending the body as it came would change what was sent before.
+        return self.shortener.shorten(endpoint, body)
 
-    def _take_idle(self) -> _Process | None:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return None
-
-    def _end_idle(self) -> None:
-        while process := self._take_idle():
+    def _end_process(self) -> None:
+        if process := self._process:
+            self._process = None
             process.end()
 
 
 def _work() -> None:
     shortener = None
+    gc.disable()  # one collection after each body is quicker, and leaves nothing of it
     while True:
         try:
             config, endpoint, body = pickle.load(sys.stdin.buffer)
@@ -102,6 +109,8 @@ def _work() -> None:
         shortener = shortener or Shortener(config)
         pickle.dump(shortener.shorten(endpoint, body), sys.stdout.buffer)
         sys.stdout.buffer.flush()
+        del body
+        gc.collect(0)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import xxhash
-
+from sift_cli.conversation.hashing import name_of
 from sift_cli.conversation.history import History, Result
 from sift_cli.core.errors import StashError
 from sift_cli.core.storage import Stash
@@ -39,5 +38,4 @@ def restore(history: History, stash: Stash) -> None:
 
 
 def _name(result: Result) -> str:
-    identity = f"{result.call.id} {result.call.tool} {result.call.command} {result.outline}"
-    return xxhash.xxh3_128_hexdigest(identity.encode("utf-8", "surrogatepass"))
+    return name_of(f"{result.call.id} {result.call.tool} {result.call.command} {result.outline}")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from sift_cli.conversation.history import Place
 from sift_cli.core.errors import SiftError
 from sift_cli.core.json_members import Member, members
-from sift_cli.core.source import decode, encode
+from sift_cli.core.source import in_utf8
 
 # By key or index: a new string or flag, or the changes inside that value.
 Changes = dict[str | int, Any]
@@ -39,28 +39,36 @@ class Document:
 
     def __init__(self, body: Any) -> None:
         self._body = body
-        self._opening: int | None = None
+        self._wrappers: Place = ()
         try:
-            self._text = decode(body) if isinstance(body, bytes) else body
-            self.value = _DECODER.decode(self._text) if isinstance(self._text, str) else body
+            text = _in_utf8(body).decode("utf-8", "surrogateescape") if isinstance(body, bytes) else body
+            self.value = _DECODER.decode(text) if isinstance(text, str) else body
         except ValueError as error:
             raise SiftError(f"the request body is not JSON: {error}") from None
 
     def enter(self, key: str) -> None:
         """From now on, mean the object under this key of the JSON text."""
-        found, _ = members(self._text, self._opening or self._text.index("{"))
-        self._opening = [member for member in found if member.key == key][-1].value_start
+        self._wrappers += (key,)
         self.value = self.value[key]
 
     def edited(self, views: Mapping[Place, str | bool], head: Head | None = None) -> Any:
         """In the form that was given. An object shares no dict or list with the caller's."""
-        changes = _tree(views)
-        if not isinstance(self._text, str):
-            return _with_head(_copied(self._body, changes), head)
+        changes, body = _tree(views), self._body
+        if not isinstance(body, (str, bytes)):
+            return _with_head(_copied(body, changes), head)
         if not views and not head:
-            return self._body
-        text = _spliced(self._text, self._opening or self._text.index("{"), changes, head)
-        return encode(text) if isinstance(self._body, bytes) else text
+            return body
+        if isinstance(body, str):
+            return _spliced(body, self._wrappers, changes, head, "utf-8")
+        # Read as Latin-1, a byte is a character, where one emoji would make each take four.
+        plain_keys = all(str(step).isascii() for place in views for step in place)
+        codec = "latin-1" if plain_keys else "utf-8"
+        text = _in_utf8(body).decode(codec, "surrogateescape")
+        return _spliced(text, self._wrappers, changes, head, codec).encode(codec, "surrogateescape")
+
+
+def _in_utf8(data: bytes) -> bytes:
+    return b"".join(in_utf8(iter([data])))
 
 
 def _tree(views: Mapping[Place, str | bool]) -> Changes:
@@ -97,16 +105,19 @@ def _with_head(body: Any, head: Head | None) -> Any:
     return body
 
 
-def _spliced(text: str, opening: int, changes: Changes, head: Head | None) -> str:
-    """Parsing and dumping would change numbers, escapes and repeated keys."""
+def _spliced(text: str, wrappers: Place, changes: Changes, head: Head | None, codec: str) -> str:
+    """Parsing and dumping would change numbers, escapes and repeated keys. `text` was read with `codec`."""
+    opening = text.index("{")
+    for key in wrappers:
+        opening = [member for member in members(text, opening)[0] if member.key == key][-1].value_start
     if head:
         changes.setdefault(head.key, {})
     top, _ = members(text, opening, changes)
-    edits = list(_edits(top, changes))
+    edits = list(_edits(top, changes, codec))
     if head:
         old = [member for member in top if member.key == head.key][-1].inner
         new = [
-            text[old[entry].start : old[entry].end] if isinstance(entry, int) else _literal(entry)
+            text[old[entry].start : old[entry].end] if isinstance(entry, int) else _literal(entry, codec)
             for entry in head.entries
         ]
         edits.append((old[0].start, old[head.replaced - 1].end, ",".join(new)))
@@ -118,15 +129,15 @@ def _spliced(text: str, opening: int, changes: Changes, head: Head | None) -> st
     return "".join([*parts, text[at:]])
 
 
-def _edits(found: Sequence[Member], changes: Changes) -> Iterator[Edit]:
+def _edits(found: Sequence[Member], changes: Changes, codec: str) -> Iterator[Edit]:
     by_key = {member.key: member for member in found}  # the last of a repeated key counts
     for key, change in changes.items():
         member = by_key[key]
         if isinstance(change, (str, bool)):
-            yield member.value_start, member.end, _literal(change)
+            yield member.value_start, member.end, _literal(change, codec)
         else:
-            yield from _edits(member.inner, change)
+            yield from _edits(member.inner, change, codec)
 
 
-def _literal(value: object) -> str:
-    return _ENCODER.encode(value).encode("utf-8", "backslashreplace").decode()
+def _literal(value: object, codec: str) -> str:
+    return _ENCODER.encode(value).encode("utf-8", "backslashreplace").decode(codec)

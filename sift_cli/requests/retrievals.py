@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Set
 
-import xxhash
-
 from sift_cli.calls.call import ToolCall
+from sift_cli.conversation.hashing import name_of
 from sift_cli.conversation.history import History, Result
 from sift_cli.core.errors import SiftError, StashError
 from sift_cli.core.patterns import lazy
@@ -79,7 +78,7 @@ class Answers:
             pass  # they are then answered only while their views are in the request
 
     def _grant(self, key: str) -> str:
-        return xxhash.xxh3_128_hexdigest(f"{self._session} got {key}".encode("utf-8", "surrogatepass"))
+        return name_of(f"{self._session} got {key}")
 
     def _given(self, wanted: str, keys: Set[str]) -> str | None:
         """The command line also takes the start of a key."""
