@@ -188,6 +188,27 @@ def test_a_total_is_shown_and_is_no_row(label):
     assert total in shown and re.search(r"in all 400 rows, without totals: .*height 100 to 200\]", shown)
 
 
+def test_what_follows_the_only_total_is_no_row():
+    text = as_csv(records(400)) + "Summe,,,60000\nAnzahl,,,400\n"
+    assert re.search(r"Anzahl,,,400\n.*height 100 to 200]", sift_text(text).text)
+
+
+def test_a_rounded_sum_is_a_total():
+    text = lines([*(f"{20 + n % 50}M\t./dir{n}" for n in range(900)), "40G\t."])
+    assert "20M to 69M]" in sift_text(text).text
+
+
+def test_figures_have_no_range_across_the_units_beside_them():
+    rows = [{"job": f"j{n}", "took": 1 + n * 7 % 900, "unit": "ms" if n % 3 else "s"} for n in range(900)]
+    assert "took 1" not in sift_text(as_csv(rows)).text
+    assert "took 1 to 900" in sift_text(as_csv([row | {"unit": "ms"} for row in rows])).text
+
+
+def test_two_years_can_name_columns():
+    text = lines(["tree,2023,2024", *(f"t{n},{5 + n % 50},{n % 7}" for n in range(900))])
+    assert "in all 900 rows: 2023 5 to 54" in sift_text(text).text
+
+
 def test_a_row_without_a_label_that_is_about_the_sum_is_a_total():
     assert "height 100 to 200]" in sift_text(as_csv(records(400)) + ",,,66000\n").text
 

@@ -61,11 +61,18 @@ def _past_titles(rows: list[list[str]], width: int) -> int:
 
 def _are_names(cells: list[str], rows: list[list[str]]) -> bool:
     figures = sum(map(is_figure, cells))
-    years = all(len(cell) == 4 and cell.startswith(("19", "20")) for cell in cells if is_figure(cell))
+    years = all(map(_is_year, filter(is_figure, cells)))
+    # One or two years are names only above figures that are no years.
+    below = [cell for row in rows[:20] for name, cell in zip(cells, row, strict=False) if is_figure(name)]
+    years = years and (figures > 2 or (figures < len(cells) and not any(map(_is_year, below))))
     repeated = any(
         cell and len(row) > at and row[at] == cell for row in rows[:3] for at, cell in enumerate(cells)
     )
-    return (not figures or (years and figures > 2)) and not repeated and max(map(len, cells)) <= 120
+    return (not figures or years) and not repeated and max(map(len, cells)) <= 120
+
+
+def _is_year(cell: str) -> bool:
+    return len(cell) == 4 and cell.startswith(("19", "20"))
 
 
 def _looks_like_data(

@@ -91,7 +91,11 @@ class Table:
         likely = {line for line, _ in with_line_numbers(text, hits if is_rare else []) if line >= body}
         rows = range(body, len(lines))
         likely.update(rows[:1], rows[-_LAST_LINES:] if is_rare else rows[-2:])
-        return [line for line in sorted(likely) if _is_total(self.shape.cells(lines[line]))]
+        totals = [line for line in sorted(likely) if _is_total(self.shape.cells(lines[line]))]
+        if totals and len(rows) > 5 * _LAST_LINES and totals[0] in rows[-_LAST_LINES:]:
+            # Below the only total stand a count, an average or a tax, in whatever words.
+            return [line for line in range(totals[0], len(lines)) if not is_ruler(lines[line])]
+        return totals
 
     def _is_a_sum(self, row: int) -> bool:
         """In any language, a row whose figure is the sum of all the others is a total."""
@@ -101,9 +105,10 @@ class Table:
             figure, size = column.highest[0][0], column.notation.size
             if 0 < column.highest[1][0] * 1.2 < figure:
                 total = sum([size(self.cells(other)[at]) or 0 for other in self.rows if other != row])
-                # A row with an empty label may sum up more rows than these, or rounded ones.
-                is_far = figure > column.highest[1][0] * 10 and "" in self.cells(row)
-                if abs(total - figure) <= figure * (0.5 if is_far else 0.002):
+                # Figures may be rounded, and a row with an empty label may sum up more rows than these.
+                is_far = figure > column.highest[1][0] * 10
+                slack = (0.5 if "" in self.cells(row) else 0.05) if is_far else 0.002
+                if abs(total - figure) <= figure * slack:
                     return True
         return False
 

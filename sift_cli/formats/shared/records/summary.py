@@ -18,6 +18,7 @@ _FEW_NAMES = 100
 _LONGEST_LIST = 400
 _LONGEST_VALUE = 70
 _LONGEST_SUMMARY = 1200
+_UNITS = ("unit", "units", "uom", "currency", "ccy", "einheit", "währung", "unité", "devise", "moneda")
 _NAMING = "name names title label path filepath file filename key command package".split()
 
 
@@ -32,13 +33,24 @@ def figures(columns: Sequence[Column], show: Show, query: Query) -> str:
     endings = Counter([column.name.rpartition(".")[2] for column in own])
     left = _LONGEST_SUMMARY // (2 if query else 1)
     parts = {}
-    for column in sorted(own, key=lambda column: not column.is_asked(query)):
+    for column in sorted(_comparable(own), key=lambda column: not column.is_asked(query)):
         ending = column.name.rpartition(".")[2]
         name = ending if endings[ending] == 1 and len(ending) > 4 and '"' not in ending else column.name
         if (part := _describe(column, show)) and len(name + part) < left:
             parts[column] = f"{name} {part}".lstrip()
             left -= len(parts[column])
     return "; ".join([parts[column] for column in own if column in parts])
+
+
+def _comparable(columns: list[Column]) -> list[Column]:
+    """Without the figures whose unit stands in a column beside them, and differs from row to row."""
+    units = [
+        at
+        for at, column in enumerate(columns)
+        if column.name.lower().endswith(_UNITS) and not column.numeric and len(column.values.counts) > 1
+    ]
+    beside = {at + side for at in units for side in (-1, 1)}
+    return [column for at, column in enumerate(columns) if not (column.numeric and at in beside)]
 
 
 def plain(text: str) -> str:
