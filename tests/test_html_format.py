@@ -251,3 +251,14 @@ def test_a_huge_page_keeps_its_ending_and_is_searched_whole():
     text = view(page, "-b", 1000)
     assert "Crate 0 " in text and "That was all for today." in text and "not read" in text
     assert "The zeppelin was refused." in view(page, "-b", 1000, "-q", "zeppelin")
+
+
+def test_a_problem_that_the_page_reports_stays_outside_the_main_content():
+    form = '<form><p class="errornote">The card has expired</p><p>Join our club</p></form>'
+    text = view(GUIDE.replace("</body>", f'{form}<footer><p role="alert">Read-only mode</p></footer></body>'))
+    assert "The card has expired" in text and "Read-only mode" in text and "Join our club" not in text
+
+
+def test_a_drawing_alone_in_a_cell_gives_its_name():
+    cells = '<td><svg aria-label="Yes"></svg><td><svg><title>No</title></svg>'
+    assert "| Yes | No |" in guide_with(f"<table><tr><th>Pro<th>Free<tr>{cells}</table>")

@@ -24,6 +24,10 @@ _FURNITURE_NAMES = frozenset(
 )
 _COMMENT_NAMES = frozenset(["comment", "comments", "commentlist", "disqus"])
 _NOTE_NAMES = frozenset("footnote footnotes note admonition callout warning caution tip alert".split())
+_ALERT_CLASSES = frozenset(
+    "error errors errorlist errornote error-message field-error flash-error alert-danger alert-error".split()
+)
+_MOST_ALERTS = 10
 # Classes such as "has-sidebar" and "tag-social" describe content, and don't name the element.
 _DESCRIPTIVE = ("has-", "with-", "no-", "is-", "tag-", "category-", "topic-")
 _NAME = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -74,6 +78,18 @@ def main_content(page: Page, title: str) -> list[bool]:
         content[headline] = True
     _trim_ending(blocks, prose, content)
     return _or_all(content)
+
+
+def alerts(page: Page) -> list[int]:
+    """The blocks in which the page reports a problem, wherever they stand."""
+    found = [
+        range(element.start, element.end)
+        for element in page.elements
+        if element.attributes.get("role") == "alert"
+        or not _ALERT_CLASSES.isdisjoint((element.attributes.get("class") or "").split())
+    ]
+    short = [rows for rows in found if sum([page.blocks[at].size for at in rows[:20]]) < _SHORTEST_STORY]
+    return [at for rows in [rows for rows in short if rows][:_MOST_ALERTS] for at in rows[:20]]
 
 
 def _lead_end(story: Element, root: Element, written: _Sums) -> int:

@@ -131,7 +131,12 @@ def flat_text(node: LexborNode) -> str:
             line.open(tag, child, attributes, walk)
         if tag in BLOCKS or tag == "br":
             line.parts.append(" ")
-    return line.take() or defused(" ".join(icon.split()))
+    return line.take() or defused(" ".join((icon or _drawings_name(node)).split()))
+
+
+def _drawings_name(node: LexborNode) -> str:
+    named = node.css_first("svg[aria-label], svg > title") if node.first_child else None
+    return (named.attributes.get("aria-label") or named.text()) if named else ""
 
 
 def fenced(pre: LexborNode) -> list[str]:

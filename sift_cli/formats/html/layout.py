@@ -12,7 +12,7 @@ from sift_cli.core.errors import MalformedError
 from sift_cli.core.exposure import defused
 from sift_cli.core.plan import NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
-from sift_cli.formats.html.content import is_link, main_content
+from sift_cli.formats.html.content import alerts, is_link, main_content
 from sift_cli.formats.html.headers import headers_end
 from sift_cli.formats.html.page import HEADING, ITEM, Block, Page
 from sift_cli.formats.html.tree import parse
@@ -36,6 +36,8 @@ def lay_out(source: Source, job: Job) -> Plan:
     page = Page(document.body, float("inf") if searched else max(job.budget * _CHARS_READ, _LEAST_READ))
     nearly_fits = job.careful and (job.guessed or not job.query) and job.tokens < _NEARLY_FITS * job.budget
     content = [True] * len(page.blocks) if nearly_fits else main_content(page, title)
+    for index in alerts(page):
+        content[index] = True
     _add_what_was_asked_for(page.blocks, content, job)
     shown = list(compress(page.blocks, content))
     _add_targets(shown)
