@@ -125,6 +125,8 @@ def test_a_script_has_the_steps_of_its_commands():
     options = policy.options_for(ToolCall("exec", script("cat a.py", "npm test")), Options(), Settings())
     assert told(options.steps) == ["cat product a.py", "npm by-product"]
     assert options.program == "npm"
+    indirect = "const c = 'cat a.log'; text('log: ' + (await tools.exec_command({cmd: c})).output)"
+    assert policy.options_for(ToolCall("exec", indirect), Options(), Settings()).whole_if_fits
 
 
 @pytest.mark.parametrize(

@@ -89,11 +89,14 @@ def _reads_files(step: Step) -> bool:
 
 
 def _steps(call: ToolCall) -> list[Step]:
-    script = call.script
-    if script:
-        steps = [step for line in script.commands for step in steps_of(line)]
-        others = script.hides_commands or len(script.tools) > len(script.commands)
-        return [*steps, Step([call.tool])] if others else steps
+    if script := call.script:
+        steps = [step for line in _lines(call) for step in steps_of(line)]
+        complete = len(script.tools) == len(script.shells)
+        if script.hides_commands:
+            # Any of its strings may be a command. To take one for a product loses nothing.
+            steps = [step for step in steps if step.role != UNKNOWN]
+            complete = complete and {step.role for step in steps} == {PRODUCT}
+        return steps if complete else [*steps, Step([call.tool])]
     if not call.is_shell and tools.is_read_tool(call.tool, not call.foreign):
         from sift_cli.calls.effects import named_files
 
