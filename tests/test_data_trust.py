@@ -389,3 +389,10 @@ def test_a_page_snapshot_and_flow_mappings_keep_every_item():
         assert sift("detect", stdin=text).stdout == b"config\n" and view(text) == text
     cut = view(page, "--budget", "900", "-q", "willow by teak")
     assert "Page Title" in cut and items[0] in cut and "Plant willow by teak" in cut
+
+
+@pytest.mark.parametrize("ending", [[], ["ERROR: failed to solve: exit code: 127"]])
+@pytest.mark.parametrize("line", ["#7 0.{0} Unpacking libpart{0} ...", "#{0} /srv/app/part{0}.php(3): run()"])
+def test_lines_numbered_with_a_hash_are_no_comments(line, ending):
+    rows = [*map(line.format, range(200)), "#7 1.2 sh: 1: jq: not found", *ending]
+    assert "jq: not found" in sift_text(lines(rows)).text

@@ -32,6 +32,8 @@ def is_config(lines: list[str]) -> bool:
     comments = [line for line, kind in rows if kind == scan.COMMENT]
     if any(line.startswith("```") for line, _ in settings) or (not comments and _are_verdicts(lines[:300])):
         return False
+    if not settings or _are_numbered(comments):
+        return False
     return (
         _has_keys(settings[:300], len(comments)) or _has_directives(settings, comments) or is_records(lines)
     )
@@ -67,6 +69,11 @@ def _are_verdicts(lines: list[str]) -> bool:
         return False
     [(value, count)] = Counter([_BEFORE_VALUE.sub("", line, 1) for line in lines]).most_common(1)
     return count > len(lines) * 0.8 and value[:1].isalpha() and value.lower() not in _SWITCHES
+
+
+def _are_numbered(comments: list[str]) -> bool:
+    """`#12 ...` is a step of a build, a frame of a stack or a ticket, and no comment."""
+    return sum([line.lstrip()[1:2].isdigit() for line in comments]) * 2 > len(comments)
 
 
 def _starts_like_config(lines: list[str]) -> bool:
