@@ -218,6 +218,7 @@ def test_a_row_without_a_label_that_is_about_the_sum_is_a_total():
     [
         ("scan/{}.dat: clean", "scan/x.dat: Trojan FOUND"),
         ("pump{} flow=ok seal=ok", "pump9 flow=ok seal=worn"),
+        ("mirror_{0}: synced at step {0}", "mirror_x: permission denied"),
         ("feature_{}: true", "feature_x: false"),
         ("[{}/4000] Linking part.o", "[9/4000] Linking part.o: Disk quota exceeded"),
     ],
@@ -396,3 +397,13 @@ def test_a_page_snapshot_and_flow_mappings_keep_every_item():
 def test_lines_numbered_with_a_hash_are_no_comments(line, ending):
     rows = [*map(line.format, range(200)), "#7 1.2 sh: 1: jq: not found", *ending]
     assert "jq: not found" in sift_text(lines(rows)).text
+
+
+def test_a_programs_chatter_behind_hashes_is_no_config():
+    rows = [f"## fitting the {WORDS[n % 15]} model, round {n}" for n in range(150)]
+    assert "singular" in sift_text(lines([*rows, "## Error: singular", *rows, "status: 1"])).text
+
+
+def test_a_file_whose_settings_are_all_commented_out_is_config():
+    rows = [f"## How tall the {word} may grow.\n#{word}.height: 4\n" for word in WORDS]
+    assert sift_text(lines(rows)).type == "config"

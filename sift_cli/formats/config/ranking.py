@@ -6,7 +6,7 @@ from collections import Counter
 from heapq import nlargest
 from itertools import compress, groupby
 
-from sift_cli.core.patterns import lazy
+from sift_cli.core.patterns import lazy, lowered, positions, with_line_numbers
 from sift_cli.core.plan import BODY, NAME, Unit
 from sift_cli.formats.code.nesting import MOST_UNITS, Nesting
 from sift_cli.formats.config import scan
@@ -17,6 +17,8 @@ _STATE_KEYS = frozenset(["status", "state", "phase", "reason", "result", "messag
 _KEY = lazy(r"^[^:=]*[:=]\s*")
 _REPEAT = -20  # the score of a line that an earlier record has too
 _RUN = 12
+_COMPLAINTS = ("fail", "error", "fatal", "denied", "refused", "corrupt", "cannot", " bad ")
+_FEW = 5
 
 
 class Settings:
@@ -78,7 +80,15 @@ class Settings:
         lines = self.nesting.lines
         states = {row: _KEY.sub("", lines[row], 1) for row in self._rows_with(_STATE_KEYS, "- \t")}
         failed = set(with_error_words(list(set(states.values())), are_states=True))
-        return [row for row, state in states.items() if state in failed]
+        return [row for row, state in states.items() if state in failed] + self._complaining()
+
+    def _complaining(self) -> list[int]:
+        """A report may only look like settings. A word of failure that few of its values hold stands out."""
+        text = lowered("\n".join(self.texts))
+        hits = [at for word in _COMPLAINTS if text.count(word) <= _FEW for at in positions(text, word)]
+        lines = dict.fromkeys(line for line, _ in with_line_numbers(text, sorted(hits)))
+        values = {at: self.texts[at][len(self.keys[at]) :].lower() for at in lines}
+        return [self.nesting.rows[at] for at in lines if any(word in values[at] for word in _COMPLAINTS)]
 
     def _scores(self) -> dict[int, float]:
         key_counts, text_counts = self.key_counts, Counter(self.texts)

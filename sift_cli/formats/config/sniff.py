@@ -32,7 +32,9 @@ def is_config(lines: list[str]) -> bool:
     comments = [line for line, kind in rows if kind == scan.COMMENT]
     if any(line.startswith("```") for line, _ in settings) or (not comments and _are_verdicts(lines[:300])):
         return False
-    if not settings or _are_numbered(comments):
+    # A file that is nearly all comments has paragraphs. A program's commented chatter has none.
+    is_chatter = len(settings) < 3 and all(line.strip("#; \t") for line in lines)
+    if is_chatter or _are_numbered(comments):
         return False
     return (
         _has_keys(settings[:300], len(comments)) or _has_directives(settings, comments) or is_records(lines)
