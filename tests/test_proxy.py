@@ -1,5 +1,6 @@
 """`sift proxy` is faithful and safe: the real script, between a plain HTTP client and a mock on loopback."""
 
+import asyncio
 import gzip
 import http.client
 import json
@@ -9,7 +10,9 @@ import subprocess
 import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
+import aiohttp
 import brotli
 import psutil
 import pytest
@@ -21,6 +24,7 @@ from support import key_of, sift
 from sift_cli import retrieve
 from sift_cli.proxy import routes
 from sift_cli.proxy.config import MOST_BODY_BYTES
+from sift_cli.proxy.upstream import chunks_of
 from sift_cli.proxy.workers import LARGE_BYTES
 
 each_format = pytest.mark.parametrize("format", PATHS)
@@ -104,16 +108,43 @@ def test_a_slow_stream_arrives_chunk_by_chunk_while_a_large_result_is_shortened(
     assert retrieve(key_of(outputs(served.upstream.received[1].body)[0]), stash_dir=served.stash) == large
 
 
-def test_a_broken_stream_is_not_passed_off_as_whole(served):
+@pytest.mark.parametrize("ending", [b"", b"no chunk\r\n"])
+def test_a_broken_stream_is_not_passed_off_as_whole(served, ending):
+    read = threading.Event()
+
+    def breaking(reply):
+        reply.start_stream()
+        reply.chunk(b"data: 1\n\n")
+        read.wait(60)
+        reply.wfile.write(ending)
+        reply.close_connection = True
+
+    served.upstream.script.put(breaking)
+    with closing(request(served, "/v1/messages", body_of("anthropic", "ok"))) as connection:
+        reply = connection.getresponse()
+        assert reply.readline() == b"data: 1\n"
+        read.set()
+        with pytest.raises(http.client.IncompleteRead):
+            reply.read()
+
+
+def test_a_slow_reader_gets_all_that_came_before_a_break(served):
     def breaking(reply):
         reply.start_stream()
         reply.chunk(b"data: 1\n\n")
         reply.close_connection = True
 
+    async def read_late(chunks):
+        async with aiohttp.request("GET", served.upstream.url) as reply:
+            while not reply.content.exception():
+                await asyncio.sleep(0.01)
+            async for chunk in chunks_of(reply):
+                chunks.append(chunk)
+
     served.upstream.script.put(breaking)
-    with pytest.raises(http.client.IncompleteRead) as broken:
-        call(served, "/v1/messages", body_of("anthropic", "ok"))
-    assert broken.value.partial == b"data: 1\n\n"
+    with pytest.raises(aiohttp.ClientError):
+        asyncio.run(read_late(chunks := []))
+    assert chunks == [b"data: 1\n\n"]
 
 
 @pytest.mark.parametrize("begun", [False, True])

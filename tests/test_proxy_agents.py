@@ -283,6 +283,25 @@ def test_a_retrieval_inside_a_script_or_by_the_tool(served):
     assert [block["text"] for block in in_script] == [printed[0], lines[1]]
 
 
+@pytest.mark.parametrize("field", ["previous_response_id", "conversation"])
+def test_a_retrieval_is_answered_where_the_provider_holds_the_history(served, field):
+    def turn(follows, call_id, output, next_command):
+        asked = {"type": "function_call", "call_id": f"{call_id}+", "name": "bash"}
+        asked["arguments"] = json.dumps({"command": next_command})
+        reply = {"id": f"{field} {call_id}", "output": [asked], "usage": {"input_tokens": 1}}
+        served.upstream.script.put(lambda handler: handler.answer(200, json.dumps(reply).encode()))
+        talk = Talk("responses")
+        talk.body["input"] = [answer("responses", call_id, "bash", output)]
+        talk.body[field] = f"{field} {follows}"
+        return sent(served, talk)[0]
+
+    chained, original = field == "previous_response_id", log(40, 2000)
+    key = key_of(turn("start", "a", original, "ls"))
+    turn("a" if chained else "start", "a+", "Makefile", f"sift retrieve {key} --lines 1")
+    assert turn("another", "a++", NO_SIFT, "ls") == NO_SIFT
+    assert turn("a+" if chained else "start", "a++", NO_SIFT, "ls") == "$ pytest -v\n"
+
+
 def test_the_example_agent(served, tmp_path):
     (tmp_path / "tests.log").write_text(log(30))
 

@@ -9,6 +9,7 @@ from sift_cli.conversation.prices import prices_for
 from sift_cli.core import faults
 from sift_cli.core.errors import SiftError
 from sift_cli.core.options import Options
+from sift_cli.proxy import chains
 from sift_cli.proxy.config import Config
 from sift_cli.proxy.misses import Fingerprint, fingerprint
 from sift_cli.proxy.routes import Endpoint
@@ -32,6 +33,7 @@ class Outgoing(NamedTuple):
     tokens_saved: int = 0
     compacted: bool = False
     problem: str | None = None
+    link: chains.Link | None = None  # if the provider may keep this request, and it knows of keys
 
 
 class Shortener:
@@ -65,14 +67,17 @@ class Shortener:
             if endpoint.format == "gemini" and isinstance(document.value.get(key), dict):
                 document.enter(key)
         history = apis.read(document.value, endpoint.format, model)
+        link = chains.follow(document.value, history, self.stash) if history.format == "responses" else None
         mode = Mode(
             compact=self._config.compact,
             remembers=not endpoint.counts_tokens,
             lossless=not asking.is_possible(history),
-            answers=Answers(self.stash, history, endpoint.session),
+            answers=Answers(self.stash, history, endpoint.session, link.keys if link else ()),
         )
         as_written = fingerprint(history, document.value)
         plan = self._plan(history, mode)
+        if link:
+            link = link._replace(keys=sorted({*link.keys, *plan.keys}))
         return Outgoing(
             body=planned_body(document, history, plan, mode) if plan.changes else None,
             fingerprint=as_written,
@@ -80,6 +85,7 @@ class Shortener:
             tokens_saved=plan.tokens_saved,
             compacted=plan.compacted,
             problem=plan.problem,
+            link=link if link and link.keys and document.value.get("store") is not False else None,
         )
 
     def _plan(self, history: History, mode: Mode) -> Plan:

@@ -11,12 +11,12 @@ import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict
 
-from sift_cli.proxy import encodings, refusals, routes
+from sift_cli.proxy import chains, encodings, refusals, routes
 from sift_cli.proxy.bodies import Outgoing
 from sift_cli.proxy.config import MOST_BODY_BYTES, Config
 from sift_cli.proxy.misses import Misses
 from sift_cli.proxy.refusals import RefusedError
-from sift_cli.proxy.upstream import Upstream, end_to_end
+from sift_cli.proxy.upstream import Upstream, chunks_of, end_to_end
 from sift_cli.proxy.usage import Meter
 from sift_cli.proxy.workers import Workers
 from sift_cli.stats import record
@@ -46,6 +46,7 @@ class Relay:
         self._workers = Workers(config)
         self._upstream = Upstream()
         self._misses = Misses()
+        self._links_on_their_way: set[asyncio.Task[None]] = set()
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
         try:
@@ -71,6 +72,8 @@ class Relay:
         self, request: web.Request, endpoint: routes.Endpoint, url: str, headers: CIMultiDict[str]
     ) -> web.StreamResponse:
         body, plain = await _read_body(request)
+        if self._links_on_their_way and endpoint.format == "responses":
+            await asyncio.wait(self._links_on_their_way)
         outgoing = await self._workers.shorten(endpoint, plain) if plain else Outgoing()
         if outgoing.problem and outgoing.problem != self._last_problem:
             self._warn(f"{outgoing.problem}; new results go out whole")
@@ -89,6 +92,16 @@ class Relay:
             return await _stream(request, reply, meter)
         finally:
             self._record(endpoint.session, outgoing, meter, started)
+            if outgoing.link and meter.reply:
+                self._leave_link(outgoing.link, meter.reply)
+
+    def _leave_link(self, link: chains.Link, reply: object) -> None:
+        """The client has its reply by now, so its next request must wait for this."""
+        task = asyncio.create_task(
+            asyncio.to_thread(chains.leave, link, reply, self._workers.shortener.stash)
+        )
+        self._links_on_their_way.add(task)
+        task.add_done_callback(self._links_on_their_way.discard)
 
     def _record(self, session: str, outgoing: Outgoing, meter: Meter, started: float) -> None:
         usage = meter.usage()
@@ -123,7 +136,7 @@ async def _stream(request: web.Request, reply: aiohttp.ClientResponse, meter: Me
         response = _Reply(reply)
         try:
             await response.prepare(request)
-            async for chunk in reply.content.iter_any():
+            async for chunk in chunks_of(reply):
                 if meter:
                     meter.feed(chunk)
                 await response.write(chunk)

@@ -7,6 +7,7 @@ import ssl
 import urllib.request
 from collections.abc import AsyncIterator
 from functools import cache
+from typing import cast
 
 import aiohttp
 from multidict import CIMultiDict, CIMultiDictProxy
@@ -60,6 +61,31 @@ class Upstream:
 
     async def close(self) -> None:
         await self._session.close()
+
+
+async def chunks_of(reply: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+    """All that arrived of a body, and then the error if it broke off."""
+
+    def fail_if_unfinished(_: object) -> None:
+        # After a malformed chunk, aiohttp closes the connection but leaves the reader waiting.
+        if not reply.content.is_eof():
+            reply.content.set_exception(aiohttp.ClientPayloadError())
+
+    protocol = reply.connection.protocol if reply.connection else None
+    closed = None if protocol is None else protocol.closed
+    if closed:
+        closed.add_done_callback(fail_if_unfinished)
+    try:
+        async for chunk in reply.content.iter_any():
+            yield chunk
+    except aiohttp.ClientError:
+        reply.content.set_exception(cast(BaseException, None))  # it hides what a slow client has yet to get
+        if rest := reply.content.read_nowait():
+            yield rest
+        raise
+    finally:
+        if closed:
+            closed.remove_done_callback(fail_if_unfinished)
 
 
 async def _without_retry(

@@ -32,6 +32,7 @@ class Meter:
     """Takes a reply's chunks as they are relayed. Of a plain stream, it holds only the newest lines."""
 
     def __init__(self, format: str, encoding: str) -> None:
+        self.reply: object = None  # the object that last reported usage
         self._format = format
         self._encoding = encoding
         self._held = bytearray()
@@ -55,6 +56,7 @@ class Meter:
             for node in (event, field(event, "message"), field(event, "response")):
                 figures = field(node, "usage") or field(node, "usageMetadata")
                 if isinstance(figures, dict):
+                    self.reply = node
                     self._reported |= {name: value for name, value in figures.items() if value is not None}
 
 

@@ -34,9 +34,13 @@ _NOT_EXACT = ", but not what the line does with its output: use --lines or --gre
 
 
 class Answers:
-    """For one request. `session` is what its headers say of the conversation, if anything."""
+    """For one request. `session` is what its headers say of the conversation, if anything.
 
-    def __init__(self, stash: Stash, history: History, session: str = "") -> None:
+    `given_before` are the keys in messages that the provider holds.
+    """
+
+    def __init__(self, stash: Stash, history: History, session: str, given_before: Iterable[str]) -> None:
+        self._given_before = set(given_before)
         self._stash = stash
         self._history = history
         self._session = session
@@ -83,7 +87,7 @@ class Answers:
     def _given(self, wanted: str, keys: Set[str]) -> str | None:
         """The command line also takes the start of a key."""
         start = reading.bare_key(wanted)
-        matching = [key for key in keys if key.startswith(start)] if start else []
+        matching = [key for key in keys | self._given_before if key.startswith(start)] if start else []
         if len(matching) == 1:
             return matching[0]
         texts = (text for message in self._history.messages for text in message.texts)

@@ -29,6 +29,12 @@ class Plan(NamedTuple):
         return _saved(self.decisions) + (self.digest.tokens_saved if self.digest else 0)
 
     @property
+    def keys(self) -> list[str]:
+        """Those that the request gives out."""
+        of_views = [made.view.key for made in self.decisions if made.view.key]
+        return of_views + (self.digest.keys if self.digest else [])
+
+    @property
     def compacted(self) -> bool:
         """By this very request."""
         return bool(self.digest and self.digest.fresh)
