@@ -283,3 +283,10 @@ def test_a_huge_text_keeps_its_ending():
 def test_reports_and_issues_with_pasted_code_are_text(opening):
     code = "class Order(Model):\n" + "".join(f"    field_{n} = Text(size={n})\n" for n in range(12))
     assert view(opening + code, "detect") == "text\n"
+
+
+def test_help_with_indented_options_is_no_config():
+    options = "".join(
+        f"  --{word}-limit N\n      default: {n}\n" for n, word in enumerate("abcdefghijklmnopqrst")
+    )
+    assert detect(f"usage: lint [options]\n\noptions:\n{options}") == "text"

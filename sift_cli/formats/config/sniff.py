@@ -80,7 +80,11 @@ def _are_numbered(comments: list[str]) -> bool:
 
 def _starts_like_config(lines: list[str]) -> bool:
     first = next((text for line in lines if (text := line.strip()) and text[0] not in "#;"), "")
-    if first.startswith(("<", *COMPLAINT_LABELS)) or first.endswith(";") or first in ("[", "{"):
+    if (
+        first.startswith(("<", "usage:", "Usage:", *COMPLAINT_LABELS))
+        or first.endswith(";")
+        or first in ("[", "{")
+    ):
         return False
     commented = sum([line.lstrip()[:1] in ("#", ";") for line in lines[:200]])
     return commented >= 10 or "=" in first or ":" in first or first.startswith(("[", "-", "%YAML", "{{"))

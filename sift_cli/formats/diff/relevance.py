@@ -22,6 +22,7 @@ _RELATED = 0.2  # of the best match
 _LEAST_COVERAGE = 0.6
 _LEADING = 0.6
 _MOST_LEADERS = 8
+_FEW_HUNKS = 3
 _LONGEST_LINE = 300
 
 
@@ -30,19 +31,26 @@ def hunks_asked_about(lines: list[str], diff: Diff, sources: list[File], query: 
     asked = _holders(lines, diff.signs, query)
     if not any(file.start <= at < file.end for at in asked[:200] for file in sources):
         return set()
-    words = words_in(lines, query)
-    hunks = [hunk for file in diff.files for hunk in file.hunks]
-    scores = {hunk: sum([word.score(range(hunk.start, hunk.end)) for word in words]) for hunk in hunks}
-    best = max(scores.values())
-    named = set(asked)
-    chosen = {hunk for hunk in hunks if not named.isdisjoint(range(hunk.start, hunk.end))}
-    leaders = nlargest(_MOST_LEADERS, hunks, key=scores.__getitem__)
-    leaders = [hunk for hunk in leaders if hunk in chosen or scores[hunk] >= best * _LEADING]
-    chosen.update([hunk for hunk in hunks if scores[hunk] >= best * _RELATED])
+    chosen, leaders = _matching(
+        lines, [hunk for file in diff.files for hunk in file.hunks], query, set(asked)
+    )
     files = [file for file in sources if not chosen.isdisjoint(file.hunks)]
     # A file's only hunks may be the other half of the same change.
-    chosen.update([hunk for file in files if len(file.hunks) <= 3 for hunk in file.hunks])
+    chosen.update([hunk for file in files if len(file.hunks) <= _FEW_HUNKS for hunk in file.hunks])
     return chosen | _tied(lines, diff.signs, leaders, [hunk for file in sources for hunk in file.hunks])
+
+
+def _matching(
+    lines: list[str], hunks: list[Hunk], query: Query, asked: set[int]
+) -> tuple[set[Hunk], list[Hunk]]:
+    """The hunks that hold a line of `asked` or match the query's words, and the best of those."""
+    words = words_in(lines, query)
+    scores = {hunk: sum([word.score(range(hunk.start, hunk.end)) for word in words]) for hunk in hunks}
+    best = max(scores.values(), default=0)
+    named = {hunk for hunk in hunks if not asked.isdisjoint(range(hunk.start, hunk.end))}
+    leaders = nlargest(_MOST_LEADERS, hunks, key=scores.__getitem__)
+    leaders = [hunk for hunk in leaders if hunk in named or scores[hunk] >= best * _LEADING]
+    return named.union([hunk for hunk in hunks if scores[hunk] >= best * _RELATED]), leaders
 
 
 def _holders(lines: list[str], signs: str, query: Query) -> list[int]:

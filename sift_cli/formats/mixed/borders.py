@@ -117,17 +117,21 @@ def _log_start(lines: list[str], before: list[Step]) -> int:
         sure = most + _HOST_LINES
         start = min(start, next((at for at in runners if sure <= at < sure + _LOOK_AHEAD), sure))
     if runners and all(map(_shows_no_log, before)):
-        # Every line of a search has its number, so it quotes none. And a log names places in the same way.
-        before = [step for step in before if step.type != "search"]
-        last = max(
-            [at for at in range(runners[-1]) if lines[at] and _is_a_products(lines[at], before)], default=-1
-        )
-        while last >= 0 and last + 1 < len(lines) and lines[last + 1][:1] in (" ", "+", "-", "\\"):
-            last += 1  # the rest of a hunk or a function
+        last = _last_of_products(lines, runners[-1], before)
         later = [at for at in runners if at > last]
         openings = [at for at in later[:_MOST_DOUBTED] if _OPENING.match(lines[at])]
         start = min([start, *(openings or later)[:1]])
     return start
+
+
+def _last_of_products(lines: list[str], end: int, steps: list[Step]) -> int:
+    """The last line before `end` that one of these steps may have printed, or -1."""
+    # Every line of a search has its number, so it quotes none. And a log names places in the same way.
+    steps = [step for step in steps if step.type != "search"]
+    last = max([at for at in range(end) if lines[at] and _is_a_products(lines[at], steps)], default=-1)
+    while last >= 0 and last + 1 < len(lines) and lines[last + 1][:1] in (" ", "+", "-", "\\"):
+        last += 1  # the rest of a hunk or a function
+    return last
 
 
 def _is_a_products(line: str, steps: list[Step]) -> bool:

@@ -95,13 +95,14 @@ def _heading(rows: list[str], at: int) -> Block | None:
     below = rows[at + 1].rstrip() if at + 1 < len(rows) else ""
     if _underlines(below, row) and not row.startswith(("```", "~~~")):
         return Block(HEADING, at, at + 2, 1 if below[0] == "=" else 2)
-    if level := _level_of_title(row, below):
-        return Block(HEADING, at, at + 1, level)
-    # Manual pages and help have "OPTIONS" or "Options:" above indented text.
+    level = _level_of_title(row, below) or (6 if _titles_a_manuals_part(row, below) else 0)
+    return Block(HEADING, at, at + 1, level) if level else None
+
+
+def _titles_a_manuals_part(row: str, below: str) -> bool:
+    """Manual pages and help have "OPTIONS" or "Options:" above indented text."""
     titled = row.isupper() or (row.endswith(":") and row.count(" ") < 4)
-    if titled and row[0].isalpha() and len(row) < 50 and below.startswith((" ", "\t")):
-        return Block(HEADING, at, at + 1, 6)
-    return None
+    return titled and row[0].isalpha() and len(row) < 50 and below.startswith((" ", "\t"))
 
 
 def _level_of_title(row: str, below: str) -> int:
