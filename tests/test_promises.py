@@ -254,3 +254,8 @@ def test_the_budget_holds_in_other_languages(sentence, tokens):
         "".join(f"{n} {sentence}\n" for n in range(100, 900)), "-b", "2000", "--command", "cat notes"
     )
     assert 1000 < shown.count(sentence) * tokens < 2200
+
+
+def test_a_log_that_was_asked_for_loses_little_just_past_the_budget():
+    shown = view(LOG, "--command", "tail -n 400 test.log", "-b", "3000")
+    assert gaps(shown) and shown.count("PASSED") > 200 and "test_total FAILED" in shown

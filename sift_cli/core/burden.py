@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from sift_cli.core.origin import PRODUCT
 from sift_cli.core.plan import BODY, ENDING, FILL, Job, Plan, Unit
 
+_NEAR = 2  # times the budget; a longer log that was asked for gets the view of any log
 _ENDING_ROWS = 3
 _FILL_ROWS = 6  # at a time, so that what is added reads as a passage
 _MOST_FILLED_ROWS = 20_000
@@ -23,12 +26,21 @@ def protect(plan: Plan, job: Job, is_short: bool) -> None:
         rows = [row for row in range(len(plan.rows)) if row not in noise] if noise else range(len(plan.rows))
         plan.units.append(Unit(rows, BODY, "short input" if is_short else "what was asked for"))
         plan.width = 0
-    elif is_product and not plan.by_product and (job.guessed or not job.query):
+    elif (
+        is_product
+        and (job.guessed or not job.query)
+        and (not plan.by_product or job.tokens < _NEAR * job.budget)
+    ):
         plan.allowance = float("inf")
-        rows = [row for row in range(len(plan.rows))[:_MOST_FILLED_ROWS] if row not in plan.routine]
-        plan.units += [
-            Unit(rows[at : at + _FILL_ROWS], FILL, "there is room") for at in range(0, len(rows), _FILL_ROWS)
-        ]
+        rows = range(len(plan.rows))[:_MOST_FILLED_ROWS]
+        _fill(plan, [row for row in rows if row not in plan.routine])
+        if plan.by_product:
+            _fill(plan, rows[::-1])  # a log's newest lines matter most
+
+
+def _fill(plan: Plan, rows: Sequence[int]) -> None:
+    passages = [sorted(rows[at : at + _FILL_ROWS]) for at in range(0, len(rows), _FILL_ROWS)]
+    plan.units += [Unit(passage, FILL, "there is room") for passage in passages]
 
 
 def keep_ending(plan: Plan) -> None:

@@ -14,6 +14,7 @@ from sift_cli.core.tokens import Counter
 _PIN_SHARE = 0.5  # of the budget, for pins other than `--keep`
 _ESTIMATE_MARGIN = 0.95  # the estimate may be low
 _MOST_NOTES = 0.4  # of a view that was cut to fit
+_FULL_ENOUGH, _FULL = 0.93, 0.985  # a view that was cut to less tries once for more
 _ROUNDS = 24
 
 
@@ -96,6 +97,9 @@ class Fitter:
             self._was_cut = True
             room = min(room, (view.tokens - self._free) * 1.1) / excess * (0.99 - 0.02 * number) - 2
             view = self._attempt(room)
+        if self._was_cut and room > 0 and 0 < (fullness := self._fullness(view)) < _FULL_ENOUGH:
+            fuller = self._attempt(room * _FULL / fullness)
+            return fuller if self._fullness(fuller) <= 1 else view
         return view
 
 

@@ -73,14 +73,7 @@ def _range(reading: _Reading, start: int, end: int) -> str:
 
 def point_at(plan: Plan, texts: Sequence[Earlier]) -> None:
     """Leave out what the reader has in `texts`, but for the first line of each stretch and some context."""
-    if len(plan.rows) > _MOST_ROWS:
-        return
-    # A failure is pointed at whole or not at all.
-    barriers = plan.holes.union(*[failure.rows for failure in plan.failures])
-    repeats = find(plan.rows, holders(plan.rows, texts), barriers)
-    stretches = list(_inner_spans(repeats, len(plan.rows)))
-    if plan.by_product and stretches:
-        stretches = _of_wanted_rows(plan, stretches)
+    stretches = _stretches(plan, texts) if len(plan.rows) <= _MOST_ROWS else []
     if not stretches:
         return
     starts = [span.start for span, _ in stretches]
@@ -97,11 +90,23 @@ def point_at(plan: Plan, texts: Sequence[Earlier]) -> None:
     plan.points_at += [repeat.old.earlier for _, repeat in stretches if repeat.old.earlier]
 
 
-def _of_wanted_rows(plan: Plan, stretches: list[tuple[range, Repeat]]) -> list[tuple[range, Repeat]]:
-    """Of a log's rows that would go anyway, its format's note says more."""
-    wanted = {row for unit in plan.units if unit.tier == BODY for row in unit.rows}
-    sizes = [sum([len(plan.rows[row]) for row in wanted.intersection(span)]) for span, _ in stretches]
-    return [stretch for stretch, size in zip(stretches, sizes, strict=True) if size >= _LEAST_CHARS]
+def _stretches(plan: Plan, texts: Sequence[Earlier]) -> list[tuple[range, Repeat]]:
+    # A failure is pointed at whole or not at all.
+    barriers = plan.holes.union(*[failure.rows for failure in plan.failures])
+    # Of a log's rows that would go anyway, its format's note says more.
+    wanted = {row for unit in plan.units if plan.by_product and unit.tier == BODY for row in unit.rows}
+    if plan.by_product and _size(plan, wanted - barriers) < _LEAST_CHARS:
+        return []
+    found = _inner_spans(find(plan.rows, holders(plan.rows, texts), barriers), len(plan.rows))
+    return [
+        (span, repeat)
+        for span, repeat in found
+        if not plan.by_product or _size(plan, wanted.intersection(span)) >= _LEAST_CHARS
+    ]
+
+
+def _size(plan: Plan, rows: set[int]) -> int:
+    return sum([len(plan.rows[row]) for row in rows])
 
 
 def _inner_spans(repeats: list[Repeat], count: int) -> Iterator[tuple[range, Repeat]]:

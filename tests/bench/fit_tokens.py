@@ -22,6 +22,7 @@ from sift_cli.core import tokens
 ROOT = Path(__file__).parent.parent.parent
 PIECE, PIECES = 2500, 14  # characters, and pieces of each language
 STEP = 0.05  # tokens; weights are rounded to this
+BRAILLE = (0x50, 0x51)  # blocks; programs draw plots with them
 RIDGE = 2e-4
 TOO_LOW = 4  # how much worse an estimate that is too low counts
 count = tokens.exact("o200k_base")
@@ -75,6 +76,7 @@ def other_texts():
         string.ascii_uppercase,
         string.ascii_letters,
         "ACGT",
+        "".join(map(chr, range(0x430, 0x450))),
         "0123456789abcdef",
     ):
         for size in (3, 5, 8, 12, 60) * 2:
@@ -106,9 +108,9 @@ def unknown_scripts(weights):
         letters = [
             chr(code)
             for code in range(block << 7, block + 1 << 7)
-            if unicodedata.category(chr(code))[0] == "L"
+            if unicodedata.category(chr(code))[0] in ("LS" if block in BRAILLE else "L")
         ]
-        if f"#{block:x}" not in weights and len(letters) > 20:
+        if (f"#{block:x}" not in weights or block in BRAILLE) and len(letters) > 20:
             text = " ".join("".join(seeded.choices(letters, k=5)) for _ in range(200))
             yield f"#{block:x}", (count(text) * 0.92 - tokens.estimate(text)) / 1000
 
