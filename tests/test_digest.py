@@ -340,3 +340,16 @@ def test_screenshots_count_towards_the_size():
         talk.turn([PICTURE], "screenshot", page=page)
     result = sift_request(talk.body, compact=True)
     assert result.compacted and json.dumps(result.body).count('"image"') == 1
+
+
+def test_older_code_is_quoted_in_whole_declarations_and_passages():
+    signature = (
+        "export async function findOneCached(\n  entity: Entity,\n  ctx: Context,\n): Promise<Entity> {\n"
+    )
+    passage = "  const hit = cache.get(entity);\n  checkObjectForIds(hit);\n  count += 1;\n"
+    filler = "  a += 1;\n  b += 1;\n  c += 1;\n\n" * 200
+    talk = long_talk().turn(
+        f"{signature}{filler}{passage}\n{filler}}}\n", "read", file_path="/srv/shop/crud.ts"
+    )
+    talk.turn("crud.ts", command="grep -l ObjectForIds *").turn("ok", command="ls")
+    assert f"{signature}[...]\n{passage}```" in compacted(talk)

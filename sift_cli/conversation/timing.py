@@ -11,21 +11,23 @@ from sift_cli.conversation.history import History, Message
 from sift_cli.conversation.passages import reply_starts
 from sift_cli.conversation.prices import cache_lifetime, prices_for
 from sift_cli.conversation.rule import Decision, Lines, decide, lines_by_price
+from sift_cli.conversation.tracking import is_retrieval
 from sift_cli.conversation.work import Work
 from sift_cli.core.tokens import estimate
 from sift_cli.settings import Settings
 
-REPLIES_BETWEEN = 7  # two compactions, at least
+REPLIES_BETWEEN = 10  # two compactions, at least
 # A conversation that has cost little has little to win, and much to lose. A large one can't wait.
-REPLIES_BEFORE, LARGE = 19, 80_000
+REPLIES_BEFORE, LARGE = 22, 80_000
 # Past these, so much of a digest is out of date that it is written anew.
 EXTENDED_TOKENS, EXTENDED_REPLIES = 20_000, 30
 
 # What a digest usually takes, beside the user's words and the newest results.
-_CALL_TOKENS, _QUOTED_TOKENS, _QUOTED_IN_A_SEQUEL = 30, 7000, 1000
+_CALL_TOKENS, _QUOTED_TOKENS, _QUOTED_IN_A_SEQUEL = 30, 8000, 1500
 # What the agent usually fetches again: some in any case, more amid edits, and a share of its open reads.
 _FETCHED, _FETCHED_AMID_EDITS, _FETCHED_FOR_EACH_CHAR, _MOST_FETCHED = 4000, 3000, 0.043, 15_000
 _PICTURE_TOKENS = 1200  # about a screenshot
+_JUST_NOW = 8  # messages
 _SAMPLE = 8192
 
 
@@ -112,5 +114,9 @@ def _fetched_again(history: History, work: Work) -> float:
 
 def _is_too_soon(messages: list[Message], moment: Moment, hurry: bool) -> bool:
     if moment.tried is not None:
-        return len(reply_starts(messages[moment.tried :])) < REPLIES_BETWEEN
+        # What the agent has just had to fetch, it is about to use.
+        fetched = any(is_retrieval(call) for message in messages[-_JUST_NOW:] for call in message.calls)
+        return (fetched and moment.size < LARGE) or len(
+            reply_starts(messages[moment.tried :])
+        ) < REPLIES_BETWEEN
     return not hurry and moment.size < LARGE and len(reply_starts(messages)) < REPLIES_BEFORE
