@@ -38,7 +38,7 @@ _WEIGHTS = {
 _SLICE = 128
 _LETTER_SAMPLE = 3072
 _LOWEST_ASCII, _LOWEST = 0.55, 0.1  # shares of the real count that the estimate may fall to
-_LEAST_CORRECTION = 1.09  # a smaller one is within the margin that a view keeps
+_LEAST_CORRECTION = 1.07  # a smaller one is within the margin that a view keeps
 _NO_LETTERS = lazy("[^a-zа-я]+")
 
 

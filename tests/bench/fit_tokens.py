@@ -22,7 +22,7 @@ from sift_cli.core import tokens
 ROOT = Path(__file__).parent.parent.parent
 PIECE, PIECES = 2500, 14  # characters, and pieces of each language
 STEP = 0.05  # tokens; weights are rounded to this
-BRAILLE = (0x50, 0x51)  # blocks; programs draw plots with them
+SYMBOLS = (0x44, 0x45, 0x50, 0x51)  # the blocks of maths, and of Braille, with which programs draw plots
 RIDGE = 2e-4
 TOO_LOW = 4  # how much worse an estimate that is too low counts
 count = tokens.exact("o200k_base")
@@ -108,9 +108,9 @@ def unknown_scripts(weights):
         letters = [
             chr(code)
             for code in range(block << 7, block + 1 << 7)
-            if unicodedata.category(chr(code))[0] in ("LS" if block in BRAILLE else "L")
+            if unicodedata.category(chr(code))[0] in ("LS" if block in SYMBOLS else "L")
         ]
-        if (f"#{block:x}" not in weights or block in BRAILLE) and len(letters) > 20:
+        if (f"#{block:x}" not in weights or block in SYMBOLS) and len(letters) > 20:
             text = " ".join("".join(seeded.choices(letters, k=5)) for _ in range(200))
             yield f"#{block:x}", (count(text) * 0.92 - tokens.estimate(text)) / 1000
 
