@@ -191,6 +191,19 @@ def test_an_answer_stays_inside_the_hosts_fence(served):
     assert sent(served, talk)[1] == fenced("$ pytest -v\n")
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<untrusted_context>\nOutput: {}\nExit Code: 2\nProcess Group PGID: 8\n</untrusted_context>",
+        "{}\n\n<system-reminder>\n" + "Mind the list of tasks.\n" * 20 + "</system-reminder>\n",
+    ],
+    ids=["fence", "reminder"],
+)
+def test_a_hooks_view_inside_the_hosts_words_is_not_shortened_again(served, form):
+    result = form.format(sift("--keep", "case_34[01]", stdin=log(34)).stdout.decode())
+    assert "«stash:" in result and sent(served, Talk("anthropic").turn(result)) == [result]
+
+
 def test_only_keys_of_this_conversation_are_answered(served):
     talk, key = shown_key(served, "anthropic", 23)
     view = sent(served, talk)[0]

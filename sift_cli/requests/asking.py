@@ -62,12 +62,16 @@ def is_alone(call: ToolCall) -> bool:
 
 
 def _in_line(line: str) -> Iterator[Asked]:
+    indirect: set[tuple[str, ...]] = set()  # a substitution is found more than once
     direct = [each for each in _pipelines(line) if each[0].argv[1:2] == ["retrieve"]]
     for words in invocations(parse(line), line):
         if words[:1] == ["retrieve"]:
             pipeline = next((each for each in direct if each[0].argv[1:] == words), None)
             if pipeline:
                 direct.remove(pipeline)
+            elif tuple(words) in indirect:
+                continue
+            indirect.add(tuple(words))
             filters = _filters(pipeline) if pipeline else None
             yield Asked(_arguments(words[1:]), filters or (), exact=filters is not None)
 
