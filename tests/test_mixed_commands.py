@@ -109,3 +109,14 @@ def test_lines_like_a_runners_stay_beyond_its_first_and_last_line(command, outpu
     text = sift_text(output + LOG, command=f"{command}; pytest -v").text
     assert output in text and "test_case_100 " not in text
     assert output in sift_text(LOG + output, command=f"pytest -v; {command}").text
+
+
+@pytest.mark.parametrize(
+    "line", ["gh issue view 3; pytest -v", "pytest -v; cat notes.md", "pytest -v; cat notes.md; pytest -v"]
+)
+def test_past_the_budget_a_document_stays_whole_beside_a_log(line):
+    notes = "".join(f"Drain tank {n} before the pump is moved.\n" for n in range(40))
+    log = SESSION + passes(2000) + ENDING
+    output = "".join(log if "pytest" in command else notes for command in line.split(";"))
+    text = sift_text(output, command=line).text
+    assert notes in text and "assert 220 == 221" in text and "test_case_900 " not in text

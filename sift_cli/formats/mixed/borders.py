@@ -49,20 +49,33 @@ _HOST_LINES = 8  # that a host may have put before the output; it puts fewer aft
 _SHORTEST_RUN = 10
 _LOOK_AHEAD = 40
 _MOST_DOUBTED = 500  # lines
+_MOST_GUESSED = 800
 _END_LINES = 10_000
 
 
-def logs_in(lines: list[str], steps: list[Step]) -> list[range]:
-    """The lines that surely come from the steps that aren't products."""
-    lines = _ends(lines)
+def logs_in(lines: list[str], steps: list[Step], crowded: bool) -> list[range]:
+    """The lines that surely come from the steps that aren't products.
+
+    Of `crowded` output something must go, and then the likely border serves a product better than none.
+    """
+    if crowded:
+        likely = _logs(lines, steps, guess=True)
+        # Many lines that aren't a runner's are rather a log of some other tool.
+        if likely and len(lines) - sum(map(len, likely)) <= _MOST_GUESSED:
+            return likely
+    return _logs(lines, steps, guess=False)
+
+
+def _logs(lines: list[str], steps: list[Step], guess: bool) -> list[range]:
     work = [index for index, step in enumerate(steps) if step.role != PRODUCT]
     before, between, after = steps[: work[0]], steps[work[0] : work[-1]], steps[work[-1] + 1 :]
     if any(step.role == PRODUCT for step in between):
         # A source file may quote a whole log, and nothing shows where it lies among these lines.
         is_safe = all(_shows_no_log(step) and not step.path for step in steps if step.role == PRODUCT)
-        return _runs_of_runners(lines) if is_safe else []
-    start = _log_start(lines, before) if before else 0
-    end = start + _log_end(lines[start:], after) if after else len(lines)
+        return _sessions(lines) if guess else _runs_of_runners(_ends(lines)) if is_safe else []
+    lines = _ends(lines)
+    start = _log_start(lines, before, guess) if before else 0
+    end = start + _log_end(lines[start:], after, guess) if after else len(lines)
     # An unknown command may print anything, so beside a product only a runner's lines make it a log.
     is_log = all(steps[index].role == BY_PRODUCT for index in work) or any(
         map(_RUNNER.match, lines[start:end])
@@ -107,7 +120,7 @@ def _most_lines(steps: list[Step]) -> int | None:
     return sum(counts) if len(counts) == len(steps) else None
 
 
-def _log_start(lines: list[str], before: list[Step]) -> int:
+def _log_start(lines: list[str], before: list[Step], guess: bool) -> int:
     """The first runner's line after all that may be a product's, or after the most that those print."""
     runners = [
         at for at, line in enumerate(lines) if line and _RUNNER.match(line) and not _NUMBERED.match(line)
@@ -116,7 +129,7 @@ def _log_start(lines: list[str], before: list[Step]) -> int:
     if (most := _most_lines(before)) is not None:
         sure = most + _HOST_LINES
         start = min(start, next((at for at in runners if sure <= at < sure + _LOOK_AHEAD), sure))
-    if runners and all(map(_shows_no_log, before)):
+    if runners and (guess or all(map(_shows_no_log, before))):
         last = _last_of_products(lines, runners[-1], before)
         later = [at for at in runners if at > last]
         openings = [at for at in later[:_MOST_DOUBTED] if _OPENING.match(lines[at])]
@@ -146,11 +159,11 @@ def _is_a_products(line: str, steps: list[Step]) -> bool:
     return False
 
 
-def _log_end(lines: list[str], after: list[Step]) -> int:
+def _log_end(lines: list[str], after: list[Step], guess: bool) -> int:
     """The line after the last runner's line that comes before any product."""
     most = _most_lines(after)
     end = 0 if most is None else max(0, len(lines) - most - _HOST_LINES // 2)
-    if not all(map(_shows_no_log, after)):
+    if not (guess or all(map(_shows_no_log, after))):
         return end
     first = next((at for at, line in enumerate(lines) if line and _is_a_products(line, after)), len(lines))
     if first < len(lines) and all(map(_has_known_start, after)):
@@ -163,6 +176,22 @@ def _log_end(lines: list[str], after: list[Step]) -> int:
 def _has_known_start(step: Step) -> bool:
     of_git = step.argv[0] == "git" and {"status", "--stat", "--check"} & set(step.argv)
     return step.type in ("diff", "search") or bool(of_git)
+
+
+def _sessions(lines: list[str]) -> list[range]:
+    """Each run, from its first line of a runner to its summary."""
+    sessions: list[range] = []
+    start = None
+    for at, line in enumerate(lines):
+        line = ANSI.sub("", line[:300]) if "\x1b" in line else line
+        if start is None and _RUNNER.match(line):
+            start = at
+        if start is not None and _CLOSING.match(line):
+            if sessions and start - sessions[-1].stop < _SHORTEST_RUN:
+                start = sessions.pop().start  # one run may have a summary for each package
+            sessions.append(range(start, at + 1))
+            start = None
+    return sessions if start is None else [*sessions, range(start, len(lines))]
 
 
 def _runs_of_runners(lines: list[str]) -> list[range]:

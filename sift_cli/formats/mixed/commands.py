@@ -17,7 +17,7 @@ _PATH_LINE = lazy(r"[^\s:;,(){}\"']*/[^\s:;,(){}\"']*$")
 _SHORTEST_RUN = 5
 
 
-def split_by_steps(lines: list[str], steps: Sequence[Step]) -> list[Part]:
+def split_by_steps(lines: list[str], steps: Sequence[Step], crowded: bool) -> list[Part]:
     """Parts that cover the lines, each with the steps that may have written it."""
     parts: list[Part] = []
     start = 0
@@ -27,9 +27,9 @@ def split_by_steps(lines: list[str], steps: Sequence[Step]) -> list[Part]:
         if (at := places.get(step)) is None:
             pending.append(step)
             continue
-        parts += [*_stretch(lines, start, at, pending), Part(at, at + 1, head=True)]
+        parts += [*_stretch(lines, start, at, pending, crowded), Part(at, at + 1, head=True)]
         start, pending = at + 1, []
-    return parts + _stretch(lines, start, len(lines), pending)
+    return parts + _stretch(lines, start, len(lines), pending, crowded)
 
 
 def _echoes(lines: list[str], steps: Sequence[Step]) -> dict[Step, int]:
@@ -46,14 +46,14 @@ def _echoes(lines: list[str], steps: Sequence[Step]) -> dict[Step, int]:
     return dict(zip(sure, places, strict=True)) if in_order else {}
 
 
-def _stretch(lines: list[str], start: int, end: int, steps: list[Step]) -> list[Part]:
+def _stretch(lines: list[str], start: int, end: int, steps: list[Step], crowded: bool) -> list[Part]:
     """The parts of what these steps wrote with no heading between them."""
     speaking = [step for step in steps if step.text is None]
     products = [step for step in speaking if step.role == PRODUCT]
     work = [step for step in speaking if step.role != PRODUCT]
     if work and not products:
         return _work(lines, start, end, work)
-    logs = logs_in(lines[start:end], speaking) if work else []
+    logs = logs_in(lines[start:end], speaking, crowded) if work else []
     parts = []
     at = start
     for log in logs:

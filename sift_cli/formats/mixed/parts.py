@@ -25,8 +25,8 @@ _LOG_SHARE = 0.3  # of the budget, that a log of any size is expected to need
 
 
 def plan_parts(source: Source, job: Job) -> list[Plan]:
-    parts = split_by_steps(source.lines, job.steps) if len(job.steps) > 1 else split(source.lines)
     crowded = job.tokens > job.budget
+    parts = split_by_steps(source.lines, job.steps, crowded) if len(job.steps) > 1 else split(source.lines)
     # Each part costs a gap at least, and one detection.
     if len(parts) > _MOST_PARTS or (crowded and len(parts) * _HEAD_TOKENS > job.budget / 2):
         return [_by_lines(source, parts, job)]
