@@ -6,13 +6,14 @@ from sift_cli.core.origin import PRODUCT
 from sift_cli.core.patterns import lazy, with_line_numbers
 from sift_cli.core.plan import Job, Plan
 
-_LEAST_FINDINGS, _LEAST_TOKENS, _MOST_SIGNS = 20, 1000, 10_000
+_LEAST_FINDINGS, _LEAST_TOKENS, _MOST_SIGNS = 8, 1000, 10_000
 # Every finding has one of these. Each starts with a literal, which `re` looks for quickly.
 _SIGNS = (
     lazy(r":(?:(?<=[A-Za-z]:)|(?<=\.[fF]\d\d:))\[?\d"),
     lazy(r"\(\d+(?:,\d+)*\) ?:"),
     lazy(r"\n(?:\S+ ){0,2} +(?:[✖⚠] +)?\d{1,6}:\d{1,4} "),
-    lazy(r"line \d+:\n"),
+    lazy(r"line \d+(?::\n|, col )"),
+    lazy(r"\n(?:L: *\d| {0,4}\d+ \| (?:ERROR|WARN)|  :?\d+   *[A-Z])"),
     lazy(r"not ok \d"),
 )
 

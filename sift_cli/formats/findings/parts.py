@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+
 from sift_cli.core import pins, tokens
 from sift_cli.core.patterns import with_line_numbers
 from sift_cli.core.plan import BODY, Failure, Job, Plan
+from sift_cli.core.select import GAP_TOKENS
 from sift_cli.formats.findings.layout import Layout, Style
 from sift_cli.formats.findings.reading import UNRATED, Finding
 from sift_cli.formats.findings.rest import Rest
 
 _STYLES = [Style(8, 10, 40), Style(4, 5, 12), Style(0, 3, 3)]
+_FEWER_EXCERPTS = Style(4, 5, 2)
 _TERSE = Style(0, 1, 1)
 _GOAL, _AT_MOST, _WORTH_IT = 0.35, 0.4, 0.65  # of the findings' own tokens
 _CHEAPER = 0.75  # than the lines that the log would show of them
+_SHORTEST_GAP = 100  # characters
 _WORTH_A_STEP = 0.95
 _OF_THE_BUDGET = 0.85
 _TOKENS_FOR_A_PLACE = 4
-_MANY, _FEW, _FEW_ERRORS = 30, 40, 12
+_MANY, _FEW, _FEW_ERRORS = 30, 40, 8
 _MOST_ASKED_FOR = 20
 
 
@@ -67,7 +72,7 @@ def _best_layout(plan: Plan, findings: list[Finding], grouped: set[int], job: Jo
     own = "\n".join([plan.rows[row] for row in sorted(grouped)])
     size = tokens.rough(own)
     chosen = {row for unit in plan.units if unit.tier <= BODY for row in unit.rows} & grouped
-    most = tokens.rough("\n".join([plan.rows[row] for row in sorted(chosen)])) * _CHEAPER
+    most = _tokens_in_place(plan.rows, sorted(grouped), chosen) * _CHEAPER
     # A log's own notes name a few places. Many that are what the log is about are worth a longer view.
     if len(findings) >= _MANY and len(own) * 2 > sum(map(len, plan.rows)):
         most = max(most, size * _WORTH_IT)
@@ -87,12 +92,26 @@ def _best_layout(plan: Plan, findings: list[Finding], grouped: set[int], job: Jo
     return best if best and (best.tokens <= most or size > job.budget < most) else None
 
 
+def _tokens_in_place(rows: list[str], grouped: list[int], chosen: set[int]) -> float:
+    """What the log's own view spends on these rows. A gap costs a marker, and a short one is left open."""
+    shown, gaps = [], 0
+    for is_chosen, run in groupby(grouped, chosen.__contains__):
+        text = "\n".join([rows[row] for row in run])
+        if is_chosen or len(text) < _SHORTEST_GAP:
+            shown.append(text)
+        else:
+            gaps += 1
+    return tokens.rough("\n".join(shown)) + gaps * GAP_TOKENS
+
+
 def _styles(findings: list[Finding], job: Job) -> list[tuple[Style, Style]]:
     """For errors and for the others, from the most literal, which is easiest to read, to the shortest."""
     if len(findings) * _TOKENS_FOR_A_PLACE > job.budget:
         return [(_TERSE, _TERSE)] if findings[0].title is None else [(_STYLES[-1], _TERSE), (_TERSE, _TERSE)]
     errors = sum([finding.level <= UNRATED for finding in findings])
     styles = _STYLES if len(findings) >= _FEW else _STYLES[:2]
+    if len(findings) < _FEW and not job.whole:
+        styles = [*styles, _FEWER_EXCERPTS]
     pairs = [(styles[0], style) for style in (styles if errors < len(findings) else styles[:1])]
     if errors >= _FEW_ERRORS:
         pairs += [(style, styles[-1]) for style in styles[1:]]

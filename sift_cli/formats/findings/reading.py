@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from sift_cli.core.patterns import lazy
+from sift_cli.formats.findings.tables import Tables
 
 ERROR, UNRATED, WARNING, REMARK = range(4)
 
@@ -16,6 +17,7 @@ _UNDER_A_FILE = lazy(r" +([✖⚠] +)?(\d+:\d+) +(\S.*)")
 _FILE = lazy(rf" *({_PATH})(?::|:\d+:\d+)?$")
 _BULLETED = lazy(rf" *(\w+ [•-] .*) [•-] ({_PATH})(:\d+:\d+)( [•-] \w+)$")
 _ARROW = lazy(rf" *(?:-->|┌─) ({_PATH})(:\d+:\d+)$")
+_SPELLED_OUT = lazy(rf"({_PATH}): line (\d+), col (\d+), (\S.*)")
 _IN_FILE = lazy(r"In (.+) line (\d+):$")
 _POINTED_AT = lazy(r"\s*\^(?:-*\^|-+) (\S.*)")
 _TAP = lazy(r"( *)not ok (\d+)(.*)")
@@ -30,7 +32,7 @@ _LEVEL_OF = lazy(rf"\W*(?:{_CODE} \()?({_LEVEL}|[CRWEFI](?=\d{{4}}:|: )|✖|⚠)
 _LEVELS = {"e": ERROR, "f": ERROR, "✖": ERROR, "w": WARNING, "⚠": WARNING}
 
 _GUTTER = lazy(r"\s*(?:\d+ *)?[|│]|\s*\d+ +[-+~](?: |$)|\s+[-+](?: |$)|\s*\.\.\.$|\s*:::")
-_UNDERLINE = lazy(r"\s*[\^~][\^~\s]*$")
+_UNDERLINE = lazy(r"\s*[\^~][\^~\s]*(?:\.\.\.)?$")
 _LABEL = lazy(r"\s*+[|│][\s|│/_]*+(?:[\^~-][\^~\s|-]*+(?<= )(.+)|([a-z]\S*+ .*))")
 _SCOPE = lazy(rf"{_PATH}: (?:note: )?(?:In|At) (?!instantiation|substitution).*:$")
 _MODULE = lazy(r"\*+ Module \S+$")
@@ -104,6 +106,7 @@ class _Reader:
         self._count = len(rows)
         self._free = 0  # the first row that no finding has
         self._file = ""
+        self._tables = Tables(self._rows)
 
     def read(self, likely: Iterable[int]) -> list[Finding]:
         found: list[Finding] = []
@@ -111,7 +114,8 @@ class _Reader:
             if row < self._free:
                 continue
             here = self._placed(row) or self._arrowed(row) or self._under_a_file(row)
-            if here := here or self._bulleted(row) or self._pointed_at(row) or self._tap(row):
+            here = here or self._bulleted(row) or self._pointed_at(row) or self._spelled_out(row)
+            if here := here or self._in_a_table(row) or self._tap(row):
                 self._take_headings(here[0])
                 while here[-1].end < self._count and not self._rows[here[-1].end].strip():
                     here[-1].end += 1
@@ -165,8 +169,10 @@ class _Reader:
                 finding.message += () if _SAID_ONCE.search(note) else (note,)
             elif _PLACED.match(line) or _WAY_THERE.match(line) or not line.strip():
                 break
-            elif _indent(line) > indent or (not after_excerpt and self._is_wrapped(row)):
+            elif _indent(line) > indent:
                 finding.message.append(line)
+            elif not after_excerpt and self._is_wrapped(row):
+                finding.message[-1] = f"{finding.message[-1].rstrip()} {line}"
             else:
                 break
             row += 1
@@ -237,6 +243,20 @@ class _Reader:
         """`error • message • lib/a.dart:12:5 • rule`"""
         match = _BULLETED.match(self._rows[row])
         return [Finding(match[2], match[3], match[1] + match[4], row)] if match else []
+
+    def _spelled_out(self, row: int) -> list[Finding]:
+        """`a.js: line 12, col 5, …`"""
+        match = _SPELLED_OUT.match(self._rows[row])
+        return [Finding(match[1], f":{match[2]}:{match[3]}", match[4], row)] if match else []
+
+    def _in_a_table(self, row: int) -> list[Finding]:
+        if not (found := self._tables.finding_at(row)):
+            return []
+        finding = Finding(*found[:3], row)
+        finding.end, finding.is_under_a_file = found[3], True
+        if self._free and self._tables.only_frame(range(self._free, row)):
+            finding.start = self._free
+        return [finding]
 
     def _pointed_at(self, row: int) -> list[Finding]:
         """`In a.sh line 12:`, the line, and a message at each of its underlined parts."""
