@@ -16,7 +16,7 @@ _LONGEST_BLOCK, _LONGEST_MESSAGE = 2000, 80
 _LONGEST_LOOSE_REPORT = 40  # under a title that is no banner, with nothing indented
 _LOOSE_LINES = {k.ERROR: 3, k.TITLE: 3, k.TROUBLE: 1}  # unindented, and still perhaps the message
 _LONGEST_OUTPUT, _WRAPPER_ROWS = 300, 30
-_PROBE_ROWS = 40
+_PROBE_ROWS, _DEEPEST_SUITE = 40, 6
 _BACKGROUND = 20  # a line with more look-alikes than this doesn't continue a message
 
 
@@ -162,7 +162,9 @@ def _ends_report(log: Reading, head: int, row: int, nested: bool) -> bool:
 def _block_end(log: Reading, head: int) -> int:
     rows = range(head + 1, min(len(log.kinds), head + _LONGEST_BLOCK))
     if log.bodies[head].startswith(v.DIFF_STARTS):
-        return next((row for row in rows if not log.bodies[row].startswith(layouts.DIFF_LINES)), rows.stop)
+        return next((row for row in rows if not _is_in_diff(log, row)), rows.stop)
+    if log.bodies[head].lstrip().startswith(layouts.FAILED_FILE) and _lists_tests(log, rows):
+        return head + 1
     if log.kinds[head] == k.ERROR and log.bodies[head].startswith(layouts.LABELS):
         return next((row for row in rows if not log.bodies[row].startswith(layouts.LABELS)), rows.stop)
     block = _OpenBlock(log, head)
@@ -174,6 +176,17 @@ def _block_end(log: Reading, head: int) -> int:
         elif row - block.end >= 2:
             break
     return block.end
+
+
+def _is_in_diff(log: Reading, row: int) -> bool:
+    """An empty line of context may have lost its space."""
+    below = log.bodies[row] or "".join(log.bodies[row + 1 : row + 2])
+    return below.startswith(layouts.DIFF_LINES)
+
+
+def _lists_tests(log: Reading, rows: range) -> bool:
+    marks = (*layouts.TICKS, layouts.CROSS)
+    return any(log.bodies[row].lstrip().startswith(marks) for row in rows[:_DEEPEST_SUITE])
 
 
 class _OpenBlock:

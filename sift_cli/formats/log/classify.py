@@ -9,7 +9,9 @@ from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.shared import error_words
 
 _BOILERPLATE = runners.CHATTER + v.PREAMBLE
-_KNOWN_STARTS = _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS + (v.NO_TESTS,)
+_KNOWN_STARTS = (
+    _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS + (*v.POINTERS_TO_HELP, v.NO_TESTS)
+)
 _TO_SPACES = str.maketrans(dict.fromkeys(':[](),="*;`{}', " "))
 _ZEROS, _TIMES = str.maketrans("123456789/", "000000000-"), ("00:00:00", "0000-00-00")
 _LONGEST_TALLY, _LONGEST_FRAME, _SENTENCE = 23, 8, 5  # in words
@@ -22,6 +24,10 @@ def has_any(text: str, parts: tuple[str, ...]) -> bool:
 def is_timed(body: str) -> bool:
     """Whether a line starts with a date or the time of day."""
     return body[:11].lstrip("[").translate(_ZEROS).startswith(_TIMES)
+
+
+def is_pointed_test(text: str) -> bool:
+    return text.startswith(layouts.POINTED_TEST) and layouts.IN_SUITE in text
 
 
 def without_parameters(text: str) -> str:
@@ -119,6 +125,8 @@ class Classifier:
         return self._is_alarming(text)
 
     def _fails_too(self, text: str, routine: str, leads: bool) -> bool:
+        if text.startswith(v.BEFORE_GO_NAME):
+            return self._is_alarming(" ".join(text.split()[3:]))
         marks = set(text.translate(_TO_SPACES).split())
         if leads:
             return not v.FAILED_AFTER_PASS.isdisjoint(marks)
@@ -216,10 +224,12 @@ def _by_number(body: str, text: str) -> str | None:
 def _by_layout(body: str, text: str) -> str | None:
     """Kinds that a line's punctuation gives away."""
     sign = text[0]
-    if (sign in "^~" or "|" in text[:10] or "│" in text[:10]) and v.EXCERPT.match(text):
+    if (sign in "^~╷╵" or "|" in text[:10] or "│" in text[:10]) and v.EXCERPT.match(text):
         return k.EXCERPT
     if sign.isdigit():
         return _by_number(body, text)
+    if is_pointed_test(text):
+        return k.ERROR
     if text.startswith(v.NOTE_STARTS):
         return k.NOTE
     if not text.strip(v.RULER):
@@ -234,6 +244,8 @@ def _by_layout(body: str, text: str) -> str | None:
 def _by_start(body: str, text: str) -> str | None:
     if text.startswith(_BOILERPLATE):
         return k.BOILERPLATE
+    if text.startswith(v.POINTERS_TO_HELP):
+        return k.NOTE
     if text.startswith(v.NO_TESTS):
         return k.SKIPPED
     if text.startswith(v.CONCLUSIONS):

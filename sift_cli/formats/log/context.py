@@ -11,6 +11,7 @@ from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.classify import has_any, without_parameters
 from sift_cli.formats.log.reading import CROWD, Reading
+from sift_cli.formats.log.routines import known_shapes
 
 Learned = dict[int, str]
 
@@ -60,12 +61,12 @@ def _headings_of_passes(log: Reading) -> Learned:
     kinds, bodies, found = log.kinds, log.bodies, {}
     if not has_any(log.text, (*layouts.TICKS, layouts.DOCUMENTED_HINT)):
         return {}
-    for row in [row for row in log.rows_of(k.PASSED) if row and kinds[row - 1] != k.PASSED]:
-        if bodies[row].lstrip().startswith(layouts.TICKS):
-            while row and kinds[row - 1] in _UNMARKED and _heads_group(log, row - 1):
+    for row in [row for row in log.rows_of(k.PASSED, k.ERROR) if row and kinds[row - 1] != k.PASSED]:
+        if bodies[row].lstrip().startswith((*layouts.TICKS, layouts.CROSS)):
+            while row and _heads_group(log, row - 1):
                 row -= 1
                 found[row] = k.STARTED
-        elif layouts.DOCUMENTED_TEST.match(bodies[row - 1]):
+        elif kinds[row] == k.PASSED and layouts.DOCUMENTED_TEST.match(bodies[row - 1]):
             found[row - 1] = k.STARTED
     return found
 
@@ -91,7 +92,15 @@ def _around_passes(log: Reading) -> Learned:
 
 
 def _heads_group(log: Reading, row: int) -> bool:
-    return 0 < log.indent(row) == log.indent(row + 1) - layouts.GROUP_INDENT
+    """A group may be named "error handling"."""
+    is_name = log.kinds[row] in _UNMARKED or (
+        log.kinds[row] == k.ERROR and _is_in_lower_case(log.bodies[row])
+    )
+    return is_name and 0 < log.indent(row) == log.indent(row + 1) - layouts.GROUP_INDENT
+
+
+def _is_in_lower_case(body: str) -> bool:
+    return body.islower() and body.replace(" ", "").isalpha()
 
 
 def _odd_routine(log: Reading) -> Learned:
@@ -216,6 +225,11 @@ def owners(log: Reading) -> dict[int, str]:
     return found
 
 
+def quiet_output_of_passes(log: Reading) -> list[int]:
+    """What passing tests logged, where none of it alarms."""
+    return [row for row in _output_of_passes(log) if log.alarms.isdisjoint(log.words_of(row))]
+
+
 def _output_of_passes(log: Reading) -> Learned:
     output = owners(log)
     verdicts = layouts.OWNER.findall(log.text) if output else ()
@@ -232,6 +246,7 @@ PASSES = (
     _headings_of_passes,
     _around_passes,
     _odd_routine,
+    known_shapes,
     _diagnostics,
     _underlined_source,
     _explanations,

@@ -13,7 +13,8 @@ from sift_cli.formats.log.classify import reports_failure
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import CROWD, Reading
 
-_CLOSING_ROWS = 20
+_OPENING_ROWS, _CLOSING_ROWS = 6, 20
+_FEW_PASSES = 3
 _LAST_ROWS = 5  # an error that reaches into them ended the run
 
 
@@ -64,6 +65,7 @@ def _closing_rows(picker: Picker, rows: list[int]) -> list[int]:
     kinds, crowd = picker.log.kinds, picker.log.crowd
     said = [row for row in rows[:_CLOSING_ROWS] if kinds[row] != k.BOILERPLATE]
     found = [row for row in said[:3] if kinds[row] not in k.ROUTINE and crowd[row] < CROWD]
+    found = [row for row in found if row not in picker.noise or picker.log.indent(row) == 0]
     if rows and kinds[rows[0]] == k.TROUBLE:
         found += rows[1:2]  # how far a stopped run got
     own = said[1:7] if picker.in_ci else rows[:6]  # a runner has the last word
@@ -94,7 +96,10 @@ def pick_summaries(picker: Picker) -> bool:
 
 
 def pick_last_steps(picker: Picker) -> None:
-    """In a green run, the last download, build step and install say what was made, and where."""
+    """In a green run, the last download, build step and install say what was made, and the start of what."""
     last = dict(zip(picker.log.kinds, range(len(picker.log.kinds)), strict=True))
     for kind in sorted(last.keys() & k.ACTIVITIES):
         picker.add((last[kind],), EXTRA, "the last of its kind", 0.5, 160)
+    if len(passes := picker.log.rows_of(k.PASSED)) <= _FEW_PASSES:
+        picker.add(passes, BODY, "one of few tests", -4, 160)
+    picker.features.attract(range(min(_OPENING_ROWS, len(picker.log.rows))), 1, _OPENING_ROWS)

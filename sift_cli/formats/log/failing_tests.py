@@ -8,7 +8,7 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.classify import has_any
+from sift_cli.formats.log.classify import has_any, is_pointed_test
 from sift_cli.formats.log.context import owners
 from sift_cli.formats.log.headings import Headings
 from sift_cli.formats.log.reading import Reading
@@ -65,7 +65,7 @@ def is_verdict(log: Reading, row: int) -> bool:
         log.bodies[row] + "\n", layouts.NAMES_TEST
     ):
         return True
-    return not v.FAILED_MARKS.isdisjoint(words)
+    return not v.FAILED_MARKS.isdisjoint(words) or is_pointed_test(log.bodies[row].lstrip())
 
 
 def name_in(line: str) -> str:

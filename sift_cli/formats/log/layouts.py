@@ -6,6 +6,7 @@ from sift_cli.core.patterns import lazy
 
 # Passing tests.
 TICKS = ("✓ ", "✔ ")
+CROSS, FAILED_FILE = "✕ ", "FAIL "  # Jest lists a file's tests under its verdict
 PASS_HEADINGS = ("# ", "TASK [")  # of a group of results that aren't indented
 PASS_DETAILS = ("---", "...", "duration_ms: ", "type: '")  # under a pass in TAP
 GROUP_INDENT = 2  # by which a group of ticked tests stands to their left
@@ -109,12 +110,13 @@ STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's
 MARKED_MESSAGE, MARKED_SOURCE, CAPTURED = "E", ">", "-----"
 SHORT_FRAME, ARGUMENT, OPAQUE_VALUE = ": in ", " = ", " object at 0x"
 # What runners put around a test's name, as words without their digits, and between its parts.
-NAME_MARKS = "_-●✗✘✖✕×─"
+NAME_MARKS = "_-❯●✗✘✖✕×─"
 BEFORE_NAME = frozenset(["", *"[gw] [ %] [%] [fail]: FAILED FAIL FAIL: ERROR ERROR: ) collecting".split()])
 NAME_LEADS = ("at setup of ", "at teardown of ", "not ok ", "test ", "rspec ")
 AFTER_NAME = frozenset(
     ["", *"stdout ... FAILED FAIL ERROR [ %] [%] (FAILED ) ( ms ms) (ms) (.ms) (.s)".split()]
 )
+POINTED_TEST, IN_SUITE = "❯ ", " > "  # how Vitest lists a failed test
 NAME_SEPARATORS = ":.›>/#"
 BULLETS = " \t→ℹ"
 TEST_ID, MESSAGE_AFTER_ID, TEST_MODULE = "::", " - ", ".py"

@@ -96,6 +96,10 @@ def _pick(picker: Picker, job: Job) -> None:
         _pick_product(picker, found, job)
         return
     concluded = _pick_marked(picker, found, job)
+    if picker.in_ci and plan.failed:
+        from sift_cli.formats.log.last_words import pick_last_words
+
+        pick_last_words(picker, found)
     if plan.by_product:
         _pick_unmarked(picker, job, _has_failed(picker, found), concluded)
     elif not job.careful and signs.has_crashed(log, found):
@@ -162,6 +166,10 @@ def _pick_unmarked(picker: Picker, job: Job, failed: bool, concluded: bool) -> N
     if picker.in_ci:
         pick_rare(picker, 0)
         return
+    if failed or not job.careful:  # in a green run, it may be what the tests were run to show
+        passing = context.quiet_output_of_passes(picker.log)
+        picker.noise.update(passing)
+        picker.settled.update(passing)
     if job.whole:
         pick_unknown(picker)
     elif failed or concluded:

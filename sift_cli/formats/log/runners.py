@@ -65,6 +65,8 @@ QUOTED_SCRIPTS = {"##[group]Run ": "##[endgroup]", 'The command "': " exited wit
 QUOTED_VERDICT = "failed"
 JOB_NAME = "Complete job name: "
 LAST_WORDS = ("##[error]Process completed", "The command ", "ERROR: ", "No output", "The job")  # of a step
+ANNOTATION, SHELL = "##[error]", "shell: "
+CANCELLED = "##[error]The operation was canceled"
 CLEAN_UP = "Post job cleanup"
 CHATTER = (
     CLEAN_UP,

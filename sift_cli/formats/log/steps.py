@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from sift_cli.core.source import Source
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import runners
+from sift_cli.formats.log import layouts, runners
 from sift_cli.formats.log.classify import reports_failure
 from sift_cli.formats.log.reading import Reading
 
@@ -56,12 +56,19 @@ def failed_steps(log: Reading, starts: list[int]) -> list[range]:
         if is_likely and runners.STEP_FAILED.match(body):
             verdicts[bisect_right(starts, row) - 1] = row
     failed = [_up_to_verdict(log, steps[index], row) for index, row in verdicts.items()]
-    errors = (row for step in failed for row in step[1:-1] if log.kinds[row] in (k.ERROR, k.TITLE))
+    errors = (row for step in failed for row in step[1:-1] if _is_own_error(log, row))
     if failed and not any(errors):
         # The step that failed only reported what an earlier one found, or a later one shows its log.
         others = [step for index, step in enumerate(steps) if index not in verdicts]
         failed += [step for step in others if _has_red_result(log, step)][-_MOST_OTHER_STEPS:]
     return sorted(failed, key=lambda step: step.start)
+
+
+def _is_own_error(log: Reading, row: int) -> bool:
+    """An annotation with no place may only sum up another step."""
+    body = log.bodies[row]
+    is_summary = body.startswith(runners.ANNOTATION) and not layouts.FRAME_PLACE.search(body[:400])
+    return log.kinds[row] in (k.ERROR, k.TITLE) and not is_summary
 
 
 def _up_to_verdict(log: Reading, step: range, verdict: int) -> range:

@@ -55,6 +55,7 @@ PASS_ANYWHERE = frozenset("PASSED PASS Passed ✓ ✔".split())
 PASS_LAST = frozenset("ok OK Ok passed Success SUCCESS UP-TO-DATE NO-SOURCE FROM-CACHE".split())
 STARTED = frozenset("RUN RUNS PAUSE CONT NAME Start Subtest".split())
 TIME_UNITS = (".s", "s", "ms", ".ms")  # what is left of a duration after the verdict
+BEFORE_GO_NAME = ("--- PASS: ", "=== RUN ", "=== PAUSE ", "=== CONT ", "=== NAME ")
 BARE_START = "Start"  # CTest's, which is followed by no more than a name
 LEADER = "..."  # between a name and its verdict
 FAILED_AFTER_PASS = frozenset("FAILED FAIL ✗ ✘ ✖ ✕ ❌".split())
@@ -138,7 +139,7 @@ FRAME = lazy(
 BARE_FRAME = lazy(r"(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x.*)?$")
 BARE_FRAME_HINTS, FRAME_MESSAGE, RAISED = ("/", "node:"), "in ", "': "
 NUMBERED_CALL = lazy(r" +\d+: +(?:0x\w+ - |.*::|\w+$)")
-EXCERPT = lazy(r"[>❯ ]*\d* *[|│](?: |$)|[\^~][\^~\s-]*$")
+EXCERPT = lazy(r"[>❯ ]*\d* *(?:\d+ )?[|│╷╵](?: |$)|[\^~][\^~\s-]*$")
 # A diff in a log is what a check found wrong.
 DIFF_STARTS = ("diff --git ", "diff -", "--- a/", "Diff in ")
 # Lines that introduce the diagnostic after them.
@@ -153,6 +154,7 @@ LEAD_INS = (
 LEAD_IN_WORDS = frozenset("function member included instantiation required".split())
 NOTE_WORDS = frozenset("note help hint Hint Note HINT".split())
 NOTE_STARTS, PLACED_NOTES = ("--> ", "::: ", "= note", "= help", "┌─"), ("note", "Note", "help", "info")
+POINTERS_TO_HELP = ("More info", "Suggestion: ")
 CUT_WORDS = frozenset({"elided", "truncated"})  # where something before sift left lines out
 # Advice that a tool prints with every failure.
 ADVICE = (
@@ -238,8 +240,8 @@ RESULT_COUNT = lazy(
 )
 WORK_DONE = lazy(
     r"(?m)^\W*(?:Successfully (?:installed|built|tagged)|(?:INFO\] )?BUILD |Finished `|added \d+ packages"
-    r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|webpack .* compiled|Setting up \S+ \("
-    r"|Resolving deltas: )"
+    r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|(?:[\d: -]{21})?webpack .* compiled"
+    r"|Setting up \S+ \(|Resolving deltas: )"
 )
 LOUD_LABELS = frozenset("ERROR WARNING Error Warning error warning".split())
 SUCCESSES = ("succeeded", "successful", "success", "passed")  # in the last line of a green run

@@ -1,0 +1,65 @@
+"""Noise that is known by its shape or its place, and findings in tables."""
+
+import pytest
+
+from sift_cli import sift_text
+
+NAMES = "basket voucher parcel courier depot pallet manifest customs tariff route invoice ledger".split()
+MANY = [f"{first}-{second}" for first in NAMES for second in NAMES[:8]]
+
+
+@pytest.mark.parametrize(
+    ("command", "shape"),
+    [
+        ("apt-get install x", "Conf lib{} (1.2-3 Debian:12/stable [amd64])"),
+        ("vite build", "dist/assets/{}.js     0.12 kB │ gzip: 0.13 kB"),
+        ("npm run build", "src/{}.ts → dist...\ncreated dist in 12ms"),
+        ("composer update", "  - Locking acme/{} (v1.2.0)"),
+        ("go test -v", "=== RUN   Test{0}Error\n--- PASS: Test{0}Error (0.00s)"),
+    ],
+)
+def test_routine_goes_but_not_a_line_that_says_more(command, shape):
+    lines = [shape.format(name) for name in MANY]
+    lines[40] += " but the disk failed"
+    text = "\n".join(lines) + "\n"
+    view = sift_text(text, command=command).text
+    assert "but the disk failed" in view
+    assert len(view) < len(text) / 4
+
+
+def test_what_passing_tests_log_stays_only_where_it_may_be_the_point():
+    logged = "".join(f"    fee_test.go:9: the {name} is ready\n" for name in MANY)
+    text = f"=== RUN   TestFee\n{logged}--- PASS: TestFee (0.01s)\nPASS\nok  \tshop\t0.1s\n"
+    assert MANY[50] in sift_text(text, command="go test -v").text
+    piped = sift_text(text).text
+    assert MANY[50] not in piped and "PASS: TestFee" in piped
+
+
+def test_a_failed_file_does_not_keep_its_passes():
+    passes = "".join(f"    ✓ rejects a bad {name} (1 ms)\n" for name in MANY)
+    report = "  ● error handling › retries\n\n    Expected: 2\n\n      at run (a.test.js:3:1)\n"
+    text = (
+        f"FAIL a.test.js\n  error handling\n{passes}    ✕ retries\n\n{report}\nTests: 1 failed, 96 passed\n"
+    )
+    view = sift_text(text).text
+    assert "Expected: 2" in view and "96 passed" in view and MANY[2] not in view
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("", "{file}: line {n}, col 4, Missing a semicolon at the end."),
+        ("\nFILE: {file}\n-----\n", " {n} | ERROR | [x] Missing a semicolon\n    |       |     at the end."),
+        ("== [{file}] FAIL\n", "L:  {n} | P:   4 | CV06 | Missing a semicolon\n            | at the end."),
+        (" ---- ----\n  Line   {file}\n ---- ----\n", "  {n}     Missing a semicolon\n         at the end."),
+    ],
+)
+def test_findings_in_tables_are_grouped(heading, row):
+    files = [f"{name}.src" for name in NAMES[:4]]
+    text = "".join(
+        heading.format(file=file) + "".join(row.format(file=file, n=n) + "\n" for n in range(10, 40))
+        for file in files
+    )
+    view = sift_text(text, type="log").text
+    assert "120 findings" in view and view.count("Missing a semicolon at the end.") == 1
+    assert all(f"{file}:10" in view for file in files[1:])
