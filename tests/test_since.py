@@ -100,7 +100,7 @@ def test_json_shows_the_records_that_changed(since, indent):
     assert shown[:4] == [
         '/items/0: {"id":900,"state":"draft"} (new)',
         '/items/31: {"id":30,"state":"held","owner":"team 2"} (was "state":"open")',
-        "[... all else as in before: 88 records and values]",
+        "[... all else as in before: 88 unchanged]",
         "[... 1 from before no longer appears: id=31]",
     ]
 
@@ -177,3 +177,9 @@ def test_many_unchanged_findings_are_counted_by_file(since):
         new in shown
         and "40 unchanged since before: in src/cart.py (20 times), in src/till.py (20 times)]" in shown
     )
+
+
+def test_a_changed_field_comes_with_its_records_name(since):
+    limits = "".join(f"    limit_{n}: 5\n" for n in range(9))
+    old = "".join(f"- kind: Pod\n  name: web-{n}\n  spec:\n{limits}    ready: yes{n}\n" for n in range(20))
+    assert "  name: web-11\n" in since(old, old.replace("yes11", "no"), "--path", "pods.yaml")

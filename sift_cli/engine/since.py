@@ -41,7 +41,8 @@ def _named(since: str, stash: Stash, browse: bool) -> Earlier:
 
     try:
         if os.path.exists(since):
-            return Earlier(os.path.basename(since), _text(file_chunks(since), since))
+            name = os.path.basename(since) if os.path.isfile(since) else "the earlier output"
+            return Earlier(name, _text(file_chunks(since), since))
         key = reading.complete_key(stash, since) if browse else reading.bare_key(since)
         return Earlier(key, _text(reading.original(stash, key), since))
     except NotFoundError:

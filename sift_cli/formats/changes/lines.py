@@ -6,12 +6,15 @@ from collections import Counter
 from collections.abc import Callable
 
 from sift_cli.core.earlier import Earlier, no_longer_appear
+from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, NAME, Plan, Unit
 from sift_cli.core.repeats import CONTEXT
 from sift_cli.core.source import Source
 
 _MOST_CHANGED = 0.7  # of the lines; past that the ordinary view serves better
 _FURTHEST_HEADING = 400  # rows
+_FURTHEST_NAME = 8
+_NAME = lazy(r"(?i)[\s\"-]*(?:name|id)\"?:")
 _GONE_CHARS = 160
 
 
@@ -93,8 +96,17 @@ def _surroundings(lines: list[str], row: int) -> list[int]:
                 break
         elif _indent(lines[above]) < depth:
             rows.add(above)
+            rows.update(_naming_row(lines, above, row))
             depth = _indent(lines[above])
     return sorted(rows)
+
+
+def _naming_row(lines: list[str], item: int, row: int) -> list[int]:
+    """An item of a list starts with any of its fields, and its name may come a few lines down."""
+    below = (
+        range(item, min(row, item + _FURTHEST_NAME)) if lines[item].lstrip().startswith(("- ", "{")) else ()
+    )
+    return [at for at in below if _NAME.match(lines[at])][:1]
 
 
 def _indent(line: str) -> int:

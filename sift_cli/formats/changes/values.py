@@ -39,7 +39,10 @@ def plan(source: Source, earlier: Earlier, room: float) -> Plan | None:
         Unit((row,), BODY if len(rows[row]) > _SMALL_RECORD else NAME, "changed") for row in range(len(rows))
     ]
     view.describe = lambda start, end: f"{end - start} more changes"
-    view.remarks.append(f"[... all else as in {earlier.name}: {changes.unchanged} records and values]")
+    rest = f"all else as in {earlier.name}: {changes.unchanged} unchanged"
+    view.remarks.append(
+        f"[... {rest if changes.rows or changes.gone else f'the same JSON as in {earlier.name}'}]"
+    )
     view.remarks += no_longer_appear(changes.gone, earlier, room)
     return view
 
