@@ -63,3 +63,24 @@ def test_findings_in_tables_are_grouped(heading, row):
     view = sift_text(text, type="log").text
     assert "120 findings" in view and view.count("Missing a semicolon at the end.") == 1
     assert all(f"{file}:10" in view for file in files[1:])
+
+
+PASSES = "".join(f"t.py::test_{n} PASSED\n" for n in range(200))
+TRACE = 'Traceback (most recent call last):\n  File "a.py", line 3, in {}\n    x()\nKeyError: 7\n'
+DOTS = ("." * 70 + "\n") * 40
+TIMES = "".join(f"2026-05-01T00:00:00Z INFO request done in {n % 90} ms ok\n" for n in range(200))
+
+
+@pytest.mark.parametrize(
+    ("around", "odd"),
+    [
+        (PASSES, "t.py::test_fee XPASS (bug 4)\n"),
+        (PASSES + TRACE.format("load") * 7, TRACE.format("save")),
+        (DOTS, "." * 30 + "F" + "." * 39 + "\n"),
+        (TIMES, "2026-05-01T00:00:00Z INFO request done in 98000 ms ok\n"),
+    ],
+    ids=["an unexpected pass", "raised elsewhere", "a failed dot", "a slow request"],
+)
+def test_what_only_looks_like_its_neighbours_stays(around, odd):
+    view = sift_text(around + odd + around + "Killed\n", type="log").text
+    assert odd in view and len(view) < len(around)

@@ -32,7 +32,7 @@ def any_way(request, shown):
 def planned(text):
     job = Job(Options(), len(text) // 4, True)
     job.needs_failures = True
-    return plan_log(Source.of(text), job)
+    return plan_log(Source.of(text), job)[0]
 
 
 # Each routine line, and what one of them may turn into. {n} counts, and {w} is a word.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from sift_cli.core.origin import PRODUCT
 from sift_cli.core.patterns import lazy, with_line_numbers
 from sift_cli.core.plan import Job, Plan
@@ -18,22 +20,27 @@ _SIGNS = (
 )
 
 
-def regroup(plan: Plan, job: Job) -> list[Plan]:
-    """A log's line-for-line plan, with its findings laid out anew if that pays."""
+def regroup(plan: Plan, job: Job, rows: Sequence[int]) -> list[Plan]:
+    """A log's line-for-line plan, with the findings that start among `rows` laid out anew if that pays."""
     if job.lossless or plan.holes or not plan.line_for_line:
         return [plan]
     if not job.comparing and (job.tokens < _LEAST_TOKENS or (job.whole and job.role == PRODUCT)):
         return [plan]
-    text = plan.source.text if plan.rows is plan.source.lines else "\n".join(plan.rows)
     least = 1 if job.comparing else _LEAST_FINDINGS
-    signs = [match.start() + 1 for sign in _SIGNS for match in sign.finditer(text)]
+    signs = _signed_rows(plan.rows, rows)
     # Of so many, the view could list only a small part, and the log's own sample and counts are quicker.
     if len(signs) < least or (len(signs) > max(_MOST_SIGNS, job.budget) and not job.comparing):
         return [plan]
     from sift_cli.formats.findings import parts, reading
 
-    findings = reading.findings_in(plan.rows, dict(with_line_numbers(text, sorted(signs))))
+    findings = reading.findings_in(plan.rows, signs)
     if job.comparing:
         parts.list_as_failures(plan, findings)
         return [plan]
     return parts.regrouped(plan, findings, job) if len(findings) >= least else [plan]
+
+
+def _signed_rows(lines: list[str], rows: Sequence[int]) -> list[int]:
+    text = "\n".join(["", *map(lines.__getitem__, rows), ""])
+    offsets = sorted([match.start() + 1 for sign in _SIGNS for match in sign.finditer(text)])
+    return [rows[number - 1] for number in dict(with_line_numbers(text, offsets))]

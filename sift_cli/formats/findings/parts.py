@@ -55,8 +55,10 @@ def regrouped(plan: Plan, findings: list[Finding], job: Job) -> list[Plan]:
 
 
 def _mark_wanted(rows: list[str], findings: list[Finding], job: Job) -> None:
-    text = "\n".join(rows)
-    wanted = {row for row, _ in with_line_numbers(text, [pin[0] for pin in pins.find(text, job.keep)])}
+    first = min(findings[0].start, findings[0].shown_from)
+    text = "\n".join(rows[first : findings[-1].end])
+    offsets = [pin[0] for pin in pins.find(text, job.keep)]
+    wanted = {first + row for row, _ in with_line_numbers(text, offsets)}
     if not job.guessed:
         wanted.update(*[holders[:_MOST_ASKED_FOR] for holders in job.query.exact_holders(rows)])
     for finding in findings if wanted else ():

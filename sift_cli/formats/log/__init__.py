@@ -89,7 +89,6 @@ def _has_results(lines: list[str], signs: int) -> bool:
 
 
 def plan(source: Source, job: Job) -> list[Plan]:
-    from sift_cli.formats.findings import regroup
     from sift_cli.formats.log.planner import plan_log
 
-    return regroup(plan_log(source, job), job)
+    return plan_log(source, job)

@@ -312,6 +312,8 @@ def _ends_well(text: str, words: list[str], alarmed: bool) -> bool:
     last = words[-2] if words[-1] in v.TIME_UNITS else words[-1]
     if last not in v.PASS_LAST or not (v.LEADER in text or (len(words) > 2 and not alarmed)):
         return False
+    if v.LEADER not in text and is_timed(text):
+        return False  # a server's event
     return not (last == k.PASSED and v.TALLY.search(text.lower()))
 
 

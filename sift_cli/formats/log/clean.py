@@ -63,8 +63,12 @@ class Cleaned:
         plain, after_step = runners.TIMES
         first = self.rows[: head.count("\n") + 1]
         if _is_on_most(plain, first) and any(map(text.__contains__, runners.SIGNS)):
-            stamps = zip(self.rows, map(plain.match, self.rows), strict=True)
-            self.rows, self.lossy = [row[stamp.end() :] if stamp else row for row, stamp in stamps], True
+            # Nearly every row has GitHub's stamp, whose marks are much quicker to test than the pattern.
+            self.rows = [
+                row[29:] if row[27:29] == "Z " and row[4:20:3] == "--T::." else _after(plain, row)
+                for row in self.rows
+            ]
+            self.lossy = True
         elif "\t" in head and _is_on_most(after_step, first):
             self.rows, self.lossy = list(self._with_each_step_named_once(after_step)), True
 
@@ -131,6 +135,11 @@ def _spelling_of_escape(text: str) -> str | None:
         ) * 2 < len(lines):
             return spelling
     return None
+
+
+def _after(pattern: re.Pattern[str], row: str) -> str:
+    match = pattern.match(row)
+    return row[match.end() :] if match else row
 
 
 def _is_on_most(pattern: re.Pattern[str], rows: list[str]) -> bool:

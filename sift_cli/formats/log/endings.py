@@ -9,7 +9,7 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import runners
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.classify import reports_failure
+from sift_cli.formats.log.classify import has_any, reports_failure
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import CROWD, Reading
 
@@ -56,6 +56,9 @@ def pick_endings(picker: Picker) -> None:
         picker.features.attract(telling[:80], 1.3, 14)
         if picker.in_ci:
             picker.features.attract(region[:12], 0.5, 6)
+    if not log.rows_of(k.TITLE):  # a run that was cut short has no other word of its failures
+        dots = [row for row in log.rows_of(k.PROGRESS) if _has_failed_dot(log.bodies[row])]
+        picker.add(dots, BODY, "a failing test", -4)
     last = [row for row in range(len(kinds))[-50:] if kinds[row] != k.BLANK][-1:]
     picker.add(last, ENDING, "the ending", -1, 160)
 
@@ -93,6 +96,10 @@ def pick_summaries(picker: Picker) -> bool:
     routine = sum(map(k.ROUTINE.__contains__, log.kinds))
     is_done = any(log.bodies[row].lstrip().startswith(v.CONCLUSIONS) for row in rows[-3:])
     return is_done or routine > (0 if rows else len(log.kinds) / 2)
+
+
+def _has_failed_dot(body: str) -> bool:
+    return has_any(body, v.FAILED_DOTS) and bool(v.TEST_DOTS.match(body))
 
 
 def pick_last_steps(picker: Picker) -> None:

@@ -47,6 +47,7 @@ class Failures:
         self._named: set[str] = set()  # tests that a shown line names
         self._settled: set[int] = set()  # verdicts that need no other handling
         self._causes: Counter[str] = Counter()
+        self._raised_elsewhere: Counter[str] = Counter()
         self._places: set[tuple[str, object]] = set()
         self._alike: Counter[object] = Counter()
         self._files: set[str] = set()
@@ -248,12 +249,11 @@ class Failures:
         headings = anatomy.file_heading
         if is_elsewhere and repeats < _SAMPLE and not anatomy.has_place:
             headings = self._headings(block, anatomy)
-        if (
-            is_elsewhere
-            and repeats <= _FEW_PLACES
-            and not anatomy.place
-            and (frame := anatomy.traces.raised_in())
-        ):
+        frame = anatomy.traces.raised_in() if is_elsewhere and not anatomy.place else []
+        cause = picker.notes.causes[head]
+        if frame:
+            self._raised_elsewhere[cause] += 1
+        if frame and self._raised_elsewhere[cause] <= _FEW_PLACES:
             picker.add(sorted({head, *frame, *anatomy.message[-1:]}), BODY, _ELSEWHERE, -repeats)
         elif headings and repeats < _SAMPLE:
             picker.add([*headings, head], BODY, _ELSEWHERE, -repeats)

@@ -43,6 +43,11 @@ class Features:
             background[max(0, row - 3) : row] + background[row + 1 : row + 4]
         )
 
+    def share_of_new_words(self, row: int) -> float:
+        """In a long log, many lines are rare only in how they combine its usual words."""
+        words = self._log.words_of(row) if self.common > CROWD else []
+        return 1 - sum(map(self._log.frequent.__contains__, words)) / len(words) if words else 0
+
     def attract(self, rows: Iterable[int], strength: float, half_life: float) -> None:
         """Make rows likelier to be shown, less so with each one."""
         pull, fading = self.pull, 0.5 ** (1 / half_life)

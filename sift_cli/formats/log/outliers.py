@@ -18,7 +18,9 @@ _TO_SPACES = bytes.maketrans(b'=,;"()[]{}', b" " * 10)
 
 def outliers(log: Reading) -> list[int]:
     groups: dict[object, list[int]] = {}
-    for row in log.rows_of(k.PLAIN, k.SUMMARY):
+    for row in log.rows_of(k.PLAIN, k.SUMMARY, k.BUILD_STEP):
+        if log.own_kinds[row] == k.BUILD_STEP:
+            continue  # a bundler's list of sizes is one only by its context
         if log.crowd[row] >= _MIN_CROWD:
             groups.setdefault(log.templates[row], []).append(row)
         elif log.crowd[row] >= CROWD:

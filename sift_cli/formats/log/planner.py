@@ -5,7 +5,8 @@ What only some logs need is imported where it is used, since start-up is most of
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 
 from sift_cli.core.origin import PRODUCT
 from sift_cli.core.plan import BODY, EXTRA, NAME, PIN, Job, Plan, Unit
@@ -26,11 +27,12 @@ _ALLOWANCE, _CI_ALLOWANCE, _MOST_ALLOWED = (0.04, 120), (0.04, 400), 2200
 # In one command's output, rare lines may take this share even after a failure or a summary is found.
 _RARE_IF_FAILED, _RARE_IF_GREEN = 0.12, 0.03
 _RARE_AT_LEAST = 100
+_FEWEST_FINDINGS, _FEWEST_UNMARKED_FINDINGS = 8, 30
 _SHORT_FAILURE = 1000  # tokens; a list in it may be what failed
 _UNLOADED_CROWD = 100  # stands for the look-alikes that a skim left out
 
 
-def plan_log(source: Source, job: Job) -> Plan:
+def plan_log(source: Source, job: Job) -> list[Plan]:
     is_asked_for = job.whole and job.role == PRODUCT
     records = parted_by_returns(source)
     is_kept = job.lossless or is_asked_for
@@ -44,7 +46,7 @@ def plan_log(source: Source, job: Job) -> Plan:
     plan.width = 1200
     if is_kept or not plan.rows:
         plan.units = [Unit(range(len(plan.rows)), BODY, "what was asked for")]
-        return plan
+        return _regrouped(plan, job, range(len(plan.rows)) if job.comparing else ())
     picker = _read(plan, cleaned, job)
     _pick(picker, job)
     plan.units += evidence.query_units(plan.rows, job.query)
@@ -54,7 +56,24 @@ def plan_log(source: Source, job: Job) -> Plan:
         count_matches(picker, job.query)
     share, least = _CI_ALLOWANCE if picker.in_ci else _ALLOWANCE
     plan.allowance = min(_MOST_ALLOWED, max(least, job.tokens * share))
-    return plan
+    return _regrouped(plan, job, range(len(plan.rows)) if job.comparing else _possible_findings(picker))
+
+
+def _possible_findings(picker: Picker) -> list[int]:
+    """Most findings read as errors or warnings. Those in tables don't, and are grouped only if many."""
+    in_focus = picker.in_focus.__getitem__
+    marked = list(filter(in_focus, picker.log.rows_of(k.ERROR, k.WARNING, k.TITLE, k.TROUBLE, k.NOTE)))
+    others = list(filter(in_focus, picker.log.rows_of(k.PLAIN, k.FRAME, k.EXCERPT, k.SUMMARY, k.LEAD_IN)))
+    are_enough = len(marked) >= _FEWEST_FINDINGS or len(others) >= _FEWEST_UNMARKED_FINDINGS
+    return sorted(marked + others) if are_enough else []
+
+
+def _regrouped(plan: Plan, job: Job, rows: Sequence[int]) -> list[Plan]:
+    if not rows:
+        return [plan]
+    from sift_cli.formats.findings import regroup
+
+    return regroup(plan, job, rows)
 
 
 def _read(plan: Plan, cleaned: Cleaned, job: Job) -> Picker:
@@ -78,7 +97,7 @@ def _read(plan: Plan, cleaned: Cleaned, job: Job) -> Picker:
         Features(log, failed_steps, cleaned.red, plan.source.starts[-1] - plan.source.starts[0]),
         job,
     )
-    plan.describe = picker.notes.describe
+    plan.describe = cache(picker.notes.describe)  # fitting asks for the same gaps several times
     plan.describe_briefly = partial(picker.notes.describe, briefly=True)
     plan.failed = bool(failed_steps)
     _pick_commands(picker, [rows for rows in echoes if rows not in banners])

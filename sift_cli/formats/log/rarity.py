@@ -172,7 +172,7 @@ def _pick_common(picker: Picker, row: int) -> None:
 def _without_chatter(picker: Picker, rare: list[tuple[float, int]]) -> list[tuple[float, int]]:
     """Rarity is no evidence where many rare lines start alike, as debug lines and TAP's headings do."""
     log = picker.log
-    starts = [next((word for word in log.words_of(row) if word.strip("-./")), "") for _, row in rare]
+    starts = [next((word for word in log.words_of(row) if word.strip("-./TZ")), "") for _, row in rare]
     most = max(10, len(log.rows) // 12)
     chatty = {
         start

@@ -30,7 +30,7 @@ _SHAPES = {
     "Given": (k.STEP, _STORY_STEP),
     "skipping": (k.SKIPPED, lazy(r"skipping: \[[^\]]+\](?: => \(item=\S+\))?")),  # Ansible
 }
-_FEWEST_ASSETS, _LARGEST_ASSETS = 20, 3  # bundlers list the largest last
+_FEWEST_ASSETS = 20  # fewer are a build's result
 
 
 def known_shapes(log: Reading) -> dict[int, str]:
@@ -38,8 +38,6 @@ def known_shapes(log: Reading) -> dict[int, str]:
     for word in sorted(log.frequent.intersection(_SHAPES)):
         kind, shape = _SHAPES[word]
         rows = [row for row in log.rows_of(k.PLAIN, k.FRAME) if shape.fullmatch(log.bodies[row].strip())]
-        if shape is _ASSET:
-            rows = rows[1:-_LARGEST_ASSETS] if len(rows) >= _FEWEST_ASSETS else []
-        if len(rows) >= CROWD:
-            found.update(dict.fromkeys(rows, kind))
+        if len(rows) >= (_FEWEST_ASSETS if shape is _ASSET else CROWD):
+            found.update(dict.fromkeys(rows[1:] if shape is _ASSET else rows, kind))
     return found

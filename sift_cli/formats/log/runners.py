@@ -58,8 +58,8 @@ STEP_FAILED = lazy(
     r"##\[error\]|The command .*(?:exited with [1-9]|failed)|.*\" (?:failed and )?exited with [1-9]"
     r"|ERROR: (?:Job failed|script returned)|No output has been received|The job exceeded"
 )
-STEP_FAILED_STARTS = ("##[error]", "The command ", "ERROR: Job", "ERROR: script", "No output", "The job")
 STEP_EXITED = '" exited with '
+STEP_FAILED_STARTS = ("##[error]", "The command ", "ERROR: Job", "ERROR: script", "No output", "The job")
 # How a quotation of a step's script and settings opens and closes, unless it is itself the verdict.
 QUOTED_SCRIPTS = {"##[group]Run ": "##[endgroup]", 'The command "': " exited with "}
 QUOTED_VERDICT = "failed"

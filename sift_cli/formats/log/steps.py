@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from itertools import pairwise
 
+from sift_cli.core.patterns import positions, with_line_numbers
 from sift_cli.core.source import Source
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts, runners
@@ -14,6 +15,12 @@ from sift_cli.formats.log.reading import Reading
 _LONGEST_SCRIPT, _LONGEST_MESSAGE = 400, 60
 _MOST_OTHER_STEPS = 2
 _FEW_SCRIPTS = 5
+_EARLY = 20_000  # characters
+
+
+def rows_with(text: str, marks: tuple[str, ...]) -> list[int]:
+    offsets = sorted([at for mark in marks for at in positions(text, mark)])
+    return list(dict(with_line_numbers(text, offsets)))
 
 
 def echoes(bodies: list[str]) -> list[range]:
@@ -42,8 +49,9 @@ def _is_trace(bodies: list[str], row: int) -> bool:
 
 def step_starts(source: Source) -> list[int]:
     """The first row of each step. Empty if no CI runner wrote this log."""
-    marks = [mark for mark in runners.STEP_STARTS if mark in source.text]
-    starts = [row for mark in marks for row, line in enumerate(source.lines) if mark in line]
+    # One runner wrote it, so where its mark comes early, the others needn't be looked for.
+    early = tuple(filter(source.text[:_EARLY].__contains__, runners.STEP_STARTS))
+    starts = rows_with(source.text, early or runners.STEP_STARTS)
     return sorted({0, *starts}) if starts else []
 
 
@@ -51,9 +59,9 @@ def failed_steps(log: Reading, starts: list[int]) -> list[range]:
     """The rows of each step that the runner reports as failed."""
     steps = [range(start, end) for start, end in pairwise([*starts, len(log.rows)])]
     verdicts = {}
-    for row, body in enumerate(log.bodies):
-        is_likely = body.startswith(runners.STEP_FAILED_STARTS) or runners.STEP_EXITED in body
-        if is_likely and runners.STEP_FAILED.match(body):
+    likely = [row for row, body in enumerate(log.bodies) if body.startswith(runners.STEP_FAILED_STARTS)]
+    for row in sorted(likely + rows_with(log.text, (runners.STEP_EXITED,))):
+        if runners.STEP_FAILED.match(log.bodies[row]):
             verdicts[bisect_right(starts, row) - 1] = row
     failed = [_up_to_verdict(log, steps[index], row) for index, row in verdicts.items()]
     errors = (row for step in failed for row in step[1:-1] if _is_own_error(log, row))
@@ -93,7 +101,7 @@ def quoted_scripts(log: Reading) -> dict[int, str]:
     """Runners quote a step's script and settings, and error words in there are not errors."""
     bodies, found = log.bodies, {}
     for opening, closing in runners.QUOTED_SCRIPTS.items():
-        likely = [row for row, body in enumerate(bodies) if opening in body] if opening in log.text else []
+        likely = rows_with(log.text, (opening,))
         for row in [row for row in likely if bodies[row].partition(opening)[0][-1:] in "\t"]:
             rows = range(row, min(row + _LONGEST_SCRIPT, len(bodies)))
             end = next((at for at in rows if closing in bodies[at]), row)

@@ -65,10 +65,11 @@ BEFORE_PASS = lazy(r"^.*?(?:PASS|Passed|✓|✔|(?=\S+$))")
 PARAMETERS = lazy(r"(?<=\w)\[.{0,400}?\](?=\s|$)")
 NOT_PASSED, NOT_SKIPPED, VAGUE_SKIP = "Failed", "Failures", "ignored"
 TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
+FAILED_DOTS = (".F", "F.", ".E", "E.")
 PERCENT, SPEED, TIME_LEFT, BARS = "%", "/s", "ETA", "━█"
 DIVIDERS, DIVIDER_ENDS = ("⎯⎯⎯⎯", "_ _ _ _"), ("]⎯", "_ _")
 RULER = "-=_*~#+─━═⎯ "
-SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL XPASS Skipped ignored ○ ↓".split())
+SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL Skipped ignored ○ ↓".split())
 
 # Words that come before the one that says what a line is about.
 TAGS = frozenset("INFO info DEBUG debug npm remote go test of ==> -> > # ℹ <s>".split())
