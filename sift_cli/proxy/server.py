@@ -21,15 +21,13 @@ from sift_cli.core.errors import SiftError
 from sift_cli.proxy.config import THIS_MACHINE, Config
 from sift_cli.proxy.relay import Relay, drop_own_headers
 from sift_cli.proxy.upstream import MOST_HEADER_BYTES
-from sift_cli.proxy.workers import LARGE_BYTES
+from sift_cli.proxy.workers import LARGE_BYTES, OBJECTS_BEFORE_COLLECTING
 
 T = TypeVar("T")
 
 # How long a thread that shortens may keep a chunk of someone's stream waiting.
 _SWITCH_SECONDS = 0.0005
 _SHUTDOWN_SECONDS = 0.2
-# A request makes thousands of objects that end with it. Collecting in its midst finds none.
-_OBJECTS_BEFORE_COLLECTING = 20_000
 
 
 @contextmanager
@@ -40,7 +38,7 @@ def running(config: Config, warn: Callable[[str], None] = lambda problem: None) 
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(_SWITCH_SECONDS)
         stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+        gc.set_threshold(OBJECTS_BEFORE_COLLECTING)
         loop = stack.enter_context(_event_loop())
 
         def wait_for(work: Coroutine[Any, Any, T]) -> T:

@@ -23,6 +23,8 @@ LARGE_BYTES = 1 << 20
 _THREADS = 4
 _WAITS_ITS_TURN_BYTES = 4 << 20
 _IDLE_SECONDS = 300
+# A request makes thousands of objects that end with it. Collecting in its midst finds few.
+OBJECTS_BEFORE_COLLECTING = 20_000
 # glibc would keep the large blocks that a body leaves behind.
 _FREES_LARGE_BLOCKS = {"MALLOC_MMAP_THRESHOLD_": str(LARGE_BYTES)}
 
@@ -100,7 +102,7 @@ class Workers:
 
 def _work() -> None:
     shortener = None
-    gc.disable()  # one collection after each body is quicker, and leaves nothing of it
+    gc.set_threshold(OBJECTS_BEFORE_COLLECTING)
     while True:
         try:
             config, endpoint, body = pickle.load(sys.stdin.buffer)
@@ -110,7 +112,7 @@ def _work() -> None:
         pickle.dump(shortener.shorten(endpoint, body), sys.stdout.buffer)
         sys.stdout.buffer.flush()
         del body
-        gc.collect(0)
+        gc.collect()  # while nobody waits
 
 
 if __name__ == "__main__":
