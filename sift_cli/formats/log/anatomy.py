@@ -102,6 +102,16 @@ class Anatomy:
         return bool(self.place or self.block.lead or self.traces.first)
 
     @cached_property
+    def any_place(self) -> str:
+        """Its own, or else the first that it mentions."""
+        bodies, block = self._log.bodies, self.block
+        if self.place or not (block.lead or block.rows):
+            return self.place
+        lines = [bodies[row][:400] for row in (*block.lead, *block.rows[:_SHORT_MESSAGE_ROWS])]
+        found = next(filter(None, map(layouts.FRAME_PLACE.search, lines)), None)
+        return self.traces.own_place() or (f"{found[1]}:{found[2]}" if found else "")
+
+    @cached_property
     def summary(self) -> str:
         """The one line that says most."""
         bodies = self._log.bodies

@@ -96,7 +96,8 @@ def _heads_group(log: Reading, row: int) -> bool:
     is_name = log.kinds[row] in _UNMARKED or (
         log.kinds[row] == k.ERROR and _is_in_lower_case(log.bodies[row])
     )
-    return is_name and 0 < log.indent(row) == log.indent(row + 1) - layouts.GROUP_INDENT
+    is_nested = log.indent(row) or log.bodies[row].startswith(layouts.GROUP_MARK)
+    return bool(is_name and is_nested) and log.indent(row) == log.indent(row + 1) - layouts.GROUP_INDENT
 
 
 def _is_in_lower_case(body: str) -> bool:

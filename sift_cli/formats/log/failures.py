@@ -121,7 +121,7 @@ class Failures:
     def _where(self, block: Block, anatomy: Anatomy) -> object:
         place = anatomy.traces.own_place() if block.kind == k.TITLE else anatomy.place
         frame = [self.log.bodies[row] for row in anatomy.traces.raised_in()[:1]]
-        return place or tuple(frame or self._headings(block, anatomy))
+        return place or (anatomy.any_place, *(frame or self._headings(block, anatomy)))
 
     def _is_a_failure(self, block: Block) -> bool:
         """Not just the heading of a list of them, or the verdict of the whole run."""
@@ -235,7 +235,7 @@ class Failures:
         # Where its title stays, the gap below does the counting.
         counted = anatomy.message[0] if needs_title and anatomy.message else head
         picker.notes.causes[counted] = cause
-        place = "" if not is_elsewhere else anatomy.traces.own_place() if needs_title else anatomy.place
+        place = "" if not is_elsewhere else anatomy.traces.own_place() if needs_title else anatomy.any_place
         picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
         picker.noise.update(block.rows, block.lead, (head,))
         if needs_title:

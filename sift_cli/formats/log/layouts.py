@@ -9,6 +9,7 @@ TICKS = ("✓ ", "✔ ")
 CROSS, FAILED_FILE = "✕ ", "FAIL "  # Jest lists a file's tests under its verdict
 PASS_HEADINGS = ("# ", "TASK [")  # of a group of results that aren't indented
 PASS_DETAILS = ("---", "...", "duration_ms: ", "type: '")  # under a pass in TAP
+GROUP_MARK = "▶ "  # with which even an outermost group is known for one
 GROUP_INDENT = 2  # by which a group of ticked tests stands to their left
 # unittest gives a test with a docstring a line of its own.
 DOCUMENTED_TEST, DOCUMENTED_HINT = lazy(r"\w+ \([\w.]+\)$"), " ... ok"

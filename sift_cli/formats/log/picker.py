@@ -14,6 +14,7 @@ from sift_cli.formats.log.features import Features
 from sift_cli.formats.log.headings import Headings
 from sift_cli.formats.log.notes import Notes
 from sift_cli.formats.log.reading import CROWD, Reading
+from sift_cli.formats.log.traces import is_deep_in_library
 
 _WORTHLESS = 0.1  # an EXTRA unit with a lower score isn't worth the gap that it splits
 _PASSAGE_ROWS = 8
@@ -94,7 +95,7 @@ class KnownNoise:
             return False
         kind = picker.log.kinds[row]
         is_crowded = kind == k.PLAIN and picker.log.crowd[row] >= 2 * CROWD and row not in picker.settled
-        return is_crowded or kind in _NOISE or row in picker.noise
+        return is_crowded or kind in _NOISE or row in picker.noise or is_deep_in_library(picker.log, row)
 
 
 def passages(rows: Sequence[int]) -> list[list[int]]:

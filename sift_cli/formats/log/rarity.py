@@ -12,7 +12,7 @@ from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.signs import is_event
-from sift_cli.formats.log.traces import is_library
+from sift_cli.formats.log.traces import is_deep_in_library, is_library
 
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
 _SHORT_RUN, _ONE_IN = 8, 10  # look-alikes in a row, where at least one line in ten is rare
@@ -121,6 +121,8 @@ def _open_rows(picker: Picker) -> list[int]:
 
 
 def _is_about_library(log: Reading, row: int) -> bool:
+    if log.kinds[row] == k.FRAME:
+        return is_deep_in_library(log, row)
     return log.kinds[row] in (k.NOTE, k.LEAD_IN) and is_library(log.bodies[row][:120])
 
 

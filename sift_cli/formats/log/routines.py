@@ -19,7 +19,7 @@ _SHAPES = {
     "Locking": (k.INSTALL, lazy(r"- Locking \S+ \(\S+\)")),  # Composer
     "Restored": (k.INSTALL, lazy(r"Restored \S+proj \(in [\d.]+ \w+\)\.")),  # .NET
     "verbose": (k.BOILERPLATE, lazy(r"npm (?:verbose [a-z]+ +\S+(?: \S+)?|info using \S+)")),
-    "computed": (  # CTest
+    "timeout": (  # CTest
         k.BOILERPLATE,
         lazy(r"test \d+|\d+: (?:Test command: .*|Working Directory: \S+|Test timeout computed to be: \d+)"),
     ),
@@ -30,6 +30,7 @@ _SHAPES = {
     "Given": (k.STEP, _STORY_STEP),
     "skipping": (k.SKIPPED, lazy(r"skipping: \[[^\]]+\](?: => \(item=\S+\))?")),  # Ansible
 }
+_OPEN = (k.PLAIN, k.FRAME, k.TROUBLE)
 _FEWEST_ASSETS = 20  # fewer are a build's result
 
 
@@ -37,7 +38,8 @@ def known_shapes(log: Reading) -> dict[int, str]:
     found = {}
     for word in sorted(log.frequent.intersection(_SHAPES)):
         kind, shape = _SHAPES[word]
-        rows = [row for row in log.rows_of(k.PLAIN, k.FRAME) if shape.fullmatch(log.bodies[row].strip())]
+        rows = [row for row in log.rows_of(*_OPEN) if shape.fullmatch(log.bodies[row].strip())]
+        rows = [row for row in rows if log.alarms.intersection(log.words_of(row)) <= {word}]
         if len(rows) >= (_FEWEST_ASSETS if shape is _ASSET else CROWD):
             found.update(dict.fromkeys(rows[1:] if shape is _ASSET else rows, kind))
     return found

@@ -43,7 +43,6 @@ PROMPT, POWERSHELL = "$ ", lazy(r"PS [^>\n]{1,260}> \S")
 GOES_ON, POWERSHELL_GOES_ON = "\\", " `"
 TRACE = lazy(r"\++ (?:[\w./\[:~$'\"]\S*)(?: |$)")
 ABOVE_ADDED_LINES = ("@@ ", "- ", "? ", "+++ ")
-WORK_SCRIPTS = ("build", "test", "lint")
 SCRIPT_NAME, SCRIPT = lazy(r"> \S+@\S*"), "> "
 
 # Where a step starts, in the raw line, and how its failure is reported.
@@ -99,7 +98,7 @@ _FAILURES = (
     r"--- FAIL: (\S+).*",
     r"test (.+) \.\.\. FAILED",
     r"● (?!Console)(.+)",
-    r"FAIL  (\S+ > .+)",
+    r"FAIL  ((?:\|\S+\| )?\S+ > .+)",
     r"not ok \d+ -? ?(.+)",
     r"\d+ - (\S+) \((?:Failed|SEGFAULT|Timeout)\)",
     r"(\S+ > .+) FAILED",

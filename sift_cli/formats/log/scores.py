@@ -14,7 +14,7 @@ _ANY_LINE, _ALONE, _RED = 0.15, 0.6, 0.8
 _NEW_WORDS = 2
 _BY_KIND = {k.WARNING: 0.5, k.TROUBLE: 1.0}
 _PER_LOOK_ALIKE = 0.0005
-_IN_PASSED_STEP = 1 / 8
+_IN_PASSED_STEP = 1 / 12
 
 
 def of_line(features: Features, row: int) -> float:

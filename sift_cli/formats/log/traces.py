@@ -20,6 +20,12 @@ def is_library(text: str) -> bool:
     return has_any(text, layouts.LIBRARY_PATHS) and not has_any(text, layouts.TEST_FILES)
 
 
+def is_deep_in_library(log: Reading, row: int) -> bool:
+    """A library's frame that is not among the first of its trace, for traces that no error heads."""
+    above = log.kinds[max(0, row - _FOREIGN_FRAMES) : row + 1]
+    return above.count(k.FRAME) > _FOREIGN_FRAMES and is_library(log.bodies[row])
+
+
 class Traces:
     """Each trace has its innermost frame first. `shown` holds the frames of earlier blocks."""
 

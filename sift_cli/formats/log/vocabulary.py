@@ -170,7 +170,7 @@ ADVICE = (
 TITLE = lazy(
     r"_{2,} (?!coverage: ).*\S _{2,}$|_ \S.{50,} _$|-{3,} \S+ stdout -{3,}$"
     r"|\s+● (?!Console)|● .*(?: › |failed to run)|\s*(?:\d{1,3}\) \S|--- FAIL|not ok )"
-    r"|(?:FAIL|ERROR): \S+ \(| FAIL  \S+ > |\s*(?:Failure|Error):$"
+    r"|(?:FAIL|ERROR): \S+ \(| FAIL  (?:\|\S+\| )?\S+ > |\s*(?:Failure|Error):$"
 )
 TITLE_STARTS = ("FAIL", "ERROR:", "not ok", "Failure:", "Error:", "_", "●", "---")
 # Words with which a line names a failing test.

@@ -72,7 +72,7 @@ def _count(picker: Picker, block: Block, failed: bool) -> None:
     else:
         # Where nothing failed, the warnings are what is left to fix.
         place = "" if failed or picker.in_ci else place_and_message(log.bodies[head])[0]
-        picker.notes.count(head, notes.WARNING, "" if place[:1].isdigit() else place)
+        picker.notes.count(head, notes.WARNING, "" if place[:1].isdigit() or is_library(place) else place)
 
 
 def _status(log: Reading, row: int) -> int:
