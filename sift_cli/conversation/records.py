@@ -7,12 +7,15 @@ import threading
 from collections import OrderedDict
 from typing import Any
 
+from sift_cli.conversation.hashing import name_of
+from sift_cli.conversation.history import History
 from sift_cli.core.errors import StashError
 from sift_cli.core.storage import Stash
 
 Json = dict[str, Any]
 
 _RECENT_BYTES = 8 << 20
+_OPENING_CHARS = 2000
 
 
 class _Recent:
@@ -86,3 +89,21 @@ class Records:
             return None
         _RECENT.add(self._place + name, data)
         return record
+
+
+def opening_name(history: History) -> str:
+    """For the record that a conversation has had a digest. It costs the same however long the history is."""
+    texts = ["compacted"]
+    for message in history.messages:
+        own = [*message.texts, *[call.id for call in message.calls]]
+        texts += [text[-_OPENING_CHARS:] for text in own if message.role != "system"]
+        if own and message.role == "assistant":
+            break
+    return name_of(*texts)
+
+
+def may_have_digest(history: History, stash: Stash) -> bool:
+    """Whether a conversation that opened like this one was compacted."""
+    if history.stateful or not history.answered_messages:
+        return False
+    return Records(stash).get(opening_name(history)) is not None

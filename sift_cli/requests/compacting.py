@@ -2,7 +2,8 @@
 
 Every request leaves a small record, named by its messages, that says which digest it went out with.
 The next one finds it by its own first messages. So a restart, another machine and a fork all go on
-with the same digest, and a history that the host has changed finds none.
+with the same digest, and a history that the host has changed finds none. One more record, named by
+the conversation's opening, tells a request that doesn't ask for compaction to look for a digest all the same.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from sift_cli.conversation.archive import Archive
 from sift_cli.conversation.history import History, Message, Result
 from sift_cli.conversation.passages import passages_of
 from sift_cli.conversation.recorder import Recorder
-from sift_cli.conversation.records import Records
+from sift_cli.conversation.records import Records, opening_name
 from sift_cli.conversation.rule import COMPACT
 from sift_cli.conversation.timing import Moment, tokens_in
 from sift_cli.conversation.work import Work
@@ -65,25 +66,33 @@ class Compaction:
     def problem(self) -> str | None:
         return self._records.problem
 
-    def decide(self, tokens_saved: int, view_of: Callable[[Result], str]) -> Digest | None:
-        """The digest to send. `tokens_saved` is what views save in the messages after the standing one."""
-        if not self._names:
+    def decide(self, tokens_saved: int, view_of: Callable[[Result], str], anew: bool = True) -> Digest | None:
+        """The digest to send, which is the standing one unless it may be made `anew`.
+
+        `tokens_saved` is what views save in the messages after the standing one.
+        """
+        if not self._names or not (anew or self.standing):
             return None
         try:
             renewed = self._renew()
             if self._last_count == len(self._names):
                 return self.standing  # the same request again
-            record = self._new_record(tokens_saved, view_of) | {"renewed": renewed}
+            record = self._new_record(tokens_saved, view_of, anew) | {"renewed": renewed}
         except StashError as error:
             self._records.problem = str(error)
             return self.standing
         except Exception as error:  # a bug must not cost the agent its request
             faults.tolerate(error)
             return self.standing
+        if "parts" in record:
+            self._note_opening()
         stored = self._records.add(self._names[-1], record)
         if stored and "parts" in stored:
             return self._digest(stored, fresh=True)
         return self.standing
+
+    def _note_opening(self) -> None:
+        self._records.add(opening_name(self._history), {})
 
     def _last_record(self) -> tuple[int, Json]:
         """The newest request that this one extends: how many messages it had, and its record."""
@@ -120,16 +129,18 @@ class Compaction:
         if not all(map(self._stash.renew, self._made["keys"])):
             for count in self._made["cuts"]:
                 Archive(passages_of(self._history.messages[:count], self._settings), self._stash)
-        self._records.renew(self._last["digest"])
+        self._note_opening()
+        for name in (self._last["digest"], opening_name(self._history)):
+            self._records.renew(name)
         return self._now
 
-    def _new_record(self, tokens_saved: int, view_of: Callable[[Result], str]) -> Json:
+    def _new_record(self, tokens_saved: int, view_of: Callable[[Result], str], anew: bool) -> Json:
         history, last = self._history, self._last
         work = Work("", "")
         vars(work).update(last.get("work", {}))
         tracking.follow(Recorder(work, live=False), history.messages[self._last_count :])
         record = {"digest": last.get("digest"), "tried": last.get("tried")}
-        if self._may_compact():
+        if anew and self._may_compact():
             moment = self._moment(tokens_saved)
             (action, reason), lines = timing.decision(history, work, moment, self._settings)
             if action == COMPACT:
