@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sift_cli.conversation.first_views import Memory
 from sift_cli.conversation.history import History, Place, Result
+from sift_cli.conversation.records import may_have_digest
 from sift_cli.core.options import Options
 from sift_cli.core.storage import Stash
 from sift_cli.requests import apis, asking, collapsed
@@ -53,7 +54,7 @@ def plan_request(
     if switched_off():
         return Plan([], None, rewrite.frozen_messages, None)
     collapsed.restore(history, stash)
-    if mode.compact:
+    if mode.compact or may_have_digest(history, stash):
         from sift_cli.requests.compacting import Compaction
 
         plan = _compacting(Compaction(history, stash, settings, now), rewrite, history, stash, mode)
@@ -87,7 +88,7 @@ def _compacting(compaction: Compaction, rewrite: Rewrite, history: History, stas
         return view.text or result.text
 
     if mode.remembers and not (mode.lossless or rewrite.memory.problem or history.asks_for_compaction):
-        digest = compaction.decide(_saved(decisions), view_of)
+        digest = compaction.decide(_saved(decisions), view_of, anew=mode.compact)
     first = digest.count if digest else 0
     decisions = [made for made in decisions if made.result.message >= first]
     return Plan(decisions, digest, rewrite.frozen_messages, rewrite.memory.problem or compaction.problem)
