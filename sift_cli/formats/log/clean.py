@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from sift_cli.core.patterns import ANSI, lazy, positions, with_line_numbers
 from sift_cli.core.source import Source
@@ -26,12 +26,22 @@ _ERASERS = ("\x1b[K", "\x1b[0K", "\x1b[2K", "\x1b[1K", "\x1b[J", "\x1b[0J")
 _OVERSTRUCK = lazy("[^\x08\n]\x08")
 
 
+class _RedRows:
+    """Few rows are ever asked about."""
+
+    def __init__(self, raw: list[str]) -> None:
+        self._raw = raw
+
+    def __contains__(self, row: object) -> bool:
+        return isinstance(row, int) and "\x1b" in self._raw[row] and bool(_RED.search(self._raw[row]))
+
+
 class Cleaned:
     """`rows` has one entry for each input line."""
 
     def __init__(self, source: Source, lossless: bool = False, is_asked_for: bool = False) -> None:
         self.lossy = False
-        self.red: set[int] = set()
+        self.red: Container[int] = ()
         self.redrawn: set[int] = set()  # lines that a later cursor movement wrote over
         self.named_steps: list[int] = []  # the only rows that still name their job and step
         self.rows, text = source.lines, source.text
@@ -49,7 +59,7 @@ class Cleaned:
         moved = [at for mark in "\r\x08" for at in positions(text, mark)]
         rows = raw = text.split("\n")
         if "\x1b" in text:
-            self.red = set(dict(with_line_numbers(text, [match.start() for match in _RED.finditer(text)])))
+            self.red = _RedRows(raw)
             moved += [match.start() for match in _CURSOR_MOVE.finditer(text)]
             rows = ANSI.sub("", text).split("\n")
         for index in dict(with_line_numbers(text, sorted(moved))):

@@ -9,7 +9,7 @@ from itertools import accumulate, chain, takewhile
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
-from sift_cli.formats.log.classify import has_any, without_parameters
+from sift_cli.formats.log.classify import without_parameters
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.routines import known_shapes
 
@@ -44,14 +44,14 @@ def _appendices(log: Reading) -> Learned:
 
 def _announcements(log: Reading) -> Learned:
     """Lines that name a test whose result follows."""
-    if layouts.WORKER_HINT not in log.text:
+    if layouts.WORKER_HINT not in log.all_words:
         return {}
     ended = set(layouts.WORKER_RESULT.findall(log.text))
     return {row: k.STARTED for row, body in enumerate(log.bodies) if body.strip() in ended}
 
 
 def _passed_suites(log: Reading) -> Learned:
-    if log.text.count(layouts.SUITE_HINT) < CROWD:
+    if layouts.SUITE_HINT not in log.frequent:
         return {}
     rows = [row for row in log.rows_of(k.SUMMARY) if layouts.PASSED_SUITE.match(log.bodies[row])]
     return dict.fromkeys(rows[:-1], k.PASSED) if len(rows) >= CROWD else {}
@@ -59,7 +59,7 @@ def _passed_suites(log: Reading) -> Learned:
 
 def _headings_of_passes(log: Reading) -> Learned:
     kinds, bodies, found = log.kinds, log.bodies, {}
-    if not has_any(log.text, (*layouts.TICKS, layouts.DOCUMENTED_HINT)):
+    if log.all_words.isdisjoint(layouts.PASS_HINTS):
         return {}
     for row in [row for row in log.rows_of(k.PASSED, k.ERROR) if row and kinds[row - 1] != k.PASSED]:
         if bodies[row].lstrip().startswith((*layouts.TICKS, layouts.CROSS)):
@@ -73,7 +73,8 @@ def _headings_of_passes(log: Reading) -> Learned:
 
 def _around_passes(log: Reading) -> Learned:
     """The heading of a group in which all passed, and the details under a pass."""
-    if sum([log.text.count("\n" + start) for start in layouts.PASS_HEADINGS]) < CROWD:
+    starts = [start for start in layouts.PASS_HEADINGS if start.split()[0] in log.frequent]
+    if sum([log.text.count("\n" + start) for start in starts]) < CROWD:
         return {}
     kinds, bodies, found = log.kinds, log.bodies, {}
     heading, is_green = -1, False
@@ -218,7 +219,7 @@ def owners(log: Reading) -> dict[int, str]:
     """The test that each row is the output of, where a runner tells."""
     found: dict[int, str] = {}
     owner = ""
-    for row, body in enumerate(log.bodies) if layouts.OWNER_HINT in log.text else ():
+    for row, body in enumerate(log.bodies) if layouts.OWNER_HINT in log.all_words else ():
         if match := body.lstrip().startswith(layouts.OWNER_STARTS) and layouts.OWNER.match(body):
             owner = match[1] or match[3]
         elif layouts.OWN_LOG.match(body):

@@ -90,7 +90,7 @@ def pick_summaries(picker: Picker) -> bool:
             picker.add_line(row, BODY, "a summary", -alike)
         elif not alike:
             picker.add_line(row, EXTRA, "a summary", 0.7)
-    for unit in filter(log.text.__contains__, v.MEASUREMENTS):
+    for unit in [unit for unit in v.MEASUREMENTS if unit.strip() in log.all_words]:
         for row in [row for row, body in enumerate(log.bodies) if unit in body and picker.in_focus[row]]:
             picker.add((row,), BODY, "a measurement", -4)
     routine = sum(map(k.ROUTINE.__contains__, log.kinds))

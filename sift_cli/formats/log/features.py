@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 
 from sift_cli.formats.log import kinds as k
@@ -18,7 +18,7 @@ class Features:
     `lines` counts those that a skim left out too.
     """
 
-    def __init__(self, log: Reading, steps: list[range] | None, red: set[int], lines: int) -> None:
+    def __init__(self, log: Reading, steps: list[range] | None, red: Container[int], lines: int) -> None:
         self._log = log
         self.crowd = log.crowd
         self.red = red  # rows that the tool printed in red

@@ -12,14 +12,15 @@ PASS_DETAILS = ("---", "...", "duration_ms: ", "type: '")  # under a pass in TAP
 GROUP_MARK = "▶ "  # with which even an outermost group is known for one
 GROUP_INDENT = 2  # by which a group of ticked tests stands to their left
 # unittest gives a test with a docstring a line of its own.
-DOCUMENTED_TEST, DOCUMENTED_HINT = lazy(r"\w+ \([\w.]+\)$"), " ... ok"
+DOCUMENTED_TEST = lazy(r"\w+ \([\w.]+\)$")
+PASS_HINTS = ("✓", "✔", "✕", "ok")  # a hint is a word without which a log needn't be searched
 # A parallel worker names a test when it starts, and again with its result.
-WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"), "[gw"
-SUITE_HINT = "ok  \t"
+WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"), "gw"
+SUITE_HINT = "ok"
 PASSED_SUITE = lazy(r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$")  # one of many is no summary
 # Go says whose output follows, and prints it like diagnostics whether or not that test passes.
 OWNER_STARTS, OWNER = ("=== ", "--- "), lazy(r"=== (?:RUN|CONT|NAME) +(\S+)| {0,40}--- (\w+): (\S+)")
-OWNER_HINT, OWN_LOG, OWNER_FAILED = "=== RUN ", lazy(r"\s+\S+\.go:\d+: |\s{8}"), "FAIL"
+OWNER_HINT, OWN_LOG, OWNER_FAILED = "RUN", lazy(r"\s+\S+\.go:\d+: |\s{8}"), "FAIL"
 
 # The address sanitizer's memory map and APT's suggestions: how they open, and how their other lines do.
 APPENDICES = (

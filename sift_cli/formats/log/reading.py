@@ -56,6 +56,7 @@ class Reading:
 
     def _count_templates(self) -> None:
         counts = Counter(chain.from_iterable(self.words.values()))
+        self.all_words = counts.keys()  # quicker to ask than the text
         self.frequent = frequent = {word for word, uses in counts.items() if uses >= _FREQUENT}
         for shape, uses in self.shape_counts.items():
             if uses >= _FREQUENT:
