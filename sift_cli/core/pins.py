@@ -34,6 +34,7 @@ _CONTROL_LINE = lazy(
     rf"(?m)^[ \t]*(?:::(?:{'|'.join(_COMMANDS)})(?: [^\n]*?)?::|::[\w-]+::\r?$|##vso\[|##\[add-mask\])[^\n]*"
 )
 _CONTROL_STARTS = (*(f"::{name}" for name in _COMMANDS), "##vso[", "##[add-mask]")
+_DEEPEST_CONTROL = 200  # characters of indentation
 _CONTROL_NEEDLES = Needles(_CONTROL_STARTS)
 
 # Each shape is compiled only when its prefix occurs.
@@ -81,8 +82,8 @@ def find(text: str, keep: Sequence[re.Pattern[str]] = (), lower: bytes | None = 
     hints = _NEEDLES.find(lower)
     if not hints:
         return sorted(pins)
-    if any(hint in _CONTROL_STARTS for _, hint in hints):
-        pins += [(*span, FOR_THE_RUNNER) for span in control_lines(text)]
+    if controls := [(at, hint) for at, hint in hints if hint in _CONTROL_STARTS]:
+        pins += [(*span, FOR_THE_RUNNER) for span in _control_lines(text, controls)]
         hints = [(at, hint) for at, hint in hints if hint not in _CONTROL_STARTS]
     folded = lower.decode("latin-1")
     tags = [at for at, hint in hints if hint[0] == "<"]
@@ -108,9 +109,15 @@ def of(source: Source) -> list[Pin]:
 
 
 def control_lines(text: str) -> list[Span]:
-    if not _CONTROL_NEEDLES.find(ascii_lower(text)):
-        return []
-    return [match.span() for match in _CONTROL_LINE.finditer(text)]
+    return _control_lines(text, _CONTROL_NEEDLES.find(ascii_lower(text)))
+
+
+def _control_lines(text: str, hints: list[tuple[int, str]]) -> list[Span]:
+    if any(hint == "::stop-commands" for _, hint in hints):  # the line that ends it has no hint
+        return [match.span() for match in _CONTROL_LINE.finditer(text)]
+    # C++ has many a `::error`, and a long line must not be searched backwards for each.
+    starts = {text.rfind("\n", max(0, at - _DEEPEST_CONTROL), at) + 1 for at, _ in hints}
+    return [match.span() for start in sorted(starts) if (match := _CONTROL_LINE.match(text, start))]
 
 
 def _instructions(text: str, lower: str, starts: list[int]) -> Iterator[Span]:
