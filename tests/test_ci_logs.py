@@ -54,6 +54,13 @@ CASES = {
         ),
         ["test_zone - KeyError"],
     ),
+    "a step that was allowed to fail": (
+        job(
+            step("./links", *[f"error: {file} links to a missing page" for file in FILES[:9]]),
+            step("exit 1", EXITED),
+        ),
+        FILES[:9],
+    ),
     "a composite action": (
         job(step("./.github/actions/size"), step("./measure", "bundle is 412 kB, limit is 400 kB", EXITED)),
         ["bundle is 412 kB"],

@@ -13,7 +13,7 @@ from sift_cli.formats.log.classify import reports_failure
 from sift_cli.formats.log.reading import Reading
 
 _LONGEST_SCRIPT, _LONGEST_MESSAGE = 400, 60
-_MOST_OTHER_STEPS = 2
+_MOST_OTHER_STEPS, _TERSE_STEP = 2, 5
 _FEW_SCRIPTS = 5
 _EARLY = 20_000  # characters
 
@@ -68,8 +68,18 @@ def failed_steps(log: Reading, starts: list[int]) -> list[range]:
     if failed and not any(errors):
         # The step that failed only reported what an earlier one found, or a later one shows its log.
         others = [step for index, step in enumerate(steps) if index not in verdicts]
-        failed += [step for step in others if _has_red_result(log, step)][-_MOST_OTHER_STEPS:]
+        red = [step for step in others if _has_red_result(log, step)][-_MOST_OTHER_STEPS:]
+        failed += red or {cause for step in failed for cause in _cause_above(log, others, step)}
     return sorted(failed, key=lambda step: step.start)
+
+
+def _cause_above(log: Reading, others: list[range], failed: range) -> list[range]:
+    """A step that fails with next to no output may only test the outcome of one just before it."""
+    said = [row for row in failed if log.kinds[row] not in (k.BLANK, k.BOILERPLATE)]
+    if len(said) > _TERSE_STEP or not log.bodies[said[-1] if said else 0].startswith(runners.ANNOTATION):
+        return []
+    near = [step for step in others if 0 < step.start < failed.start][-_MOST_OTHER_STEPS:]
+    return [step for step in near if any(_is_own_error(log, row) for row in step)][-1:]
 
 
 def _is_own_error(log: Reading, row: int) -> bool:
