@@ -342,14 +342,65 @@ def test_screenshots_count_towards_the_size():
     assert result.compacted and json.dumps(result.body).count('"image"') == 1
 
 
-def test_older_code_is_quoted_in_whole_declarations_and_passages():
+def test_older_code_is_quoted_under_its_whole_declaration():
     signature = (
         "export async function findOneCached(\n  entity: Entity,\n  ctx: Context,\n): Promise<Entity> {\n"
     )
-    passage = "  const hit = cache.get(entity);\n  checkObjectForIds(hit);\n  count += 1;\n"
+    calls = "  const hit = cache.get(entity);\n  checkObjectForIds(hit);\n"
     filler = "  a += 1;\n  b += 1;\n  c += 1;\n\n" * 200
     talk = long_talk().turn(
-        f"{signature}{filler}{passage}\n{filler}}}\n", "read", file_path="/srv/shop/crud.ts"
+        f"{signature}{filler}{calls}  count += 1;\n\n{filler}}}\n", "read", file_path="/srv/shop/crud.ts"
     )
     talk.turn("crud.ts", command="grep -l ObjectForIds *").turn("ok", command="ls")
-    assert f"{signature}[...]\n{passage}```" in compacted(talk)
+    assert f"{signature}[...]\n{calls}```" in compacted(talk)
+
+
+def test_a_call_is_quoted_whole_under_its_class_and_method_and_a_lone_argument_never():
+    filler = ["        a += 1"] * 600
+    lines = ["class Ledger:", "    def settle(self):", *filler]
+    lines += ["        post_to_journal(", "            entry,", "        )", *filler]
+    lines += ["        rows = [", *["            1,"] * 30, "            lone_argument(),"]
+    lines += [*["            2,"] * 30, "        ]", *filler]
+    text = "".join(f"{number:6}\t{line}\n" for number, line in enumerate(lines, 1))
+    talk = long_talk().turn(text, "read", file_path="/srv/shop/ledger.py")
+    digest = compacted(talk.turn("ok", command="ls").turn("ok", command="pwd"))
+    call = "        post_to_journal(\n            entry,\n        )\n"
+    assert f"[1]\nclass Ledger:\n    def settle(self):\n[603]\n{call}" in digest
+    assert not re.search(r"\]\n +lone_argument\(\),\n[\[`]", digest)
+
+
+@pytest.mark.parametrize("head", ["#parse(text) {", "private get size(): number {", "constructor(a = {}) {"])
+def test_a_call_stands_under_its_own_method(head):
+    filler = "    a += 1;\n" * 900
+    method = f"  {head}\n{filler}    postToJournal(a);\n{filler}  }}\n"
+    talk = long_talk().turn(f"class Ledger {{\n  open() {{\n  }}\n{method}}}\n", "read", file_path="/a.ts")
+    digest = compacted(talk.turn("ok", command="ls").turn("ok", command="pwd"))
+    assert f"class Ledger {{\n[...]\n  {head}\n[...]\n    postToJournal(a);\n" in digest
+
+
+def test_a_tables_first_column_is_not_taken_for_line_numbers():
+    table = "1\tapples\n2\tpears\n3\tplums"
+    talk = long_talk().turn(table, command="cat fruit.tsv").turn("ok", command="ls")
+    assert table in compacted(talk)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_digest_goes_on_without_the_option_and_no_new_one_is_made(format, low_lines, restart):
+    talk = long_talk(format, files=30)
+    first = sift_request(talk.body, compact=True)
+    assert first.compacted
+    last = history(first.body)
+    for batch in range(2):
+        for n in range(15):
+            read(talk, f"more{batch}_{n}")
+        restart()
+        result = sift_request(talk.body)
+        assert not result.compacted and history(result.body)[: len(last)] == last
+        last = history(result.body)
+    assert sift_request(read(talk, "last").body, compact=True).compacted
+
+
+def test_a_conversation_that_only_opens_like_a_compacted_one_keeps_its_history():
+    compacted(long_talk())
+    other = long_talk(files=3).turn("ok", command="ls")
+    assert sift_request(other.body).body == other.body

@@ -1,14 +1,16 @@
-"""Choose what a digest quotes of older text: the declarations and passages that hold the names in use.
+"""Choose what a digest quotes of older text: the declarations, calls and passages with the names in use.
 
-A name is in use if it was mentioned lately, by many passages, or by the assistant itself. A line of code is
-never quoted alone, since no reader could use it.
+A name is in use if it was mentioned lately, by many passages, or by the assistant itself. Part of a statement
+is never quoted alone, since no reader could use it.
 """
 
 from __future__ import annotations
 
 import heapq
 from collections import Counter, defaultdict
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 from sift_cli.conversation import blocks
 from sift_cli.conversation.names import Names, stems
@@ -16,7 +18,7 @@ from sift_cli.conversation.passages import EDIT, OUTPUT, PROMPT, READ, REPORT, W
 from sift_cli.conversation.quotes import LONGEST_PASSAGE, Quote, code_of, file_names, quotes_of
 
 # The interest that one mention gives a name. It shrinks with age, and grows little with repeats.
-_OWN_MENTION = 3  # by the user or the assistant
+_OWN_MENTION = 5  # by the user or the assistant
 _MENTION = {READ: 1.7, REPORT: 1, OUTPUT: 0.15}
 _DECAY, _REPEATS = 0.7, 0.25
 _IN_AN_EDITED_FILE = 0.5  # which the agent tends to read again anyway
@@ -25,13 +27,20 @@ _FETCH_CHARS, _USUAL_FETCH, _LONGEST_FETCH, _COST_POWER = 3000, 12_000, 80_000, 
 _USUAL_NAMES, _CROWDING = 500, 0.4
 
 WORTH = 0.0014  # the least interest for each character quoted
-_DECLARATION = 1.5  # how much more it tells than a passage
+_DECLARATION, _PASSAGE, _CALL = 1.2, 0.7, 1.0  # how much each tells of a name
+_ROUNDS = 2
+_LINE_CHARS = 2
 _BLOCK_CHARS, _HEADING_CHARS = 12, 250  # what a cut and a heading cost their reader
 _MOST_CHARS = 24000
 _LONGEST_LINE = 400
 
-# A block on offer: its quote's number, its range, its cost, the worth of a unit of interest, its names.
-_Offer = tuple[int, int, int, int, float, list[str]]
+
+class _Offer(NamedTuple):
+    quote: int
+    lines: list[int]
+    costs: list[int]  # of every line of the quote
+    tells: float
+    names: list[str]
 
 
 def chosen_quotes(passages: list[Passage], quotable: set[Passage], shown: str) -> list[Quote]:
@@ -43,8 +52,6 @@ def chosen_quotes(passages: list[Passage], quotable: set[Passage], shown: str) -
         wanted.pop(name, None)
     _show_names(quotes, _offers(quotes, wanted, names), wanted)
     for quote in quotes:
-        if quote.passage.kind in (READ, EDIT) and quote.chosen:
-            _add_owners(quote)
         _close_gaps(quote)
     return [quote for quote in reversed(quotes) if quote.chosen]
 
@@ -75,75 +82,75 @@ def _share(words: list[str], among: set[str]) -> float:
     return len([word for word in words if word in among]) / max(1, len(words))
 
 
-def _blocks(quote: Quote) -> list[tuple[range, float]]:
-    """A sentence stands alone, and so does a line of output: a hit, a path or a message."""
+def _blocks(quote: Quote) -> list[tuple[list[int], float]]:
+    """Lines that can stand together, and how much they tell. Code comes with the declarations around it."""
     if quote.passage.kind in (*WORDS, OUTPUT):
-        return [(range(at, at + 1), 1) for at, line in enumerate(quote.lines) if not line[:1].isspace()]
+        return [([at], 1) for at, line in enumerate(quote.lines) if blocks.stands_alone(line)]
     code = list(map(code_of, quote.lines))
-    declared = [(block, _DECLARATION) for block in blocks.declarations(code)]
-    return declared + [(block, 1) for block in blocks.passages(code)]
+    declared = blocks.declarations(code)
+    owners = blocks.owners(code, declared)
+    found = [(block, _DECLARATION) for block in declared]
+    found += [(block, _PASSAGE) for block in blocks.passages(code)]
+    found += [(block, _CALL) for block in blocks.calls(code) if owners[block.start]]
+    return [(sorted({*chain(*owners[block.start]), *block}), tells) for block, tells in found]
 
 
 def _offers(quotes: list[Quote], wanted: dict[str, float], names: Names) -> list[_Offer]:
     offers = []
     for order, quote in enumerate(quotes):
-        for block, tells in _blocks(quote) if len(quote.chosen) < len(quote.lines) else []:
-            lines = quote.lines[block.start : block.stop]
-            if max(map(len, lines)) > _LONGEST_LINE or not quote.barred.isdisjoint(block):
-                continue
-            if held := [name for name in dict.fromkeys(names.of("\n".join(lines))) if name in wanted]:
-                cost = sum([len(line.strip()) + 2 for line in lines]) + _BLOCK_CHARS
-                offers.append((order, block.start, block.stop, cost, tells / cost, held))
+        if len(quote.chosen) == len(quote.lines):
+            continue
+        held = [[name for name in names.of(line) if name in wanted] for line in quote.lines]
+        barred = quote.barred | {at for at, line in enumerate(quote.lines) if len(line) > _LONGEST_LINE}
+        costs = [len(line.strip()) + _LINE_CHARS for line in quote.lines]
+        for block, tells in _blocks(quote) if any(held) else []:
+            if barred.isdisjoint(block) and (shown := {name: None for at in block for name in held[at]}):
+                offers.append(_Offer(order, block, costs, tells, list(shown)))
     return offers
 
 
 def _show_names(quotes: list[Quote], offers: list[_Offer], wanted: dict[str, float]) -> None:
     """Choose twice: the second time only in the sources that turned out to be worth a heading."""
     surplus: dict[object, float] = defaultdict(float)
-    for (order, _, _, cost, *_), rate in _best(offers, dict(wanted)):
-        surplus[quotes[order].source] += (rate / WORTH - 1) * cost
+    for offer, cost, rate in _best(offers, dict(wanted)):
+        surplus[quotes[offer.quote].source] += (rate / WORTH - 1) * cost
     sources = {None, *(quote.source for quote in quotes if quote.chosen)}
     sources |= {source for source, chars in surplus.items() if chars >= _HEADING_CHARS}
     room = _MOST_CHARS
-    offers = [offer for offer in offers if quotes[offer[0]].source in sources]
-    for (order, start, stop, cost, *_), _ in _best(offers, wanted):
+    for offer, cost, _ in _best([offer for offer in offers if quotes[offer.quote].source in sources], wanted):
         if (room := room - cost) < 0:
             break
-        quotes[order].chosen.update(range(start, stop))
+        quotes[offer.quote].chosen.update(offer.lines)
 
 
-def _best(offers: list[_Offer], wanted: dict[str, float]) -> list[tuple[_Offer, float]]:
-    """Take the block that shows the most interest for its length, until none is worth its place."""
+def _best(offers: list[_Offer], wanted: dict[str, float]) -> Iterator[tuple[_Offer, int, float]]:
+    """Take the block that shows the most interest for its cost, until none is worth its place.
 
-    def rate(offer: _Offer) -> float:
-        return offer[4] * sum([wanted.get(name, 0) for name in offer[5]])
+    A declaration is paid for once, so a second round finds more that is worth its place under it.
+    """
+    taken: dict[int, set[int]] = defaultdict(set)
 
-    heap = [(-rate(offer), offer) for offer in offers]
-    heapq.heapify(heap)
-    taken = []
-    while heap and -heap[0][0] >= WORTH:
-        before, offer = heapq.heappop(heap)
-        if (now := rate(offer)) < -before:
-            heapq.heappush(heap, (-now, offer))
-            continue
-        taken.append((offer, now))
-        for name in offer[5]:
-            wanted.pop(name, None)
-    return taken
+    def worth(offer: _Offer) -> float:
+        return offer.tells * sum([wanted.get(name, 0) for name in offer.names])
 
+    def cost(offer: _Offer) -> int:
+        return _BLOCK_CHARS + sum([offer.costs[at] for at in offer.lines if at not in taken[offer.quote]])
 
-def _add_owners(quote: Quote) -> None:
-    """A passage must not seem to belong to the declaration that happens to be shown above it."""
-    code = list(map(code_of, quote.lines))
-    declared = {block.start: block for block in blocks.declarations(code)}
-    owner: range | None = None
-    for at in range(max(quote.chosen) + 1):
-        inside = owner is not None and blocks.indent(code[at]) > blocks.indent(code[owner.start])
-        if at in declared and not (inside and at in quote.chosen):
-            owner = declared[at]
-        elif owner and inside and at in quote.chosen and quote.barred.isdisjoint(owner):
-            quote.chosen.update(owner)
-            owner = declared.get(at, owner)
+    left = offers
+    for _ in range(_ROUNDS):
+        left = [offer for offer in left if worth(offer)]
+        heap = [(-worth(offer) / cost(offer), order) for order, offer in enumerate(left)]
+        heapq.heapify(heap)
+        while heap and -heap[0][0] >= WORTH:
+            before, order = heapq.heappop(heap)
+            offer = left[order]
+            if (rate := worth(offer) / cost(offer)) < -before:
+                heapq.heappush(heap, (-rate, order))
+                continue
+            yield offer, cost(offer), rate
+            taken[offer.quote].update(offer.lines)
+            for name in offer.names:
+                wanted.pop(name, None)
 
 
 def _close_gaps(quote: Quote) -> None:

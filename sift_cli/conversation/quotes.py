@@ -30,7 +30,7 @@ from sift_cli.core.patterns import lazy
 from sift_cli.formats.shared.error_words import DECLARED_ERROR
 
 # The most characters with which a passage of the last reply stays whole. They shrink with its age.
-WHOLE = {EDIT: 32000, READ: 12000, REPORT: 12000, OUTPUT: 1500, CALL: 600}
+WHOLE = {EDIT: 50000, READ: 12000, REPORT: 12000, OUTPUT: 1500, CALL: 600}
 WHOLE |= {ANSWER: 5000, REMARK: 1500, THOUGHT: 1000}
 WHOLE_DECAY = 1.4
 _FAILURE = 4
@@ -56,7 +56,8 @@ _TELLING_LINE = 16
 _MOST_SECRETS = 100
 _SURELY_SEEN = 16_000  # a longer result may have been cut before its reader got it
 
-NUMBERED = lazy(r"\s*\d+(?:\t|→|[:|] ?)")
+_NUMBERED = lazy(r"\s*(\d{1,9})(?:\t|→|[:|] ?)")
+_NUMBERS = lazy(r"\bnl |\bcat -n|\b(?:grep|rg) -n")
 _LEAD = lazy(r"^(?:\s*\d+(?:\t|→|[:|] ?)|\+)")
 
 
@@ -80,6 +81,14 @@ class Quote:
     @property
     def size(self) -> int:
         return sum([len(self.lines[at]) for at in self.chosen])
+
+    def numbers(self) -> dict[int, int]:
+        """Those that a tool put before the chosen lines. The first column of a table is none."""
+        commands = self.passage.call.commands if self.passage.call else []
+        listing = any(map(_NUMBERS.search, commands)) if commands else _NUMBERED.match(self.lines[0])
+        if self.passage.kind != READ or not listing:
+            return {}
+        return {at: int(match[1]) for at in self.chosen if (match := _NUMBERED.match(self.lines[at]))}
 
 
 def code_of(line: str) -> str:

@@ -17,7 +17,7 @@ FAILURES_IN_A_ROW = 3
 _LARGEST_FACTOR = 10
 
 # For a digest: within how many requests it must pay at a good moment, and at any.
-PAYS_WITHIN, PAYS_SOON = 32, 16
+PAYS_WITHIN, PAYS_SOON = 50, 16
 LEAST_FREED = 10_000
 
 Lines = namedtuple("Lines", "allow minimum grace")

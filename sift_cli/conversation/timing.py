@@ -20,12 +20,14 @@ REPLIES_BETWEEN = 10  # two compactions, at least
 # A conversation that has cost little has little to win, and much to lose. A large one can't wait.
 REPLIES_BEFORE, LARGE = 22, 80_000
 # Past these, so much of a digest is out of date that it is written anew.
-EXTENDED_TOKENS, EXTENDED_REPLIES = 20_000, 30
+EXTENDED_TOKENS, EXTENDED_REPLIES = 20_000, 50
 
 # What a digest usually takes, beside the user's words and the newest results.
 _CALL_TOKENS, _QUOTED_TOKENS, _QUOTED_IN_A_SEQUEL = 30, 8000, 1500
 # What the agent usually fetches again: some in any case, more amid edits, and a share of its open reads.
 _FETCHED, _FETCHED_AMID_EDITS, _FETCHED_FOR_EACH_CHAR, _MOST_FETCHED = 4000, 3000, 0.043, 15_000
+# One thing needed from a long result may bring it all back. Tokens for each character past _LONG_RESULT.
+_FETCHED_OF_THE_LONGEST, _LONG_RESULT, _LONGEST_RESULT = 0.15, 40_000, 100_000
 _PICTURE_TOKENS = 1200  # about a screenshot
 _JUST_NOW = 8  # messages
 _SAMPLE = 8192
@@ -57,7 +59,7 @@ def decision(history: History, work: Work, moment: Moment, settings: Settings) -
     messages = history.messages
     rewritten, unchanged = _rewritten(messages, moment), moment.newest + moment.extended
     prices = prices_for(history.model, settings, history.cache_seconds)
-    lines = lines_by_price(prices, rewritten, unchanged, _fetched_again(history, work), settings)
+    lines = lines_by_price(prices, rewritten, unchanged, _fetched_again(history, work, moment), settings)
     expired = moment.silence > lifetime(history)
     hurry = expired or settings.number("compact.allow") is not None
     newest = [message for message in messages[history.answered_messages :] if message.role == "user"]
@@ -106,9 +108,12 @@ def _newest_calls(history: History) -> list[ToolCall]:
     ]
 
 
-def _fetched_again(history: History, work: Work) -> float:
+def _fetched_again(history: History, work: Work, moment: Moment) -> float:
     amid_edits = any(map(arguments.has_anchors, _newest_calls(history)))
     fetched = min(_FETCHED + _FETCHED_FOR_EACH_CHAR * work.open_reads, _MOST_FETCHED)
+    since = history.messages[moment.digested : history.answered_messages]
+    longest = max([len(result.text) for message in since for result in message.results], default=0)
+    fetched += _FETCHED_OF_THE_LONGEST * max(0, min(longest, _LONGEST_RESULT) - _LONG_RESULT)
     return fetched + _FETCHED_AMID_EDITS if amid_edits else fetched
 
 
