@@ -8,6 +8,7 @@ from sift_cli.core.detect import Sample
 from sift_cli.core.patterns import ANSI, lazy
 from sift_cli.core.plan import Job, Plan
 from sift_cli.core.source import Source
+from sift_cli.formats.log.runners import is_work_banner
 
 # Phrases that tools print and that documents, code and data rarely start a line with.
 _RUNNER_LINES = (
@@ -42,7 +43,6 @@ _DIAGNOSTIC = lazy(
     r'[\d)]: (?:error|warning)[: ]| HTTP/1\.1" \d|[|│] +\^\^|\d (?:passed|failed)(?:, \d| in \d)'
     r"|\d:\d+  +(?:error|warning)  |:\d+ error MD\d"
 )
-_WORK_SCRIPTS = ("build", "test", "lint", "typecheck", "check")
 _TICKS = (" ✓ ", " ✔ ")
 _TIME_MARKS = "T.Z "
 _EARLY_SIGNS = ("Z ##[group]", ": Refreshing state... [id=")
@@ -70,12 +70,6 @@ def recognise(sample: Sample) -> bool:
     if any(map(is_work_banner, lines[:4])):
         return True
     return _is_saved_job(lines[0]) or _has_levels(lines) or _has_results(lines, signs)
-
-
-def is_work_banner(line: str) -> bool:
-    """A package manager names the script that it runs: `> shop@1.0.0 test`."""
-    words = line.split(None, 3) if line.startswith("> ") else []
-    return len(words) > 2 and "@" in words[1] and words[2].startswith(_WORK_SCRIPTS)
 
 
 def _is_saved_job(line: str) -> bool:

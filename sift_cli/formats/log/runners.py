@@ -107,3 +107,10 @@ _FAILURES = (
 )
 FAILING = lazy(rf"(?m)^[ \t]*(?:{'|'.join(_FAILURES)})$")
 EXPECTED, MAKE_GAVE_UP = "expected failures", "***"
+_WORK_SCRIPTS = ("build", "test", "lint", "typecheck", "check")
+
+
+def is_work_banner(line: str) -> bool:
+    """A package manager names the script that it runs: `> shop@1.0.0 test`."""
+    words = line.split(None, 3) if line.startswith("> ") else []
+    return len(words) > 2 and "@" in words[1] and words[2].startswith(_WORK_SCRIPTS)

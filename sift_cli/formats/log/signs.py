@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from sift_cli.core.origin import BY_PRODUCT
 from sift_cli.core.plan import Job
-from sift_cli.formats.log import is_work_banner, layouts, runners
 from sift_cli.formats.log import kinds as k
+from sift_cli.formats.log import layouts, runners
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import has_any, is_timed
@@ -25,7 +25,7 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
     if job.role == BY_PRODUCT or job.type_given or (job.path or "").endswith(v.LOG_SUFFIX):
         return True
     written = [row for row, kind in enumerate(log.kinds) if kind != k.BLANK]
-    if any(is_work_banner(log.bodies[row]) for row in written[:3]):
+    if any(runners.is_work_banner(log.bodies[row]) for row in written[:3]):
         return True
     noise = sum(map(_SURE_NOISE.__contains__, log.kinds))
     if noise >= max(_FEWEST_SIGNS, len(written) * _NOISE_SHARE):
