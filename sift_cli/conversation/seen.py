@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
 
 import xxhash
 
@@ -32,25 +31,17 @@ _FAILURE_SIGNS = (
 )
 
 
-class _Held(NamedTuple):
-    call: ToolCall
-    part: str  # of the call: its "result", or the "call" itself
-    text: str
-    original: str | None
-    mark: str
-
-
 class Seen:
     """Results as they were sent, and the long arguments of their calls, in order."""
 
     def __init__(self) -> None:
         self._sent: list[tuple[Result, str, bool]] = []
         self._indexed = 0
-        self._held: list[_Held] = []
+        self._held: dict[Earlier, str] = {}  # with their marks
         self._marks: set[str] = set()
         self._calls: dict[int, ToolCall] = {}  # by identity: some APIs give a call no id
         self._labels: dict[int, str] = {}
-        self._offered: dict[Earlier, str] = {}
+        self._current: ToolCall | None = None
 
     def add(self, result: Result, text: str, points: bool) -> None:
         """`points` says that the text points at earlier text itself."""
@@ -60,21 +51,12 @@ class Seen:
         """What this result may point at: nothing if it is short, or if the agent wants to look."""
         if len(result.text) < SHORT_CHARS or self._wants_to_look(result):
             return []
-        call = result.call
-        self._index(call)
-        self._offered = {
-            Earlier(
-                partial(self._name, held, call),
-                held.text,
-                held.original if held.call.tool == call.tool else None,
-            ): held.mark
-            for held in self._held
-        }
-        return list(self._offered)
+        self._index(result.call)
+        return list(self._held)
 
     def marks(self, texts: Iterable[Earlier]) -> list[str]:
-        """What a view that points at these, of the last `texts_for`, is remembered with."""
-        return sorted({self._offered[earlier] for earlier in texts})
+        """What a view that points at these is remembered with."""
+        return sorted({self._held[earlier] for earlier in texts})
 
     def holds(self, marks: Iterable[str], result: Result) -> bool:
         self._index(result.call)
@@ -83,9 +65,15 @@ class Seen:
     def _index(self, current: ToolCall) -> None:
         for result, text, _ in self._sent[self._indexed :]:
             self._add_arguments(result.call)
-            self._hold(result.call, "result", text, result.text)
+            self._hold(
+                result.call,
+                "result",
+                text,
+                result.text if result.call.command or result.call.script else None,
+            )
         self._indexed = len(self._sent)
         self._add_arguments(current)
+        self._current = current
 
     def _add_arguments(self, call: ToolCall) -> None:
         if id(call) not in self._calls:
@@ -96,20 +84,20 @@ class Seen:
     def _hold(self, call: ToolCall, part: str, text: str, original: str | None) -> None:
         if len(text) >= _LEAST_HELD_CHARS:
             mark = xxhash.xxh3_64_hexdigest(f"{call.id}\n{text}".encode("utf-8", "surrogatepass"))
-            self._held.append(_Held(call, part, text, original, mark))
+            self._held[Earlier(partial(self._name, call, part), text, original)] = mark
             self._marks.add(mark)
 
-    def _name(self, held: _Held, current: ToolCall) -> str:
-        """Calls that read alike are told apart by their order."""
-        label = self._label(held.call)
-        if held.call is current:
-            return f"this {label} {held.part}"
+    def _name(self, call: ToolCall, part: str) -> str:
+        """`part` is "result", or the "call" itself. Calls that read alike are told apart by their order."""
+        label = self._label(call)
+        if call is self._current:
+            return f"this {label} {part}"
         earlier = [
-            call for call in self._calls.values() if call.tool == held.call.tool and call is not current
+            each for each in self._calls.values() if each.tool == call.tool and each is not self._current
         ]
-        namesakes = [call for call in earlier if self._label(call) == label]
-        which = "previous" if namesakes[-1] is held.call else _ordinal(namesakes.index(held.call) + 1)
-        return f"the {which} {label} {held.part}"
+        namesakes = [each for each in earlier if self._label(each) == label]
+        which = "previous" if namesakes[-1] is call else _ordinal(namesakes.index(call) + 1)
+        return f"the {which} {label} {part}"
 
     def _label(self, call: ToolCall) -> str:
         if id(call) not in self._labels:

@@ -28,9 +28,7 @@ class Earlier:
 
     @property
     def name(self) -> str:
-        if not isinstance(self._name, str):
-            self._name = self._name()
-        return self._name
+        return self._name if isinstance(self._name, str) else self._name()
 
 
 class _Either:

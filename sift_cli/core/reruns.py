@@ -17,9 +17,10 @@ _SHORT_REPORT = 16  # rows
 _MOST_OF_A_SHAPE = 3
 _FEW_NEW_ROWS = 40  # so few that even routine ones are evidence
 _MOST_COMPARED_ROWS = 30_000
-_MOST_RERUNS = 3
+_MOST_RERUNS = 8  # that are looked at; the newer ones may hold only pointers themselves
 _NAME_CHARS, _MOST_PROBES = 30, 20  # of the names by which an earlier run is looked for
 _LONGEST_NAMES = 700  # characters
+_LEAST_BODY_CHARS = 160  # fewer cost less than the pointer
 _FOLDED_ROWS = 3  # with fewer shown, a report was folded
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 
@@ -203,9 +204,12 @@ def _holders(
     plan: Plan, texts: Sequence[Earlier], plans_of: Callable[[str], list[Plan]]
 ) -> dict[Failure, Earlier]:
     """For each unchanged failure, the newest view that shows all that this one would show of it."""
+    wanted = _rows_of([unit for unit in plan.units if unit.tier < EXTRA])
+    bodies = (wanted & _rows_of(plan.failures)) - {failure.head for failure in plan.failures}
+    if sum(map(len, map(plan.rows.__getitem__, bodies))) < _LEAST_BODY_CHARS:
+        return {}
     steadied = cache(steady)
     new = _Run([plan], steadied)
-    wanted = _rows_of([unit for unit in plan.units if unit.tier < EXTRA])
     names = [failure.name[:_NAME_CHARS] for failure in plan.failures[:_MOST_PROBES]]
     runs = (each for each in reversed(texts) if each.original and any(map(each.text.__contains__, names)))
     holders: dict[Failure, Earlier] = {}
