@@ -372,3 +372,21 @@ def test_ticked_sentences_are_a_log_and_not_prose():
     ticks = "".join(f" ✔ {verb} the order when it is late.\n" for verb in ("Keeps", "Drops", "Sends"))
     report = f"Orders\n{ticks * 4}\n" * 16 + "OK (192 tests, 192 assertions)\n"
     assert sift("detect", stdin=report).stdout == b"log\n"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "[ERROR] Failed to execute goal shop:pack (default) on project till: no such plugin -> [Help 1]\n",
+        "error: needless borrow in function argument\n  --> src/till.rs:79:36\n",
+    ],
+    ids=["advice", "lead-in"],
+)
+def test_an_error_that_holds_a_routine_phrase_is_an_error(lines):
+    assert lines in view(f"$ build\nwarning: no edition set\n{lines}{passes(200)}{info(5)}")
+
+
+def test_a_sentence_between_repeats_of_an_error_is_shown_once():
+    error = "Error: connect refused\n    at open (/srv/pool.js:45:11)\n    at run (/srv/main.js:9:3)\n"
+    hint = "Waiting for the database. Did you start its container first?\n"
+    assert view("$ npm test\n" + (error + hint) * 30 + "1 failing\n").count(hint) == 1

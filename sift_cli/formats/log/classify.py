@@ -8,6 +8,7 @@ from sift_cli.formats.log import layouts, runners
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.shared import error_words
 
+_LONGEST_BEFORE_ADVICE = 50  # characters: a level, a tool and a target
 _BOILERPLATE = runners.CHATTER + v.PREAMBLE
 _KNOWN_STARTS = (
     _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS + (*v.POINTERS_TO_HELP, v.NO_TESTS)
@@ -193,7 +194,7 @@ def _by_verb(kind: str, verb: str, text: str, words: list[str]) -> str | None:
 def _is_sentence(text: str) -> bool:
     """A verb is followed by a name, a path or a version where it is a tool's routine."""
     fields = text.split(None, _SENTENCE + 1)[: _SENTENCE + 1]
-    return v.LEADER not in text and "".join(fields).rstrip(".").isalpha()
+    return v.LEADER not in text and all(field.rstrip(".?!").isalpha() for field in fields)
 
 
 def _first_word(words: list[str]) -> str:
@@ -208,9 +209,15 @@ def _by_phrase(body: str, text: str, words: list[str], alarmed: bool) -> str | N
         return k.TITLE
     if len(words) <= _SENTENCE and body == text and not v.CUT_WORDS.isdisjoint(words):
         return k.SUMMARY
-    if alarmed and has_any(text, v.ADVICE):
+    if alarmed and has_any(text, v.ADVICE) and _is_only_advice(text):
         return k.BOILERPLATE
-    return k.LEAD_IN if not v.LEAD_IN_WORDS.isdisjoint(words) and has_any(text, v.LEAD_INS) else None
+    leads_in = not v.LEAD_IN_WORDS.isdisjoint(words) and has_any(text, v.LEAD_INS)
+    return k.LEAD_IN if leads_in and not (alarmed and has_any(text, v.OWN_MESSAGES)) else None
+
+
+def _is_only_advice(text: str) -> bool:
+    """An error may end with advice, and is still the error."""
+    return min(at for advice in v.ADVICE if (at := text.find(advice)) >= 0) <= _LONGEST_BEFORE_ADVICE
 
 
 def _by_number(body: str, text: str) -> str | None:

@@ -17,6 +17,7 @@ from sift_cli.formats.log.traces import is_deep_in_library, is_library
 _SMALL_CROWD = 20  # up to this many may be a list that the reader wants
 _SHORT_RUN, _ONE_IN = 8, 10  # look-alikes in a row, where at least one line in ten is rare
 _MOST_SELDOM, _FEW_KINDS = 150, 10
+_MESSAGE_WORDS = 8
 _CHARS_PER_TOKEN = 6  # at most
 _NEAR, _VERY_NEAR = 0.3, 0.5
 _WHY_NEAR = "near an error or the ending"
@@ -156,7 +157,10 @@ def _is_apart(picker: Picker, row: int) -> bool:
 
 
 def _pick_first(picker: Picker, row: int, is_needed: bool) -> None:
-    if is_needed:
+    body = picker.log.bodies[row]
+    # A long sentence with no number in it is a message to the reader, not a record of work.
+    is_message = body.count(" ") >= _MESSAGE_WORDS and body.endswith((".", "?", "!")) and not picker.in_ci
+    if is_needed or (is_message and not any(map(str.isdigit, body))):
         picker.add_line(row, BODY, "the first of its kind", scores.RARE_RANK, 240)
     elif picker.in_ci:
         picker.add_line(row, EXTRA, "the first of its kind", scores.of_line(picker.features, row), 240)

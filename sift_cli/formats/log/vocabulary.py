@@ -158,6 +158,7 @@ NOTE_STARTS, PLACED_NOTES = ("--> ", "::: ", "= note", "= help", "┌─"), ("no
 POINTERS_TO_HELP = ("More info", "Suggestion: ")
 CUT_WORDS = frozenset({"elided", "truncated"})  # where something before sift left lines out
 # Advice that a tool prints with every failure.
+OWN_MESSAGES = ("error: ", "error[", "warning: ")  # with one, "in function" is a message's wording
 ADVICE = (
     "not remade because of errors", "Waiting for unfinished jobs", "A complete log of this run",
     "This is probably not a problem with npm", "To see the full stack trace", "Re-run Maven using",
