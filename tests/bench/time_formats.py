@@ -25,7 +25,7 @@ def queried(lab):
             timing = lab.time(_pipe(lab, path, query=True), min(lab.rounds, 3 if tenth else 5))
             rival = lab.time(lab.headroom(QUERY, stdin=path, timeout=5))
             targets = {"< 0.35 s": None if tenth else timing.seconds < 0.35}
-            targets |= faster_than(rival, timing, 2) | linear(tenth, timing)
+            targets |= faster_than(rival, timing, 3 if tenth else 2) | linear(tenth, timing)
             cells = duration(timing.seconds), peak_of(timing), lead_over(rival, timing)
             table.row(f"{size_of(path)} {kind}", detected, *cells, targets=targets, timing=timing)
             tenth = timing
@@ -47,6 +47,8 @@ def bulk(lab):
                 targets = faster_than(rival, timing, 2) | linear(tenth, timing)
                 if tenth and kind in _BULK_TYPES:
                     targets |= {"≥ 10 MB/s": rate >= 10, "< 12× its size": timing.peak < 12 * size}
+                elif tenth and kind in ("text", "html"):
+                    targets |= {"≥ 8 MB/s": rate >= 8}
                 cells = duration(timing.seconds), f"{rate:.1f}", peak_of(timing), lead_over(rival, timing)
                 name = f"{size_of(path)} {kind}"
                 table.row(name, "yes" if query else "no", *cells, targets=targets, timing=timing)
