@@ -57,7 +57,7 @@ class Format:
         if not job.whole or job.lossless or not any(plan.loses_content for plan in plans):
             return plans
         plans = self.plan(source, job.without_loss())
-        return [Plan(source)] if any(plan.lossy or plan.holes for plan in plans) else plans
+        return [Plan(source)] if any(plan.omits for plan in plans) else plans
 
 
 class Formats:
@@ -101,6 +101,6 @@ class Formats:
         """Like `detect`, with what the command line says."""
         if len(steps) > 1 and role_of(steps) != BY_PRODUCT and not is_binary(text):
             return self.compound
-        step = steps[0] if len(steps) == 1 else Step(())
-        name = self.detect(text, path or step.path)
-        return step.type if name == self.default and step.type in self.by_name else name
+        name = self.detect(text, path)
+        told = steps[0].type if len(steps) == 1 else None
+        return told if name == self.default and told in self.by_name else name

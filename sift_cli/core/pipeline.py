@@ -163,15 +163,16 @@ class Pipeline:
         if self.size > format.limit and self.type != self.formats.default:
             format = self.formats.fallback
         job = self._job()
+        unseen = self._unseen(source, job)
         try:
-            view = self._view(format, source, job)
+            view = self._view(format, source, job, unseen)
         except StashError:
             raise
         except Exception as error:
             if not isinstance(error, MalformedError | RecursionError):
                 tolerate(error)
-            view = self._view(self.formats.fallback, source, job)
-        self._guard(view, source, job)
+            view = self._view(self.formats.fallback, source, job, unseen)
+        _guard(view, source, unseen)
         # Most views are far within the budget, and are spared this.
         if (view.tokens > job.budget or not self._worth_it(view)) and self._recount(source):
             return self._shorten(source)
@@ -187,7 +188,7 @@ class Pipeline:
         ending = self._footer([choice.plan for choice in view.choices], source, key)
         if self.options.file_hints:
             view = View(view.choices, ending, self._hint_file(key), self.count)
-            self._guard(view, source, job)
+            _guard(view, source, unseen)
         view.sign(ending)
         return Outcome(self.type, self.tokens_in, view, key)
 
@@ -205,12 +206,12 @@ class Pipeline:
             job.printed = decode(next(self.intake.chunks())[: self.skip])
         return job
 
-    def _view(self, format: Format, source: Source, job: Job) -> View:
+    def _view(self, format: Format, source: Source, job: Job, unseen: exposure.Unseen | None) -> View:
         is_short = self.tokens_in < SMALL_TOKENS and self._fits()
         options = self.options.replace(verbatim=self._is_verbatim())
-        planner = Planner(self.formats, format, job, options, is_short, self._unseen(source, job))
+        planner = Planner(self.formats, format, job, options, is_short, unseen)
         plans = planner.plans(source)
-        if planner.would_lose_content and self._may_fit_when_rewritten():
+        if self._may_fit_when_rewritten() and any(plan.loses_content for plan in plans):
             view = self._fit(planner.lossless(source), source)
             if view.pieces and not view.lossy:
                 return view
@@ -227,12 +228,6 @@ class Pipeline:
         if job.lossless or (self._fits() and (host_keeps is None or self.size <= host_keeps)):
             return None
         return exposure.Unseen(source, job)
-
-    def _guard(self, view: View, source: Source, job: Job) -> None:
-        unseen = self._unseen(source, job)
-        clipped = unseen is not None and unseen.clip(view.pieces)
-        if exposure.defuse(view.pieces, source) or clipped:
-            view.write()
 
     def _fit(self, plans: list[Plan], source: Source) -> View:
         ending, hint_file = self._footer(plans, source, _ANY_KEY), self._hint_file(_ANY_KEY)
@@ -263,3 +258,9 @@ class Pipeline:
             return saved >= max(MIN_SAVED_TOKENS, self.tokens_in * MIN_SAVED_SHARE)
         # So small a saving is within the estimate's error, so bytes decide.
         return saved >= 0 and self.size - len(encode(view.text)) >= max(40, self.size * _LEAST_REWRITTEN)
+
+
+def _guard(view: View, source: Source, unseen: exposure.Unseen | None) -> None:
+    clipped = unseen is not None and unseen.clip(view.pieces)
+    if exposure.defuse(view.pieces, source) or clipped:
+        view.write()

@@ -61,7 +61,7 @@ class Job:
         self.careful = options.careful
         # What the command was run to show loses nothing but its `routine` rows.
         self.whole = options.careful and fits and not options.query
-        self.path = options.path or (options.steps[0].path if len(options.steps) == 1 else None)
+        self.path = options.path
         self.steps = options.steps  # of the command line that wrote the input, if that is known
         self.role = role_of(options.steps)
         self.comparing = options.since is not None  # then `Plan.failures` need rows of their own
@@ -144,6 +144,11 @@ class Plan:
         self.comment: tuple[str, str] | None = None
 
     @property
+    def omits(self) -> bool:
+        """Whether even all of the rows would leave something out."""
+        return self.lossy or bool(self.holes)
+
+    @property
     def loses_content(self) -> bool:
-        """Whether even all of the rows would leave out something that isn't known noise."""
-        return (self.lossy or bool(self.holes)) and not (self.lost_only_noise or self.by_product)
+        """Whether that is more than known noise."""
+        return self.omits and not (self.lost_only_noise or self.by_product)

@@ -32,7 +32,6 @@ class Planner:
         self._options = options
         self._is_short = is_short
         self._unseen = unseen
-        self.would_lose_content = False
 
     def plans(self, source: Source) -> list[Plan]:
         if self._job.lossless:
@@ -61,7 +60,7 @@ class Planner:
 
     def _lossless(self, source: Source) -> list[Plan]:
         plans = self._laid_out(source, self._job.without_loss())
-        if any(plan.lossy or plan.holes for plan in plans):
+        if any(plan.omits for plan in plans):
             return []
         for plan in plans:
             burden.keep_everything(plan)
@@ -90,7 +89,6 @@ class Planner:
 
     def _chosen(self, source: Source) -> list[Plan]:
         plans = self._laid_out(source, self._job)
-        self.would_lose_content = any(plan.loses_content for plan in plans)
         if self._is_short and any(plan.lossy and not plan.line_for_line for plan in plans):
             plans = self._lossless(source) or [Plan(source)]
         for plan in plans:
