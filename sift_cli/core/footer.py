@@ -6,8 +6,9 @@ from sift_cli.core.patterns import lazy
 
 START = "«stash:"
 _FOOTER = lazy(r"(?m)^«stash:([0-9a-f]{12,32})» (\d{1,12}) lines?, shortened by sift")
-_LINES_AFTER = 3  # that a host may add, such as the exit status
-_TAIL = 2000
+# After a view, a host may add the status, close its fence, and append reminders of any length.
+_CLOSING_LINES = 5
+_CLOSING_CHARS = 2000
 _LONGEST_VIEW = 40_000  # characters
 
 
@@ -27,10 +28,15 @@ def keys_in(text: str) -> list[str]:
 
 
 def last_key(text: str) -> str | None:
-    """The key of the footer that ends this text, or stands just before a host's closing lines."""
-    ending = text[-_TAIL:].rstrip().split("\n")[-_LINES_AFTER - 1 :]
-    keys = keys_in("\n".join(ending))
-    return keys[-1] if keys else None
+    """The key of the footer that ends this text, or has only a host's own words after it."""
+    ending = text[-_LONGEST_VIEW:]
+    found = _FOOTER.match(ending, ending.rfind(f"\n{START}") + 1) if START in ending else None
+    if not found:
+        return None
+    closing = ending[found.start() :].rstrip()
+    if closing.endswith("</system-reminder>"):
+        closing = closing.partition("<system-reminder>")[0].rstrip()
+    return found[1] if len(closing) <= _CLOSING_CHARS and closing.count("\n") <= _CLOSING_LINES else None
 
 
 def claims_to_be_view(text: str) -> bool:

@@ -10,7 +10,7 @@ from sift_cli.conversation.first_views import WHOLE, FirstView, Memory
 from sift_cli.conversation.history import History, Result
 from sift_cli.conversation.seen import Seen
 from sift_cli.conversation.wrapped import unwrapped
-from sift_cli.core import footer, tokens
+from sift_cli.core import tokens
 from sift_cli.core.exposure import without_new_markup
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.options import Options
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _LONGEST_ANSWER = retrieve_tool.PAGE_BYTES + 200
 _LOSSLESS = "lossless"
-_HOSTS_CLOSING_CHARS = 300
 
 
 class Mode(NamedTuple):
@@ -174,7 +173,7 @@ class Rewrite:
         return view or WHOLE
 
     def _options_for(self, result: Result) -> Options | None:
-        if policy.passes_whole(result.text) or _is_view_in_hosts_words(result.text):
+        if policy.passes_whole(result.text):
             return None
         kind = policy.kind_of(result.call, self._settings)
         options = policy.described(result.call, self._options)
@@ -187,15 +186,3 @@ class Rewrite:
             # The call isn't in the body, and may have been a read or a retrieval.
             return options.replace(whole_if_fits=True) if len(result.text) > _LONGEST_ANSWER else None
         return options
-
-
-def _is_view_in_hosts_words(text: str) -> bool:
-    """After a hook's view, a host may add the status, close its fence, and append reminders."""
-    view, start, rest = text.rpartition(f"\n{footer.START}")
-    if not start:
-        return False
-    last_line, _, after = rest.partition("\n")
-    closing, reminder, _ = after.partition("<system-reminder>")
-    if reminder and not after.rstrip().endswith("</system-reminder>"):
-        return False
-    return len(closing) <= _HOSTS_CLOSING_CHARS and footer.is_view(view + start + last_line)
