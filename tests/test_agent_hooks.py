@@ -121,6 +121,26 @@ def test_codex_keeps_its_result_when_the_status_is_unknown(tmp_path):
     assert shown("codex", event).endswith("code 2")
 
 
+@pytest.mark.parametrize(
+    ("command", "typed", "shortened"),
+    [("bash", "make\n", True), ("bash", "./build 400\n", False), ("make; echo ---; cat a.log", "", False)],
+)
+def test_codexs_last_poll_is_judged_by_all_that_the_process_ran(
+    command, typed, shortened, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SIFT_EXCLUDE_COMMANDS", "build")
+    event = recorded("codex", "failing", tmp_path) | {"tool_input": {"command": command}}
+    call_id, poll = event["tool_use_id"], json.dumps({"session_id": 71, "chars": typed})
+    records = [
+        {"type": "function_call", "name": "exec_command", "call_id": call_id},
+        {"type": "function_call_output", "call_id": call_id},
+        {"type": "function_call", "name": "write_stdin", "call_id": "poll", "arguments": poll},
+        {"type": "item_completed", "item": {"id": call_id, "process_id": "71", "exit_code": 2}},
+    ]
+    write(Path(event["transcript_path"]), "".join(json.dumps({"payload": each}) + "\n" for each in records))
+    assert (reply("codex", event) is not None) == shortened
+
+
 def test_a_reply_fits_codexs_cap_even_with_pins(tmp_path):
     echoes = "".join(f"$ deploy --région zone-{n}\n" for n in range(900))
     view = shown("codex", changed(recorded("codex", "failing", tmp_path), steps(1, 400), echoes))

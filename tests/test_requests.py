@@ -178,6 +178,55 @@ def test_excluded_commands_and_sift_off(monkeypatch):
     assert sift_request(body).body == body
 
 
+def chunk(state, output=""):
+    return f"Chunk ID: e5daf0\nWall time: 5.0 seconds\nProcess {state}\nOutput:\n{output}"
+
+
+def polled_session(line, output):
+    talk = Talk("responses").turn(chunk("running with session ID 71"), "exec_command", cmd=line)
+    talk.turn(chunk("running with session ID 72"), "exec_command", cmd="make")
+    talk.turn(chunk("running with session ID 71"), "write_stdin", session_id=71)
+    return talk.turn(chunk("exited with code 1", output), "write_stdin", session_id=71, chars="")
+
+
+def typed_line(line, output):
+    talk = Talk("responses").turn(chunk("running with session ID 71"), "exec_command", cmd="bash")
+    talk.turn(chunk("running with session ID 71"), "write_stdin", session_id=71, chars=f"{line}\n")
+    return talk.turn(chunk("running with session ID 71", output), "write_stdin", session_id=71)
+
+
+def waited_cell(line, output):
+    script = f"text((await tools.exec_command({{cmd: {json.dumps(line)}}})).output)"
+    talk = Talk("responses").turn("Script running with cell ID 3\nOutput:\n", "exec", input=script)
+    return talk.turn(output, "wait", cell_id="3")
+
+
+def polled_from_script(line, output):
+    talk = waited_cell(line, '{"chunk_id":"4bc9ef","session_id":71,"output":""}')
+    return talk.turn(output, "exec", input="text((await tools.write_stdin({session_id: 71})).output)")
+
+
+def background_job(line, output):
+    talk = Talk("chat_completions").turn("started background job bash-1", command=line)
+    return talk.turn(output, "job_output", job_id="bash-1")
+
+
+@pytest.mark.parametrize("way", [polled_session, typed_line, waited_cell, polled_from_script, background_job])
+def test_later_output_is_treated_as_its_commands(way, monkeypatch):
+    monkeypatch.setenv("SIFT_EXCLUDE_COMMANDS", "tox")
+
+    def changes(line):
+        return sift_request(way(line, f"{line}\n{log()}").body).changed
+
+    assert changes("pytest -v")
+    spared = ["tox -e py", "SIFT_OFF=1 pytest", "sift retrieve ab", "pytest -v; echo ---; cat run.log"]
+    assert list(filter(changes, spared)) == []
+
+
+def test_later_output_of_an_unknown_process_stays_whole():
+    assert not sift_request(Talk("responses").turn(log(), "write_stdin", session_id=71).body).changed
+
+
 def test_excluded_tools(monkeypatch):
     body = Talk("anthropic").turn(log(), tool="ci_Report").turn(log(1)).body
     monkeypatch.setenv("SIFT_EXCLUDE_TOOLS", "*_report")

@@ -35,6 +35,8 @@ class ToolCall:
         self.question = question  # the user's message before the call
         self.for_program = for_program  # code reads the result, not the model
         self.is_shell = bool(shell)  # for certain
+        # If its result is the later output of a process: the calls that started and fed it, where known.
+        self.continues: list[ToolCall] | None = None
         self.script = None if shell else _script(self.code)
         no_line = shell is False or self.script
         self.command = None if no_line else _command(self.arguments) or ("" if shell else None)
@@ -51,6 +53,13 @@ class ToolCall:
     def commands(self) -> list[str]:
         """The shell lines that it runs, itself or from its script."""
         return self.script.commands if self.script else [self.command] if self.command else []
+
+    @property
+    def typed(self) -> list[str]:
+        """What it may type into a running process, which may be a shell."""
+        if self.script:
+            return self.script.strings if "write_stdin" in self.script.tools else []
+        return [self.code] if self.tool == "write_stdin" and self.code else []
 
     @classmethod
     def of_command(cls, command: str | Sequence[str]) -> ToolCall:

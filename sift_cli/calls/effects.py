@@ -48,13 +48,10 @@ def is_edit(call: ToolCall) -> bool:
     """Whether the tool's own job is to change a file."""
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
     if call.script:
-        return all(not tools.EDITORS.isdisjoint(tools.tool_words(tool)) for tool in call.script.tools)
+        return all(map(tools.is_editor, call.script.tools))
     if arguments.get("command") in ("view", *_EDITOR_COMMANDS):
         return arguments["command"] != "view" and bool(named_files(call))
-    words = tools.tool_words(call.tool)
-    return (
-        not tools.EDITORS.isdisjoint(words) and "stdin" not in words and (not call.foreign or "file" in words)
-    )
+    return tools.is_editor(call.tool) and (not call.foreign or "file" in tools.tool_words(call.tool))
 
 
 def named_files(call: ToolCall) -> list[str]:

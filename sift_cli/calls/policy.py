@@ -34,13 +34,20 @@ def options_for(call: ToolCall, options: Options, settings: Settings) -> Options
 
 def kind_of(call: ToolCall, settings: Settings) -> str:
     """A shell's `cat` is OUTPUT too: `effects` tells which files any call reads or edits."""
+    if call.continues == []:
+        return EXEMPT  # it may be an excluded command's output
+    kinds = [_own_kind(each, settings) for each in (call, *(call.continues or ()))]
+    return next((kind for kind in (RETRIEVAL, EXEMPT, READ) if kind in kinds), kinds[0])
+
+
+def _own_kind(call: ToolCall, settings: Settings) -> str:
     own, script = not call.foreign, call.script
     names = [call.tool, *(script.tools if script else ())]
     if any("".join(tools.tool_words(name)).endswith("siftretrieve") for name in names):
         return RETRIEVAL
     if call.for_program or any(map(settings.excludes_tool, names)):
         return EXEMPT
-    if kind := _kind_of_lines(_lines(call), settings.words("exclude.commands")):
+    if kind := _kind_of_lines(_lines(call) + call.typed, settings.words("exclude.commands")):
         return kind
     if call.is_shell:
         return OUTPUT
@@ -59,7 +66,7 @@ def kind_of(call: ToolCall, settings: Settings) -> str:
 
 def described(call: ToolCall, options: Options) -> Options:
     """The options with all that the call says about its result, whatever its kind."""
-    steps = _steps(call)
+    steps = _later_steps([*call.continues, call]) if call.continues else _steps(call)
     speaking = [step for step in steps if not is_echo(step)]
     return options.replace(
         careful=True,
@@ -76,7 +83,8 @@ def _credited(call: ToolCall, steps: list[Step]) -> str:
     step = min(steps, key=lambda step: (step.role != BY_PRODUCT, step.role != UNKNOWN), default=None)
     if step is None:
         return call.tool
-    lines = call.commands if step.role == UNKNOWN else []
+    calls = [call, *(call.continues or ())] if step.role == UNKNOWN else []
+    lines = [line for each in calls for line in each.commands + each.typed]
     for command in (command for line in lines for command in expanded(parse(line))):
         if command.argv == step.argv and command.layers[1:] and is_interpreter(command.layers[-2][0]):
             return _program(command.layers[-2])
@@ -86,6 +94,17 @@ def _credited(call: ToolCall, steps: list[Step]) -> str:
 def _reads_files(step: Step) -> bool:
     """Then not even the layout may change, since the reader may quote it in an edit."""
     return step.role == PRODUCT and bool(step.path or _program(step.argv) in READERS)
+
+
+def _later_steps(calls: list[ToolCall]) -> list[Step]:
+    """The output starts anywhere, so no step's border can be found: it counts as that which loses least."""
+    steps = [step for call in calls for step in _steps(call)]
+    steps += [step for call in calls for line in call.typed for step in steps_of(line)]
+    steps = [step for step in steps if not is_echo(step)]
+    roles = {step.role for step in steps}
+    role = next((role for role in (PRODUCT, UNKNOWN) if role in roles), BY_PRODUCT)
+    steps = [step for step in steps if step.role == role]
+    return [Step(step.argv, role, path=step.path if len(steps) == 1 else None) for step in steps]
 
 
 def _steps(call: ToolCall) -> list[Step]:

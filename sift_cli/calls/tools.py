@@ -10,7 +10,7 @@ _READ_TOOL = lazy(
     r"(?:(?:read|view|open|get)(?:text|many|multiple)?files?(?:range|lines|contents?)?|file(?:read|view)(?:er)?"
     r"|(?:fs|notebook)read|read(?:mcp)?resource|texteditor|strreplace.*)(?:tool)?$"
 )
-EDITORS = frozenset("edit editor multiedit write patch replace".split())
+_EDITORS = frozenset("edit editor multiedit write patch replace".split())
 SCRIPT_RUNNERS = frozenset({"code", "codemode"})
 # They carry instructions, or an agent's report.
 MESSENGERS = frozenset(
@@ -43,6 +43,11 @@ def is_read_tool(name: str, hosts_own: bool = False) -> bool:
         or (hosts_own and verbs & {"read", "view"})
         or _READ_TOOL.search("".join(words))
     )
+
+
+def is_editor(name: str) -> bool:
+    words = tool_words(name)
+    return not _EDITORS.isdisjoint(words) and "stdin" not in words
 
 
 def product_of(name: str) -> tuple[bool, str | None]:

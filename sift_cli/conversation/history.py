@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from sift_cli.calls.call import ToolCall
+from sift_cli.calls.processes import Processes
 
 Place = tuple[str | int, ...]  # the keys and indexes that lead from a body to one of its strings
 Role = Literal["system", "user", "assistant"]
@@ -79,6 +80,7 @@ class History:
     signed_messages: int = 0
     cached_messages: int = 0
     _calls: dict[str, ToolCall] = field(default_factory=dict)
+    _processes: Processes = field(default_factory=Processes)
     _typed_tools: set[str] = field(default_factory=set)
     _question: str = ""
     _last_turn_at: int = 0
@@ -117,6 +119,7 @@ class History:
         call = self._calls[call_id] = self._new_call(call_id, tool, arguments, for_program)
         if alias:
             self._calls[alias] = call
+        self._processes.add_call(call)
         self.messages[-1].calls.append(call)
         return call
 
@@ -137,6 +140,7 @@ class History:
         call = known or self._new_call(call_id, tool, None, for_program)
         on_server = self.stateful and known is None
         result = Result(text, call, failed, len(self.messages) - 1, self.turns, place, on_server)
+        self._processes.add_result(call, text)
         self.results.append(result)
         self.messages[-1].results.append(result)
         return result

@@ -141,6 +141,32 @@ def test_codex_rules_hold_inside_sift_run(start, model):
     assert model != "gpt-5.5" or "rules may restrict `touch d`" in host.model.result(calls[4])
 
 
+@pytest.mark.parametrize("way", ["hook", "proxy"])
+def test_codexs_polls_belong_to_their_command(start, way):
+    host = start("codex")
+    host.write(".sift/config.toml", '[exclude]\ncommands = ["build 400"]\n')
+    if way == "hook":
+        host.sift("install", "codex")
+    else:
+        host.through_proxy()
+    polls = []
+
+    def polled(line, chars="", **more):
+        first, poll = host.shell(line, yield_time_ms=300, **more), ToolCall("write_stdin", {"chars": chars})
+        polls.append(poll)
+
+        def step(request):
+            poll.arguments["session_id"] = int(re.search(r"session ID (\d+)", request.results[first.id])[1])
+            poll.arguments["yield_time_ms"] = 9000
+            return poll
+
+        return [first, step]
+
+    steps = [*polled("sleep 2; ./build 401 0"), *polled("sleep 2; ./build 400 0")]
+    host.run([*steps, *polled("sh", "./build 400 0; exit\n", tty=True)])
+    assert [host.model.result(poll).count("Compiling") >= 400 for poll in polls] == [False, True, True]
+
+
 def test_codex_waits_for_a_slow_sift_mcp(start):
     host = start("codex")
     host.sift("install", "codex")

@@ -6,10 +6,13 @@ import json
 import os
 import sys
 
+from sift_cli.calls.call import ToolCall
 from sift_cli.hosts.results import text_of, view_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from sift_cli.hosts.host import Event, Json
 
 _CAP = 9000
@@ -54,30 +57,52 @@ def _view(event: Event) -> str | None:
             text = json.dumps(response["structuredContent"], ensure_ascii=False)
         return view_of(call, text, cap=_CAP, host_keeps=_HOST_KEEPS)
     # The reply replaces the line with the exit status, so without the status there is no reply.
-    if call.tool != "Bash" or (status := _exit_status(event)) is None:
+    if call.tool != "Bash" or (status := _read_transcript(event)) is None:
         return None
     keep = _CUTS if response.startswith("Warning: truncated output") else None
     ending = f"Process exited with code {status}"
     return view_of(call, response, cap=_CAP, host_keeps=_HOST_KEEPS, status=status, ending=ending, keep=keep)
 
 
-def _exit_status(event: Event) -> int | None:
-    """It is only in the transcript, near the end."""
-    path, call_id = event.transcript, event.call_id
+def _read_transcript(event: Event) -> int | None:
+    """The exit status, which only the transcript has. It also tells whether the call `continues` itself.
+
+    A command that outlives its first wait comes to the hook at its end, with only the last of its output.
+    """
+    status, process = None, None
+    for record in _records(event.transcript, event.call_id):
+        item = record.get("item")
+        if isinstance(item, dict) and item.get("id") == event.call_id:
+            status, process = item.get("exit_code"), item.get("process_id")
+        elif record.get("type") == "function_call_output" and process:  # before its end
+            event.call.continues = _polls(event.transcript, process)
+        elif record.get("type") == "function_call":
+            break
+    return status if isinstance(status, int) else None
+
+
+def _polls(path: str, process: str) -> list[ToolCall]:
+    calls = [ToolCall("write_stdin", record.get("arguments")) for record in _records(path, "write_stdin")]
+    return [
+        call
+        for call in calls
+        if isinstance(call.arguments, dict) and str(call.arguments.get("session_id")) == process
+    ]
+
+
+def _records(path: str, string: str) -> Iterator[Json]:
+    """Those near the transcript's end that hold this string, the newest first."""
     if not os.path.isfile(path) or not os.path.getsize(path):
-        return None
+        return
     import mmap
 
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as transcript:
         start = len(transcript)
         floor = max(0, start - _TRANSCRIPT_TAIL)
-        while (found := transcript.rfind(json.dumps(call_id).encode(), floor, start)) >= 0:
+        while (found := transcript.rfind(json.dumps(string).encode(), floor, start)) >= 0:
             start = transcript.rfind(b"\n", 0, found) + 1
             transcript.seek(start)
             try:
-                item = json.loads(transcript.readline())["payload"]["item"]
-                if item["id"] == call_id:
-                    return int(item["exit_code"])
+                yield dict(json.loads(transcript.readline())["payload"])
             except (ValueError, LookupError, TypeError):
                 continue  # another kind of line, or a half-written one
-    return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sift_cli.calls.call import ToolCall
 from sift_cli.hosts.results import Saved, saved_whole, text_of, view_of
 
 TYPE_CHECKING = False
@@ -24,7 +25,8 @@ def reply(event: Event) -> Json | None:
     if call.command is not None and "stdout" in value:
         parts, ending = _streams(text, value["stdout"], value["stderr"])
     elif "job" in value and "text" in value:
-        call.command = value["job"].get("label") if value["job"].get("kind") == "bash" else None
+        if value["job"].get("kind") == "bash":
+            call.continues = [ToolCall.of_command(value["job"].get("label") or "")]
         parts, ending = _job(text)
     keeps = min(len(text), _CAP)
     view = view_of(call, *parts, cap=_CAP, host_keeps=keeps, status=value.get("exitCode"), ending=ending)
