@@ -113,6 +113,8 @@ class Plan:
         self.extracted = False
         # Rows that stand for input that wasn't laid out. They are always part of a gap.
         self.holes: set[int] = set(source.holes) if self.line_for_line else set()
+        # The holes that another plan of the view shows. A gap of only these needs no marker.
+        self.moved: Container[int] = ()
         # Known noise: the only rows that a short input may lose, or a product that `job.whole` protects.
         self.routine: Container[int] = ()
         # The input is a log of work, so its units decide even under `job.whole`.
