@@ -1,6 +1,7 @@
 """`--since`: what differs from output that the reader knows. Recorded reruns are in `fixtures/since`."""
 
 import json
+import signal
 
 import pytest
 from support import gaps, key_of, passes, sift, view
@@ -54,6 +55,30 @@ def test_a_rerun_shows_new_and_changed_failures_and_names_the_others(since):
     assert "2 unchanged" in unchanged and "test_refund" in unchanged and "test_float" in unchanged
     assert "no longer appears" in gone and "test_close" in gone and "test_count" not in gone
     assert "4 failed, 80 passed in 1.7s" in shown
+
+
+@pytest.mark.parametrize("children", [signal.SIG_DFL, signal.SIG_IGN])
+def test_a_long_earlier_log_that_is_read_aside_gives_the_same_view(tmp_path, children):
+    before, now = (
+        passes(9000) + run(each) for each in ({"float": 91, "close": 93}, {"float": 91, "void": 95})
+    )
+    (tmp_path / "before").write_text(before)
+    args = "--since", tmp_path / "before"
+    shown = sift(*args, stdin=now, preexec_fn=lambda: signal.signal(signal.SIGCHLD, children)).stdout.decode()
+    assert (
+        "1 unchanged since before" in shown and "no longer appears: tests/test_till.py::test_close" in shown
+    )
+    assert shown == sift_text(now, since=tmp_path / "before").text
+
+
+def test_among_thousands_of_like_lines_only_a_changed_value_is_new(since):
+    def log(second, port):
+        lines = [f"INFO shard {n} moved at 10:15:{second} to port {n + 7000}\n" for n in range(3000)]
+        lines[2500] = f"INFO shard 2500 moved at 10:15:{second} to port {port}\n"
+        return "".join(lines)
+
+    shown = since(log(10, 9500), log(42, 9050) + "make: *** [move] Error 1\n", "-t", "log")
+    assert "port 9050" in shown and shown.count("moved") <= 6
 
 
 def test_after_a_green_run_only_what_it_never_printed_is_evidence(since):

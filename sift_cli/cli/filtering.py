@@ -41,7 +41,7 @@ class Filter:
         if since is not None:
             from sift_cli.engine import since as earlier
 
-            self._since = earlier.Since(since, self._stash, browse=True)
+            self._since = earlier.Since(since, self._stash, own_process=True)
         self._last: tuple[Options | None, str | None] = None, None  # the last view's options and key
         self._follow = follow
         self._stats = stats

@@ -2,33 +2,49 @@
 
 from __future__ import annotations
 
+from sift_cli.core.source import decoded
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Container, Iterable
+    from collections.abc import Callable, Collection, Container, Iterable, Sequence
 
     from sift_cli.core.plan import Plan
 
 
 class Earlier:
-    """`name` tells the reader where the `text` is. If that is the view of a run, `original` is its output."""
+    """`name` tells the reader where the `text` is. If that is the view of a run, `original` is its output.
 
-    __slots__ = ("_name", "failed", "original", "text")
+    A text may be given in chunks of UTF-8, since a large log is never decoded.
+    """
+
+    __slots__ = ("_name", "_text", "failed", "may_fork", "original")
 
     def __init__(
         self,
         name: str | Callable[[], str],
-        text: str,
+        text: str | list[bytes],
         original: str | None = None,
         failed: bool = False,
     ) -> None:
         self._name = name  # of many texts, few are ever named
-        self.text = text
+        self._text = text
         self.original = original
         self.failed = failed  # it exited with an error; otherwise the text must tell
+        self.may_fork = False  # a copy of this process may read it
 
     @property
     def name(self) -> str:
         return self._name if isinstance(self._name, str) else self._name()
+
+    @property
+    def text(self) -> str:
+        if not isinstance(self._text, str):
+            self._text = "".join(decoded(self._text))
+        return self._text
+
+    @property
+    def chunks(self) -> Sequence[bytes | str]:
+        return [self._text] if isinstance(self._text, str) else self._text
 
 
 class _Either:

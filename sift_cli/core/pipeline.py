@@ -14,9 +14,13 @@ from sift_cli.core.footer import claims_to_be_view, footer, keys_in
 from sift_cli.core.intake import MIN_BYTES, Intake
 from sift_cli.core.options import Options
 from sift_cli.core.plan import Job, Plan
-from sift_cli.core.planning import Planner
+from sift_cli.core.planning import Planner, read_aside
 from sift_cli.core.source import Source, decode, decoded, encode, in_utf8, is_binary
 from sift_cli.core.storage import Stash
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sift_cli.core.aside import Aside
 
 SMALL_TOKENS = 1000  # under this, any input loses only routine rows
 MIN_SAVED_TOKENS = 100
@@ -67,6 +71,7 @@ class Pipeline:
         self.type = "binary"
         self.tokens_in = self.size // 2
         self._recounted = False
+        self._aside: Aside | None = None
 
     def run(self) -> Outcome:
         try:
@@ -78,6 +83,9 @@ class Pipeline:
         except Exception as error:
             tolerate(error)
             reason = problem = f"internal error: {error!r}"
+        finally:
+            if self._aside:
+                self._aside.close()
         outcome = Outcome(self.type, self.tokens_in)
         outcome.reason, outcome.problem = reason, problem
         return outcome
@@ -109,6 +117,8 @@ class Pipeline:
             raise _PassThroughError(OWN_OUTPUT)
         if options.lossless and not source:
             raise _PassThroughError(_NOTHING_LOSSLESS)
+        if options.since and not (options.lossless or self._fits()):  # so the job won't change
+            self._aside = read_aside(self.formats, self.type, self._job(), options.since)
         return source or self.formats.skim(
             in_utf8(self.intake.chunks(self.skip)),
             Job(options, self.tokens_in, self._fits()),
@@ -209,7 +219,7 @@ class Pipeline:
     def _view(self, format: Format, source: Source, job: Job, unseen: exposure.Unseen | None) -> View:
         is_short = self.tokens_in < SMALL_TOKENS and self._fits()
         options = self.options.replace(verbatim=self._is_verbatim())
-        planner = Planner(self.formats, format, job, options, is_short, unseen)
+        planner = Planner(self.formats, format, job, options, is_short, unseen, self._aside)
         plans = planner.plans(source)
         if self._may_fit_when_rewritten() and any(plan.loses_content for plan in plans):
             view = self._fit(planner.lossless(source), source)

@@ -2,20 +2,55 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from sift_cli.core import burden, envelope, pins
-from sift_cli.core.detect import Format, Formats
+from sift_cli.core.detect import SAMPLE, Format, Formats
 from sift_cli.core.earlier import Earlier
 from sift_cli.core.exposure import Unseen
 from sift_cli.core.options import Options
 from sift_cli.core.plan import NAME, Job, Plan, Unit
-from sift_cli.core.source import Source
+from sift_cli.core.source import Source, decode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sift_cli.core.aside import Aside
+    from sift_cli.core.reruns import Summary
 
 _REMARK_CHARS = 0.75  # for each token of the budget
 _MOST_REMARK_CHARS = 6000
+_WORTH_A_FORK = 256 << 10  # bytes of earlier output
+
+
+def read_aside(formats: Formats, type: str, job: Job, earlier: Earlier) -> Aside | None:
+    """Start on a long earlier log, which takes as long to read as the new one."""
+    is_long = sum(map(len, earlier.chunks)) >= _WORTH_A_FORK
+    if not (earlier.may_fork and is_long and type in (formats.default, formats.compound)):
+        return None
+    from sift_cli.core.aside import Aside
+
+    return Aside(partial(_summary, formats, formats.by_name[type], job, earlier))
+
+
+def _summary(formats: Formats, format: Format, job: Job, earlier: Earlier) -> Summary:
+    from sift_cli.core.reruns import summary
+
+    job = job.replace(status=None)  # that is this run's
+    chunks = earlier.chunks
+    head = chunks[0][:SAMPLE] if chunks else ""
+    head = head if isinstance(head, str) else decode(head)
+    if format is not formats.fallback and formats.is_skimmed(format.name, head, sum(map(len, chunks))):
+        source = formats.skim(chunks, job, 0)
+    else:
+        source = Source.of(envelope.inside(earlier.text) if job.careful else earlier.text)
+    return summary(format.plan(source, job) if source.lines else [])
 
 
 class Planner:
-    """With `is_short`, only routine rows may go. `unseen` is what the view must not expose."""
+    """With `is_short`, only routine rows may go. `unseen` is what the view must not expose.
+
+    `aside` is what `read_aside` gave.
+    """
 
     def __init__(
         self,
@@ -25,6 +60,7 @@ class Planner:
         options: Options,
         is_short: bool,
         unseen: Unseen | None,
+        aside: Aside | None,
     ) -> None:
         self._formats = formats
         self._format = format
@@ -32,6 +68,7 @@ class Planner:
         self._options = options
         self._is_short = is_short
         self._unseen = unseen
+        self._aside = aside
 
     def plans(self, source: Source) -> list[Plan]:
         if self._job.lossless:
@@ -95,19 +132,11 @@ class Planner:
             burden.protect(plan, self._job, self._is_short)
         return plans
 
-    def _earlier_plans(self, text: str) -> list[Plan]:
-        job = self._job.replace(status=None)  # that is this run's
-        text = envelope.inside(text) if self._job.careful else text
-        if self._format is not self._formats.fallback and self._formats.is_skimmed(
-            self._format.name, text, len(text)
-        ):
-            source = self._formats.skim([text], job, 0)
-        else:
-            source = Source.of(text)
-        return self._format.plan(source, job) if source.lines else []
+    def _summary(self, earlier: Earlier) -> Summary:
+        return _summary(self._formats, self._format, self._job, earlier)
 
     def _compared(self, source: Source, earlier: Earlier) -> list[Plan]:
-        from sift_cli.core import repeats, reruns
+        from sift_cli.core import reruns
 
         room = min(_MOST_REMARK_CHARS, self._job.budget * _REMARK_CHARS)
         may_be_log = self._format.name in (self._formats.default, self._formats.compound)
@@ -121,9 +150,12 @@ class Planner:
                 earlier = Earlier(earlier.name, rest)
             changes = self._formats.changes(self._format.name, source, earlier, room)
             return [changes] if changes else plans or self._chosen(source)
-        reruns.since(plans, self._earlier_plans(earlier.text), earlier, room, self._job.printed)
+        before = self._aside.result if self._aside else partial(self._summary, earlier)
+        reruns.since(plans, before, earlier, room, self._job.printed)
         for plan in plans:
             if not plan.by_product:
+                from sift_cli.core import repeats
+
                 repeats.point_at(plan, [earlier])
         return plans
 
@@ -132,5 +164,5 @@ class Planner:
 
         for plan in plans:
             if plan.failures:
-                reruns.point_at(plan, self._options.seen, self._earlier_plans)
+                reruns.point_at(plan, self._options.seen, self._summary)
             repeats.point_at(plan, self._options.seen)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import islice
+from itertools import chain, filterfalse, islice, starmap
 
 from sift_cli.core.earlier import Earlier, leave_out, listed, no_longer_appear
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Failure, Plan, Unit
@@ -22,45 +22,62 @@ _NAME_CHARS, _MOST_PROBES = 30, 20  # of the names by which an earlier run is lo
 _LONGEST_NAMES = 700  # characters
 _LEAST_BODY_CHARS = 160  # fewer cost less than the pointer
 _FOLDED_ROWS = 3  # with fewer shown, a report was folded
+_NEVER_PRINTED = "the earlier run never printed it"
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 
 
-class _Run:
-    """The logs in one output. `steady` is shared by the runs that are compared, since most rows recur."""
-
-    def __init__(self, plans: Sequence[Plan], steady: Callable[[str], str]) -> None:
-        self.plans = [plan for plan in plans if plan.by_product]
-        self._reports = {each: _report(plan, each, steady) for plan in self.plans for each in plan.failures}
-
-    def unchanged_since(self, old: _Run) -> list[Failure]:
-        """Where a report has become more frequent, it is unknown which of them is the new one."""
-        now, before = Counter(self._reports.values()), Counter(old._reports.values())
-        return [failure for failure, report in self._reports.items() if now[report] <= before[report]]
-
-    def names_not_in(self, other: _Run) -> list[str]:
-        names = {report[0] for report in other._reports.values()}
-        return [failure.name for failure, report in self._reports.items() if report[0] not in names]
+# A failure's name and rows.
+_Report = tuple[str, list[str]]
+# All that a comparison needs of a run: whether it failed, its failures, and its rows.
+Summary = tuple[bool, list[_Report], list[str]]
 
 
-def _report(plan: Plan, failure: Failure, steady: Callable[[str], str]) -> tuple[str, ...]:
-    return steady(failure.name), *filter(None, [steady(plan.rows[row]) for row in failure.rows])
+def summary(plans: Sequence[Plan]) -> Summary:
+    logs = [plan for plan in plans if plan.by_product]
+    rows = list(chain.from_iterable([plan.rows for plan in plans]))
+    return any(plan.failed for plan in logs), list(_reports(logs).values()), rows
 
 
-def since(plans: list[Plan], old_plans: list[Plan], earlier: Earlier, room: float, live: str) -> None:
+def _reports(logs: Sequence[Plan]) -> dict[Failure, _Report]:
+    return {
+        failure: (failure.name, list(map(plan.rows.__getitem__, failure.rows)))
+        for plan in logs
+        for failure in plan.failures
+    }
+
+
+def _unchanged(
+    new: dict[Failure, _Report], old: list[_Report], steady: Callable[[str], str]
+) -> list[Failure]:
+    """Where a report has become more frequent, it is unknown which of them is the new one."""
+    names = {steady(name) for name, _ in old} & {steady(failure.name) for failure in new}
+
+    def steadied(name: str, rows: list[str]) -> tuple[str, ...]:
+        return (steady(name), *filter(None, map(steady, rows))) if steady(name) in names else ()
+
+    reports = {failure: steadied(*report) for failure, report in new.items()}
+    now, before = Counter(reports.values()), Counter(starmap(steadied, old))
+    return [failure for failure, report in reports.items() if report and now[report] <= before[report]]
+
+
+def since(plans: list[Plan], before: Callable[[], Summary], earlier: Earlier, room: float, live: str) -> None:
     """Show what differs from the earlier run. Remarks get `room` characters; `live` went out before."""
-    steadied = cache(steady)
-    new, old = _Run(plans, steadied), _Run(old_plans, steadied)
-    failed = earlier.failed or any(plan.failed for plan in old.plans)
-    unchanged = new.unchanged_since(old)
-    printed = Printed([row for plan in old_plans for row in plan.rows], steadied)
-    for plan in new.plans:
+    steadied = cache(steady)  # most rows recur
+    logs = [plan for plan in plans if plan.by_product]
+    new = _reports(logs)
+    names = {steadied(failure.name) for failure in new}
+    failed, old, rows = before()
+    failed = failed or earlier.failed
+    unchanged = _unchanged(new, old, steadied)
+    printed = Printed(rows, steadied)
+    for plan in logs:
         _Rerun(plan, set(unchanged), printed, failed).narrow()
     if not failed:
         return
     if unchanged:
-        names = listed(_briefly([failure.name for failure in unchanged]), room / 2)
-        plans[-1].remarks.append(f"[... {len(unchanged)} unchanged since {earlier.name}: {names}]")
-    gone = [name for name in old.names_not_in(new) if name not in live]
+        same = listed(_briefly([failure.name for failure in unchanged]), room / 2)
+        plans[-1].remarks.append(f"[... {len(unchanged)} unchanged since {earlier.name}: {same}]")
+    gone = [name for name, _ in old if steadied(name) not in names and name not in live]
     plans[-1].remarks += no_longer_appear(_briefly(gone), earlier, room / 2)
 
 
@@ -81,6 +98,7 @@ class _Rerun:
     def __init__(self, plan: Plan, unchanged: set[Failure], printed: Printed, after_failure: bool) -> None:
         self._plan = plan
         self._printed = printed
+        self._was_printed = cache(lambda row: plan.rows[row] in printed)
         self._after_failure = after_failure
         self._fresh = [failure for failure in plan.failures if failure not in unchanged]
         if not after_failure:
@@ -105,9 +123,6 @@ class _Rerun:
             unit for unit in plan.units if unit.tier < EXTRA or not beside.issuperset(unit.rows)
         ]
         self._add_fresh(wanted)
-
-    def _was_printed(self, row: int) -> bool:
-        return self._plan.rows[row] in self._printed
 
     def _has_news(self, rows: Sequence[int], head: int = -1) -> bool:
         """Routine lines differ from run to run, and so do the records that a server logs beside an error."""
@@ -165,26 +180,27 @@ class _Rerun:
     def _add_evidence(self) -> None:
         """After a green run, any line that it never printed may be the cause of a failure."""
         plan = self._plan
-        rows = [row for row in range(len(plan.rows))[-_MOST_COMPARED_ROWS:] if not self._was_printed(row)]
+        rows = range(len(plan.rows))[-_MOST_COMPARED_ROWS:]
+        new = list(islice(filterfalse(self._was_printed, rows), _FEW_NEW_ROWS + 1)) if plan.failed else []
+        if plan.failed and len(new) <= _FEW_NEW_ROWS:
+            plan.units += [Unit((row,), BODY, _NEVER_PRINTED, -6) for row in new]
+            return
         shapes: Counter[str] = Counter()
-        all_count = plan.failed and len(rows) <= _FEW_NEW_ROWS
-        for row in rows:
+        for row in filterfalse(plan.routine.__contains__, rows):
             shape = plan.rows[row].translate(_NO_DIGITS)
-            shapes[shape] += 1
-            if all_count or (shapes[shape] <= _MOST_OF_A_SHAPE and row not in plan.routine):
-                is_telling = all_count or (plan.failed and not self._printed.has_the_like_of(plan.rows[row]))
-                plan.units.append(
-                    Unit((row,), BODY if is_telling else EXTRA, "the earlier run never printed it", -6)
-                )
+            if shapes[shape] < _MOST_OF_A_SHAPE and not self._was_printed(row):
+                shapes[shape] += 1
+                is_telling = plan.failed and not self._printed.has_the_like_of(plan.rows[row])
+                plan.units.append(Unit((row,), BODY if is_telling else EXTRA, _NEVER_PRINTED, -6))
 
 
 def _rows_of(parts: Sequence[Failure | Unit]) -> set[int]:
     return {row for part in parts for row in part.rows}
 
 
-def point_at(plan: Plan, texts: Sequence[Earlier], plans_of: Callable[[str], list[Plan]]) -> None:
+def point_at(plan: Plan, texts: Sequence[Earlier], summary_of: Callable[[Earlier], Summary]) -> None:
     """Leave out the bodies of failures that the view of an earlier run in the same request shows."""
-    holders = _holders(plan, texts, plans_of)
+    holders = _holders(plan, texts, summary_of)
     pointed = {row: earlier for failure, earlier in holders.items() for row in failure.rows}
     others = _rows_of([failure for failure in plan.failures if failure not in holders])
     bodies = pointed.keys() - others - {failure.head for failure in holders}
@@ -201,7 +217,7 @@ def point_at(plan: Plan, texts: Sequence[Earlier], plans_of: Callable[[str], lis
 
 
 def _holders(
-    plan: Plan, texts: Sequence[Earlier], plans_of: Callable[[str], list[Plan]]
+    plan: Plan, texts: Sequence[Earlier], summary_of: Callable[[Earlier], Summary]
 ) -> dict[Failure, Earlier]:
     """For each unchanged failure, the newest view that shows all that this one would show of it."""
     wanted = _rows_of([unit for unit in plan.units if unit.tier < EXTRA])
@@ -209,7 +225,7 @@ def _holders(
     if sum(map(len, map(plan.rows.__getitem__, bodies))) < _LEAST_BODY_CHARS:
         return {}
     steadied = cache(steady)
-    new = _Run([plan], steadied)
+    new = _reports([plan] if plan.by_product else [])
     names = [failure.name[:_NAME_CHARS] for failure in plan.failures[:_MOST_PROBES]]
     runs = (each for each in reversed(texts) if each.original and any(map(each.text.__contains__, names)))
     holders: dict[Failure, Earlier] = {}
@@ -221,6 +237,7 @@ def _holders(
             if failure not in holders
             and all(plan.rows[row] in shown for row in wanted.intersection(failure.rows))
         }
-        unchanged = new.unchanged_since(_Run(plans_of(earlier.original or ""), steadied)) if there else []
-        holders |= dict.fromkeys(filter(there.__contains__, unchanged), earlier)
+        if there:
+            _, old, _ = summary_of(Earlier("", earlier.original or ""))
+            holders |= dict.fromkeys(filter(there.__contains__, _unchanged(new, old, steadied)), earlier)
     return holders

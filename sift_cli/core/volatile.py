@@ -2,47 +2,67 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
 
 from sift_cli.core.patterns import lazy
 
 _DURATION = r"(?:\d+m ?)?\d+(?:[.,]\d+)? ?(?:[nµum]?s|sec(?:ond)?s?|min(?:ute)?s?)\b"
+# `re` passes quickly over text only where each alternative starts with a literal, or a look ahead says so.
 # Addresses, temporary names, the numbers of threads, and a line's place in a file or in the run.
 _ANYWHERE = lazy(
-    r"0x(?:c0|7f|5[5-9a-f]|6[0-5]|00)[0-9a-fA-F]{7,}|(?<= at )0x[0-9a-fA-F]+|\+0x[0-9a-f]+"
-    r"|(?<=\w)@[0-9a-f]{6,8}\b"
-    r"|(?<=pytest-)\d+|(?<=/)\.?tmp[._-]?\w{6,}|(?:(?<=/tmp/)|(?<=/T/)|(?<=\\Temp\\))[\w.-]*\d[\w.-]*"
-    r"|(?:goroutine|[Tt]hread|pid|PID|node:)[ =:#-]?\d+|(?<=' )\(\d+\)(?= panicked)|^==\d+==|\[gw\d+\]"
+    r"0x(?:c0|7f|5[5-9a-f]|6[0-5]|00)[0-9a-fA-F]{7,}|0x(?<= at 0x)[0-9a-fA-F]+|\+0x[0-9a-f]+"
+    r"|@(?<=\w@)[0-9a-f]{6,8}\b|-(?<=pytest-)\d+"
+    r"|/\.?tmp[._-]?\w{6,}|/(?:(?<=/tmp/)|(?<=/T/))[\w.-]*\d[\w.-]*|\\(?<=\\Temp\\)[\w.-]*\d[\w.-]*"
+    + "".join([rf"|{name}[ =:#-]?\d+" for name in ("goroutine", "Thread", "thread", "pid", "PID", "node:")])
+    + r"|\((?<=' \()\d+\)(?= panicked)|\[gw\d+\]|\[ *\d+(?:%|/\d+)\]"
     r"|\.[A-Za-z]\w{0,5}(?::\[?\d+(?:[:,]\d+)?|\(\d+(?:,\d+)?\)|(?:\",|:)? line \d+)"
-    r"|(?<=\]):\d+:\d+|\bon line \d+"
-    r"|^[ >❯]*\d+ *[|│]|^\W*\d+:\d+ |^ *(?:\d+\)|(?:not )?ok \d+|\d+/\d+(?= Test))|\[ *\d+(?:%|/\d+)\]"
+    r"|:(?<=\]:)\d+:\d+|on(?<!\won) line \d+"
 )
+_LEADING_NUMBER = lazy(r"==\d+==|[ >❯]*\d+ *[|│]|\W*\d+:\d+ | *(?:\d+\)|(?:not )?ok \d+|\d+/\d+(?= Test))")
 # In a line that compares values, a time, a long number or a space is one of them.
-_COMPARES = lazy(
-    r"(?i)\b(?:assert|expect|receiv|actual|(?:got|want|left|right)\b)|[=!]= [^=]+$|^E  |^ *[+-] "
+_COMPARES = lazy(  # in lower case
+    "|".join([rf"{word}(?<!\w{word})" for word in ("assert", "expect", "receiv", "actual")])
+    + "".join([rf"|{word}(?<!\w{word})\b" for word in ("got", "want", "left", "right")])
+    + r"|== [^=]+$|!= [^=]+$"
 )
-_LEADING_TIME = lazy(r"^\W{0,4}(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?")
+_STARTS_A_COMPARISON = lazy(r"[Ee]  | *[+-] ")
+_LEADING_TIME = lazy(r"\W{0,4}(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?")
 _TIMES = lazy(
-    r"\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?"
-    r"|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b(?=,? +(?:\d|[A-Z][a-z]{2} ))|\b\d\d/[A-Z][a-z]{2}/\d{4}"
-    r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d\d?\b"
-    rf"|(?:\b(?:in|took|[Tt]ime|[Dd]uration|[Ee]lapsed)[:=]? *|[(\[\t] *){_DURATION}|duration_ms:? [\d.]+"
+    r"(?=[\dADEFJMNOSTWdeit(\[\t])(?:"
+    r"\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?|\b(?:\d\d?:\d\d:\d\d(?:[.,]\d+)?"
+    r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b(?=,? +(?:\d|[A-Z][a-z]{2} ))|\d\d/[A-Z][a-z]{2}/\d{4}"
+    r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d\d?\b)"
+    rf"|(?:\b(?:in|took|[Tt]ime|[Dd]uration|[Ee]lapsed)[:=]? *|[(\[\t] *){_DURATION}|duration_ms:? [\d.]+)"
 )
 _TEST_TIME = lazy(rf"(?:\({_DURATION}\)|\[{_DURATION}\]) *$")
 _LOG_ONLY = lazy(rf"0x[0-9a-fA-F]{{9,}}| {_DURATION} *$")
 _AGO = lazy(r"\b(?:\d+[a-z0-9]{0,6}|About an?)(?: [a-z]+)? ago\b|\bUp (?:\d+|About an?) [a-z]+")
 _LAST_AGE = lazy(r"(?<!\S)(?:\d+[ydhms]){1,2}(?!\S)(?!.*(?<!\S)(?:\d+[ydhms]){1,2}(?!\S))")
+_FIXED_PART = lazy(r"[0-9a-z]{2,}")
 _RULE = lazy(r"([-=_⎯─~^])\1+")
 _LONGEST = 2000  # characters of a line that are looked at
+_SIEVINGS, _WORTH_SIEVING = 100, 4  # times for one outline, and rows that have it
 _VOLATILE_BYTES = b"0123456789abcdef .,:=_-ms"
 
 
 def steady(line: str) -> str:
     """A log's line without what is volatile in it, and without the spacing that moves with that."""
-    start = _ANYWHERE.sub("§", _LEADING_TIME.sub("§", _TEST_TIME.sub("", line[:_LONGEST])))
-    if _COMPARES.search(start):
+    start = _unstamped(line[:_LONGEST])
+    number = _LEADING_NUMBER.match(start)
+    start = _ANYWHERE.sub("§", "§" + start[number.end() :] if number else start)
+    if _STARTS_A_COMPARISON.match(start) or _COMPARES.search(start.lower()):
         return start.strip() + line[_LONGEST:]
     return " ".join(_RULE.sub(r"\1", _LOG_ONLY.sub("§", timeless(start))).split()) + line[_LONGEST:]
+
+
+def _unstamped(line: str) -> str:
+    """The first and quickest step of `steady`, which is all that most rows need."""
+    if line.rstrip(" ")[-1:] in ")]":
+        line = _TEST_TIME.sub("", line)
+    time = _LEADING_TIME.match(line)
+    return "§" + line[time.end() :] if time else line
 
 
 def has_own_time(line: str) -> bool:
@@ -65,31 +85,60 @@ class Printed:
     """The lines of an earlier run. Only those that could match are made steady, which is slow."""
 
     def __init__(self, rows: list[str], steady: Callable[[str], str]) -> None:
-        self._exact = {row for row in rows if "\n" not in row}
+        self._exact = set(rows)
         self._steady = steady
-        self._by_outline: dict[bytes, list[str]] | None = None
-        self._steadied: dict[bytes, set[str]] = {}
+        self._alike: dict[bytes, _Alike] = {}
 
     def __contains__(self, row: str) -> bool:
-        if row in self._exact or not row.strip():
+        if not row.strip() or (row in self._exact and "\n" not in row):
             return True
         outline = _outline(row)
-        if outline not in self._steadied:
-            self._steadied[outline] = set(map(self._steady, self._alike(outline)))
-        return bool(self._steadied[outline]) and self._steady(row) in self._steadied[outline]
+        if outline not in self._alike:
+            if outline not in self._by_outline:
+                return False
+            self._alike[outline] = _Alike(self._by_outline[outline], self._steady)
+        return row in self._alike[outline]
 
     def has_the_like_of(self, row: str) -> bool:
-        return bool(self._alike(_outline(row)))
+        return _outline(row) in self._by_outline
 
-    def _alike(self, outline: bytes) -> list[str]:
-        if self._by_outline is None:
-            self._by_outline = {}
-            rows = list(self._exact)
-            for row, each in zip(rows, _outlines("\n".join(rows)).split(b"\n"), strict=False):
-                self._by_outline.setdefault(_outline(row) if _has_volatile_words(row) else each, []).append(
-                    row
-                )
-        return self._by_outline.get(outline, [])
+    @cached_property
+    def _by_outline(self) -> dict[bytes, list[str]]:
+        rows = [row for row in self._exact if "\n" not in row]
+        text = "\n".join(rows)
+        outlines = map(_outline, rows) if _has_volatile_words(text) else _outlines(text).split(b"\n")
+        found = defaultdict(list)
+        for row, outline in zip(rows, outlines, strict=False):
+            found[outline].append(row)
+        return found
+
+
+class _Alike:
+    """Rows with one outline, of which a server's log has thousands."""
+
+    def __init__(self, rows: list[str], steady: Callable[[str], str]) -> None:
+        self._rows = rows
+        self._steady = steady
+        self._unstamped = set(map(_unstamped, rows))
+        self._steadied: set[str] = set()
+        self._sievings = _SIEVINGS if len(rows) >= _WORTH_SIEVING else 0
+
+    def __contains__(self, row: str) -> bool:
+        if _unstamped(row) in self._unstamped:
+            return True
+        steadied = self._steady(row)
+        if self._sievings:
+            self._sievings -= 1
+            return steadied in map(self._steady, self._with_parts_of(steadied))
+        self._steadied = self._steadied or set(map(self._steady, self._rows))
+        return steadied in self._steadied
+
+    def _with_parts_of(self, steadied: str) -> list[str]:
+        rows = self._rows
+        for part in sorted(_FIXED_PART.findall(steadied), key=str.isalpha):
+            if len(rows) > 1:
+                rows = [row for row in rows if part in row]
+        return rows
 
 
 def _outline(row: str) -> bytes:
