@@ -68,6 +68,24 @@ def test_the_steps_of_a_line(line, expected):
     assert told(steps_of(line)) == expected
 
 
+LOGS = """
+    ctest -V; ./gradlew :app:testDebugUnitTest; arm-none-eabi-gcc-13 -c a.c; pip3.11 install x; npx c8 mocha;
+    node --import tsx --test; node node_modules/jest/bin/jest.js; ruby -Itest test/a_test.rb; flutter analyze;
+    docker compose exec web pytest; ssh ci make test; flask --app a run; ansible-lint;
+    yarn workspace web test; prettier --check .; ./scripts/build.sh
+"""
+NO_LOGS = """
+    prettier a.js; xmllint a.xml; gcc -E a.c; go test -bench .; mvn dependency:tree; flask routes; node build;
+    ssh build ls; docker exec api cat pytest; xargs grep make; ruby a.rb make; ./mytool check;
+    deno run test_a.ts
+"""
+
+
+def test_commands_that_print_a_log_are_told_from_their_neighbours():
+    assert {step.role for step in steps_of(LOGS)} == {"by-product"}
+    assert [step.argv for step in steps_of(NO_LOGS) if step.role == "by-product"] == []
+
+
 def script(*lines):
     calls = [f"text((await tools.exec_command({{cmd: {json.dumps(line)}}})).output);" for line in lines]
     return "\n".join(calls)

@@ -102,6 +102,8 @@ def _command_check(argv: list[str], folder: str) -> Check | None:
     program = os.path.basename(argv[0])
     words = [program, *(word for word in argv[1:] if not word.startswith("+"))]
     idle = _RUNS_NOTHING.union(_LISTING_OPTIONS.get(program, "").split())
+    if program in ("ctest", "mvn", "mvnw"):
+        idle -= {"-V"}  # there it only says more
     if not idle.isdisjoint(words[1:]):
         return None
     for length in (3, 2, 1):

@@ -18,7 +18,8 @@ _LAUNCHERS = {
     "poetry run": "", "pipenv run": "", "pdm run": "", "hatch run": "", "rye run": "", "pipx run": "--spec",
     "pixi run": "-e", "conda run": _CONDA, "micromamba run": _CONDA,
     "npx": "-p --package", "bunx": "", "npm exec": "", "pnpm exec": "", "pnpm dlx": "", "yarn exec": "",
-    "bundle exec": "", "cross-env": "", "php": "-d",
+    "bundle exec": "", "cross-env": "", "php": "-d", "corepack": "", "ccache": "", "bear": "",
+    "mise exec": "", "dotenv": "-e -f", "c8": "-r --reporter", "nyc": "-r --reporter",
 }  # fmt: skip
 # With one of these, a launcher runs code of its own, or nothing.
 _STARTS_NOTHING = {"command": "-v -V", "sudo": "-l", "env": "-S", "": "- -c -n -h --help --version"}

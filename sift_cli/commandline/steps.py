@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from sift_cli.commandline import files
 from sift_cli.commandline.line import Command
-from sift_cli.commandline.roles import READERS, SEARCHERS, SILENT, has_option, role_of_command, type_printed
+from sift_cli.commandline.programs import SILENT
+from sift_cli.commandline.roles import READERS, SEARCHERS, has_option, role_of_command, type_printed
 from sift_cli.commandline.tree import Part, tree_of
 from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN, Step
 from sift_cli.core.patterns import lazy
