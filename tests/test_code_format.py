@@ -241,3 +241,23 @@ def test_minified_code_is_clipped_around_the_match():
 )
 def test_an_excerpt_does_not_make_its_surroundings_code(text):
     assert sift("detect", stdin=text).stdout != b"code\n"
+
+
+def test_an_options_default_comes_with_the_function_that_reads_it():
+    defaults = "".join(f"    choice_{n}: {n * 7},\n" for n in range(20))
+    body = "    a = turn(a, 1);\n" * 8
+    text = (
+        f"var defaults = {{\n{defaults}    ceiling: 4096,\n{defaults.replace('choice', 'pick')}}};\n\n"
+        + "".join(f"function step{n}(a) {{\n{body}    return a;\n}}\n\n" for n in range(30))
+        + "function truncate(text, options) {\n    return text.slice(0, options.ceiling);\n}\n"
+    )
+    shown = view(text, "--path", "a.js", "-q", "where is text truncated?")
+    assert "ceiling: 4096" in shown
+    assert "a = turn" not in shown
+
+
+def test_constants_come_with_those_that_they_are_made_from():
+    text = (
+        "_LETTERS = 'abcdef'\n\n" + functions(15) + "_ALLOWED = frozenset(_LETTERS)\n\n" + functions(15)
+    ) + "def validate_slug(slug):\n    return set(slug) <= _ALLOWED\n"
+    assert "_LETTERS = 'abcdef'" in view(text, "--path", "a.py", "-q", "how is a slug validated?")

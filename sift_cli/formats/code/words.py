@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Container, Iterator
+from heapq import nlargest
 from itertools import accumulate
 from math import log
 
@@ -18,11 +20,13 @@ _ALIKE = (
     "remove delete drop discard evict purge", "expire stale old", "check validate verify", "folder directory",
     "hang block wait", "stop cancel abort exit shutdown", "retry attempt", "reject refuse deny forbid",
     "create build make", "ignore skip", "overwrite override replace", "limit max", "setting option config",
-    "rotate rollover", "save store write", "start begin init", "sort order compare",
+    "rotate rollover", "save store write", "start begin init", "sort order compare", "temp tmp temporary",
 )  # fmt: skip
 _PREFIXED = lazy(r"(?:re|un|de|dis|pre|sub|non)(.{4,})")
 _STRETCH_ROWS = 20  # a word is rare if few stretches of this length hold it
 _REPEATS = 0.25  # what further lines with a word add
+_RARITY = 1.3  # above 1, since several common words say less than one rare one
+_GOOD_ROW = 0.6  # of the best
 _MOST_PLACES = 20_000
 
 
@@ -33,7 +37,10 @@ class Word:
         self.rows = sorted(strengths)
         self._strengths = [strengths[row] for row in self.rows]
         stretches = {row // _STRETCH_ROWS for row in self.rows if strengths[row] > _SHORT_FORM}
-        self.worth = log(1 + (row_count / _STRETCH_ROWS + 1) / (len(stretches) + 1))
+        self.worth: float = log(1 + (row_count / _STRETCH_ROWS + 1) / (len(stretches) + 1)) ** _RARITY
+
+    def by_row(self) -> Iterator[tuple[int, float]]:
+        return zip(self.rows, [self.worth * strength for strength in self._strengths], strict=True)
 
     def score(self, rows: range) -> float:
         found = self._strengths[bisect_left(self.rows, rows.start) : bisect_left(self.rows, rows.stop)]
@@ -58,6 +65,21 @@ def words_in(lines: list[str], query: Query) -> list[Word]:
             strengths[row] = max(strength, strengths.get(row, 0))
         words.append(Word(strengths, len(lines)))
     return words
+
+
+def row_scores(words: list[Word]) -> dict[int, float]:
+    """What each row that holds any of the words is worth by itself."""
+    scores: dict[int, float] = {}
+    for word in words:
+        for row, score in word.by_row():
+            scores[row] = scores.get(row, 0) + score
+    return scores
+
+
+def best_rows(words: list[Word], among: Container[int], count: int) -> list[int]:
+    scores = {row: score for row, score in sorted(row_scores(words).items()) if row in among}
+    rows = nlargest(count, scores, key=scores.__getitem__)
+    return [row for row in rows if scores[row] >= scores[rows[0]] * _GOOD_ROW]
 
 
 def _synonyms(text: str, lower: str, term: str) -> dict[int, float]:
