@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
@@ -15,9 +15,9 @@ from sift_cli.formats.log.traces import Traces, is_library
 BRIEF, USUAL, FULL = range(3)  # how much of a block is essential
 _MARKED = layouts.MARKED_MESSAGE + " "
 _SHORT_MESSAGE_ROWS, _MESSAGE_ROWS, _FULL_MESSAGE_ROWS = 12, 30, 40
-_PROJECT_FRAMES, _FEW_PROJECT_FRAMES = 9, 5
+_PROJECT_FRAMES = {BRIEF: 3, USUAL: 6, FULL: 9}
 _ADVICE_WORDS = 14
-_PASSAGE = 5  # rows
+_PASSAGE, _BRIDGE = 5, 4  # rows
 _QUOTE = 50  # characters
 
 
@@ -93,7 +93,7 @@ class Anatomy:
                 shown = not is_library(text[:120])
                 if shown or (notes <= 1 and not is_place):
                     (self._details if notes <= 6 else self.helpful).append(row)
-            elif kind != k.BOILERPLATE:
+            elif kind != k.BOILERPLATE and not text.startswith(layouts.PASSED_SUBTEST):
                 self.traces.close()
                 self.message.append(row)
 
@@ -157,9 +157,13 @@ class Anatomy:
     def essential(self) -> list[int]:
         if not self.block.rows:
             return []
-        frames = self.traces.needed(_FEW_PROJECT_FRAMES if self._detail == BRIEF else _PROJECT_FRAMES)
+        bodies, message = self._log.bodies, self._needed_message()
+        said = "\n".join([bodies[row] for row in (self.block.head, *message)])
+        frames = self.traces.needed(_PROJECT_FRAMES[self._detail], said)
+        if not frames:
+            message = [row for row in message if bodies[row].strip() not in layouts.TRACE_HEADINGS]
         self.helpful += self.traces.spare
-        return sorted({*self._details, *self._needed_message(), *self._needed_excerpt(), *frames})
+        return sorted({*self._details, *message, *self._needed_excerpt(), *frames})
 
     def _needed_message(self) -> list[int]:
         """A long message keeps its start, its end, its errors and what a diff in it changes."""
@@ -247,7 +251,15 @@ class Anatomy:
         labels = [row for row in marks if any(map(str.isalpha, bodies[row]))]
         if self._detail == BRIEF and not labels and self.place and self.block.kind != k.TITLE:
             return []
-        return (pointed or quoted[:4])[:6] + labels[:8]
+        needed = sorted((pointed or quoted[:4])[:6] + labels[:8])
+        # A few lines between two that stay read better than a gap.
+        return needed + [
+            row
+            for above, below in pairwise(needed)
+            if below - above <= _BRIDGE
+            for row in range(above + 1, below)
+            if row in rows
+        ]
 
     def cause(self) -> str:
         """Equal for two blocks that report the same thing, wherever they report it."""

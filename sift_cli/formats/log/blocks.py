@@ -17,6 +17,7 @@ _LONGEST_LOOSE_REPORT = 40  # under a title that is no banner, with nothing inde
 _LOOSE_LINES = {k.ERROR: 3, k.TITLE: 3, k.TROUBLE: 1}  # unindented, and still perhaps the message
 _LONGEST_OUTPUT, _WRAPPER_ROWS = 300, 30
 _PROBE_ROWS, _DEEPEST_SUITE = 40, 6
+_STAMP = 40  # characters; a line with a time in them is an event of its own
 _BACKGROUND = 20  # a line with more look-alikes than this doesn't continue a message
 
 
@@ -130,7 +131,10 @@ def _report_end(log: Reading, head: int) -> int:
         and layouts.COMPILER_ERROR.match(bodies[following])
     ):
         return head + 1  # the test didn't compile, and each error has a block of its own
-    banner = bodies[head].startswith(layouts.BANNERS)
+    is_named = log.own_kinds[head] != k.TITLE  # a title only because it names a failed test
+    if is_named and k.TITLE in (kinds[head - 1], *kinds[head + 1 : head + 2]):
+        return head + 1  # one of a list
+    banner = is_named or bodies[head].startswith(layouts.BANNERS)
     nested = not banner and log.indent(following) > indent
     if not banner and not nested:
         if indent or following == head or bodies[head].startswith(layouts.VERDICT_TITLES):
@@ -148,7 +152,9 @@ def _ends_report(log: Reading, head: int, row: int, nested: bool) -> bool:
         return True
     outside = log.indent(row) <= log.indent(head) if nested else not body.startswith(layouts.REPORT_LINES)
     is_runners = kind in (k.SUMMARY, k.PASSED, k.STARTED) or body.startswith(layouts.REPORT_ENDS)
-    if is_runners and (outside or layouts.INDENTED_SUMMARY in log.bodies[head]):
+    if is_runners and (
+        outside or log.own_kinds[head] != k.TITLE or layouts.INDENTED_SUMMARY in log.bodies[head]
+    ):
         return True
     if not (outside and nested):
         return False
@@ -173,7 +179,7 @@ def _block_end(log: Reading, head: int) -> int:
             if not block.takes(row):
                 break
             block.end = row + 1
-        elif row - block.end >= 2:
+        elif row - block.end >= 2 and not block.is_framed:
             break
     return block.end
 
@@ -197,6 +203,7 @@ class _OpenBlock:
         self._is_error = log.kinds[head] in (k.ERROR, k.TITLE)
         self._awaits_exception = layouts.TRACE_HEAD in log.bodies[head]
         self._loose = _LOOSE_LINES.get(log.kinds[head], 0)
+        self.is_framed = False  # by rulers, inside which its paragraphs stand
         self.end = head + 1
 
     def takes(self, row: int) -> bool:
@@ -204,6 +211,9 @@ class _OpenBlock:
         kind, text = log.kinds[row], log.bodies[row].lstrip()
         if kind in (k.COMMAND, k.TITLE) or _opens_with_place(log, row):
             return False
+        if text == layouts.FRAME_OF_WARNING:
+            self.is_framed = not self.is_framed
+            return True
         if kind == k.FRAME and not (self._is_error or log.indent(row)) and self._indent:
             return False  # the place of the next warning in a list
         if kind in _PARTS or (self._is_error and text.startswith(layouts.CONTINUATIONS)):
@@ -225,7 +235,8 @@ class _OpenBlock:
         if self._is_error and (_is_underlined(log, row) or (kind == k.PLAIN and _introduces_trace(log, row))):
             return True
         self._loose -= 1
-        return self._loose >= 0 and follows and kind in (k.PLAIN, k.TROUBLE) and not _is_background(log, row)
+        is_own_event = v.TIME.search(log.bodies[row][:_STAMP]) or _is_background(log, row)
+        return self._loose >= 0 and follows and kind in (k.PLAIN, k.TROUBLE) and not is_own_event
 
 
 def _is_background(log: Reading, row: int) -> bool:

@@ -8,7 +8,7 @@ from sift_cli.formats.log import layouts, runners
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.shared import error_words
 
-_LONGEST_BEFORE_ADVICE = 50  # characters: a level, a tool and a target
+_WORDS_BEFORE_ADVICE = 6  # a level, a tool and a target
 _BOILERPLATE = runners.CHATTER + v.PREAMBLE
 _KNOWN_STARTS = (
     _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS + (*v.POINTERS_TO_HELP, v.NO_TESTS)
@@ -164,7 +164,7 @@ class Classifier:
         if telling:
             rest = _without_zero_counts(text.lower())
             telling = [word for word in telling if word.lower() in rest]
-        if telling and telling[0] in self.warnings and v.ALWAYS_ERROR not in telling:
+        if telling and telling[0] in self.warnings and not has_any(text, v.ALWAYS_ERRORS):
             return k.WARNING
         if (telling and _is_declared(text, telling)) or any(map(text.__contains__, v.SILENT_ERRORS)):
             return k.ERROR
@@ -217,7 +217,8 @@ def _by_phrase(body: str, text: str, words: list[str], alarmed: bool) -> str | N
 
 def _is_only_advice(text: str) -> bool:
     """An error may end with advice, and is still the error."""
-    return min(at for advice in v.ADVICE if (at := text.find(advice)) >= 0) <= _LONGEST_BEFORE_ADVICE
+    before = text[: min(at for advice in v.ADVICE if (at := text.find(advice)) >= 0)]
+    return len(before.split()) <= _WORDS_BEFORE_ADVICE
 
 
 def _by_number(body: str, text: str) -> str | None:
@@ -253,7 +254,7 @@ def _by_start(body: str, text: str) -> str | None:
         return k.BOILERPLATE
     if text.startswith(v.POINTERS_TO_HELP):
         return k.NOTE
-    if text.startswith(v.NO_TESTS):
+    if text.startswith(v.NO_TESTS) or text.endswith(v.NO_TEST_MATCHED):
         return k.SKIPPED
     if text.startswith(v.CONCLUSIONS):
         return k.SUMMARY
@@ -333,4 +334,4 @@ def _is_progress(text: str, words: list[str], alarmed: bool) -> bool:
         return True
     if alarmed or v.PERCENT not in words:
         return False
-    return v.SPEED in text or v.TIME_LEFT in words or bool(v.TEST_DOTS.match(text))
+    return has_any(text + " ", v.SPEEDS) or v.TIME_LEFT in words or bool(v.TEST_DOTS.match(text))

@@ -10,8 +10,11 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.classify import without_parameters
+from sift_cli.formats.log.passing import own_logs_of_passes
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.routines import known_shapes
+from sift_cli.formats.log.verdicts import is_verdict, name_in
+from sift_cli.formats.shared.error_words import ERROR_WORDS
 
 Learned = dict[int, str]
 
@@ -22,6 +25,7 @@ _AROUND_WORDS = ('"', " (", " [", ") ", "] ", ": ", ", ", ". ", "; ", "! ")
 _USUAL, _MOST_ODD = 0.01, 0.03  # shares of the lines of a kind
 _UNMARKED = (k.PLAIN, k.TROUBLE)
 _MOST_DETAILS = 8
+_MOST_NAMED, _SHORTEST_NAME = 200, 8
 
 
 def leads_in(log: Reading, row: int) -> bool:
@@ -196,6 +200,32 @@ def _diagnostic_above(log: Reading, above: int, row: int) -> list[int]:
     return [parent for parent in parents[:1] if log.kinds[parent] in (*_UNMARKED, k.WARNING)]
 
 
+def _named_reports(log: Reading) -> Learned:
+    """Whatever a runner's layout, a line that starts with the name of a test that failed is about it."""
+    bodies = log.bodies
+    verdicts = [row for row in log.rows_of(k.ERROR) if is_verdict(log, row)][:_MOST_NAMED]
+    names = {name_in(bodies[row]): row for row in reversed(verdicts)}
+    names = {name: row for name, row in names.items() if len(name) >= _SHORTEST_NAME}
+    if not names:
+        return {}
+    starts, found = tuple(names), {}
+    for row in log.rows_of(*_UNMARKED, k.ERROR, k.WARNING, k.SUMMARY):
+        if (text := bodies[row].strip()).startswith(starts) and (row - 1 in found or _is_break(log, row - 1)):
+            name = max(filter(text.startswith, starts), key=len)
+            if names[name] < row and not is_verdict(log, row) and _ends_name(text[len(name) :]):
+                found[row] = k.TITLE
+    return found
+
+
+def _is_break(log: Reading, row: int) -> bool:
+    """A blank line, or a heading such as `failures:`."""
+    return log.kinds[row] == k.BLANK or ERROR_WORDS.issuperset(log.words_of(row))
+
+
+def _ends_name(rest: str) -> bool:
+    return not rest or (rest[0] == " " and not rest[1].isalnum())
+
+
 def _underlined_source(log: Reading) -> Learned:
     """Some compilers quote a line with no number or bar, between the message and a mark under it."""
     kinds, bodies = log.kinds, log.bodies
@@ -215,32 +245,6 @@ def _explanations(log: Reading) -> Learned:
     return found
 
 
-def owners(log: Reading) -> dict[int, str]:
-    """The test that each row is the output of, where a runner tells."""
-    found: dict[int, str] = {}
-    owner = ""
-    for row, body in enumerate(log.bodies) if layouts.OWNER_HINT in log.all_words else ():
-        if match := body.lstrip().startswith(layouts.OWNER_STARTS) and layouts.OWNER.match(body):
-            owner = match[1] or match[3]
-        elif layouts.OWN_LOG.match(body):
-            found[row] = owner
-    return found
-
-
-def quiet_output_of_passes(log: Reading) -> list[int]:
-    """What passing tests logged, where none of it alarms."""
-    return [row for row in _output_of_passes(log) if log.alarms.isdisjoint(log.words_of(row))]
-
-
-def _output_of_passes(log: Reading) -> Learned:
-    output = owners(log)
-    verdicts = layouts.OWNER.findall(log.text) if output else ()
-    passed = {name for _, _, name in verdicts if name} - {
-        name for _, word, name in verdicts if word == layouts.OWNER_FAILED
-    }
-    return {row: k.PLAIN for row, owner in output.items() if owner in passed and log.kinds[row] != k.BLANK}
-
-
 PASSES = (
     _appendices,
     _announcements,
@@ -250,7 +254,8 @@ PASSES = (
     _odd_routine,
     known_shapes,
     _diagnostics,
+    _named_reports,
     _underlined_source,
     _explanations,
-    _output_of_passes,
+    own_logs_of_passes,
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from heapq import nlargest
 
 from sift_cli.core.plan import BODY, ENDING, EXTRA
 from sift_cli.formats.log import kinds as k
@@ -15,6 +16,7 @@ from sift_cli.formats.log.reading import CROWD, Reading
 
 _OPENING_ROWS, _CLOSING_ROWS = 6, 20
 _FEW_PASSES = 3
+_SERIES, _FEW_SERIES = 20, 2
 _LAST_ROWS = 5  # an error that reaches into them ended the run
 
 
@@ -107,6 +109,11 @@ def pick_last_steps(picker: Picker) -> None:
     last = dict(zip(picker.log.kinds, range(len(picker.log.kinds)), strict=True))
     for kind in sorted(last.keys() & k.ACTIVITIES):
         picker.add((last[kind],), EXTRA, "the last of its kind", 0.5, 160)
+    log = picker.log
+    series = {log.shapes[row]: row for row in log.rows_of(k.PLAIN) if log.crowd[row] >= _SERIES}
+    for shape in nlargest(_FEW_SERIES, series, key=log.shape_counts.__getitem__):
+        if log.shape_counts[shape] >= _SERIES:  # its numbers are where the work got to
+            picker.add((series[shape],), EXTRA, "the last of its kind", 1.5, 160)
     if len(passes := picker.log.rows_of(k.PASSED)) <= _FEW_PASSES:
         picker.add(passes, BODY, "one of few tests", -4, 160)
     picker.features.attract(range(min(_OPENING_ROWS, len(picker.log.rows))), 1, _OPENING_ROWS)

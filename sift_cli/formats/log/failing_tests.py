@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from itertools import dropwhile
-
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
-from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
-from sift_cli.formats.log.classify import has_any, is_pointed_test
-from sift_cli.formats.log.context import owners
 from sift_cli.formats.log.headings import Headings
+from sift_cli.formats.log.passing import owners
 from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.verdicts import is_verdict, name_in
 
-_NO_DIGITS = dict.fromkeys(b"0123456789")
 _SEPARATED = dict.fromkeys(map(ord, layouts.NAME_SEPARATORS), " ")
-_LONGEST_MARK = 10
 _MOST_WORDS = 40  # of a name that are compared
 
 
@@ -55,34 +50,6 @@ def failing_tests(log: Reading, blocks: list[Block], headings: Headings) -> list
         if block.kind == k.ERROR and (test := index.by_name.get(owner.get(block.head, ""))):
             test.output += [] if block in test.verdicts else [block]
     return index.tests
-
-
-def is_verdict(log: Reading, row: int) -> bool:
-    words = log.words_of(row)
-    if len(words) < 2 or log.bodies[row].lstrip()[:12].translate(_NO_DIGITS).startswith(":  "):
-        return False  # a bare word, or a linter's finding
-    if layouts.COULD_NOT_RUN in words[:1] + words[-2:] and has_any(
-        log.bodies[row] + "\n", layouts.NAMES_TEST
-    ):
-        return True
-    return not v.FAILED_MARKS.isdisjoint(words) or is_pointed_test(log.bodies[row].lstrip())
-
-
-def name_in(line: str) -> str:
-    """A test's name, without the marks, numbers and times that a runner puts around it."""
-    text = " ".join(dropwhile(lambda word: _is_mark(word, layouts.BEFORE_NAME), line[:600].split()))
-    for lead in filter(text.startswith, layouts.NAME_LEADS):
-        text = text.removeprefix(lead).lstrip("0123456789- ").rpartition(" # ")[2]
-    if layouts.TEST_ID in text or layouts.TEST_MODULE in text:
-        text = text.partition(layouts.MESSAGE_AFTER_ID)[0]
-    words = list(dropwhile(lambda word: _is_mark(word, layouts.AFTER_NAME), reversed(text.split())))
-    return " ".join(reversed(words)).removesuffix(":") or line.strip()
-
-
-def _is_mark(word: str, marks: frozenset[str]) -> bool:
-    if word.isdigit() or (len(word) > _LONGEST_MARK and word[0].isalpha()):
-        return False
-    return word.translate(_NO_DIGITS).strip(layouts.NAME_MARKS) in marks
 
 
 class _Index:

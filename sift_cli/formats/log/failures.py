@@ -12,6 +12,7 @@ from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import is_timed
 from sift_cli.formats.log.failing_tests import FailingTest, failing_tests
 from sift_cli.formats.log.picker import Picker
+from sift_cli.formats.log.verdicts import is_verdict
 from sift_cli.formats.shared.error_words import ERROR_WORDS
 
 # Errors that differ only in names and numbers are alike. The first few rank with failing tests' names.
@@ -74,7 +75,8 @@ class Failures:
         for block in test.verdicts:
             is_last = block is test.verdicts[-1]
             says_more = bool(block.rows) and not self._is_reported(test, block)
-            if are_few or says_more or (is_last and (test.has_id or not test.reports)):
+            is_bare = not is_verdict(self.log, block.head) and self.log.own_kinds[block.head] != k.TITLE
+            if (are_few and not is_bare) or says_more or (is_last and (test.has_id or not test.reports)):
                 group = () if test.reports else picker.headings.parents(block.head)
                 picker.add((*group, block.head), NAME, "a failing test", 0, 300)
                 picker.notes.count(block.head, notes.FAILING if is_last else notes.FAILED, test.module)
@@ -235,7 +237,7 @@ class Failures:
         # Where its title stays, the gap below does the counting.
         counted = anatomy.message[0] if needs_title and anatomy.message else head
         picker.notes.causes[counted] = cause
-        place = "" if not is_elsewhere else anatomy.traces.own_place() if needs_title else anatomy.any_place
+        place = (needs_title and anatomy.traces.own_place()) or anatomy.any_place if is_elsewhere else ""
         picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
         picker.noise.update(block.rows, block.lead, (head,))
         if needs_title:

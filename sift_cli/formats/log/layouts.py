@@ -20,16 +20,19 @@ SUITE_HINT = "ok"
 PASSED_SUITE = lazy(r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$")  # one of many is no summary
 # Go says whose output follows, and prints it like diagnostics whether or not that test passes.
 OWNER_STARTS, OWNER = ("=== ", "--- "), lazy(r"=== (?:RUN|CONT|NAME) +(\S+)| {0,40}--- (\w+): (\S+)")
+TEST_STARTS = ("=== RUN ", "[ RUN ", "Start ")  # in Go, GoogleTest and CTest
+PASSED_SUBTEST = "--- PASS: "
 OWNER_HINT, OWN_LOG, OWNER_FAILED = "RUN", lazy(r"\s+\S+\.go:\d+: |\s{8}"), "FAIL"
 
-# The address sanitizer's memory map and APT's suggestions: how they open, and how their other lines do.
+# A sanitizer's memory map, APT's suggestions and Yarn's indirect packages: how they open, and go on.
 APPENDICES = (
     "Shadow byte",
     "Suggested packages:",
     "Recommended packages:",
     "The following additional packages",
+    "info All dependencies",
 )
-APPENDIX_LINES = ("  ", "=>")
+APPENDIX_LINES = ("  ", "=>", "├─ ", "└─ ")
 
 LISTED_PLACE = lazy(r"\S+(?:::\S.*|:\d+|: \d+ warnings?)$")  # where a warning below it was raised
 
@@ -45,6 +48,7 @@ LIBRARY_PATHS = (
     "/src/runtime/", "/src/testing/", "/lib/x86_64", "/lib/aarch64", "libsanitizer", "sysdeps/",
     "at java.", "at javax.", "at jdk.", "at sun.", "at com.sun.", "at scala.", "at kotlin.", "at System.",
     "at org.junit.", "at junit.", "at org.apache.", "at org.gradle.", "at org.springframework.", "(native)",
+    "/csu/", " in _start ", 'File "<string>"', "(ext:", "/usr/bin/", "/jsr.io/",
     "at org.codehaus.", "at org.mockito.", "at Microsoft.", " std::", " core::", "/library/", "<anonymous>)",
 )  # fmt: skip
 # Frames of the code that raises or reports any failure.
@@ -52,6 +56,8 @@ PLUMBING = (
     "/unittest/case.py", "node_modules/expect/", "/panicking.rs", "core::panicking", "/ops/function.rs",
     "node:internal/timers", "node:internal/process/", "(<anonymous>)",
 )  # fmt: skip
+CLOSURE = "::{{closure}}"
+TRACE_HEADINGS = ("stack backtrace:", "stack: |-", "Call Stack:")
 FRAME_PLACE = lazy(r'([^\s("\']+\.\w+)(?::|", line )(\d+)')
 TEST_FILES = ("Test.java:", "Tests.java:", "Test.kt:")
 
@@ -70,6 +76,7 @@ CONTINUATIONS = (
     "- Expected", "+ Received", "Expected", "Received", "Actual", "Got", "Reason", "Call Stack",
     "Current thread ", "Thread 0x",
 )  # fmt: skip
+FRAME_OF_WARNING = "!!"  # above and below the paragraphs of one by setuptools
 LABELS = ("npm error", "npm ERR!")  # on every line of one message
 DIFF_LINES = ("index ", "@@ ", "+", "-", " ", "new file", "deleted file", "\\ No")
 # What differs between two reports of one cause. Any other value makes it another error.
@@ -78,6 +85,7 @@ INCIDENTAL = lazy(
     r"|^(?:[^a-z\n]|[A-Z][a-z]{2}\b|time=){0,40}?\d\d:\d\d:\d\d[.,\d]*"  # the line's own timestamp,
     r"(?:Z|[+-]\d\d:?\d\d)?\]?"  # with its zone
     r"|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"  # the linker's and make's places
+    r"|^thread '.*' (?:\(\d+\) )?panicked at \S+:\d+:\d+:$"  # Rust's test and place
     r"|Require stack:(?s:.*)"  # the way that Node came to a missing module
 )
 # What a build compiles only to see whether it can.

@@ -111,7 +111,9 @@ class Notes:
             and _ALARMING.isdisjoint(counts)
             and rows.start in self._in_blocks
         ):
-            return [f"{counts[k.FRAME]} frames"], size - 3 * counts[k.FRAME]  # each with its source
+            outside = set(rows) - self._in_blocks  # a frame's source is in its block
+            others = [row for row in outside if self._log.kinds[row] not in (k.BLANK, k.FRAME)]
+            return [f"{counts[k.FRAME]} frames"], len(others)
         return self._quoted(rows, size) if size >= _FEWEST_QUOTED else ([], 0)
 
     def _quoted(self, rows: range, size: int) -> tuple[list[str], int]:

@@ -13,6 +13,7 @@ from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.features import Features
 from sift_cli.formats.log.headings import Headings
 from sift_cli.formats.log.notes import Notes
+from sift_cli.formats.log.passing import output_of_passes
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.traces import is_deep_in_library
 
@@ -44,6 +45,11 @@ class Picker:
         from sift_cli.formats.log.families import large_families
 
         return large_families(self.log, self.features.common)
+
+    @cached_property
+    def of_passes(self) -> set[int]:
+        """The rows that passing tests printed."""
+        return output_of_passes(self.log)
 
     def anatomy(self, block: Block, is_late: bool = False) -> Anatomy:
         detail = FULL if self.keeps_context else BRIEF if is_late else USUAL

@@ -28,6 +28,7 @@ _ALLOWANCE, _CI_ALLOWANCE, _MOST_ALLOWED = (0.04, 120), (0.04, 400), 2200
 _RARE_IF_FAILED, _RARE_IF_GREEN = 0.12, 0.03
 _RARE_AT_LEAST = 100
 _FEWEST_FINDINGS, _FEWEST_UNMARKED_FINDINGS = 8, 30
+_FEW_TESTS = 10
 _SHORT_FAILURE = 1000  # tokens; a list in it may be what failed
 _UNLOADED_CROWD = 100  # stands for the look-alikes that a skim left out
 
@@ -185,10 +186,12 @@ def _pick_unmarked(picker: Picker, job: Job, failed: bool, concluded: bool) -> N
     if picker.in_ci:
         pick_rare(picker, 0)
         return
-    if failed or not job.careful:  # in a green run, it may be what the tests were run to show
-        passing = context.quiet_output_of_passes(picker.log)
-        picker.noise.update(passing)
-        picker.settled.update(passing)
+    log = picker.log
+    # A few green tests may have been run for what they print.
+    if failed or not job.careful or len(log.rows_of(k.PASSED)) > _FEW_TESTS:
+        quiet = [row for row in picker.of_passes if log.alarms.isdisjoint(log.words_of(row))]
+        picker.noise.update(quiet)
+        picker.settled.update(quiet)
     if job.whole:
         pick_unknown(picker)
     elif failed or concluded:

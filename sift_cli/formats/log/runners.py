@@ -28,7 +28,8 @@ TIMES = (
 
 # What Compose, BuildKit, `gh run view`, task runners and Valgrind put before each line of another tool.
 PREFIX = lazy(
-    r"(?m)^(?:[A-Za-z][\w.-]{0,40} +\| ?|#\d+ \d+\.\d+ ?|[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
+    r"(?m)^(?:[A-Za-z][\w.-]{0,40} +\| ?|#\d+ \d+\.\d+ ?"
+    r"|(?!ok  \t|FAIL\t|\?   \t)[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
     r"|[@\w/.-]{1,40}:(?:build|test|lint)\w*: ?|==\d+== ?"
     rf"|{_DATE}{{7}}Z |\[{_DATE}{{3}}Z\] |[@\w/.-]{{1,60}} (?:build|test|lint)[\w:-]{{0,20}}[:$] "
     r"|\[(?:build|test|lint|fmt|check)[\w:-]{0,30}\] )"
@@ -41,8 +42,8 @@ SPARSE_PREFIX = "==    at 0x"  # Valgrind's lines stand among the program's own
 ECHO_STARTS = ("$ ", "+ ", "++", "PS ", "> ")
 PROMPT, POWERSHELL = "$ ", lazy(r"PS [^>\n]{1,260}> \S")
 GOES_ON, POWERSHELL_GOES_ON = "\\", " `"
-TRACE = lazy(r"\++ (?:[\w./\[:~$'\"]\S*)(?: |$)")
-ABOVE_ADDED_LINES = ("@@ ", "- ", "? ", "+++ ")
+TRACE = lazy(r"\++ (?:[\w./:~$'\"]\S*|\[\[?)(?: |$)")
+ABOVE_ADDED_LINES = ("@@ ", "- ", "? ", "+++ ", "--- ")
 SCRIPT_NAME, SCRIPT = lazy(r"> \S+@\S*"), "> "
 
 # Where a step starts, in the raw line, and how its failure is reported.

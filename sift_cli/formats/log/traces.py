@@ -12,7 +12,7 @@ Frame = list[int]  # the row with its place, and those with its function or its 
 _CRASH_FRAMES = 5  # with no exception to go by, these say what was going on
 _FOREIGN_FRAMES = 3  # of a trace that never enters the project
 _FIRST_TRACES = 4  # of a block; each later one must add something
-_OUTER_FRAMES, _MOST_SPARE_FRAMES, _MOST_SOURCE_ROWS = 3, 20, 6
+_MOST_SPARE_FRAMES, _MOST_SOURCE_ROWS = 20, 6
 
 
 def is_library(text: str) -> bool:
@@ -24,6 +24,13 @@ def is_deep_in_library(log: Reading, row: int) -> bool:
     """A library's frame that is not among the first of its trace, for traces that no error heads."""
     above = log.kinds[max(0, row - _FOREIGN_FRAMES) : row + 1]
     return above.count(k.FRAME) > _FOREIGN_FRAMES and is_library(log.bodies[row])
+
+
+def _without_wrappers(bodies: list[str], frames: list[Frame]) -> list[Frame]:
+    """Rust's harness calls each test through a closure that bears its name."""
+    names = [bodies[frame[-1]].partition(": ")[2] for frame in frames]
+    pairs = zip(frames, names, ["", *names], strict=False)
+    return [frame for frame, name, inner in pairs if name != inner + layouts.CLOSURE]
 
 
 class Traces:
@@ -65,7 +72,8 @@ class Traces:
 
     def own_place(self) -> str:
         """That of the outermost frame in the project, which for a test is its own."""
-        texts = [self._log.bodies[frame[0]] for frame in self.first if not self._is_foreign(frame)]
+        frames = _without_wrappers(self._log.bodies, self.first)
+        texts = [self._log.bodies[frame[0]] for frame in frames if not self._is_foreign(frame)]
         places = (layouts.FRAME_PLACE.search(text[:400]) for text in reversed(texts))
         return next((f"{place[1]}:{place[2]}" for place in places if place), "")
 
@@ -77,16 +85,25 @@ class Traces:
         rows = [row for frames in self._all for frame in frames if self._is_foreign(frame) for row in frame]
         return rows + [row + 1 for row in rows if self._log.kinds[row + 1 : row + 2] == [k.EXCERPT]]
 
-    def needed(self, most: int) -> list[int]:
-        """Each trace's innermost frames, and up to `most` of the project's own."""
+    def needed(self, most: int, said: str) -> list[int]:
+        """Each trace's innermost frames, and up to `most` of the project's own.
+
+        `said` is the block's message, which may give a frame's place itself.
+        """
         bodies = self._log.bodies
         seen: set[str] = set()
         chosen: list[Frame] = []
         for number, frames in enumerate(self._all):
             telling = [frame for frame in frames if not has_any(bodies[frame[0]], layouts.PLUMBING)]
-            inner, own = self._sorted_out(telling, seen, number < _FIRST_TRACES)
-            chosen += inner + self._fewer(own, most)
+            inner, own = self._sorted_out(_without_wrappers(bodies, telling), seen, number < _FIRST_TRACES)
+            if len(own) != 1 or not self._is_placed(own[0], said):
+                chosen += inner + self._fewer(own, most)
         return [row for frame in chosen for row in frame]
+
+    def _is_placed(self, frame: Frame, said: str) -> bool:
+        """Whether the message has the place of a frame that quotes no source."""
+        place = frame[-1] <= frame[0] and layouts.FRAME_PLACE.search(self._log.bodies[frame[0]][:400])
+        return bool(place and place[0].removeprefix("./") + ":" in said)
 
     def _sorted_out(
         self, frames: list[Frame], seen: set[str], is_early: bool
@@ -96,17 +113,17 @@ class Traces:
         own: list[Frame] = []
         for depth, frame in enumerate(frames):
             text = self._text(frame)
-            is_inner = depth < deepest and not own and (is_early or text not in seen)
-            if is_inner and not (text in shown and is_library(text)):
-                inner.append(frame)
-                shown.add(text)
-            elif text not in seen and not self._is_foreign(frame):
+            if not self._is_foreign(frame):
                 # The library call that the project made says more than what went on inside it.
                 called = self._text(frames[depth - 1])
                 if not own and 1 < depth < 4 and called not in shown:
                     inner.append(frames[depth - 1])
                     shown.add(called)
-                own.append(frame)
+                if text not in seen or (is_early and not depth):
+                    own.append(frame)
+            elif depth < deepest and not own and (is_early or text not in seen) and text not in shown:
+                inner.append(frame)
+                shown.add(text)
             seen.add(text)
         return inner, own
 
@@ -114,9 +131,7 @@ class Traces:
         """How many of the innermost frames stay though they are a library's."""
         if self._is_innermost_first:
             return _CRASH_FRAMES
-        if all(map(self._is_foreign, frames)):
-            return _FOREIGN_FRAMES
-        return 2 if len(frames[0]) == 1 else 1
+        return _FOREIGN_FRAMES if len(self._all) == 1 and all(map(self._is_foreign, frames)) else 1
 
     def _fewer(self, own: list[Frame], most: int) -> list[Frame]:
         """Between its ends, a trace loses the frames that another has shown, and then its middle."""
@@ -125,7 +140,8 @@ class Traces:
             frame for at, frame in enumerate(own) if at in (0, len(own) - 1) or texts[at] not in self._shown
         ]
         self._shown.update(texts)
-        middle = slice(most - _OUTER_FRAMES, -_OUTER_FRAMES) if len(own) > most else slice(0)
+        outer = most // 3
+        middle = slice(most - outer, -outer) if len(own) > most + 1 else slice(0)
         self.spare += [row for frame in own[middle][:_MOST_SPARE_FRAMES] for row in frame]
         del own[middle]
         return own

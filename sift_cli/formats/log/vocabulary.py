@@ -37,11 +37,12 @@ NOTHING_HINTS = (
 )
 RED_TALLY, EXPECTED_FAILURE = ("fail", "error", "***", "stopped"), "xfail"
 ALARM_STEMS = (*error_words.STEMS, "denied", "cannot", "warn")
-ALWAYS_ERROR, STRESS = "RACE", "***"
+ALWAYS_ERRORS, STRESS = ("DATA RACE", "being treated as errors"), "***"
 # Failures that have no error word.
 SILENT_ERRORS = (
     "undefined reference", "multiple definition", "command not found", "Undefined symbols",
     "definitely lost", "Invalid read", "Invalid write", "Permission denied", "No space left",
+    *ALWAYS_ERRORS,
 )  # fmt: skip
 ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by", "npm error code ", "npm ERR! code ")
 
@@ -66,7 +67,8 @@ PARAMETERS = lazy(r"(?<=\w)\[.{0,400}?\](?=\s|$)")
 NOT_PASSED, NOT_SKIPPED, VAGUE_SKIP = "Failed", "Failures", "ignored"
 TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
 FAILED_DOTS = (".F", "F.", ".E", "E.")
-PERCENT, SPEED, TIME_LEFT, BARS = "%", "/s", "ETA", "━█"
+PERCENT, TIME_LEFT, BARS = "%", "ETA", "━█"
+SPEEDS = ("/s ", "/s]", "/s,", "/s)", "/sec")
 DIVIDERS, DIVIDER_ENDS = ("⎯⎯⎯⎯", "_ _ _ _"), ("]⎯", "_ _")
 RULER = "-=_*~#+─━═⎯ "
 SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL Skipped ignored ○ ↓".split())
@@ -120,6 +122,7 @@ PREAMBLE = (
     "-- Docs: https://docs.pytest", "Snapshots:   0 total", "Ran all test suites", "Start at  ", "npm notice",
     "npm error path ", "npm error location ", "npm error workspace ", "npm error command failed",
     "[INFO] Finished at", "[INFO] Changes detected", "[INFO] skip non existing", "Cloning test database",
+    "[----------] ", "testing: warning: no tests to run",
     "Destroying test database", "Installing collected packages: ", *APPENDICES,
 )  # fmt: skip
 MAKE_WORD, MAKE_CHATTER = "directory", ("Entering directory", "Leaving directory")
@@ -187,7 +190,7 @@ TALLY = lazy(
     r"|vuln|assertion|offense|issue|total|(?:source )?files? (?:ch|in|wo|re))"
     r"|(?:tests?(?: run)?|pass(?:ed)?|fail(?:ed|ures)?|errors|coverage|suites|total)[:= ] *\d+(?![\w/:-])"
 )
-NO_TALLY = (": error", "ssertion", "xpected")
+NO_TALLY = (": error", "ssertion", "xpected", "ttempt ", "etry ")
 CONCLUSIONS = (
     "Successfully installed", "Successfully built", "Successfully tagged", "BUILD ", "Finished ", "All files",
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "SUMMARY:",
@@ -195,7 +198,7 @@ CONCLUSIONS = (
     "OK (", "# PASS: ", "webpack 5", "webpack compiled", "Result: PASS", "Result: FAIL",
 )  # fmt: skip
 
-NO_TESTS = "?   \t"  # a Go package that has none
+NO_TESTS, NO_TEST_MATCHED = "?   \t", " [no tests to run]"  # of a Go package
 
 # What a run did to things that exist. Each such line names one, however many there are.
 CHANGES = spellings("changed deleted deleting removed removing destroyed dropped renamed replaced would")

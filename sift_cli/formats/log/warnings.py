@@ -15,11 +15,12 @@ from sift_cli.formats.log.classify import is_timed, status_of
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import Reading
 from sift_cli.formats.log.traces import is_library
-from sift_cli.formats.shared.error_words import TROUBLE_WORDS
+from sift_cli.formats.shared.error_words import ERROR_WORDS, TROUBLE_WORDS
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
 _FEW_VARIANTS, _FEW_KINDS = 3, 10
-_FEW_BESIDE_A_FAILURE = 5
+_FEW_BESIDE_A_FAILURE, _FEW_PROVOKED = 5, 4
+_STAMP = 50  # characters
 _MOST_SUSPECTS = 5  # of one template
 _MOST_VERDICTS, _VERDICT_WORDS = 30, 10
 
@@ -37,21 +38,32 @@ def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
         repeats = seen[key]
         seen[key] += 1
         _count(picker, block, failed)
-        if repeats and block.kind == k.WARNING:
+        text = _without_stamp(log.bodies[head])
+        if (repeats and block.kind == k.WARNING) or (text in texts and not block.rows):
             picker.noise.update(block.rows, (head,))
             continue
         is_wanted = not repeats or _may_be_verdict(picker, head)
         if is_wanted or repeats < _MOST_SUSPECTS:
-            is_news = is_wanted and log.bodies[head] not in texts
             _pick(
-                picker, block, repeats, is_news and not _can_wait(picker, block, len(texts), failed), failed
+                picker, block, repeats, is_wanted and not _can_wait(picker, block, len(texts), failed), failed
             )
-            texts.add(log.bodies[head])
+            texts.add(text)
+
+
+def _without_stamp(body: str) -> str:
+    """What an event says, without the time and the process that come before it."""
+    time = v.TIME.search(body[:_STAMP])
+    return body[time.end() :].lstrip("0123456789.,:+-Z]") if time else body
 
 
 def _can_wait(picker: Picker, block: Block, picked: int, failed: bool) -> bool:
-    """A library's warning is rarely for the reader to mend, and beside a failure a few others are enough."""
+    """A library's warning is rarely for the reader to mend, and passing tests provoke theirs.
+
+    Beside a failure, a few others are enough.
+    """
     log = picker.log
+    if picked >= _FEW_PROVOKED and block.head in picker.of_passes:
+        return True
     if block.kind != k.WARNING or not picked:
         return False
     is_one_more = (
@@ -65,7 +77,7 @@ def _can_wait(picker: Picker, block: Block, picked: int, failed: bool) -> bool:
 def _count(picker: Picker, block: Block, failed: bool) -> None:
     log, head = picker.log, block.head
     if block.kind == k.TROUBLE:
-        if not picker.in_ci:
+        if not (picker.in_ci or ERROR_WORDS.issuperset(log.words_of(head))):  # not a list's heading
             picker.notes.count(head, notes.SUSPECT)
     elif _status(log, head):
         picker.notes.count(head, notes.REFUSED)
