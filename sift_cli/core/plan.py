@@ -20,6 +20,8 @@ Span = tuple[int, int]
 # The core adds the outer two: a CI runner's control lines, and whatever else there is room for.
 CONTROL, PIN, ENDING, NAME, BODY, EXTRA, FILL = range(-1, 6)
 
+SMALL_TOKENS, _SMALL_ASKED_TOKENS = 1000, 400
+
 
 class Unit:
     """Rows that are shown together or not at all. Units may overlap.
@@ -73,6 +75,11 @@ class Job:
         self.lossless = options.lossless  # a lossy plan is of no use
         self.budget = options.ceiling  # may be infinite
         self.tokens = tokens  # of the whole input
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the input is too short to lose any but routine rows. A query is a reason to lose more."""
+        return self.tokens < (_SMALL_ASKED_TOKENS if self.query and not self.guessed else SMALL_TOKENS)
 
     def replace(self, **changes: object) -> Job:
         job = Job.__new__(Job)

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from sift_cli.core import pins, tokens
 from sift_cli.core.errors import MalformedError
-from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import PIN, Job, Plan
 from sift_cli.core.source import Source
 from sift_cli.formats.json import pinned
@@ -44,7 +43,7 @@ def _plan(source: Source, job: Job) -> Plan:
     room, whole_tokens = job.budget * _FULL, _UNLIMITED
     if job.lossless or job.whole or len(source.text) <= _MOST_LOSSLESS_CHARS:
         whole_tokens = _tokens(_written(whole, document, found))
-    small = SMALL / 2 if job.query and job.tokens >= SMALL_TOKENS else SMALL
+    small = SMALL / 2 if job.query and not job.is_small else SMALL
     if job.lossless or job.whole or whole_tokens <= (room if whole.aim.fill else min(room, small)):
         view = whole.sheet.plan(source)
         view.lost_only_noise = True

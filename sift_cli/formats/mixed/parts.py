@@ -10,7 +10,6 @@ from sift_cli.core.detect import SAMPLE
 from sift_cli.core.errors import MalformedError
 from sift_cli.core.intake import MIN_BYTES
 from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN, role_of
-from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import BODY, NAME, PIN, Job, Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats import FORMATS
@@ -51,7 +50,7 @@ def _protect(plan: Plan, job: Job) -> None:
     count = len(plan.units)
     # What an unknown command printed may lie anywhere in the log beside it, so only known noise goes.
     is_unsure = {step.role for step in job.steps} >= {BY_PRODUCT, UNKNOWN}
-    protect(plan, job, is_short=is_unsure or job.tokens < SMALL_TOKENS)
+    protect(plan, job, is_short=is_unsure or job.is_small)
     for unit in plan.units[count:]:
         unit.tier = NAME
 

@@ -8,8 +8,7 @@ from copy import copy
 from sift_cli.core import tokens
 from sift_cli.core.code_pages import readable
 from sift_cli.core.errors import MalformedError
-from sift_cli.core.pipeline import SMALL_TOKENS
-from sift_cli.core.plan import BODY, ENDING, NAME, Job, Plan, Unit
+from sift_cli.core.plan import BODY, ENDING, NAME, SMALL_TOKENS, Job, Plan, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats.shared.aim import Aim
 from sift_cli.formats.shared.folders import counted
@@ -29,7 +28,7 @@ _LONGEST_ROW = 1000
 
 
 def plan(source: Source, job: Job) -> list[Plan]:
-    if job.lossless or job.whole or job.tokens < min(SMALL_TOKENS, job.budget):
+    if job.lossless or job.whole or (job.is_small and job.tokens < job.budget):
         return [_whole(source)]
     has_line_numbers = not ends_lines_with_cr(source.lines)
     text = readable(source.text if has_line_numbers else source.text.replace("\r", "\n"))
