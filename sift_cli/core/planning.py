@@ -126,7 +126,7 @@ class Planner:
 
     def _chosen(self, source: Source) -> list[Plan]:
         plans = self._laid_out(source, self._job)
-        if self._is_short and any(plan.lossy and not plan.line_for_line for plan in plans):
+        if self._is_short and any(map(_loses_rows, plans)):
             plans = self._lossless(source) or [Plan(source)]
         for plan in plans:
             burden.protect(plan, self._job, self._is_short)
@@ -166,3 +166,8 @@ class Planner:
             if plan.failures:
                 reruns.point_at(plan, self._options.seen, self._summary)
             repeats.point_at(plan, self._options.seen)
+
+
+def _loses_rows(plan: Plan) -> bool:
+    """Findings laid out by rule are all still there."""
+    return plan.lossy and not plan.line_for_line and not (plan.extracted and plan.by_product)

@@ -86,8 +86,9 @@ def _omitted(choice: Choice, start: int, end: int, hint_file: str | None) -> Ite
     if first == last:
         return
     rows = range(start, end)
-    loaded = end - start <= 40 and plan.holes.isdisjoint(rows)
-    visible = [row for row in rows if not plan.squeeze or plan.rows[row].strip(_RULER)] if loaded else rows
+    own = [row for row in rows if row not in plan.moved] if plan.moved else rows
+    loaded = len(own) <= 40 and plan.holes.isdisjoint(own)
+    visible = [row for row in own if not plan.squeeze or plan.rows[row].strip(_RULER)] if loaded else own
     if visible:
         notes = [plan.describe(start, end), *_unloaded(plan, rows)]
         if pins := len(choice.pins_over_budget.intersection(rows)) if choice.pins_over_budget else 0:
