@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from sift_cli.core.patterns import Needles
 from sift_cli.core.source import Source
@@ -16,7 +19,6 @@ FAILING, ERRORS, COMMANDS = "failing", "errors", "commands"
 POSSIBLE_ERRORS = "possible errors"
 ALARMS = (*STEMS, "✗", "✘", "✕", "✖", "❌", "\n$ ", "\n+ ")
 _COMMAND_STARTS = ("$ ", "+ ", "++ ", "PS ")
-_ALARMS = Needles(ALARMS)
 # Judging a line costs more than all else, so only those with one of these signs are judged.
 _HINTS = Needles(
     sorted({word.lower() for word in ERROR_WORDS | TROUBLE_WORDS} | {*STEMS, *_COMMAND_STARTS, "not ", "no "})
@@ -24,6 +26,7 @@ _HINTS = Needles(
 _WORDLESS = re.compile(rb"5(?<=[ =:]5)\d\d\b|\.[A-Za-z]\w*[:(]\d|___|--- |E(?<![^\n]E)[ :]")
 _IN_A_NAME = b"_/-"
 _LOWER = b"abcdefghijklmnopqrstuvwxyz"
+_BEFORE_A_PART = _IN_A_NAME + _LOWER + b"W"
 _HEX_DIGITS = b"0123456789abcdefABCDEF"
 _JUDGED_BYTES = 20_000
 
@@ -51,15 +54,25 @@ def _names_a_test(line: str) -> bool:
     return words[:2] == ["not", "ok"] or not vocabulary.FAILED_MARKS.isdisjoint([*words[:2], *words[-4:]])
 
 
-def alarms(data: bytes, needles: Needles = _ALARMS) -> list[int]:
-    """An offset in each sign of a line that may have a label, but not in `test_error`."""
-    return [
-        at + 1
-        for at, _ in needles.find(data.lower())
-        if not at or not (data[at - 1] in _IN_A_NAME or (data[at - 1] in _LOWER and data[at] in _LOWER))
-    ]
+class Alarms:
+    """Finds the signs that a line may have a label. To spell each out is quicker than to lower the text."""
+
+    def __init__(self, signs: Iterable[str]) -> None:
+        spelt = {
+            form.encode() for sign in signs for form in (sign, sign.title(), sign.capitalize(), sign.upper())
+        }
+        self._find = BytesAhoCorasick(sorted(spelt), MatchKind.LeftmostFirst).find_matches_as_indexes
+
+    def offsets(self, data: bytes) -> list[int]:
+        """One in each sign, but not in `test_error` or `-Werror`."""
+        return [
+            at + 1
+            for _, at, _ in self._find(data)
+            if not (at and data[at - 1] in (_BEFORE_A_PART if data[at] in _LOWER else _IN_A_NAME))
+        ]
 
 
-def shape_of(line: bytes) -> int:
+def shapes_of(lines: list[bytes]) -> list[bytes]:
     """Lines with one shape have one label. Only a count of zero can make numbers matter."""
-    return hash((line.translate(None, _HEX_DIGITS), b" 0 " in line, b"=0" in line))
+    text = b"\n".join(lines).replace(b" 0 ", b" \0 ").replace(b"=0", b"=\0")
+    return text.translate(None, _HEX_DIGITS).split(b"\n") if lines else []

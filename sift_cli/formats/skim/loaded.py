@@ -12,32 +12,43 @@ from sift_cli.core.source import Source
 from sift_cli.formats.skim.long_line import LONG_LINE, LongLine
 
 _MOST_LONG_LINES = 50
+_PAGE = 16_000  # bytes
 
 
 class Block:
-    """Whole lines, numbered from `first` up to `end`. Most blocks are never split."""
+    """Whole lines, numbered from `first` up to `end`. Only the pages that are read get split."""
 
     def __init__(self, data: bytes, first: int) -> None:
         self.data = data
         self.first = first
-        self.end = first + len(data) - len(data.replace(b"\n", b""))  # thrice as fast as `count`
-
-    @cached_property
-    def lines(self) -> list[bytes]:
-        return self.data.split(b"\n")[:-1]
+        self._cuts, self._firsts = [0], [first]  # the offset and the number of each page's first line
+        self._lines: dict[int, list[bytes]] = {}  # by page
+        while (start := self._cuts[-1]) < len(data):
+            page = data[start : data.find(b"\n", start + _PAGE) + 1 or None]
+            self._cuts.append(start + len(page))
+            self._firsts.append(
+                self._firsts[-1] + len(page) - len(page.replace(b"\n", b""))
+            )  # `count` is slower
+        self.end = self._firsts[-1]
 
     @cached_property
     def text(self) -> str:
         return self.data.decode("utf-8", "surrogateescape")
 
     def line(self, number: int) -> bytes:
-        return self.lines[number - self.first]
+        page = bisect_right(self._firsts, number) - 1
+        if page not in self._lines:
+            self._lines[page] = self.data[self._cuts[page] : self._cuts[page + 1]].split(b"\n")
+        return self._lines[page][number - self._firsts[page]]
 
     def numbers(self, offsets: list[int]) -> list[int]:
         """The lines that hold these ascending offsets in `data`."""
         found: dict[int, None] = {}
         number, last, count = self.first, 0, self.data.count
         for at in offsets:
+            if at - last > _PAGE:
+                page = bisect_right(self._cuts, at) - 1
+                number, last = self._firsts[page], self._cuts[page]
             number, last = number + count(b"\n", last, at), at
             found[number] = None
         return list(found)

@@ -9,8 +9,8 @@ from itertools import chain, islice, pairwise
 
 import re2
 
-from sift_cli.core.patterns import Needles
-from sift_cli.formats.skim.labels import ALARMS, alarms
+from sift_cli.formats.skim.labels import ALARMS, Alarms
+from sift_cli.formats.skim.loaded import Block
 from sift_cli.formats.skim.patterns import REST, SEPARATORS, Pattern, one_of
 
 TYPE_CHECKING = False
@@ -30,6 +30,7 @@ class Matcher:
     def __init__(self, learnt: Iterable[Pattern] = ()) -> None:
         patterns = list(learnt)
         self._run = re2.compile(b"(?:%s)*" % one_of(patterns) if patterns else b"", _OPTIONS).match
+        self.has_patterns = bool(patterns)
         self._settled_blocks = 0
         re2.purge()  # or its cache would hold on to each earlier automaton
         # RE2 costs too much for each match, so lines that are counted are found by `re`.
@@ -44,7 +45,7 @@ class Matcher:
             pattern.separators[-1] == REST for pattern in patterns
         )
         words = b" ".join({value for column in columns for value in column.words}).lower()
-        self._alarms = Needles([alarm for alarm in ALARMS if alarm.lstrip().encode() not in words])
+        self._alarms = Alarms([alarm for alarm in ALARMS if alarm.lstrip().encode() not in words])
 
     def search(self, data: bytes, most: int) -> tuple[list[int], list[int]]:
         """The offsets of the first lines that no pattern matches, and of error words under a wildcard."""
@@ -66,7 +67,7 @@ class Matcher:
         return list(islice(chain.from_iterable(parts), most)), hidden
 
     def _hidden_alarms(self, data: bytes) -> list[int]:
-        return alarms(data, self._alarms) if self._has_wildcards else []
+        return self._alarms.offsets(data) if self._has_wildcards else []
 
     def _unmatched(self, data: bytes, at: int, end: int, most: int) -> list[int]:
         found: list[int] = []
@@ -78,7 +79,9 @@ class Matcher:
     def matching(self, lines: list[bytes], label: str = "") -> list[bool]:
         """Which lines a pattern matches: one with this label, or any."""
         if not label:
-            return [self._run(line + b"\n").end() > 0 for line in lines]
+            data = b"\n".join([*lines, b""])  # a call costs as much as twenty lines
+            unmatched = set(Block(data, 0).numbers(self._unmatched(data, 0, len(data), len(lines))))
+            return [row not in unmatched for row in range(len(lines))]
         pattern = self._labelled.get(label)
         return [bool(pattern and pattern.match(b"\n%s\n" % line)) for line in lines]
 
@@ -98,7 +101,7 @@ def _by_error_word(patterns: list[Pattern], label: str) -> re.Pattern[bytes] | N
     own = [pattern.fixed_words() for pattern in patterns if pattern.label == label]
     others = [column.words for pattern in patterns if pattern.label != label for column in pattern.columns]
     for word in sorted(set.intersection(*own).difference(*others)):
-        if word.isalpha() and alarms(word):
+        if word.isalpha() and Alarms(ALARMS).offsets(word):
             edge = b"[%s\\n]" % SEPARATORS
             return re.compile(rb"%s(?<=%s%s)(?=%s).*" % (word, edge, word, edge))
     return None

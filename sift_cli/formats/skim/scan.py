@@ -10,7 +10,7 @@ from sift_cli.core.plan import Job
 from sift_cli.core.source import BLOCK, Source, encode
 from sift_cli.formats.skim import asked
 from sift_cli.formats.skim.glance import Glance
-from sift_cli.formats.skim.labels import COMMANDS, ERRORS, FAILING, POSSIBLE_ERRORS, labels_of, shape_of
+from sift_cli.formats.skim.labels import COMMANDS, ERRORS, FAILING, POSSIBLE_ERRORS, labels_of, shapes_of
 from sift_cli.formats.skim.learner import Learner, Line, lines_of
 from sift_cli.formats.skim.loaded import Block, Loaded
 from sift_cli.formats.skim.matcher import Matcher
@@ -67,16 +67,19 @@ class Scan:
     def add_ending(self, data: bytes) -> None:
         block = self._block(data)
         self._matches.wanted(block)
-        for number, line in enumerate(block.lines, block.first):
-            self.loaded.add(number, line)
+        for number in range(block.first, block.end):
+            self.loaded.add(number, block.line(number))
 
     def source(self) -> Source:
         if len(self._waiting) > _LEAST_BATCH:
             self._learn()
         self._release_all()
         source = self.loaded.source()
-        common = self._matcher.matching(encode(source.text).split(b"\n"))
-        source.common = set(compress(range(len(source.lines)), common)) - source.holes
+        if self._matcher.has_patterns:
+            rows = list(filterfalse(source.holes.__contains__, range(len(source.lines))))
+            source.common = set(
+                compress(rows, self._matcher.matching([encode(source.lines[row]) for row in rows]))
+            )
         source.unloaded_matches = self._matches.unloaded(source)
         return source
 
@@ -128,7 +131,7 @@ class Scan:
         self._spend(_RARE, len(alone))
         counted[_RARE] = list(filterfalse(labelled.__contains__, rare))
         self._load_or_count(block, self._context(block, firsts).union(firsts, alone), counted, set())
-        self._is_glancing = not (self._glance.is_uniform and self._effort >= 3 * _LEAST_BATCH)
+        self._is_glancing = not (self._effort >= 3 * _LEAST_BATCH and self._glance.is_uniform)
 
     def _load_or_count(
         self, block: Block, wanted: set[int], counted: dict[str, list[int]], waiting: set[int]
@@ -151,9 +154,9 @@ class Scan:
         numbers = set(range(block.first, min(block.end, self._load_until)))
         seen = self._errors_seen
         has_spare = self._has_room  # past the quota, one in each block
-        for number in errors:
-            line = block.line(number)
-            shape, outline = shape_of(line), hash(line.translate(None, _WORDS))
+        lines = list(map(block.line, errors))
+        for number, line, shape in zip(errors, lines, map(hash, shapes_of(lines)), strict=True):
+            outline = hash(line.translate(None, _WORDS))
             is_new = seen[shape] < _FIRST_OF_A_SHAPE and seen[outline] < _FIRST_OF_AN_OUTLINE
             is_whole_command = line.startswith((b"$ ", b"+ ")) and not line.rstrip().endswith(b"\\")
             if is_new and not is_whole_command and (self._quotas[_CONTEXT] or has_spare):
