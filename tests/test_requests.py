@@ -170,6 +170,14 @@ def test_a_deliberate_read_stays_whole_while_it_fits(format, call):
     assert short == log() and "«stash:" in long
 
 
+def test_megabytes_of_source_are_skimmed_unless_a_tool_read_them():
+    source = "".join(f"def rate_{n}(order):\n    return '{'x' * 900}'\n\n" for n in range(5000))
+    talk = Talk("anthropic", "What is rate_3777?").turn(source, command="cat rates.py")
+    shown, read = outputs(sift_request(talk.turn(source, "Read", file_path="b.py").body).body)
+    assert "def rate_0(" in shown and "def rate_3777(" in shown and "definition" not in shown
+    assert read == source
+
+
 def test_excluded_commands_and_sift_off(monkeypatch):
     body = Talk("anthropic").turn(log()).turn(log(1), command="make test").body
     monkeypatch.setenv("SIFT_EXCLUDE_COMMANDS", "pytest")

@@ -36,13 +36,15 @@ class Sample:
 class Format:
     """A content type. Its module has `recognise(sample)` and `plan(source, job)`, and loads on use.
 
-    Input of more than `limit` bytes is skimmed, not loaded.
+    Input of more than `limit` bytes is skimmed, not loaded. So is input over `unasked_limit` where nobody
+    asked for a view or gave a query: a format sets that if its layout would then show only the start.
     """
 
-    def __init__(self, name: str, module: str, limit: int = PARSE_LIMIT) -> None:
+    def __init__(self, name: str, module: str, limit: int = PARSE_LIMIT, unasked_limit: int = 0) -> None:
         self.name = name
         self.module = module
         self.limit = limit
+        self.unasked_limit = unasked_limit or limit
 
     def _loaded(self) -> ModuleType:
         __import__(self.module)  # `importlib` would cost two imports more
@@ -80,10 +82,11 @@ class Formats:
         self.skim = skim
         self.changes = changes  # the view for `--since` of a type that is no log
 
-    def is_skimmed(self, type: str, head: str, size: int) -> bool:
+    def is_skimmed(self, type: str, head: str, size: int, unasked: bool = False) -> bool:
         """For an input of `size` bytes that starts with `head`."""
         is_dense = size > 2 * _MOST_LOG_LINES and head.count("\n") * size > _MOST_LOG_LINES * len(head)
-        return size > self.by_name[type].limit or (type == self.default and is_dense)
+        limit = self.by_name[type].unasked_limit if unasked else self.by_name[type].limit
+        return size > limit or (type == self.default and is_dense)
 
     def detect(self, text: str, path: str | None = None, skip: Sequence[str] = ()) -> str:
         if is_binary(text):

@@ -27,6 +27,7 @@ MIN_SAVED_TOKENS = 100
 MIN_SAVED_SHARE = 0.15
 _MOST_REWRITTEN = 3  # times the budget; no rewrite without loss makes more than that fit
 _LEAST_REWRITTEN = 0.04  # of its bytes, that a rewrite without loss must save
+_FLOOD_BYTES = 100  # for each token of the budget
 _HEADER_BYTES = 2048
 OWN_OUTPUT = "it is sift's own output"
 # Views are fitted with this costly key, so that the real one can't change what is chosen.
@@ -70,7 +71,7 @@ class Pipeline:
         self.count = tokens.exact(options.tokenizer) if options.tokenizer else self._estimate
         self.type = "binary"
         self.tokens_in = self.size // 2
-        self._recounted = False
+        self._skimmed = self._recounted = False
         self._aside: Aside | None = None
 
     def run(self) -> Outcome:
@@ -102,7 +103,8 @@ class Pipeline:
         if self.type == "binary" or (options.type and is_binary(head)):
             raise _PassThroughError(_BINARY)
         source = None
-        if self.formats.is_skimmed(self.type, head, self.size):
+        self._skimmed = self.formats.is_skimmed(self.type, head, self.size, self._is_unasked_flood())
+        if self._skimmed:
             self.tokens_in = self._measure(head) * self.size // len(head.encode("utf-8", "replace"))
         else:
             source = Source.of("".join(texts), self._skipped_lines())
@@ -124,6 +126,11 @@ class Pipeline:
             Job(options, self.tokens_in, self._fits()),
             self._skipped_lines(),
         )
+
+    def _is_unasked_flood(self) -> bool:
+        options = self.options
+        is_asked = not options.careful or options.query or options.since
+        return not is_asked and self.size > _FLOOD_BYTES * options.ceiling
 
     def _is_own_view(self, text: str) -> bool:
         """Anyone can print a footer, so past the budget the stash must hold a longer original."""
@@ -170,7 +177,7 @@ class Pipeline:
     def _shorten(self, source: Source) -> Outcome:
         format = self.formats.by_name[self.type]
         # Of the formats, only logs can be read from a skim.
-        if self.size > format.limit and self.type != self.formats.default:
+        if self._skimmed and self.type != self.formats.default:
             format = self.formats.fallback
         job = self._job()
         unseen = self._unseen(source, job)
