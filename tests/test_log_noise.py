@@ -15,6 +15,9 @@ MANY = [f"{first}-{second}" for first in NAMES for second in NAMES[:8]]
         ("vite build", "dist/assets/{}.js     0.12 kB │ gzip: 0.13 kB"),
         ("npm run build", "src/{}.ts → dist...\ncreated dist in 12ms"),
         ("composer update", "  - Locking acme/{} (v1.2.0)"),
+        ("npm run build", "src/{0}.js -> lib/{0}.js"),
+        ("make", "mv -f .deps/{0}.Tpo .deps/{0}.Po"),
+        ("rake test", "ShopTest#test_{} = 0.00 s = ."),
         ("go test -v", "=== RUN   Test{0}Error\n--- PASS: Test{0}Error (0.00s)"),
     ],
 )

@@ -103,3 +103,15 @@ def test_tests_of_two_runs_that_share_a_number_and_a_suite_are_both_named():
     runs = [f"{ticks}\n  1 failing\n\n{report.format(name)}" for name in ("add up", "round down")]
     shown = view("$ mocha\n".join(["", *runs, ticks + "  200 passing (2ms)\n"]), "-t", "log")
     assert "should add up:" in shown and "should round down:" in shown
+
+
+def test_one_trace_under_many_headings_is_shown_once_and_every_heading_stays():
+    trace = (
+        "ERROR could not settle the order of {}\nTraceback (most recent call last):\n"
+        '  File "/srv/shop/settle.py", line 41, in settle\n    total = convert(order.total, order.currency)\n'
+        '  File "/srv/shop/rates.py", line 12, in convert\n    return amount * RATES[currency]\n'
+        "KeyError: 'CHF'\n"
+    )
+    shown = view("".join(map(trace.format, NAMES[:30])) + "settled 0 orders\n")
+    assert all(f"the order of {name}\n" in shown for name in NAMES[:30])
+    assert shown.count("in settle") == 1

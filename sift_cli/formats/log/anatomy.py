@@ -101,6 +101,19 @@ class Anatomy:
     def has_place(self) -> bool:
         return bool(self.place or self.block.lead or self.traces.first)
 
+    @property
+    def is_titled(self) -> bool:
+        """Whether its head only says what failed, and the exception that ends its trace says why."""
+        if self.block.kind == k.TITLE:
+            return True
+        frames = self.traces.first
+        if not (frames and self.message) or layouts.TRACE_HEAD in self.headline:
+            return False
+        innermost = frames[0][0]
+        return self._log.bodies[innermost].lstrip().startswith(layouts.OUTERMOST_FIRST) and (
+            self.message[-1] > innermost
+        )
+
     @cached_property
     def any_place(self) -> str:
         """Its own, or else the first that it mentions."""
@@ -120,10 +133,14 @@ class Anatomy:
             return layouts.INCIDENTAL.sub("", said[0].removeprefix(_MARKED)).strip()
         line = (
             bodies[self.message[-1]]
-            if self.message and layouts.TRACE_HEAD in self.headline
+            if self.message and (layouts.TRACE_HEAD in self.headline or self.is_titled)
             else self.headline
         )
         return layouts.INCIDENTAL.sub("", line).strip() or line.strip()
+
+    @property
+    def heading(self) -> str:
+        return layouts.INCIDENTAL.sub("", self.headline)
 
     @property
     def quote(self) -> str:
@@ -270,7 +287,7 @@ class Anatomy:
             more = [bodies[row] for row in self.message if kinds[row + 1 : row + 2] != [k.EXCERPT]]
             said = [body for body in more if not (self._excerpt and _is_change(body))]
             said += [bodies[row].lstrip(" |^-~") for row in self._excerpt[:8] if "^ " in bodies[row]]
-        if self.block.kind != k.TITLE:
+        if not self.is_titled:
             said.insert(0, self.headline)
         return " ".join(layouts.INCIDENTAL.sub("", "\n".join(said)).split())
 

@@ -50,7 +50,7 @@ def _is_probe(log: Reading, head: int, end: int) -> bool:
 def _rest_of_title(log: Reading, head: int, rows: range) -> list[int]:
     """A runner may number a suite, and give the test's path as a staircase that ends in a colon."""
     first, further = layouts.STAIRCASE
-    if log.bodies[head].strip() in layouts.BARE_TITLES:
+    if log.bodies[head].strip().lstrip("0123456789) ") in layouts.BARE_TITLES:
         return list(rows[:1])
     for step, row in enumerate(rows[:8] if log.bodies[head].lstrip()[0].isdigit() else ()):
         if log.indent(row) != log.indent(head) + first + further * step:
@@ -137,9 +137,13 @@ def _report_end(log: Reading, head: int) -> int:
     banner = is_named or bodies[head].startswith(layouts.BANNERS)
     nested = not banner and log.indent(following) > indent
     if not banner and not nested:
-        if indent or following == head or bodies[head].startswith(layouts.VERDICT_TITLES):
+        is_listed = indent and log.indent(following) == indent
+        if is_listed or following == head or bodies[head].startswith(layouts.VERDICT_TITLES):
             return _block_end(log, head)
-        limit = min(limit, head + _LONGEST_LOOSE_REPORT)
+        if indent and following > head + 1:
+            return _block_end(log, head)
+        if k.TITLE not in kinds[head + 1 : head + _LONGEST_OUTPUT]:
+            limit = min(limit, head + _LONGEST_LOOSE_REPORT)
     rows = range(head + 1, limit)
     return next(
         (row for row in rows if kinds[row] != k.BLANK and _ends_report(log, head, row, nested)), limit

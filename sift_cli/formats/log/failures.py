@@ -52,6 +52,7 @@ class Failures:
         self._places: set[tuple[str, object]] = set()
         self._alike: Counter[object] = Counter()
         self._files: set[str] = set()
+        self._headings_of: dict[str, set[str]] = {}  # those above each cause's traces
         self._reports: dict[str, list[int]] = {}  # the main rows of each cause's first test
 
     def pick(self) -> None:
@@ -232,18 +233,32 @@ class Failures:
     def _repeat(self, block: Block, anatomy: Anatomy, cause: str, is_elsewhere: bool) -> None:
         picker, head, repeats = self.picker, block.head, self._causes[cause]
         test = self._test_of.get(head)
-        needs_title = block.kind == k.TITLE and test is not None and test.name not in self._named
+        if block.kind == k.TITLE:
+            needs_title = test is not None and test.name not in self._named
+        else:
+            needs_title = anatomy.is_titled and self._is_new_heading(anatomy, cause)
         target = layouts.FAILED_TARGET.match(self.log.bodies[head]) if block.kind == k.ERROR else None
         # Where its title stays, the gap below does the counting.
         counted = anatomy.message[0] if needs_title and anatomy.message else head
         picker.notes.causes[counted] = cause
-        place = (needs_title and anatomy.traces.own_place()) or anatomy.any_place if is_elsewhere else ""
+        place = ""
+        if is_elsewhere and not (needs_title and repeats > _FEW_PLACES):  # a name is enough to find it by
+            place = (needs_title and anatomy.traces.own_place()) or anatomy.any_place
         picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
         picker.noise.update(block.rows, block.lead, (head,))
-        if needs_title:
+        if needs_title and block.kind == k.TITLE:
             picker.add((head, *block.name), NAME, "a failing test")
+        elif needs_title:
+            picker.add((head,), BODY, _ELSEWHERE, -repeats / 4)
         elif block.kind != k.TITLE:
             self._pick_repeated_error(block, anatomy, repeats, is_elsewhere)
+
+    def _is_new_heading(self, anatomy: Anatomy, cause: str) -> bool:
+        headings = self._headings_of.setdefault(cause, {self.picker.notes.first_reports[cause].heading})
+        is_flood = len(headings) >= _SAMPLE and self.log.crowd[anatomy.block.head] > _FLOOD
+        is_new = anatomy.heading not in headings and not is_flood
+        headings.add(anatomy.heading)
+        return is_new
 
     def _pick_repeated_error(self, block: Block, anatomy: Anatomy, repeats: int, is_elsewhere: bool) -> None:
         """No note can give the place of an error that only its headings tell."""

@@ -179,7 +179,7 @@ def _without_chatter(picker: Picker, rare: list[tuple[float, int]]) -> list[tupl
     """Rarity is no evidence where many rare lines start alike, as debug lines and TAP's headings do."""
     log = picker.log
     starts = [next((word for word in log.words_of(row) if word.strip("-./TZ")), "") for _, row in rare]
-    most = max(10, len(log.rows) // 12)
+    most = max(CROWD, len(log.rows) // 40)
     chatty = {
         start
         for start, count in Counter(starts).items()

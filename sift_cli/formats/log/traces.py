@@ -101,9 +101,14 @@ class Traces:
         return [row for frame in chosen for row in frame]
 
     def _is_placed(self, frame: Frame, said: str) -> bool:
-        """Whether the message has the place of a frame that quotes no source."""
-        place = frame[-1] <= frame[0] and layouts.FRAME_PLACE.search(self._log.bodies[frame[0]][:400])
-        return bool(place and place[0].removeprefix("./") + ":" in said)
+        """Whether a frame that quotes no source adds nothing to the place that the message gives."""
+        text = self._log.bodies[frame[0]]
+        place = frame[-1] <= frame[0] and layouts.FRAME_PLACE.search(text[:400])
+        if not (place and place[1].removeprefix("./") + ":" in said):
+            return False
+        is_old = text in self._shown
+        self._shown.add(text)
+        return is_old or place[0].removeprefix("./") + ":" in said
 
     def _sorted_out(
         self, frames: list[Frame], seen: set[str], is_early: bool

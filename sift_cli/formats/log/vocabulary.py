@@ -65,7 +65,7 @@ DENIED_PASS = lazy(r"(?i)\b(?:not|never|no longer) +(?:ok|pass|success)")
 BEFORE_PASS = lazy(r"^.*?(?:PASS|Passed|✓|✔|(?=\S+$))")
 PARAMETERS = lazy(r"(?<=\w)\[.{0,400}?\](?=\s|$)")
 NOT_PASSED, NOT_SKIPPED, VAGUE_SKIP = "Failed", "Failures", "ignored"
-TEST_DOTS = lazy(r"(?:\S+ )?[.sxXFE]+ *(?:\[ *\d+%\])?$")
+TEST_DOTS = lazy(r"(?:\S+ )?[.sSxXFEIRW*]+ *(?:\[ *\d+%\]|\d+ / \d+ \( *\d+%\))?$")
 FAILED_DOTS = (".F", "F.", ".E", "E.")
 PERCENT, TIME_LEFT, BARS = "%", "ETA", "━█"
 SPEEDS = ("/s ", "/s]", "/s,", "/s)", "/sec")
@@ -188,11 +188,12 @@ TALLY_WORDS = spellings(
 TALLY = lazy(
     r"(?<![\w.:#/-])\d+%? (?:\w+ )?(?:pass|fail|error|warning|test|problem|example|spec|package|install"
     r"|vuln|assertion|offense|issue|total|(?:source )?files? (?:ch|in|wo|re))"
-    r"|(?:tests?(?: run)?|pass(?:ed)?|fail(?:ed|ures)?|errors|coverage|suites|total)[:= ] *\d+(?![\w/:-])"
+    r"|\b(?:tests?(?: run)?|pass(?:ed)?|fail(?:ed|ures)?|errors|coverage|suites|total)[:= ] *\d+(?![\w/:-])"
 )
 NO_TALLY = (": error", "ssertion", "xpected", "ttempt ", "etry ")
 CONCLUSIONS = (
-    "Successfully installed", "Successfully built", "Successfully tagged", "BUILD ", "Finished ", "All files",
+    "Successfully installed", "Successfully built", "Successfully tagged", "Successfully compiled",
+    "BUILD ", "Finished ", "All files",
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "SUMMARY:",
     "Receiving objects: 100%", "Done in ", "total size is ", "ok  \t", "[INFO] BUILD ",
     "OK (", "# PASS: ", "webpack 5", "webpack compiled", "Result: PASS", "Result: FAIL",
@@ -244,7 +245,8 @@ RESULT_COUNT = lazy(
     r"\d (?:\w+ )?(?:passed|failed|failures?)(?:,| and) \d|\d (?:specs?|examples?), \d|ERROR SUMMARY: "
 )
 WORK_DONE = lazy(
-    r"(?m)^\W*(?:Successfully (?:installed|built|tagged)|(?:INFO\] )?BUILD |Finished `|added \d+ packages"
+    r"(?m)^\W*(?:Successfully (?:installed|built|tagged|compiled)|"
+    r"(?:INFO\] )?BUILD |Finished `|added \d+ packages"
     r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|(?:[\d: -]{21})?webpack .* compiled"
     r"|Setting up \S+ \(|Resolving deltas: )"
 )
