@@ -145,3 +145,31 @@ def test_a_credential_in_a_comment_stays():
 )
 def test_look_alikes_are_not_config(text):
     assert sift("detect", stdin=text).stdout != b"config\n"
+
+
+def sections(count):
+    return "".join(
+        f"[worker_{n}]\nthreads = {n}\nqueue = jobs-{n}\nlog = /var/log/w{n}.log\n\n" for n in range(count)
+    )
+
+
+def test_a_query_keeps_its_sections_and_those_that_they_name():
+    text = sections(30) + "[mailer]\nrelay = smtp.example.org\npolicy = patient\n\n" + sections(5)
+    text += "[patient]\ntries = 9\n\n[uploads]\nceiling = 20M\n"
+    shown = view(
+        text, "--path", "a.ini", "-q", "Which relay does the mailer use, and how big may uploads be?"
+    )
+    assert all(line in shown for line in ("relay = smtp", "[patient]\ntries = 9", "ceiling = 20M"))
+    assert "jobs-17" not in shown and "lines of settings]" in shown
+    for query in ("review the mailer", "is the disk nearly full?"):
+        assert "jobs-17" in view(text, "--path", "a.ini", "-q", query)
+
+
+def test_a_query_narrows_xml_settings_to_a_dependency_and_its_property():
+    entry = "    <dependency>\n      <name>{}</name>\n      <version>{}</version>\n    </dependency>\n"
+    text = "<project>\n  <properties>\n    <parser.release>2.15</parser.release>\n  </properties>\n"
+    text += "  <dependencies>\n" + "".join(entry.format(f"part{n}", n) for n in range(40))
+    text += entry.format("jackson", "${parser.release}") + "  </dependencies>\n</project>\n"
+    shown = view(text, "-q", "which jackson?")
+    assert entry.format("jackson", "${parser.release}") in shown and ">2.15<" in shown
+    assert "part17" not in shown

@@ -64,7 +64,7 @@ class Nesting:
                 ends[parent] = max(ends[parent], ends[row])
         return ends
 
-    def _blocks(self, rows: list[int]) -> list[list[int]]:
+    def blocks(self, rows: list[int]) -> list[list[int]]:
         """`rows` as the largest nested blocks that are still short."""
         blocks: list[list[int]] = []
         end = -1
@@ -77,7 +77,7 @@ class Nesting:
 
     def answers(self, rows: list[int], query: Query) -> list[Unit]:
         """The blocks among `rows` that match the query best, and then the records around the first few."""
-        blocks = [self.placed(block) for block in self._blocks(rows)]
+        blocks = [self.placed(block) for block in self.blocks(rows)]
         scores = query.scores(["\n".join([self.lines[row] for row in block]) for block in blocks])
         floor = max(scores, default=0) * 0.5
         best = [at for at in nlargest(60, range(len(blocks)), key=scores.__getitem__) if scores[at] > floor]

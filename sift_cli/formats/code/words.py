@@ -27,6 +27,7 @@ _STRETCH_ROWS = 20  # a word is rare if few stretches of this length hold it
 _REPEATS = 0.25  # what further lines with a word add
 _RARITY = 1.3  # above 1, since several common words say less than one rare one
 _GOOD_ROW = 0.6  # of the best
+_SECOND_SUBJECT = 0.4  # of the best passage's score, that the other words need to count in full
 _MOST_PLACES = 20_000
 
 
@@ -42,8 +43,15 @@ class Word:
     def by_row(self) -> Iterator[tuple[int, float]]:
         return zip(self.rows, [self.worth * strength for strength in self._strengths], strict=True)
 
+    def _within(self, rows: range) -> list[float]:
+        return self._strengths[bisect_left(self.rows, rows.start) : bisect_left(self.rows, rows.stop)]
+
+    def strength(self, rows: range) -> float:
+        """Its best match there, however often it occurs."""
+        return self.worth * max(self._within(rows), default=0)
+
     def score(self, rows: range) -> float:
-        found = self._strengths[bisect_left(self.rows, rows.start) : bisect_left(self.rows, rows.stop)]
+        found = self._within(rows)
         return self.worth * max(found) * (1 + _REPEATS * log(min(len(found), 8))) if found else 0
 
 
@@ -80,6 +88,23 @@ def best_rows(words: list[Word], among: Container[int], count: int) -> list[int]
     scores = {row: score for row, score in sorted(row_scores(words).items()) if row in among}
     rows = nlargest(count, scores, key=scores.__getitem__)
     return [row for row in rows if scores[row] >= scores[rows[0]] * _GOOD_ROW]
+
+
+def relevance(strengths: list[list[float]]) -> list[float]:
+    """From each word's strength in each passage, to a score of at most 1 for each passage.
+
+    A query may ask two things, so passages are scored again by the words that the best one lacks.
+    """
+    totals = list(map(sum, strengths))
+    best = max(totals, default=0)
+    if not best:
+        return totals
+    leader = strengths[totals.index(best)]
+    rests = [sum([own for own, led in zip(each, leader, strict=True) if own > 2 * led]) for each in strengths]
+    rest = max(*rests, best * _SECOND_SUBJECT)
+    return [
+        max(total / best, (other / rest) ** 2 * _GOOD_ROW) for total, other in zip(totals, rests, strict=True)
+    ]
 
 
 def _synonyms(text: str, lower: str, term: str) -> dict[int, float]:

@@ -35,6 +35,11 @@ def plan(source: Source, job: Job) -> list[Plan]:
     if source.text[:200].lstrip().startswith("<?xml ") or _is_xml(source.text):
         from sift_cli.formats.xml import view
 
+        if job.query and job.tokens <= job.budget:
+            from sift_cli.formats.config.layout import narrowed_xml
+
+            if plans := narrowed_xml(source, job):
+                return plans
         return [view.plan(source, job, as_settings=True)]
     from sift_cli.formats.config import layout, snapshot
     from sift_cli.formats.shared.collector import without_collector

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 
 from sift_cli.core.plan import NAME, Job, Plan, Unit
 from sift_cli.core.source import Source
-from sift_cli.formats.code.nesting import Nesting, long_line_matches
+from sift_cli.formats.code.nesting import Nesting, indent, long_line_matches
 from sift_cli.formats.config import comments, scan, sniff
 from sift_cli.formats.shared.folders import counted
 
 _WIDTH = 400
+_WORTH_NARROWING = 0.3  # of the text, in settings; below that, a missed one would cost more than them all
 
 
 def lay_out(source: Source, job: Job) -> Plan:
@@ -25,22 +26,23 @@ def lay_out(source: Source, job: Job) -> Plan:
     unsaid = {row for row, kind in enumerate(kinds) if kind <= scan.COMMENT}
     plan.routine = () if job.careful else unsaid  # whoever prints a file may be after its comments
     plan.allowance = min(max(job.tokens * 0.12, 300), 1200)
-    plan.units = [Unit(_with_blanks(data, kinds), NAME, "a setting", 100)]
-    if job.query:
-        plan.units += comments.units(lines, kinds, job.query)
     share = sum([len(lines[row]) + 1 for row in data]) / len(source.text)
-    if job.tokens * share > job.budget * 0.4:  # they may not all fit, once gaps are counted
-        from sift_cli.formats.config.ranking import Settings
-
+    is_crowded = job.tokens * share > job.budget * 0.4  # they may not all fit, once gaps are counted
+    plan.units = [Unit(_with_blanks(data, kinds), NAME, "a setting", 100)]
+    if job.query or is_crowded:
         nesting = Nesting(lines, _depths(lines, kinds), unsaid)
-        settings = Settings(nesting, kinds)
-        plan.units += settings.units()
-        for unit in nesting.answers(nesting.rows, job.query) if job.query else ():
-            unit.rows = settings.named(list(unit.rows))
-            plan.units.append(unit)
-        if job.tokens * share > job.budget:
-            plan.width = _WIDTH
-            plan.units += long_line_matches(lines, _WIDTH, job.query)
+        explained = comments.units(lines, kinds, job.query) if job.query else []
+        if (
+            share >= _WORTH_NARROWING
+            and job.tokens * share <= job.budget
+            and (answers := _asked_about(nesting, job))
+        ):
+            plan.units = answers + [_with_setting(unit, nesting) for unit in explained]
+        else:
+            plan.units += explained + (_ranked(nesting, kinds, job) if is_crowded else [])
+    if job.tokens * share > job.budget:
+        plan.width = _WIDTH
+        plan.units += long_line_matches(lines, _WIDTH, job.query)
 
     def describe(start: int, end: int) -> str:
         count = bisect_left(data, end) - bisect_left(data, start)
@@ -50,6 +52,40 @@ def lay_out(source: Source, job: Job) -> Plan:
 
     plan.describe = describe
     return plan
+
+
+def narrowed_xml(source: Source, job: Job) -> list[Plan]:
+    """The part of indented XML that a query is about, if there is one."""
+    plan = Plan(source)
+    plan.units = _asked_about(Nesting(source.lines, map(indent, source.lines)), job)
+    return [plan] if plan.units else []
+
+
+def _asked_about(nesting: Nesting, job: Job) -> list[Unit]:
+    if not job.query or job.guessed or job.query.is_wide:
+        return []
+    from sift_cli.formats.config.relevance import asked_about
+
+    return asked_about(nesting, job.query)
+
+
+def _with_setting(comment: Unit, nesting: Nesting) -> Unit:
+    """A comment comes with the setting below it, or else above it, and with that one's headings."""
+    at = bisect_left(nesting.rows, comment.rows[-1])
+    below = [row for row in nesting.rows[at : at + 1] if row <= comment.rows[-1] + 1]
+    setting = below or nesting.rows[:at][-1:]
+    comment.rows = sorted({*comment.rows, *(nesting.placed(setting) if setting else ())})
+    return comment
+
+
+def _ranked(nesting: Nesting, kinds: list[int], job: Job) -> list[Unit]:
+    from sift_cli.formats.config.ranking import Settings
+
+    settings = Settings(nesting)
+    answers = nesting.answers(nesting.rows, job.query) if job.query else []
+    for unit in answers:
+        unit.rows = settings.named(list(unit.rows))
+    return settings.units(kinds) + answers
 
 
 def _with_blanks(data: list[int], kinds: list[int]) -> list[int]:

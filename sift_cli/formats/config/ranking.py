@@ -22,9 +22,8 @@ _FEW = 5
 
 
 class Settings:
-    def __init__(self, nesting: Nesting, kinds: list[int]) -> None:
+    def __init__(self, nesting: Nesting) -> None:
         self.nesting = nesting
-        self.kinds = kinds
         self.texts = [nesting.lines[row].strip() for row in nesting.rows]
         self.keys = [text.partition(":")[0].partition("=")[0] for text in self.texts]
         self.key_counts = Counter(self.keys)
@@ -51,9 +50,9 @@ class Settings:
         """`rows`, with the names of the records that they open."""
         return sorted({*rows, *[name for row in [-1, *rows] for name in self._names.get(row, ())]})
 
-    def units(self) -> list[Unit]:
+    def units(self, kinds: list[int]) -> list[Unit]:
         """Failures and rare values first, then outer keys before inner ones, and repeats last."""
-        nesting, scores = self.nesting, self._scores()
+        nesting, scores = self.nesting, self._scores(kinds)
         units = [Unit(self.named(nesting.placed([row])), NAME, "an error", 5) for row in self._failing()[:20]]
         units += [Unit(self.named(nesting.placed([row])), NAME, "a rare value", 4) for row in self._odd()]
         best = nlargest(MOST_UNITS, [row for row in scores if scores[row] > _REPEAT], key=scores.__getitem__)
@@ -90,7 +89,7 @@ class Settings:
         values = {at: self.texts[at][len(self.keys[at]) :].lower() for at in lines}
         return [self.nesting.rows[at] for at in lines if any(word in values[at] for word in _COMPLAINTS)]
 
-    def _scores(self) -> dict[int, float]:
+    def _scores(self, kinds: list[int]) -> dict[int, float]:
         key_counts, text_counts = self.key_counts, Counter(self.texts)
         commonest = dict.fromkeys(key_counts, 0)
         for text, key in dict(zip(self.texts, self.keys, strict=True)).items():
@@ -99,9 +98,7 @@ class Settings:
         seen: set[str] = set()
         scores: dict[int, float] = {}
         for row, key, text in zip(self.nesting.rows, self.keys, self.texts, strict=True):
-            score = (
-                -self.nesting.levels[row] - len(text) // 60 - (3 if self.kinds[row] == scan.CONTINUED else 0)
-            )
+            score = -self.nesting.levels[row] - len(text) // 60 - (3 if kinds[row] == scan.CONTINUED else 0)
             is_rare = commonest[key] >= 5 * text_counts[text] and commonest[key] * 2 > key_counts[key]
             if has_records and key not in seen:  # the first record shows what the others hold
                 score = 7
