@@ -10,6 +10,10 @@ import xxhash
 from sift_cli.core.errors import StashError
 from sift_cli.core.source import BLOCK
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sift_cli.core.ahead import Ahead
+
 MIN_BYTES = 512
 MEMORY_LIMIT = 4 << 20
 INPUT_LIMIT = 2 << 30
@@ -26,8 +30,9 @@ class Intake:
         self.spool_path: str | None = None
         self._held = [data]
         self._spooler = spooler
-        self._spool: int | None = None
-        self._spooled = 0
+        self.spool: int | None = None
+        self.spooled = 0
+        self.ahead: Ahead | None = None  # a skim that follows the spool
         self._hash = xxhash.xxh3_128(data)
 
     def __enter__(self) -> Intake:
@@ -47,31 +52,39 @@ class Intake:
         self.size += len(chunk)
         if self._spooler and self.size > MEMORY_LIMIT:
             try:
-                if self._spool is None:
-                    self._spool, self.spool_path = self._spooler()
+                if self.spool is None:
+                    self.spool, self.spool_path = self._spooler()
                 while self._held:
-                    write_all(self._spool, self._held[0])
-                    self._spooled += len(self._held.pop(0))
+                    write_all(self.spool, self._held[0])
+                    self.spooled += len(self._held.pop(0))
             except OSError as error:
                 self._spooler = None  # another try after a partial write would repeat bytes
+                self.stop_ahead()
                 raise StashError(error.strerror) from None
+            if self.ahead:
+                self.ahead.advance(self.spooled)
+
+    def stop_ahead(self) -> None:
+        if self.ahead:
+            self.ahead.close()
+            self.ahead = None
 
     def chunks(self, start: int = 0) -> Iterator[bytes]:
-        if self._spool is not None:
-            with open(self._spool, "rb", buffering=0, closefd=False) as file:
-                for at in range(start, self._spooled, BLOCK):
+        if self.spool is not None:
+            with open(self.spool, "rb", buffering=0, closefd=False) as file:
+                for at in range(start, self.spooled, BLOCK):
                     file.seek(at)
-                    chunk = file.read(min(BLOCK, self._spooled - at))
+                    chunk = file.read(min(BLOCK, self.spooled - at))
                     file.seek(0, os.SEEK_END)  # where the next `add` writes
                     yield chunk
         held = b"".join(self._held)
         self._held = [held] if held else []
-        for at in range(max(0, start - self._spooled), len(held), BLOCK):
+        for at in range(max(0, start - self.spooled), len(held), BLOCK):
             yield held[at : at + BLOCK]
 
     def move_spool(self, path: str) -> bool:
         """Rename the spool file to `path`, if it holds the whole input and no more will come."""
-        if not (self.spool_path and self.finished and self._spooled == self.size):
+        if not (self.spool_path and self.finished and self.spooled == self.size):
             return False
         try:
             os.replace(self.spool_path, path)
@@ -81,9 +94,10 @@ class Intake:
         return True
 
     def close(self) -> None:
-        if self._spool is not None:
-            os.close(self._spool)
-            self._spool = None
+        self.stop_ahead()
+        if self.spool is not None:
+            os.close(self.spool)
+            self.spool = None
         if self.spool_path:
             try:
                 os.unlink(self.spool_path)

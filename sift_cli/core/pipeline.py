@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
@@ -85,28 +86,49 @@ class Pipeline:
             tolerate(error)
             reason = problem = f"internal error: {error!r}"
         finally:
+            self.intake.stop_ahead()
             if self._aside:
                 self._aside.close()
         outcome = Outcome(self.type, self.tokens_in)
         outcome.reason, outcome.problem = reason, problem
         return outcome
 
-    def _load(self) -> Source:
+    def skim_ahead(self) -> None:
+        """If the input so far is one to skim, start on it. Only sift's own process may."""
+        from sift_cli.core.ahead import Ahead
+
+        intake = self.intake
+        try:
+            if self._start() is None and self.tokens_in > self.options.ceiling and intake.spool is not None:
+                intake.ahead = Ahead(intake.spool, self._skim)
+        except (_PassThroughError, UnicodeDecodeError, OSError):
+            pass  # `run` will find that again
+
+    def _start(self) -> Iterator[str] | None:
+        """Find the type. Returns the text, unless it is to be skimmed."""
         options = self.options
         texts = decoded(self.intake.chunks(self.skip))
         head = next(texts, "")
-        texts = chain([head], texts)
         # What is already printed may hold the header that tells the type.
         start = next(decoded(self.intake.chunks()), "") if 0 < self.skip <= _HEADER_BYTES else head
         sample = (envelope.inside(start) if options.careful else start)[: SAMPLE + 1]
         self.type = options.type or self.formats.detect_output(sample, options.path, options.steps)
         if self.type == "binary" or (options.type and is_binary(head)):
             raise _PassThroughError(_BINARY)
-        source = None
         self._skimmed = self.formats.is_skimmed(self.type, head, self.size, self._is_unasked_flood())
-        if self._skimmed:
-            self.tokens_in = self._measure(head) * self.size // len(head.encode("utf-8", "replace"))
-        else:
+        if not self._skimmed:
+            return chain([head], texts)
+        self.tokens_in = self._measure(head) * self.size // len(head.encode("utf-8", "replace"))
+        return None
+
+    def _skim(self, chunks: Iterator[bytes]) -> Source:
+        job = Job(self.options, self.tokens_in, self._fits())
+        return self.formats.skim(in_utf8(chunks), job, self._skipped_lines())
+
+    def _load(self) -> Source:
+        options = self.options
+        source = None
+        if texts := self._start():
             source = Source.of("".join(texts), self._skipped_lines())
             self.tokens_in = self._measure(source.text)
         if self.size < MIN_BYTES:
@@ -121,11 +143,8 @@ class Pipeline:
             raise _PassThroughError(_NOTHING_LOSSLESS)
         if options.since and not (options.lossless or self._fits()):  # so the job won't change
             self._aside = read_aside(self.formats, self.type, self._job(), options.since)
-        return source or self.formats.skim(
-            in_utf8(self.intake.chunks(self.skip)),
-            Job(options, self.tokens_in, self._fits()),
-            self._skipped_lines(),
-        )
+        ahead = None if self.skip else self.intake.ahead
+        return source or (ahead.source() if ahead else self._skim(self.intake.chunks(self.skip)))
 
     def _is_unasked_flood(self) -> bool:
         options = self.options

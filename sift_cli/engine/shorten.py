@@ -10,6 +10,11 @@ from sift_cli.formats import FORMATS
 from sift_cli.stats import record
 
 
+def skim_ahead(intake: Intake, options: Options, stash: Stash) -> None:
+    """For a large input that still grows, and that `shorten` will get with these options."""
+    Pipeline(intake, options, FORMATS, stash).skim_ahead()
+
+
 def shorten(intake: Intake, options: Options, stash: Stash, skip: int = 0, counted: bool = True) -> Outcome:
     """Unless `counted`, no model reads the result, so it stays out of `sift stats`."""
     outcome = Pipeline(intake, options, FORMATS, stash, skip).run()

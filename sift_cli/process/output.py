@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 PROMPT_BYTES = 2048
 VIEW_QUIET = 10.0
 _ENDING_BYTES = 1 << 16
+_WORTH_SKIMMING_AHEAD = 2 * MEMORY_LIMIT
 
 
 def emit(data: bytes) -> None:
@@ -83,6 +84,8 @@ class Output:
         self._in_printed_line = False
         self._line_start = 0  # of the last, unfinished line
         self._settled = 0  # where the next view starts
+        self._early_options: Options | None = None
+        self._skim_past = _WORTH_SKIMMING_AHEAD  # bytes; each type has its own limit
 
     def __enter__(self) -> Output:
         return self
@@ -113,7 +116,20 @@ class Output:
             self._store(chunk[:end])
             self.print_as_is()
             return self.add(chunk[end:])
-        return self._store(chunk)
+        self._store(chunk)
+        return self._skim_ahead() if self.intake.size > self._skim_past else None
+
+    def _skim_ahead(self) -> None:
+        self._skim_past *= 2
+        if self._early_options and not (self.printed or self.bursts or self.intake.ahead):
+            from sift_cli.engine.shorten import skim_ahead
+
+            try:
+                skim_ahead(self.intake, self._early_options, self._stash)
+            except SiftError:
+                pass  # bad options, which the view will report
+            except Exception as error:
+                tolerate(error)
 
     def _store(self, chunk: bytes) -> None:
         if end := chunk.rfind(b"\n") + 1:
@@ -127,7 +143,10 @@ class Output:
                 self._pass_through()
 
     def _is_left_alone(self) -> bool:
-        return not (self._present or self._passing) and self._prepared() is None
+        if self._present or self._passing:
+            return False
+        self._early_options = self._prepared()
+        return self._early_options is None
 
     def _prepared(self) -> Options | None:
         """Whatever goes wrong here must not cost a command its output."""
