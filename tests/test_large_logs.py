@@ -1,11 +1,16 @@
 """A log that is skimmed keeps or counts whatever a shorter one keeps."""
 
+import os
 import random
 import re
 import string
+import sys
+from functools import partial
 
 import pytest
-from support import view
+from support import sift, view
+
+from sift_cli import sift_text
 
 NAMES = ["".join(random.Random(n).choices(string.ascii_lowercase, k=7)) for n in range(5000)]
 SKIMMED, LOADED = 70_000, 3000
@@ -107,6 +112,28 @@ def test_a_flood_of_bad_statuses_is_counted_without_the_good_ones():
     ]
     shown = view("\n".join(lines) + "\n", "-t", "log")
     assert shown.count("status=50") + counted(shown, "error") == 80_000
+
+
+def test_a_new_error_is_found_among_thousands_of_shapes_with_an_error_word():
+    rng = random.Random(5)
+    words, signs = NAMES[:30], "=(),;[] "
+    lines = ["".join(rng.choice(words) + rng.choice(signs) for _ in range(8)) for _ in range(SKIMMED)]
+    lines[::12] = [f"retry {' '.join(rng.choices(words, k=4))} if it should fail" for _ in lines[::12]]
+    lines[66_001] = "FATAL journal is read-only"
+    assert "FATAL journal is read-only" in view("\n".join(lines) + "\n", "-t", "log")
+
+
+def test_a_skim_that_follows_its_input_gives_the_view_of_one_that_waits():
+    text = planted(service(2 * SKIMMED), ["INFO disk vol3 is nearly full now", "ERROR journal is read-only"])
+    assert len(text) > 10 << 20
+    waited = sift_text(text, type="log").text
+    assert "nearly full" in waited and view(text, "-t", "log") == waited
+    one_core = (
+        partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:1])
+        if sys.platform == "linux"
+        else None
+    )
+    assert sift("-t", "log", stdin=text, preexec_fn=one_core).stdout.decode() == waited
 
 
 def test_every_mask_reaches_the_runner():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from itertools import chain
 
 from sift_cli.formats.log.reading import CROWD, Reading
 
@@ -14,9 +15,10 @@ def large_families(log: Reading, least: int) -> dict[int, object]:
     """The family of each template that differs from `least` or more other lines only in names."""
     words_of = dict(zip(log.templates, map(log.words.__getitem__, log.shapes), strict=True))
     crowd_of = dict(zip(log.templates, log.crowd, strict=True))
-    uses: Counter[str] = Counter()
+    uses = Counter(chain.from_iterable([words for each, words in words_of.items() if crowd_of[each] <= 1]))
     for template, words in words_of.items():
-        uses.update(dict.fromkeys(words, crowd_of[template]) if crowd_of[template] > 1 else words)
+        for word in set(words) if (crowd := crowd_of[template]) > 1 else ():
+            uses[word] += crowd
     wording = {word for word, count in uses.items() if count * _ONE_IN >= len(log.rows)} & log.frequent
     names = (
         _interchangeable([words for template, words in words_of.items() if crowd_of[template] > 1]) & wording

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 
 from sift_cli.formats.log import kinds as k
@@ -22,10 +22,15 @@ _NO_HEADINGS = frozenset(
 )
 
 
+def _names_a_file(body: str) -> bool:
+    return any(layouts.FILE_NAME.search(word) for word in body[:300].split() if "." in word)
+
+
 class Headings:
     def __init__(self, log: Reading) -> None:
         self._log = log
         self._parents: dict[int, int] = {}
+        self._names_a_file = cache(_names_a_file)  # the errors in a flood look at the same rows
 
     def parents(self, row: int) -> list[int]:
         found: list[int] = []
@@ -69,8 +74,7 @@ class Headings:
                 break
             if kind in _NO_HEADINGS or kind == k.BLANK:
                 continue
-            body = log.bodies[above][:300]
-            if _FEWEST_RECORDS <= crowd <= commonest / 3 or ("." in body and layouts.FILE_NAME.search(body)):
+            if _FEWEST_RECORDS <= crowd <= commonest / 3 or self._names_a_file(log.bodies[above]):
                 return [above]
             commonest = max(commonest, crowd if crowd >= CROWD else 0)
         return []

@@ -17,9 +17,10 @@ NEGATED = (
 CLASS_ENDINGS = ("Warning", "Error", "Exception", "Failure", "Sanitizer", "Fault", "Interrupt")
 
 LOUD_STARTS, ERROR_CLASSES = ("ERR", "FAIL", "FATAL"), ("Error", "Exception")
+# A look ahead, or a literal at the start of each alternative, lets `re` pass quickly over other text.
 NOTHING_WRONG = lazy(
-    r"(?<![\w.:#/-])(?:0|no|without|zero) (?:\w+ )?(?:error|fail|warn)\w*"
-    r"|(?:err|fail|warn)\w*\"? ?[:=]? *(?:0(?![\w.])|null|nil|none|false)|expected fail\w*"
+    r"(?=[0nwzef])(?:(?<![\w.:#/-])(?:0|no|without|zero) (?:\w+ )?(?:error|fail|warn)\w*"
+    r"|(?:err|fail|warn)\w*\"? ?[:=]? *(?:0(?![\w.])|null|nil|none|false)|expected fail\w*)"
 )
 NOTHING_HINTS = (
     " 0",
@@ -127,7 +128,9 @@ PREAMBLE = (
 )  # fmt: skip
 MAKE_WORD, MAKE_CHATTER = "directory", ("Entering directory", "Leaving directory")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
-STATUS = lazy(r"""(?:" |(?i:status\w*|code)"?[=: ]+|-> |\| |[A-Z] |/\S* )([1-5]\d\d)(?![\w.:/]| ?ms)""")
+STATUS = lazy(
+    r"""(?=["sc|A-Z/-])(?:" |(?i:status\w*|code)"?[=: ]+|-> |\| |[A-Z] |/\S*+ )([1-5]\d\d)(?![\w.:/]| ?ms)"""
+)
 
 # `path:line:column` or `path(line,column)` at the start of a diagnostic.
 LOCATION = lazy(

@@ -43,8 +43,10 @@ WARNING_WORDS = spellings("warning warnings warn deprecated deprecation") | froz
 
 # An error word in the position where tools put their verdicts, not in passing.
 DECLARED_ERROR = lazy(
+    r"^\W*(?:[Ee]rror|Fail|fail\]|Traceback|Exception|Segm|Abort|Killed|Fatal)"
+    r"|(?=[ECFPRS✗✘✖✕×❌⨯●*=\"]|er|fa|pa|ab|no|\.F| [Ee]rr)(?:"  # spares most characters all that follows
     r"(?:[Ee]rror|[Ff]atal|panic|[Ff]ail(?:ure|ed)|Exception|Sanitizer)(?: ?\[[\w-]+\]| [A-Z]*\d+)?[:!\]]"
-    r"|\b(?:ERR|FAIL|FATAL|CRIT|EMERG|SEVERE|PANIC|RACE|SIG[A-Z]{3})|\w(?:Error|Exception)\b|[✗✘✖✕×❌⨯●]"
-    r"|^\W*(?:[Ee]rror|Fail|fail\]|Traceback|Exception|Segm|Abort|Killed|Fatal)|\d +error  |\*\*\*|\.Failed"
-    r"|panicked|aborted!|not ok |=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d)"
+    r"|\b(?:ERR|FAIL|FATAL|CRIT|EMERG|SEVERE|PANIC|RACE|SIG[A-Z]{3})|(?<=\w)(?:Error|Exception)\b|[✗✘✖✕×❌⨯●]"
+    r"|\*\*\*|\.Failed|panicked|aborted!|not ok |=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d))"
+    r"|\d +error  "
 )
