@@ -14,7 +14,7 @@ from sift_cli.core.fit import Fitter, View
 from sift_cli.core.footer import claims_to_be_view, footer, keys_in
 from sift_cli.core.intake import MIN_BYTES, Intake
 from sift_cli.core.options import Options
-from sift_cli.core.plan import Job, Plan
+from sift_cli.core.plan import SMALL_TOKENS, Job, Plan
 from sift_cli.core.planning import Planner, read_aside
 from sift_cli.core.source import Source, decode, decoded, encode, in_utf8, is_binary
 from sift_cli.core.storage import Stash
@@ -23,7 +23,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sift_cli.core.aside import Aside
 
-SMALL_TOKENS = 1000  # under this, any input loses only routine rows
 MIN_SAVED_TOKENS = 100
 MIN_SAVED_SHARE = 0.15
 _MOST_REWRITTEN = 3  # times the budget; no rewrite without loss makes more than that fit
@@ -243,7 +242,8 @@ class Pipeline:
         return job
 
     def _view(self, format: Format, source: Source, job: Job, unseen: exposure.Unseen | None) -> View:
-        is_short = self.tokens_in < SMALL_TOKENS and self._fits()
+        is_small = self.tokens_in < SMALL_TOKENS if self.type == self.formats.default else job.is_small
+        is_short = is_small and self._fits()
         options = self.options.replace(verbatim=self._is_verbatim())
         planner = Planner(self.formats, format, job, options, is_short, unseen, self._aside)
         plans = planner.plans(source)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from sift_cli.core.code_pages import readable
-from sift_cli.core.pipeline import SMALL_TOKENS
 from sift_cli.core.plan import BODY, Job, Plan, Span, Unit
 from sift_cli.core.source import Source
 from sift_cli.formats.shared.aim import Aim
@@ -27,7 +26,7 @@ _MOST_CHILDREN = 3000
 
 def plan(source: Source, job: Job, *, as_settings: bool = False) -> Plan:
     """Settings go only for lack of room."""
-    if job.lossless or job.tokens <= (job.budget if as_settings else min(SMALL_TOKENS, job.budget)):
+    if job.lossless or (job.tokens <= job.budget and (as_settings or job.is_small)):
         return _whole(source)
     with without_collector():
         return _plan(source, job, as_settings)
