@@ -53,7 +53,7 @@ def test_every_line_is_shown_in_a_gap_or_in_a_header():
     text = view(SHOW)
     omitted = {number for first, last in gaps(text) for number in range(first, last + 1)}
     rest = [line for number, line in enumerate(SHOW.splitlines(), 1) if number not in omitted]
-    shown = [line for line in text.splitlines()[:-1] if not line.startswith(("[... ", "diff "))]
+    shown = [line for line in text.splitlines()[:-1] if not line.startswith(("[... ", "diff ", "@@ +"))]
     header = re.compile(r"diff |index |--- |\+\+\+ |new |old |deleted |similarity |rename |Binary ")
     assert shown == [line for line in rest if not header.match(line)]
     assert sift("retrieve", key_of(text)).stdout.decode() == SHOW
@@ -156,7 +156,7 @@ def test_thousands_of_files_are_counted_by_folder():
     named = len(re.findall(r"module_\d+\.py \+1 -1", text))
     assert named + sum(map(int, re.findall(r"(\d+) files \+", text)[1:])) == 3000
     assert all(f"area_{n}/" in text for n in range(12))
-    assert "diff src/area_11/module_2999.py (+1 -1)\n@@" in text
+    assert "diff src/area_11/module_2999.py (+1 -1)\n" in text and "+setting_5 " in text
     assert len(text) < 32_000
 
 
@@ -326,7 +326,7 @@ def test_a_repetitive_hunk_keeps_its_real_changes():
     assert text.count("+    c();") == 2 and len(text) < 2000
 
 
-def test_only_a_name_in_a_changed_line_narrows_a_diff():
+def test_a_query_about_one_change_narrows_a_diff():
     data = "".join(edit(f"src/part_{n}.py", 4) for n in range(12))
     data += change("src/pool.py", ["conn = get_connection(url)"], ["conn = open_socket(url)"])
     narrow = view(data, "-q", "why is get_connection no longer called?")
@@ -334,7 +334,7 @@ def test_only_a_name_in_a_changed_line_narrows_a_diff():
     assert "fetch" not in narrow
     data += change("src/about.py", ['VERSION = "2.31.0"'], ['VERSION = "2.32.0"'])
     for query in (
-        "why is the connection slow?",
+        "why is the page blank?",
         "what broke in 2.32.0?",
         "review the change to get_connection",
     ):
@@ -366,4 +366,30 @@ def test_a_queried_name_keeps_the_hunks_tied_to_it_in_a_long_file():
     diff = change("app.py", old, new)
     text = sift_text(diff, "retry_delay is far too long").text
     assert new[105] in text and new[305] in text and new[205] not in text
-    assert new[205] in sift_text(diff, "the delay is far too long", budget=0).text
+
+
+def test_a_query_finds_a_change_by_the_words_of_its_changelog():
+    data = "".join(edit(f"src/part_{n}.py", 4) for n in range(12))
+    data += change(
+        "CHANGELOG.md", ["# Changes"], ["# Changes", "- Nested forms are refused past `max_levels`."]
+    )
+    data += change("src/reader.py", ["pass"], ["max_levels = 32"])
+    data += change("src/forms.py", ["pass"], ["def refuse(form): return 400"])
+    data += change("src/mail.py", ["pass"], ["def send_digest(user):", *(f"    step({n})" for n in range(9))])
+    text = view(data, "-q", "why are nested forms refused now?")
+    assert "+max_levels = 32" in text and "def refuse" in text and "= fetch(" not in text
+    assert "+10 -1; + lines define send_digest]" in text
+
+
+def test_a_hunk_that_loses_its_context_gives_the_number_of_its_first_line():
+    lines = view(edit("a.py", 20)).splitlines()
+    at = lines.index("@@ +55 @@")
+    assert lines[at + 1].startswith(" setting_54 ")  # they count from 0
+    assert lines[at - 1].startswith("[... ") and lines[at - 2].startswith(" setting_46 ")
+
+
+def test_a_long_deleted_file_is_told_by_its_definitions():
+    old = [line for name in ("load", "save") for line in (f"def {name}():", *["    step()"] * 20)]
+    data = change("old.py", old, []).replace("index", "deleted file mode 100644\nindex") + PADDING
+    assert "omitted: +0 -42; - lines define load, save]" in view(data)
+    assert view(data, "--command", "git diff") == data

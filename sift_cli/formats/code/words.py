@@ -43,6 +43,9 @@ class Word:
     def by_row(self) -> Iterator[tuple[int, float]]:
         return zip(self.rows, [self.worth * strength for strength in self._strengths], strict=True)
 
+    def rows_in(self, rows: range) -> list[int]:
+        return self.rows[bisect_left(self.rows, rows.start) : bisect_left(self.rows, rows.stop)]
+
     def _within(self, rows: range) -> list[float]:
         return self._strengths[bisect_left(self.rows, rows.start) : bisect_left(self.rows, rows.stop)]
 

@@ -23,7 +23,8 @@ _WIDTH = 1000
 _MOST_NOTABLE = 200
 _SHORT_HUNK = 24  # lines
 _ASKED_FOR = 0.8  # of the best match
-_WORTH_NARROWING = 1500  # tokens
+_ONE_CHANGE = 1200  # tokens; all of a shorter diff is likely to be about one thing
+_MOST_NARROWED = 40_000  # lines
 
 
 def lay_out(source: Source, job: Job) -> Plan:
@@ -36,6 +37,7 @@ class _Layout(Frame):
     def __init__(self, source: Source, job: Job) -> None:
         super().__init__(source, job)
         self.examined: set[Hunk] = set()
+        self.about: dict[int, float] = {}  # the only lines to show, if a query narrows the view
 
     def plan(self) -> Plan:
         if self.job.whole:
@@ -83,8 +85,10 @@ class _Layout(Frame):
     def _want_changes(self, files: list[File]) -> None:
         windows = list(self._windows(files))
         matches = [0.0] * len(windows)
-        about = self._hunks_asked_about()
-        if self.job.query and (self.crowded or paths.GENERATED in self.roles.values()):
+        self.about = self._lines_asked_about()
+        if self.about:
+            matches = [max([self.about.get(at, 0) for at in window[3]]) for window in windows]
+        elif self.job.query and (self.crowded or paths.GENERATED in self.roles.values()):
             matches = self.job.query.scores([self._text(*window[1:]) for window in windows])
         unexplained = self._want_locks(files)
         scores = [
@@ -100,7 +104,7 @@ class _Layout(Frame):
                 hunk.end - hunk.start > _SHORT_HUNK or (role == paths.LOCK and hunk not in unexplained)
             ):
                 continue
-            if about and hunk not in about:
+            if not matches[index] if self.about else self._is_only_named(file):
                 continue
             chars -= self._want_window(
                 file, hunk, window, EXTRA if is_noise else BODY, bool(match), scores[index]
@@ -108,14 +112,20 @@ class _Layout(Frame):
             if chars < 0:
                 break
 
-    def _hunks_asked_about(self) -> set[Hunk]:
+    def _is_only_named(self, file: File) -> bool:
+        """Of a long file that was deleted, among others, a gap that names its definitions says enough."""
+        is_long = file.removed > _SHORT_HUNK and "deleted" in file.notes
+        return is_long and len(self.files) > 1 and not (self.job.careful or self.job.query)
+
+    def _lines_asked_about(self) -> dict[int, float]:
         query = self.job.query
-        if not query or self.job.guessed or self.job.tokens < _WORTH_NARROWING or query.is_wide:
-            return set()
-        from sift_cli.formats.diff.relevance import hunks_asked_about
+        is_worth = self.job.tokens >= _ONE_CHANGE and len(self.lines) <= _MOST_NARROWED
+        if not (query and is_worth) or self.job.guessed or query.is_wide:
+            return {}
+        from sift_cli.formats.diff.relevance import lines_asked_about
 
         sources = [file for file in self.files if self.roles[file] == paths.SOURCE]
-        return hunks_asked_about(self.lines, self.diff, sources, query)
+        return lines_asked_about(self.diff, self.files, sources, query)
 
     def _want_window(
         self, file: File, hunk: Hunk, window: range, tier: int, asked: bool, score: float
@@ -123,7 +133,7 @@ class _Layout(Frame):
         """Returns about how many characters that takes."""
         rows = self._shown(file, hunk, window)
         size = sum([min(len(self.lines[at]), _WIDTH) + 1 for at in rows])
-        head = self._heading(file) + places([hunk.start])
+        head = self._heading(file) + (self._opening(hunk, rows[0]) if rows else places([hunk.start]))
         if rows and (tier == BODY or size < _WIDTH):
             self.sparse.want(head + places(rows), tier, "the query" if asked else "a change", score)
             self._want_exact(head, rows)
@@ -188,6 +198,6 @@ class _Layout(Frame):
                 self.respaced[at] = 1
         shown: set[int] = set()
         for at in window:
-            if signs[at] != " " and not self.respaced[at]:
+            if signs[at] != " " and not self.respaced[at] and (at in self.about or not self.about):
                 shown.update((at - 1, at, at + 1))
         return sorted([at for at in shown if hunk.start < at < hunk.end])
