@@ -2,6 +2,7 @@
 
 import json
 import signal
+from string import ascii_letters
 
 import pytest
 from support import gaps, key_of, passes, sift, view
@@ -177,6 +178,46 @@ def test_a_key_names_the_earlier_output_in_the_api_too():
 def test_an_unknown_earlier_output_is_refused_before_the_command_runs(tmp_path):
     done = sift("run", "--since", "gone.log", "--", "touch", "ran", cwd=tmp_path, status=2)
     assert b"gone.log" in done.stderr and not (tmp_path / "ran").exists()
+
+
+def go_run(*said):
+    steady = "".join(f"    till_test.go:{n}: drawer {n} holds the wrong float\n" for n in range(30))
+    own = "".join(f"{line}\n" for line in said)
+    return f"--- FAIL: TestFloat (0.00s)\n{steady}--- FAIL: TestOpen (0.00s)\n{own}FAIL\nFAIL\ttill\t0.1s\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "was", "now", "unchanged"),
+    [
+        ("dial 127.0.0.1:{}: refused", 41733, 52010, 2),
+        ("dial 127.0.0.1:{}: refused", 8080, 8081, 1),
+        ("open /tmp/till-{}/a.csv: no such file", "kWqzRe", "Pbxxas", 2),
+        ("gave up after {}ms on the lock", 31, 702, 2),
+        ("order {}-0aaf-4ccf-85f9-164faa0a20da failed", "e71bfa60", "0c1d2e3f", 2),
+        ("got {}-0aaf-4ccf-85f9-164faa0a20da", "e71bfa60", "0c1d2e3f", 1),
+        ("Addr() = db.local:{}, want db.local:80", 81, 82, 1),
+        ("diff:\n        + {}:00:00", 10, 11, 1),
+        ("printed:\n        {}return", "  ", "    ", 1),
+    ],
+)
+def test_what_counts_as_a_change(was, now, line, unchanged):
+    before, after = (go_run(f"    till_test.go:{at}: {line.format(v)}") for at, v in ((9, was), (14, now)))
+    sift_text(before, command="go test", since="last")
+    assert f"[... {unchanged} unchanged" in sift_text(after, command="go test", since="last").text
+
+
+def test_a_long_list_of_names_says_each_file_once(since):
+    failures = {f"refund_of_a_returned_item_{n}": n for n in range(20)}
+    shown = since(run(failures), run(failures))
+    assert (
+        "tests/test_till.py::test_refund_of_a_returned_item_0, ::test_refund_of_a_returned_item_1," in shown
+    )
+
+
+def test_a_short_log_loses_what_it_printed_before(since):
+    steps = [f"collating chapter {name} of the handbook for the depot\n" for name in ascii_letters]
+    shown = since("".join(steps), "".join([*steps[:9], "no index\n", *steps[9:]]), "--command", "make html")
+    assert "no index" in shown and "chapter m" not in shown
 
 
 @pytest.mark.parametrize(

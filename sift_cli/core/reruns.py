@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import chain, filterfalse, islice, starmap
 
 from sift_cli.core.earlier import Earlier, leave_out, listed, no_longer_appear
+from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Failure, Plan, Unit
 from sift_cli.core.volatile import Printed, has_own_time, steady
 
@@ -23,6 +24,7 @@ _LONGEST_NAMES = 700  # characters
 _LEAST_BODY_CHARS = 160  # fewer cost less than the pointer
 _FOLDED_ROWS = 3  # with fewer shown, a report was folded
 _NEVER_PRINTED = "the earlier run never printed it"
+_GROUP = lazy(r"[^\[]{1,300}(?=::| [>›] )")  # of a test's name
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 
 
@@ -69,27 +71,43 @@ def since(plans: list[Plan], before: Callable[[], Summary], earlier: Earlier, ro
     failed, old, rows = before()
     failed = failed or earlier.failed
     unchanged = _unchanged(new, old, steadied)
+    if any(len(failure.rows) > 1 for failure in new.keys() - unchanged):
+        unchanged = _without_bare(unchanged, logs)
     printed = Printed(rows, steadied)
     for plan in logs:
         _Rerun(plan, set(unchanged), printed, failed).narrow()
-    if not failed:
+    if not failed and any(plan.failed for plan in logs):
         return
-    if unchanged:
+    if unchanged and failed:
         same = listed(_briefly([failure.name for failure in unchanged]), room / 2)
         plans[-1].remarks.append(f"[... {len(unchanged)} unchanged since {earlier.name}: {same}]")
     gone = [name for name, _ in old if steadied(name) not in names and name not in live]
     plans[-1].remarks += no_longer_appear(_briefly(gone), earlier, room / 2)
 
 
+def _without_bare(unchanged: list[Failure], logs: list[Plan]) -> list[Failure]:
+    """Beside new reports, a bare verdict may be that of their file or group. It stays, as a heading."""
+    bare = {each for each in unchanged if len(each.rows) == 1 and ": " not in each.name}
+    for plan in logs:
+        plan.failures = list(filterfalse(bare.__contains__, plan.failures))
+    return list(filterfalse(bare.__contains__, unchanged))
+
+
 def _briefly(names: list[str]) -> list[str]:
-    """Many findings, each named `FILE: MESSAGE`, are named by their files."""
+    """Of many, findings (`FILE: MESSAGE`) go by their files, and a test without what its neighbour said."""
     if sum(map(len, names)) <= _LONGEST_NAMES:
         return names
-    places = [name.partition(": ")[0] for name in names]
-    return [
-        f"in {place}" if "." in place and " " not in place and place != name else name
-        for place, name in zip(places, names, strict=True)
-    ]
+    brief: dict[str, str] = {}
+    taken, last_group = set(), ""
+    for name in dict.fromkeys(names):
+        place = name.partition(": ")[0]
+        group = found[0] if (found := _GROUP.match(name)) else ""
+        own = name[len(group) :].lstrip() if group == last_group else name
+        is_finding = "." in place and " " not in place and place != name
+        brief[name] = f"in {place}" if is_finding else name if own in taken else own
+        taken.add(own)
+        last_group = group
+    return list(map(brief.__getitem__, names))
 
 
 class _Rerun:
@@ -104,7 +122,7 @@ class _Rerun:
         if not after_failure:
             self._fresh = [each for each in self._fresh if self._has_news(each.rows, each.head)]
         self._news = _rows_of(self._fresh)
-        self._reports = _rows_of(plan.failures) - self._news  # of the unchanged failures
+        self._reports = (_rows_of(plan.failures) | _openings(plan, unchanged)) - self._news  # the unchanged
         if not after_failure:
             self._reports = set(filter(self._was_printed, self._reports))
         self._known: set[int] = set()
@@ -139,22 +157,17 @@ class _Rerun:
         """New failures and lines, with what leads to them and what their format shows with them."""
         news, units = self._news, self._plan.units
         leads = {row - back for row in news if row - 1 not in news for back in range(1, _LEAD_ROWS + 1)}
-        blocks = [unit for unit in units if 1 < len(unit.rows) <= _RESTORED_ROWS]
+        # A short log is one unit, which is no block.
+        longest = min(_RESTORED_ROWS, len(self._plan.rows) // 2)
+        blocks = [
+            unit
+            for unit in units
+            if unit.rows
+            and 0 < unit.rows[-1] - unit.rows[0] < longest
+            and self._has_news([row for row in unit.rows if row not in self._reports])
+        ]
         headings = [unit for unit in units if unit.tier == NAME] if self._after_failure and news else []
-        return (
-            news
-            | leads
-            | _rows_of(
-                [
-                    *headings,
-                    *(
-                        each
-                        for each in blocks
-                        if self._has_news([row for row in each.rows if row not in self._reports])
-                    ),
-                ]
-            )
-        )
+        return news | leads | _rows_of(headings + blocks)
 
     def _note(self, start: int, end: int) -> str | None:
         plan, rows = self._plan, range(start, end)
@@ -166,32 +179,48 @@ class _Rerun:
         return f"as before, and {len(new)} routine" if new else "as before"
 
     def _add_fresh(self, wanted: set[int]) -> None:
-        """A few short reports come whole, and so does one that was folded as the repeat of an older one."""
+        """In the room of old reports, a few short new ones come whole, as does the repeat of an old one."""
         fresh, why = self._fresh, "a new failure"
-        short = [each for each in fresh if len(each.rows) <= _SHORT_REPORT and len(fresh) <= _MOST_RESTORED]
-        folded = [
-            each for each in fresh if self._reports and len(wanted.intersection(each.rows)) < _FOLDED_ROWS
-        ]
         self._plan.units += [Unit((each.head,), NAME, why, 1) for each in fresh]
-        self._plan.units += [
-            Unit(each.rows[:_RESTORED_ROWS], BODY, why) for each in (folded + short)[:_MOST_RESTORED]
-        ]
+        shown, gone = self._texts(wanted & self._news), self._texts(wanted & self._reports)
+        whole = []
+        for each in fresh if gone else ():
+            if len(wanted.intersection(each.rows)) >= _FOLDED_ROWS:
+                whole += [each] if len(each.rows) <= _SHORT_REPORT and len(fresh) <= _MOST_RESTORED else []
+            elif (own := self._texts(each.rows)) & (gone - shown):
+                whole.append(each)
+                shown |= own
+        self._plan.units += [Unit(each.rows[:_RESTORED_ROWS], BODY, why) for each in whole[:_MOST_RESTORED]]
+
+    def _texts(self, rows: Iterable[int]) -> set[str]:
+        return {text for row in rows if (text := self._plan.rows[row].strip())}
 
     def _add_evidence(self) -> None:
         """After a green run, any line that it never printed may be the cause of a failure."""
         plan = self._plan
-        rows = range(len(plan.rows))[-_MOST_COMPARED_ROWS:]
+        reported = self._news  # the format knows what matters in a report
+        rows = list(filterfalse(reported.__contains__, range(len(plan.rows))[-_MOST_COMPARED_ROWS:]))
         new = list(islice(filterfalse(self._was_printed, rows), _FEW_NEW_ROWS + 1)) if plan.failed else []
         if plan.failed and len(new) <= _FEW_NEW_ROWS:
             plan.units += [Unit((row,), BODY, _NEVER_PRINTED, -6) for row in new]
             return
         shapes: Counter[str] = Counter()
+        new = []
         for row in filterfalse(plan.routine.__contains__, rows):
             shape = plan.rows[row].translate(_NO_DIGITS)
             if shapes[shape] < _MOST_OF_A_SHAPE and not self._was_printed(row):
                 shapes[shape] += 1
-                is_telling = plan.failed and not self._printed.has_the_like_of(plan.rows[row])
-                plan.units.append(Unit((row,), BODY if is_telling else EXTRA, _NEVER_PRINTED, -6))
+                new.append(row)
+        telling = {row for row in new if plan.failed and not self._printed.has_the_like_of(plan.rows[row])}
+        if self._fresh and len(telling) > _FEW_NEW_ROWS:
+            telling.clear()  # runners print a failing suite's chatter, and hide a passing one's
+        plan.units += [Unit((row,), BODY if row in telling else EXTRA, _NEVER_PRINTED, -6) for row in new]
+
+
+def _openings(plan: Plan, failures: set[Failure]) -> set[int]:
+    """Rows such as `=== RUN NAME`, right before a report."""
+    starts = [(min(each.rows) - 1, each.name) for each in plan.failures if each in failures]
+    return {row for row, name in starts if row >= 0 and plan.rows[row].endswith(f" {name}")}
 
 
 def _rows_of(parts: Sequence[Failure | Unit]) -> set[int]:

@@ -9,17 +9,24 @@ from functools import cached_property
 from sift_cli.core.patterns import lazy
 
 _DURATION = r"(?:\d+m ?)?\d+(?:[.,]\d+)? ?(?:[nµum]?s|sec(?:ond)?s?|min(?:ute)?s?)\b"
+_MADE_UP = r"[\w.-]*[\dA-Z][\w.-]*"  # a name with a random part
 # `re` passes quickly over text only where each alternative starts with a literal, or a look ahead says so.
-# Addresses, temporary names, the numbers of threads, and a line's place in a file or in the run.
+# Addresses, temporary names and ports, the numbers of threads, and a line's place in the run.
 _ANYWHERE = lazy(
     r"0x(?:c0|7f|5[5-9a-f]|6[0-5]|00)[0-9a-fA-F]{7,}|0x(?<= at 0x)[0-9a-fA-F]+|\+0x[0-9a-f]+"
-    r"|@(?<=\w@)[0-9a-f]{6,8}\b|-(?<=pytest-)\d+"
-    r"|/\.?tmp[._-]?\w{6,}|/(?:(?<=/tmp/)|(?<=/T/))[\w.-]*\d[\w.-]*|\\(?<=\\Temp\\)[\w.-]*\d[\w.-]*"
+    r"|@(?<=\w@)[0-9a-f]{6,8}\b|-(?<=pytest-)\d+|m=\+[\d.]+"
+    rf"|/\.?tmp[._-]?\w{{6,}}|/(?:(?<=/tmp/)|(?<=/T/)){_MADE_UP}|\\(?<=\\Temp\\){_MADE_UP}"
+    r"|:(?:(?<=127\.0\.0\.1:)|(?<=localhost:)|(?<=::1\]:)|(?<=::1:))[3-6]\d{4}\b"
+    r"|,(?<=127\.0\.0\.1',) [3-6]\d{4}\b"
     + "".join([rf"|{name}[ =:#-]?\d+" for name in ("goroutine", "Thread", "thread", "pid", "PID", "node:")])
     + r"|\((?<=' \()\d+\)(?= panicked)|\[gw\d+\]|\[ *\d+(?:%|/\d+)\]"
-    r"|\.[A-Za-z]\w{0,5}(?::\[?\d+(?:[:,]\d+)?|\(\d+(?:,\d+)?\)|(?:\",|:)? line \d+)"
+)
+_PLACE = lazy(
+    r"\.[A-Za-z]\w{0,5}(?::\[?\d+(?:[:,]\d+)?|\(\d+(?:,\d+)?\)|(?:\",|:)? line \d+)"
     r"|:(?<=\]:)\d+:\d+|on(?<!\won) line \d+"
 )
+# A line that compares has a place only at its start or as a frame. Elsewhere `db.local:5432` is a value.
+_HOLDS_PLACE = lazy(r"[\sE§]*(?:(?:at|File|❯|›|-->|from) .*|(?:\[\w+\] +)?[^\s'\"]*)")
 _LEADING_NUMBER = lazy(r"==\d+==|[ >❯]*\d+ *[|│]|\W*\d+:\d+ | *(?:\d+\)|(?:not )?ok \d+|\d+/\d+(?= Test))")
 # In a line that compares values, a time, a long number or a space is one of them.
 _COMPARES = lazy(  # in lower case
@@ -27,34 +34,49 @@ _COMPARES = lazy(  # in lower case
     + "".join([rf"|{word}(?<!\w{word})\b" for word in ("got", "want", "left", "right")])
     + r"|== [^=]+$|!= [^=]+$"
 )
-_STARTS_A_COMPARISON = lazy(r"[Ee]  | *[+-] ")
-_LEADING_TIME = lazy(r"\W{0,4}(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?")
+_DIFFERS = lazy(r"(?:E  )? *[+-] ")
+_RAISED = lazy(r"[Ee]  ")
+_WAITED = lazy(rf"(?:after|took) {_DURATION}")
+_LEADING_TIME = lazy(r"(?! *[+-] )\W{0,4}(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?")
 _TIMES = lazy(
-    r"(?=[\dADEFJMNOSTWdeit(\[\t])(?:"
+    r"(?=[\dADEFJMNOSTWadeit(\[\t])(?:"
     r"\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?|\b(?:\d\d?:\d\d:\d\d(?:[.,]\d+)?"
     r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b(?=,? +(?:\d|[A-Z][a-z]{2} ))|\d\d/[A-Z][a-z]{2}/\d{4}"
     r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d\d?\b)"
-    rf"|(?:\b(?:in|took|[Tt]ime|[Dd]uration|[Ee]lapsed)[:=]? *|[(\[\t] *){_DURATION}|duration_ms:? [\d.]+)"
+    rf"|(?:\b(?:in|took|after|[Tt]ime|[Dd]uration|[Ee]lapsed)[:=]? *|[(\[\t] *){_DURATION}"
+    r"|duration_ms:? [\d.]+)"
 )
 _TEST_TIME = lazy(rf"(?:\({_DURATION}\)|\[{_DURATION}\]) *$")
-_LOG_ONLY = lazy(rf"0x[0-9a-fA-F]{{9,}}| {_DURATION} *$")
+_LOG_ONLY = lazy(
+    rf"0x[0-9a-fA-F]{{9,}}| {_DURATION} *$|\t\(cached\)"
+    rf"|\b[0-9a-f]{{8}}-[0-9a-f]{{4}}-4[0-9a-f]{{3}}-[0-9a-f-]{{17}}\b"
+)
 _AGO = lazy(r"\b(?:\d+[a-z0-9]{0,6}|About an?)(?: [a-z]+)? ago\b|\bUp (?:\d+|About an?) [a-z]+")
 _LAST_AGE = lazy(r"(?<!\S)(?:\d+[ydhms]){1,2}(?!\S)(?!.*(?<!\S)(?:\d+[ydhms]){1,2}(?!\S))")
 _FIXED_PART = lazy(r"[0-9a-z]{2,}")
 _RULE = lazy(r"([-=_⎯─~^])\1+")
+_MOVES_WITH_NUMBERS = "|│=-_⎯─~^:."  # how rules start, and the lines in a gutter
 _LONGEST = 2000  # characters of a line that are looked at
 _SIEVINGS, _WORTH_SIEVING = 100, 4  # times for one outline, and rows that have it
-_VOLATILE_BYTES = b"0123456789abcdef .,:=_-ms"
+_VOLATILE_BYTES = b"0123456789abcdef .,:=_-hms()[]"
 
 
 def steady(line: str) -> str:
     """A log's line without what is volatile in it, and without the spacing that moves with that."""
     start = _unstamped(line[:_LONGEST])
+    if _DIFFERS.match(start):
+        return _ANYWHERE.sub("§", start).strip() + line[_LONGEST:]
     number = _LEADING_NUMBER.match(start)
     start = _ANYWHERE.sub("§", "§" + start[number.end() :] if number else start)
-    if _STARTS_A_COMPARISON.match(start) or _COMPARES.search(start.lower()):
-        return start.strip() + line[_LONGEST:]
-    return " ".join(_RULE.sub(r"\1", _LOG_ONLY.sub("§", timeless(start))).split()) + line[_LONGEST:]
+    if _COMPARES.search(start.lower()):
+        start = _HOLDS_PLACE.sub(lambda found: _PLACE.sub("§", found[0]), start, count=1).strip()
+    elif _RAISED.match(start):
+        start = _WAITED.sub("§", _PLACE.sub("§", start)).strip()
+    else:
+        start = _LOG_ONLY.sub("§", timeless(_PLACE.sub("§", start))).rstrip()
+        if "§" in start or start.lstrip()[:1] in _MOVES_WITH_NUMBERS:
+            start = " ".join(_RULE.sub(r"\1", start).split())
+    return start + line[_LONGEST:]
 
 
 def _unstamped(line: str) -> str:
