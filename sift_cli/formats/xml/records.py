@@ -45,7 +45,13 @@ def _collect(element: Element, path: str, row: int, cells: Cells, depth: int) ->
             values.append(value)
             owners.append(row)
     for child in element.children if depth < _DEEPEST else ():
-        _collect(child, f"{path}.{child.tag}" if path else child.tag, row, cells, depth + 1)
+        name = f"{path}.{child.tag}" if path else child.tag
+        if child.children or child.attributes or name not in cells:
+            _collect(child, name, row, cells, depth + 1)
+        else:  # most are plain values, and are spared the call
+            values, owners = cells[name]
+            values.append(child.text.strip())
+            owners.append(row)
 
 
 def name_of(element: Element, path: str) -> str:

@@ -7,7 +7,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from io import BytesIO
+from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from sift_cli.core.plan import EXTRA, Failure, Job, Plan, Span
@@ -95,13 +96,14 @@ class Sheet:
 
     def _cut(self, source: Source, is_free: bool) -> Source:
         data = self.document.data
-        starts = {0, *[match.end() for match in re.finditer(rb"\n", data)]}
-        for element in self._opened if is_free else ():
+        self._starts = [0, *accumulate(map(len, BytesIO(data)))][:-1]
+        if not is_free:
+            return source if (text := data.decode()) == source.text else Source.of(text, source.starts[0])
+        starts = set(self._starts)
+        for element in self._opened:
             cuts = [*[child.start for child in element.children], element.children[-1].end]
             starts.update([cut for cut in cuts if _is_within_a_line(data, cut)])
         self._starts = sorted(starts - {len(data)})
-        if not is_free:
-            return Source.of(data.decode(), source.starts[0])
         lines = [
             data[start:end].decode().removesuffix("\n") for start, end in pairwise([*self._starts, None])
         ]

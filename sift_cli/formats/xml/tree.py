@@ -18,6 +18,9 @@ _CUT_SHORT = {
     _CODES[expat.errors.XML_ERROR_UNCLOSED_CDATA_SECTION],
     _CODES[expat.errors.XML_ERROR_PARTIAL_CHAR],
 }
+# Most elements share these, and nothing is ever added to them.
+_NO_ATTRIBUTES: dict[str, str] = {}
+_NO_CHILDREN: list[Element] = []
 
 
 class Element:
@@ -25,14 +28,15 @@ class Element:
 
     __slots__ = ("attributes", "children", "end", "lead", "parent", "start", "tag", "text")
 
-    def __init__(self, tag: str, attributes: dict[str, str], start: int, parent: Element | None) -> None:
-        self.tag = tag
-        self.attributes = attributes
-        self.start = self.end = start
-        self.lead: int = parent.children[-1].end if parent and parent.children else start
-        self.parent = parent
-        self.children: list[Element] = []
-        self.text = ""
+    # A large file has millions, and the parser fills these in sooner than an `__init__` would.
+    tag: str
+    attributes: dict[str, str]
+    start: int
+    end: int
+    lead: int
+    parent: Element | None
+    children: list[Element]
+    text: str
 
 
 class Document:
@@ -40,9 +44,10 @@ class Document:
 
     def __init__(self, text: str) -> None:
         self.data = text.encode("utf-8", "replace")
-        self.top = Element("", {}, 0, None)
-        self.top.end = len(self.data)
-        self.roots = self.top.children
+        self.top = top = Element()
+        top.tag, top.attributes, top.text, top.parent, top.children = "", {}, "", None, []
+        top.lead, top.start, top.end = 0, 0, len(self.data)
+        self.roots = top.children
         self._open = [self.top]
         at = len(text[: headers_end(text)].encode("utf-8", "replace"))
         while 0 <= (at := self.data.find(b"<", at)) < len(self.data):
@@ -55,25 +60,38 @@ class Document:
         parser, stack, data = expat.ParserCreate("utf-8"), self._open, self.data
         parser.buffer_text = True
 
+        texts: list[str] = []  # since the last tag
+
         def open_element(tag: str, attributes: dict[str, str]) -> None:
-            element = Element(tag, attributes, offset + parser.CurrentByteIndex, stack[-1])
-            stack[-1].children.append(element)
+            element, parent = Element(), stack[-1]
+            element.tag, element.attributes, element.parent = tag, attributes or _NO_ATTRIBUTES, parent
+            element.text, element.children = "", _NO_CHILDREN
+            element.lead = element.start = offset + parser.CurrentByteIndex
+            if texts:
+                if len(texts) > 1 or not (parent.children and texts[0].isspace()):
+                    _add_texts(parent, texts)
+                texts.clear()
+            if parent.children:
+                element.lead = parent.children[-1].end
+            elif parent is not self.top:
+                parent.children = []
+                if len(stack) >= _DEEPEST:
+                    raise MalformedError(f"XML is nested more than {_DEEPEST} levels deep")
+            parent.children.append(element)
             stack.append(element)
-            if len(stack) > _DEEPEST:
-                raise MalformedError(f"XML is nested more than {_DEEPEST} levels deep")
 
         def close_element(_: str) -> None:
             element, at = stack.pop(), offset + parser.CurrentByteIndex
-            is_empty = not (element.children or element.text) and data.endswith(b"/>", 0, at)
+            if len(texts) == 1 and not element.children:
+                element.text = texts.pop()
+            elif texts:
+                _add_texts(element, texts)
+                texts.clear()
+            is_empty = not (element.text or element.children) and data.endswith(b"/>", 0, at)
             element.end = at if is_empty else data.index(b">", at) + 1
 
-        def add_text(text: str) -> None:
-            element = stack[-1]
-            if len(element.text) < _LONGEST_TEXT and not (element.children and text.isspace()):
-                element.text += text
-
         parser.StartElementHandler, parser.EndElementHandler = open_element, close_element
-        parser.CharacterDataHandler, parser.EntityDeclHandler = add_text, _refuse_entities
+        parser.CharacterDataHandler, parser.EntityDeclHandler = texts.append, _refuse_entities
         try:
             parser.Parse(memoryview(data)[offset:], True)
         except expat.ExpatError as error:
@@ -81,9 +99,16 @@ class Document:
                 return offset + parser.ErrorByteIndex
             if error.code not in _CUT_SHORT:
                 raise MalformedError(f"not well-formed XML: {error}") from None
+        _add_texts(stack[-1], texts)
         while len(stack) > 1:
             stack.pop().end = len(data)
         return len(data)
+
+
+def _add_texts(element: Element, texts: list[str]) -> None:
+    for text in texts:
+        if len(element.text) < _LONGEST_TEXT and not (element.children and text.isspace()):
+            element.text += text
 
 
 def _refuse_entities(*_: object) -> None:
