@@ -8,9 +8,10 @@ from __future__ import annotations
 import gc
 import marshal
 import os
+import re
 import sys
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 from tree_sitter_language_pack import get_parser
 
 # One table serves every grammar, since they agree on what a name means where they share it.
@@ -45,8 +46,14 @@ _BODIES = {
 }
 _HOLD_DOCSTRINGS = ("module", "block", "expression_statement")
 _DEEPEST = 200
+# In these, a file is a row of definitions, so that a long one can be cut before any of them.
+_FLAT_GRAMMARS = ("python", "go", "rust", "javascript", "typescript", "tsx")
+_DEFINITION = rb"\n\n(?=(?:def|class|func|fn|pub|impl|function|export|async) )"
+_WORTH_TWO_CORES = 200_000  # bytes
 
 Part = tuple[str, str, int, int, int, bool]  # the arguments of `outline.Part`
+
+_TREES: list[Tree] = []  # freeing one node by node would only keep the reader waiting
 
 
 def parts(root: Node, code: bytes, docstrings: bool) -> list[Part]:
@@ -133,25 +140,62 @@ def _errors(root: Node) -> int:
     return count
 
 
-def main(seconds: str, *grammars: str) -> None:
+def _limit(seconds: float) -> None:
     if sys.platform != "win32":
         import resource
         import signal
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        signal.setitimer(signal.ITIMER_PROF, float(seconds))
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+def _whole(code: bytes, grammars: tuple[str, ...]) -> list[Part]:
+    roots = []
+    for grammar in grammars:
+        roots.append(_root(code, grammar))
+        if not roots[-1].has_error:
+            break
+    return parts(min(roots, key=_errors), code, grammars[0] == "python")
+
+
+def _in_halves(code: bytes, grammar: str, seconds: float) -> list[Part]:
+    """Nothing if either half has an error, since the cut may then be within a string or a comment."""
+    cut = re.compile(_DEFINITION).search(code, len(code) * 9 // 20, len(code) * 2 // 3)
+    if not cut:
+        return []
+    from sift_cli.core.aside import Aside
+
+    def sound_parts(half: bytes) -> list[Part]:
+        root = _root(half, grammar)
+        return [] if root.has_error else parts(root, half, grammar == "python")
+
+    def second_half() -> list[Part]:
+        _limit(seconds)  # a fork has no timer
+        return sound_parts(b"\n" * code.count(b"\n", 0, cut.end()) + code[cut.end() :])
+
+    aside = Aside(second_half)
+    first = sound_parts(code[: cut.end()])
+    second: list[Part] = first and aside.result()
+    aside.close()
+    return second and first + second
+
+
+def _root(code: bytes, grammar: str) -> Node:
+    _TREES.append(get_parser(grammar).parse(code))  # type: ignore[arg-type]
+    return _TREES[-1].root_node
+
+
+def main(seconds: str, *grammars: str) -> None:
+    _limit(float(seconds))
     gc.disable()  # the process is short-lived, and makes no cycles
     code = sys.stdin.buffer.read()
     if grammars[0] == "php" and b"<?" not in code:
         code = b"<?php " + code
-    roots = []
-    for grammar in grammars:
-        roots.append(get_parser(grammar).parse(code).root_node)  # type: ignore[arg-type]
-        if not roots[-1].has_error:
-            break
-    sys.stdout.buffer.write(marshal.dumps(parts(min(roots, key=_errors), code, grammars[0] == "python")))
+    is_long = len(code) > _WORTH_TWO_CORES and grammars[0] in _FLAT_GRAMMARS
+    found = _in_halves(code, grammars[0], float(seconds)) if is_long else []
+    sys.stdout.buffer.write(marshal.dumps(found or _whole(code, grammars)))
     sys.stdout.buffer.flush()
-    os._exit(0)  # freeing the tree node by node would only keep the reader waiting
+    os._exit(0)
 
 
 if __name__ == "__main__":
