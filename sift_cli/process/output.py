@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 
 from sift_cli.core.errors import SiftError, StashError
@@ -88,6 +89,7 @@ class Output:
         self._skim_past = _WORTH_SKIMMING_AHEAD  # bytes; each type has its own limit
 
     def __enter__(self) -> Output:
+        gc.enable()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -175,6 +177,8 @@ class Output:
 
     def flush(self, status: int | None = None, final: bool = False) -> None:
         self.intake.finished = final or self.bursts
+        if final:
+            gc.disable()  # until the next input: a view makes many objects, and little garbage
         if self.pending or (self._present and final and not self.bursts):
             self._print_view(status)
         if self.overflow and final and self._present:
