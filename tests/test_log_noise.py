@@ -87,3 +87,30 @@ TIMES = "".join(f"2026-05-01T00:00:00Z INFO request done in {n % 90} ms ok\n" fo
 def test_what_only_looks_like_its_neighbours_stays(around, odd):
     view = sift_text(around + odd + around + "Killed\n", type="log").text
     assert odd in view and len(view) < len(around)
+
+
+def test_events_of_many_kinds_are_a_log_and_a_ledger_is_not():
+    events = [
+        "new connection from {}",
+        "client {} subscribed",
+        "sending a reply to {}",
+        "session of {} ended",
+    ]
+    stamped = [f"{1799086000 + at}: {event.format(at)}" for at in range(80) for event in events]
+    stamped[200] = "1799086050: reloading the access list"
+    view = sift_text("\n".join(stamped[:300]) + "\n").text
+    assert "reloading the access list" in view
+    assert view.count("subscribed") < 5
+    ledger = "".join(
+        f"2027-01-02 09:{at % 60:02}:00 paid to {name} {at * 37 % 900}.50\n" for at, name in enumerate(MANY)
+    )
+    assert sift_text(ledger).text == ledger
+
+
+def test_a_green_build_says_what_it_made():
+    steps = [f"adding 'shop/{name}.py'" for name in MANY]
+    steps[40] = "creating 'dist/shop-1.2-py3-none-any.whl' and adding 'build/wheel' to it"
+    steps[:8] = [f"creating build/{name}" for name in NAMES[:8]]
+    view = sift_text("\n".join([*steps, *steps[41:], "Successfully built shop"]) + "\n").text
+    assert "dist/shop-1.2-py3-none-any.whl" in view
+    assert view.count("adding") < 10

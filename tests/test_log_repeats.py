@@ -114,4 +114,4 @@ def test_one_trace_under_many_headings_is_shown_once_and_every_heading_stays():
     )
     shown = view("".join(map(trace.format, NAMES[:30])) + "settled 0 orders\n")
     assert all(f"the order of {name}\n" in shown for name in NAMES[:30])
-    assert shown.count("in settle") == 1
+    assert shown.count("RATES[currency]") <= 2  # the ending has its own

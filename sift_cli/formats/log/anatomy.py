@@ -268,15 +268,7 @@ class Anatomy:
         labels = [row for row in marks if any(map(str.isalpha, bodies[row]))]
         if self._detail == BRIEF and not labels and self.place and self.block.kind != k.TITLE:
             return []
-        needed = sorted((pointed or quoted[:4])[:6] + labels[:8])
-        # A few lines between two that stay read better than a gap.
-        return needed + [
-            row
-            for above, below in pairwise(needed)
-            if below - above <= _BRIDGE
-            for row in range(above + 1, below)
-            if row in rows
-        ]
+        return _bridged(sorted((pointed or quoted[:4])[:6] + labels[:8]), rows)
 
     def cause(self) -> str:
         """Equal for two blocks that report the same thing, wherever they report it."""
@@ -290,6 +282,12 @@ class Anatomy:
         if not self.is_titled:
             said.insert(0, self.headline)
         return " ".join(layouts.INCIDENTAL.sub("", "\n".join(said)).split())
+
+
+def _bridged(needed: list[int], rows: list[int]) -> list[int]:
+    """A few of `rows` between two that stay read better than a gap."""
+    between = [range(above + 1, below) for above, below in pairwise(needed) if below - above <= _BRIDGE]
+    return needed + [row for gap in between for row in gap if row in rows]
 
 
 def _is_change(body: str) -> bool:

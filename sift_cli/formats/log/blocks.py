@@ -121,33 +121,44 @@ def _opens_output(log: Reading, head: int, row: int) -> bool:
 
 def _report_end(log: Reading, head: int) -> int:
     """A report runs to the next one, to the runner's summary, or back to the ordinary output."""
-    kinds, bodies = log.kinds, log.bodies
+    kinds = log.kinds
     limit = min(len(kinds), head + _LONGEST_BLOCK)
-    indent = log.indent(head)
     following = next((row for row in range(head + 1, min(limit, head + 4)) if kinds[row] != k.BLANK), head)
-    if (
-        kinds[following] == k.ERROR
-        and k.ERROR in bodies[following]
-        and layouts.COMPILER_ERROR.match(bodies[following])
-    ):
-        return head + 1  # the test didn't compile, and each error has a block of its own
-    is_named = log.own_kinds[head] != k.TITLE  # a title only because it names a failed test
-    if is_named and k.TITLE in (kinds[head - 1], *kinds[head + 1 : head + 2]):
-        return head + 1  # one of a list
-    banner = is_named or bodies[head].startswith(layouts.BANNERS)
-    nested = not banner and log.indent(following) > indent
+    if _has_no_report(log, head, following):
+        return head + 1
+    banner = _is_named(log, head) or log.bodies[head].startswith(layouts.BANNERS)
+    nested = not banner and log.indent(following) > log.indent(head)
     if not banner and not nested:
-        is_listed = indent and log.indent(following) == indent
-        if is_listed or following == head or bodies[head].startswith(layouts.VERDICT_TITLES):
-            return _block_end(log, head)
-        if indent and following > head + 1:
+        if _is_only_verdict(log, head, following):
             return _block_end(log, head)
         if k.TITLE not in kinds[head + 1 : head + _LONGEST_OUTPUT]:
             limit = min(limit, head + _LONGEST_LOOSE_REPORT)
-    rows = range(head + 1, limit)
+    repeats_start = banner and kinds[following] == k.STARTED
+    rows = range(following + 1 if repeats_start else head + 1, limit)
     return next(
         (row for row in rows if kinds[row] != k.BLANK and _ends_report(log, head, row, nested)), limit
     )
+
+
+def _is_named(log: Reading, head: int) -> bool:
+    """Whether it is a title only because it names a failed test."""
+    return log.own_kinds[head] != k.TITLE
+
+
+def _has_no_report(log: Reading, head: int, following: int) -> bool:
+    """It is one of a list of names, or the test didn't compile and each error has a block of its own."""
+    kinds = log.kinds
+    if _is_named(log, head) and k.TITLE in (kinds[head - 1], *kinds[head + 1 : head + 2]):
+        return True
+    body = log.bodies[following]
+    return kinds[following] == k.ERROR and k.ERROR in body and bool(layouts.COMPILER_ERROR.match(body))
+
+
+def _is_only_verdict(log: Reading, head: int, following: int) -> bool:
+    """Of a title with nothing indented below it."""
+    if following == head or log.bodies[head].startswith(layouts.VERDICT_TITLES):
+        return True
+    return bool(log.indent(head)) and (following > head + 1 or log.indent(following) > 0)
 
 
 def _ends_report(log: Reading, head: int, row: int, nested: bool) -> bool:
@@ -156,9 +167,7 @@ def _ends_report(log: Reading, head: int, row: int, nested: bool) -> bool:
         return True
     outside = log.indent(row) <= log.indent(head) if nested else not body.startswith(layouts.REPORT_LINES)
     is_runners = kind in (k.SUMMARY, k.PASSED, k.STARTED) or body.startswith(layouts.REPORT_ENDS)
-    if is_runners and (
-        outside or log.own_kinds[head] != k.TITLE or layouts.INDENTED_SUMMARY in log.bodies[head]
-    ):
+    if is_runners and (outside or _is_named(log, head) or layouts.INDENTED_SUMMARY in log.bodies[head]):
         return True
     if not (outside and nested):
         return False

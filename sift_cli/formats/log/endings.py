@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from heapq import nlargest
 
+from sift_cli.core.patterns import with_line_numbers
 from sift_cli.core.plan import BODY, ENDING, EXTRA
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import runners
@@ -17,6 +18,7 @@ from sift_cli.formats.log.reading import CROWD, Reading
 _OPENING_ROWS, _CLOSING_ROWS = 6, 20
 _FEW_PASSES = 3
 _SERIES, _FEW_SERIES = 20, 2
+_MADE_REACH, _FEW_MADE = 400, 3
 _LAST_ROWS = 5  # an error that reaches into them ended the run
 
 
@@ -110,6 +112,7 @@ def pick_last_steps(picker: Picker) -> None:
     for kind in sorted(last.keys() & k.ACTIVITIES):
         picker.add((last[kind],), EXTRA, "the last of its kind", 0.5, 160)
     log = picker.log
+    _pick_what_was_made(picker)
     series = {log.shapes[row]: row for row in log.rows_of(k.PLAIN) if log.crowd[row] >= _SERIES}
     for shape in nlargest(_FEW_SERIES, series, key=log.shape_counts.__getitem__):
         if log.shape_counts[shape] >= _SERIES:  # its numbers are where the work got to
@@ -117,3 +120,12 @@ def pick_last_steps(picker: Picker) -> None:
     if len(passes := picker.log.rows_of(k.PASSED)) <= _FEW_PASSES:
         picker.add(passes, BODY, "one of few tests", -4, 160)
     picker.features.attract(range(min(_OPENING_ROWS, len(picker.log.rows))), 1, _OPENING_ROWS)
+
+
+def _pick_what_was_made(picker: Picker) -> None:
+    log = picker.log
+    rows = log.rows_of(k.PLAIN, k.BUILD_STEP, k.STEP)[-_MADE_REACH:]
+    text = "\n".join([log.bodies[row][:400] for row in rows])
+    made = {match[1][2:]: match.start() for match in v.MADE.finditer(text)}  # the last of each type
+    for line, _ in with_line_numbers(text, sorted(made.values())[-_FEW_MADE:]):
+        picker.add((rows[line],), BODY, "what was made", -4, 240)

@@ -109,7 +109,7 @@ FAILED_TARGET = lazy(r"g?make\[\d+\]: \*\*\* \[(?:\S+ )?(\S+)(?<!/all)\]")
 
 # Reports of failing tests. One under a banner isn't indented, and runs to the next.
 COMPILER_ERROR = lazy(r"\s*\S+:\d+:\d+(?: -|:) error\b")
-BANNERS = ("_", "----", "FAIL:", "ERROR:", " FAIL ")
+BANNERS = ("_", "----", "FAIL:", "ERROR:", " FAIL ", "=== FAIL")
 INDENTED_SUMMARY = " FAIL "  # the banner of a runner that indents its summary too
 VERDICT_TITLES = ("-", "not")  # with nothing indented below them, these are only a verdict
 REPORT_LINES = (" ", "\t", "E ")

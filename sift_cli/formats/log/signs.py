@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from itertools import chain
+
 from sift_cli.core.origin import BY_PRODUCT
 from sift_cli.core.plan import Job
 from sift_cli.formats.log import kinds as k
@@ -9,12 +12,12 @@ from sift_cli.formats.log import layouts, runners
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import has_any, is_timed
-from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.shared.error_words import ERROR_LABELS
 
 _NOISE_SHARE, _FEWEST_SIGNS = 0.2, 6
 _LEVEL_SHARE, _TIME_SHARE = 0.4, 0.8
-_SAMPLED_ROWS = 40
+_SAMPLED_ROWS, _FEWEST_EVENTS = 40, 4
 _SURE_NOISE = k.ROUTINE - {k.STEP, k.REFRESH, k.RUN, k.PROGRESS}
 
 
@@ -27,8 +30,7 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
     written = [row for row, kind in enumerate(log.kinds) if kind != k.BLANK]
     if any(runners.is_work_banner(log.bodies[row]) for row in written[:3]):
         return True
-    noise = sum(map(_SURE_NOISE.__contains__, log.kinds))
-    if noise >= max(_FEWEST_SIGNS, len(written) * _NOISE_SHARE):
+    if _is_full_of_noise(log, len(written)):
         return True
     if log.rows_of(k.SUMMARY) and any(
         log.bodies[row].lstrip().startswith(v.SURE_RESULTS) for row in written[-_SAMPLED_ROWS:]
@@ -39,14 +41,36 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
     )
 
 
+def _is_full_of_noise(log: Reading, written: int) -> bool:
+    """By lines, or by characters, since a compiler's command lines are few and long."""
+    noise = log.rows_of(*_SURE_NOISE)
+    if len(noise) < _FEWEST_SIGNS:
+        return False
+    chars = sum([len(log.bodies[row]) for row in noise])
+    return len(noise) >= written * _NOISE_SHARE or chars >= len(log.text) * _NOISE_SHARE * 2
+
+
 def _has_events(log: Reading, blocks: list[Block], written: list[int], trusts_times: bool) -> bool:
-    """Listings and ledgers have times too, so those alone count only where something must go anyway."""
+    """Listings and ledgers have times too, so those alone count only where something must go anyway.
+
+    But their lines are all of a kind, and a program's events are sentences of many kinds.
+    """
     within = {row for block in blocks[:_SAMPLED_ROWS] for row in block.rows}
     sample = [row for row in written[:: len(written) // _SAMPLED_ROWS | 1] if row not in within]
     sample = [row for row in sample if not log.indent(row)] or sample  # an event may have fields below it
     if sum([_has_level(log, row) for row in sample]) > len(sample) * _LEVEL_SHARE:
         return True
-    return trusts_times and sum([is_event(log, row) for row in sample]) > len(sample) * _TIME_SHARE
+    is_timed_throughout = sum([is_event(log, row) for row in sample]) > len(sample) * _TIME_SHARE
+    return is_timed_throughout and (trusts_times or _kinds_of_sentences(log) >= _FEWEST_EVENTS)
+
+
+def _kinds_of_sentences(log: Reading) -> int:
+    """How many recur, each with its own wording."""
+    crowds = {template for template, size in zip(log.templates, log.crowd, strict=True) if size >= CROWD}
+    wordings = {frozenset(filter(str.islower, log.constant_words(each) or ())) for each in crowds}
+    wordings = {words for words in wordings if words}
+    uses = Counter(chain.from_iterable(wordings))
+    return sum([min(map(uses.__getitem__, words)) == 1 for words in wordings])
 
 
 def _has_level(log: Reading, row: int) -> bool:
@@ -55,7 +79,7 @@ def _has_level(log: Reading, row: int) -> bool:
 
 def is_event(log: Reading, row: int) -> bool:
     line = log.rows[row][:80]
-    return is_timed(line) or _has_level(log, row) or bool(v.TIME.search(line))
+    return is_timed(line) or _has_level(log, row) or bool(v.TIME.search(line) or v.EPOCH.match(line))
 
 
 def _has_results(log: Reading, blocks: list[Block], written: list[int]) -> bool:

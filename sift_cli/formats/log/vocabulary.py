@@ -176,10 +176,10 @@ ADVICE = (
 # The heading of one test's failure report.
 TITLE = lazy(
     r"_{2,} (?!coverage: ).*\S _{2,}$|_ \S.{50,} _$|-{3,} \S+ stdout -{3,}$"
-    r"|\s+● (?!Console)|● .*(?: › |failed to run)|\s*(?:\d{1,3}\) \S|--- FAIL|not ok )"
+    r"|\s+● (?!Console)|● .*(?: › |failed to run)|\s*(?:\d{1,3}\) \S|--- FAIL|=== FAIL: |not ok )"
     r"|(?:FAIL|ERROR): \S+ \(| FAIL  (?:\|\S+\| )?\S+ > |\s*(?:Failure|Error):$"
 )
-TITLE_STARTS = ("FAIL", "ERROR:", "not ok", "Failure:", "Error:", "_", "●", "---")
+TITLE_STARTS = ("FAIL", "ERROR:", "not ok", "Failure:", "Error:", "_", "●", "---", "=== FAIL")
 # Words with which a line names a failing test.
 FAILED_MARKS = frozenset("FAILED FAIL FAILURE! ERROR! Failed ✗ ✘ ✕ × ✖".split())
 
@@ -207,6 +207,12 @@ NO_TESTS, NO_TEST_MATCHED = "?   \t", " [no tests to run]"  # of a Go package
 # What a run did to things that exist. Each such line names one, however many there are.
 CHANGES = spellings("changed deleted deleting removed removing destroyed dropped renamed replaced would")
 
+# A line that says which package, library or document a build made.
+MADE = lazy(
+    r"\b(?i:build|built|creat|wrot|writ|link|generat|packag|sav|output).{0,300}?"
+    r"([\w+-]\.(?:jar|war|whl|deb|rpm|apk|gem|crate|nupkg|tgz|tar\.\w+|zip|so|dylib|dll|exe|pdf))\b(?![./!])"
+)
+
 # Results that look alike and are still each wanted.
 MEASUREMENTS = (" ns/op", " ns/iter", " ops/sec")
 
@@ -227,6 +233,7 @@ CUE_WORDS = frozenset({PERCENT, MAKE_WORD}).union(
 
 # Signs that text is a log of work: a time or a level early in its lines, a count of steps, or a result.
 TIME = lazy(r"\d:\d\d:\d\d")
+EPOCH = lazy(r"\[?1[5-9]\d{8}(?:\.\d+)?[]:] ")
 EVENT_LEVELS = frozenset("INFO DEBUG TRACE WARN WARNING ERROR NOTICE LOG".split())
 SURE_RESULTS = (
     "test result:",
@@ -245,13 +252,16 @@ DIAGNOSTIC = lazy(
     r"|\w:\d+:\d+: |\d:\d+  |^>> Issue: | error near line \d|^\W{0,3}\[(?:error|warning)\]"
 )
 RESULT_COUNT = lazy(
-    r"\d (?:\w+ )?(?:passed|failed|failures?)(?:,| and) \d|\d (?:specs?|examples?), \d|ERROR SUMMARY: "
+    r"\d (?:\w+ )?(?:passed|failed|failures?)(?:,| and) \d|\d (?:specs?|examples?|tests?|runs?), \d"
+    r"|ERROR SUMMARY: "
 )
 WORK_DONE = lazy(
     r"(?m)^\W*(?:Successfully (?:installed|built|tagged|compiled)|"
     r"(?:INFO\] )?BUILD |Finished `|added \d+ packages"
     r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|(?:[\d: -]{21})?webpack .* compiled"
-    r"|Setting up \S+ \(|Resolving deltas: )"
+    r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN)"
+    r"|(?i:(?:process|finish|complet|compil|generat|copi|bundl|install|convert|upload|check)ed|built|done)"
+    r"\b.{0,80} in \d[\d.:]* ?(?:m?s|min|sec|$))"
 )
 LOUD_LABELS = frozenset("ERROR WARNING Error Warning error warning".split())
 SUCCESSES = ("succeeded", "successful", "success", "passed")  # in the last line of a green run

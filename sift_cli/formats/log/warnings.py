@@ -14,6 +14,7 @@ from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import is_timed, status_of
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.signs import is_event
 from sift_cli.formats.log.traces import is_library
 from sift_cli.formats.shared.error_words import ERROR_WORDS, TROUBLE_WORDS
 
@@ -22,7 +23,7 @@ _FEW_VARIANTS, _FEW_KINDS = 3, 10
 _FEW_BESIDE_A_FAILURE, _FEW_PROVOKED = 5, 4
 _STAMP = 50  # characters
 _MOST_SUSPECTS = 5  # of one template
-_MOST_VERDICTS, _VERDICT_WORDS = 30, 10
+_MOST_VERDICTS, _MOST_TIMED_VERDICTS, _VERDICT_WORDS = 30, 12, 10
 
 
 def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
@@ -97,7 +98,8 @@ def _status(log: Reading, row: int) -> int:
 def _may_be_verdict(picker: Picker, row: int) -> bool:
     """A few short lines of one kind may be an unknown tool's verdicts, and each names something."""
     log = picker.log
-    return not picker.in_ci and log.crowd[row] <= _MOST_VERDICTS and len(log.words_of(row)) <= _VERDICT_WORDS
+    most = _MOST_TIMED_VERDICTS if is_event(log, row) else _MOST_VERDICTS
+    return not picker.in_ci and log.crowd[row] <= most and len(log.words_of(row)) <= _VERDICT_WORDS
 
 
 def _pick(picker: Picker, block: Block, repeats: int, is_news: bool, failed: bool) -> None:
