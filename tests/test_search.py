@@ -202,3 +202,12 @@ def test_just_past_the_budget_a_commands_hits_go_in_runs():
     text = "".join(f"a.py:{n + 1}:{lines[n % 3].format(n)}\n" for n in range(1100))
     shown = sift_text(text, command="grep -Hn step a.py").text
     assert 0 < len(GAP.findall(shown)) < 5
+
+
+def test_a_line_that_a_file_repeats_is_said_once_with_all_its_numbers():
+    texts = ["    raise Missing(name)", "        raise Missing(name)", "    except Missing:"]
+    original = "".join(f"src/loader.py:{10 + n}:{texts[n % 3]}\n" for n in range(18))
+    assert view(original) == "src/loader.py\n" + "".join(
+        f"{', '.join(map(str, range(10 + n, 28, 3)))}:{text}\n" for n, text in enumerate(texts)
+    )
+    assert view(original, "--command", "grep -rn Missing src").count("raise Missing") == 12

@@ -62,19 +62,22 @@ def lines_asked_about(diff: Diff, files: list[File], sources: list[File], query:
     pieces = [piece for file in files for hunk in file.hunks for piece in _pieces(diff, file, hunk)]
     if not (words and pieces) or len(words) < _LEAST_COVERAGE * len(query.terms):
         return {}
-    of_source = set(sources)
-    own = [piece for piece in pieces if piece.file in of_source] or pieces
-    strengths = {piece: piece.strengths(diff, words) for piece in pieces}
-    # A changelog says it in the reader's words, so the source that does it is scored by itself.
-    for group, weight in ((pieces, _ASIDE), (own, 1)):
-        for piece, score in zip(group, relevance([strengths[piece] for piece in group]), strict=True):
-            piece.score = score * weight
-    if not any(piece.score for piece in own):
+    if not _score(diff, pieces, set(sources), words):
         return {}
     _credit(pieces, _novel(diff))
     whole = min(_LARGEST, sum([piece.size for piece in pieces]))
     wanted = [piece for piece in pieces if piece.score**_STEEPNESS >= piece.size / whole]
     return {at: piece.score for piece in wanted for at in piece.rows}
+
+
+def _score(diff: Diff, pieces: list[_Piece], sources: set[File], words: list[Word]) -> bool:
+    """Returns whether any source matches. A changelog has the reader's words, so source is scored apart."""
+    own = [piece for piece in pieces if piece.file in sources] or pieces
+    strengths = {piece: piece.strengths(diff, words) for piece in pieces}
+    for group, weight in ((pieces, _ASIDE), (own, 1)):
+        for piece, score in zip(group, relevance([strengths[piece] for piece in group]), strict=True):
+            piece.score = score * weight
+    return any(piece.score for piece in own)
 
 
 def _pieces(diff: Diff, file: File, hunk: Hunk) -> Iterator[_Piece]:

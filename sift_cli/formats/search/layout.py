@@ -12,6 +12,7 @@ from sift_cli.core.errors import MalformedError
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Job, Plan
 from sift_cli.core.source import Source
 from sift_cli.formats.search import matches
+from sift_cli.formats.search.merging import merged_rows
 from sift_cli.formats.search.parse import CONTEXT, HIT, File, Results, are_results
 from sift_cli.formats.shared import folders, paths
 from sift_cli.formats.shared.folders import counted
@@ -152,13 +153,10 @@ class _Layout:
         words = matches.searched_for(short)
         relevance = self._relevance(hits, owners)
         scores = self._scores(hits, owners, words, relevance)
-        if (
-            self.job.careful
-            and self.job.tokens < 2 * self.job.budget
-            and (self.job.guessed or not self.job.query)
-        ):
+        if self._nearly_fits():
             scores = _in_runs(scores, self.files)
-        narrowed = self._narrowed(owners, relevance)
+        wanted = self._asked_about(owners, words, relevance)
+        merged = set(filter(self._want_merged, self._whole_files(owners, wanted)))
         asked = [*self.job.query.exact, *words, *(() if words else self.job.query.terms)]
         chars = self.job.budget * 6 + 2000  # two budgets' worth: the core makes the final choice
         taken: Counter[File] = Counter()
@@ -169,11 +167,15 @@ class _Layout:
                 if taken[file] > _HITS_OF_A_GENERATED_FILE:
                     continue
                 tier = EXTRA
-            elif file in narrowed and relevance[index] < 0.5:
+            elif file in merged or not wanted[index]:
                 continue
             chars -= self._want_hit(file, at, tier, bool(relevance[index]), scores[index], asked)
             if chars < 0:
                 break
+
+    def _nearly_fits(self) -> bool:
+        job = self.job
+        return job.careful and job.tokens < 2 * job.budget and (job.guessed or not job.query)
 
     def _want_hit(self, file: File, at: int, tier: int, answers: bool, score: float, asked: list[str]) -> int:
         """Returns about how many characters that takes."""
@@ -233,15 +235,39 @@ class _Layout:
             return scores
         return [score + 20 * match for score, match in zip(scores, relevance, strict=True)]
 
-    def _narrowed(self, owners: list[File], relevance: list[float]) -> set[File]:
-        """Tests and docs, when the query is about the code and finds its best answer there."""
-        if self.job.guessed or not any(relevance) or self.job.query.is_wide:
-            return set()
-        best = max(relevance)
+    def _asked_about(self, owners: list[File], words: list[str], relevance: list[float]) -> list[bool]:
+        """For each hit, whether it stays. A query about the code needs no tests and docs that don't match."""
+        query = self.job.query
+        in_source = [self.roles[file.path] == paths.SOURCE for file in owners]
+        says_more = any(term not in " ".join(words) for term in query.terms)  # than what was searched for
+        if not says_more or self.job.guessed or query.is_wide or not any(in_source):
+            return [True] * len(owners)
+        best = max(relevance) or 1
         leaders = {file for file, score in zip(owners, relevance, strict=True) if score >= best * 0.9}
-        if not any(self.roles[file.path] == paths.SOURCE for file in leaders):
-            return set()
-        return {file for file in self.files if self.roles[file.path] != paths.SOURCE} - leaders
+        return [
+            is_source or file in leaders or score >= 0.5
+            for is_source, file, score in zip(in_source, owners, relevance, strict=True)
+        ]
+
+    def _whole_files(self, owners: list[File], wanted: list[bool]) -> list[File]:
+        """Those whose hits all stay, in a view that need not serve as edit anchors."""
+        if self.crowded or self.job.careful:
+            return []
+        in_part = {file for file, stays in zip(owners, wanted, strict=True) if not stays}
+        return [
+            file for file in self.files if file not in in_part and self.roles[file.path] not in _GENERATED
+        ]
+
+    def _want_merged(self, file: File) -> bool:
+        """Returns whether the file has equal hits to say once."""
+        rows = (
+            merged_rows(self.results, file)
+            if self.sparse.pinned.isdisjoint(range(file.start, file.end))
+            else []
+        )
+        if rows:
+            self.sparse.want(self._heading(file) + [self.sparse.rewrite(*row) for row in rows], BODY, "hits")
+        return bool(rows)
 
     def _describe(self, start: int, end: int, headed: bool) -> str:
         kinds = self.results.kinds

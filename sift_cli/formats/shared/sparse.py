@@ -55,6 +55,7 @@ class Sparse:
         self.pinned = pinned_lines(source, job)
         self._added: dict[Place, tuple[str, int]] = {}
         self._census: set[Place] = set()
+        self._rewrites: set[Place] = set()
         self._row_of: dict[Place, int] = {}
         self._wanted: list[tuple[list[Place], Unit]] = []
 
@@ -62,6 +63,12 @@ class Sparse:
         """A new row before `line`. The last one there may stand for the next `covers` lines."""
         place = line, len(self._added)
         self._added[place] = text, covers
+        return place
+
+    def rewrite(self, line: int, text: str, covers: int) -> Place:
+        """A row in place of `covers` lines, of which the view still says everything."""
+        place = self.heading(line, text, covers)
+        self._rewrites.add(place)
         return place
 
     def want(
@@ -116,7 +123,8 @@ class Sparse:
         firsts.append(end)
         plan = Plan(self.source, rows, [self.source.starts[line] for line in firsts])
         plan.holes = holes
-        plan.lossy = bool(holes) or any(covers for _, covers in self._added.values())
+        replacing = {place for place, (_, covers) in self._added.items() if covers}
+        plan.lossy = bool(holes or replacing - self._rewrites)
         plan.extracted = True  # every pinned line is a row
         below_headings = {
             row_of[place] + 1
