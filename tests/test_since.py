@@ -118,6 +118,36 @@ def test_a_polled_table_shows_its_header_and_the_rows_that_changed(since):
     assert lines[4] == "[... 1 from before no longer appears: shop-41 Running 44m]"
 
 
+@pytest.mark.parametrize("top", ["", "Pods\n\nNAMESPACE  NAME  STATUS  AGE\n"])
+def test_a_table_may_have_no_header_or_a_title_and_a_first_column_that_repeats(since, top):
+    def table(*args, **states):
+        return top + "".join(f"shop  {row}\n" for row in pods(*args, **states).splitlines()[1:])
+
+    shown = since(table(3), table(5, p20="Error"))
+    assert (
+        shown.startswith(top) and "shop-20" in shown and "shop-30" not in shown and "no longer" not in shown
+    )
+
+
+@pytest.mark.parametrize("form", ["{:6}\t{}", "till.py:{}:{}"])
+def test_shifted_line_numbers_are_no_change_in_a_read_or_in_hits(since, form):
+    def numbered(lines):
+        return "".join(form.format(number, line) + "\n" for number, line in enumerate(lines, 1))
+
+    old = [line for n in range(60) for line in (f"def price_{n}(order):", f"    return order.net * {n}")]
+    shown = since(numbered(old), numbered(["import rates", *old[:81], "    return None", *old[82:]]))
+    assert "return None" in shown and "price_20" not in shown and "unchanged but for line numbers" in shown
+
+
+def test_a_change_in_the_unrecognised_rest_of_a_report_makes_it_new(since):
+    def report(total):
+        return go_run("    till_test.go:9: wrong receipt").replace(
+            "--- FAIL: TestOpen", f"sum {total}\n--- FAIL: TestOpen"
+        )
+
+    assert "drawer 7" in since(report(1), report(2), "--command", "go test")
+
+
 @pytest.mark.parametrize("indent", [None, 2])
 def test_json_shows_the_records_that_changed(since, indent):
     old = [{"id": n, "state": "open", "owner": f"team {n % 7}"} for n in range(90)]

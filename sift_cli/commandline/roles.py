@@ -27,6 +27,7 @@ _ASKS = frozenset(
     "--help --version --collect-only --co --fixtures --list --list-tests --listTests --dry-run --showConfig "
     "--show-settings --print-config --diff --list-msgs --listFiles -bench".split()
 )
+_RESOLVERS = ("pip", "uv", "conda", "mamba", "micromamba")  # their dry run logs its downloads too
 _PREPROCESSORS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
 # They run a command that stands somewhere among their arguments.
 _RUNS_ANOTHER = frozenset(
@@ -47,7 +48,8 @@ def role_of_command(argv: list[str]) -> str:
     if not argv:
         return SILENT
     program, words = _plain_name(argv[0]), subcommand(argv)
-    if not _ASKS.isdisjoint(argv) or (program in _PREPROCESSORS and "-E" in argv):
+    asks = _ASKS.intersection(argv) - ({"--dry-run"} if program in _RESOLVERS else set())
+    if asks or (program in _PREPROCESSORS and "-E" in argv):
         return PRODUCT
     if listed_role(program) == SILENT and os.path.dirname(argv[0]) not in ("", "/bin", "/usr/bin"):
         return BY_PRODUCT if program == "test" else UNKNOWN  # a project's own script

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, filterfalse, islice, starmap
 
@@ -70,10 +70,11 @@ def since(plans: list[Plan], before: Callable[[], Summary], earlier: Earlier, ro
     names = {steadied(failure.name) for failure in new}
     failed, old, rows = before()
     failed = failed or earlier.failed
-    unchanged = _unchanged(new, old, steadied)
+    printed = Printed(rows, steadied)
+    doubtful = {failure for plan in logs for failure in _with_new_rows_after(plan, printed)}
+    unchanged = list(filterfalse(doubtful.__contains__, _unchanged(new, old, steadied)))
     if any(len(failure.rows) > 1 for failure in new.keys() - unchanged):
         unchanged = _without_bare(unchanged, logs)
-    printed = Printed(rows, steadied)
     for plan in logs:
         _Rerun(plan, set(unchanged), printed, failed).narrow()
     if not failed and any(plan.failed for plan in logs):
@@ -83,6 +84,17 @@ def since(plans: list[Plan], before: Callable[[], Summary], earlier: Earlier, ro
         plans[-1].remarks.append(f"[... {len(unchanged)} unchanged since {earlier.name}: {same}]")
     gone = [name for name, _ in old if steadied(name) not in names and name not in live]
     plans[-1].remarks += no_longer_appear(_briefly(gone), earlier, room / 2)
+
+
+def _with_new_rows_after(plan: Plan, printed: Printed) -> Iterator[Failure]:
+    """What lies between two reports may be the rest of the first, which its format didn't recognise."""
+    reported = _rows_of(plan.failures)
+    for failure in plan.failures:
+        start = max(failure.rows) + 1
+        end = next(filter(reported.__contains__, range(start, start + _RESTORED_ROWS)), start)
+        between = [plan.rows[row] for row in range(start, end) if row not in plan.routine]
+        if len(failure.rows) > 1 and not all(map(printed.__contains__, between)):
+            yield failure
 
 
 def _without_bare(unchanged: list[Failure], logs: list[Plan]) -> list[Failure]:

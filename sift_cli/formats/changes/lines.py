@@ -11,17 +11,27 @@ from sift_cli.core.plan import BODY, NAME, Plan, Unit
 from sift_cli.core.repeats import CONTEXT
 from sift_cli.core.source import Source
 
+NUMBERS = "line numbers"
 _MOST_CHANGED = 0.7  # of the lines; past that the ordinary view serves better
 _FURTHEST_HEADING = 400  # rows
 _FURTHEST_NAME = 8
 _NAME = lazy(r"(?i)[\s\"-]*(?:name|id)\"?:")
 _GONE_CHARS = 160
+_NAMING_FIELDS = (slice(1), slice(2), slice(3), slice(-1, None))
+_UNIQUE, _SAMPLED_RECORDS = 0.9, 200  # the share of them that a name must tell apart
+_FURTHEST_HEADER = 8
+_SEPARATORS = str.maketrans(",;|", "   ")
 
 
 def plan(
-    source: Source, earlier: Earlier, room: float, key: Callable[[str], str] | None, records: bool
+    source: Source,
+    earlier: Earlier,
+    room: float,
+    key: Callable[[str], str] | None,
+    but_for: str = "",
+    records: bool = False,
 ) -> Plan | None:
-    """`key` gives a line without what may differ. `records` stand alone, under the first line."""
+    """`key` gives a line without what may differ, named by `but_for`. `records` stand alone."""
     lines, old_lines = source.lines, Source.of(earlier.text).lines
     new, old = ([list(map(key, each)) for each in (lines, old_lines)]) if key else (lines, old_lines)
     partners = matched(new, old)
@@ -31,18 +41,22 @@ def plan(
     view = Plan(source)
     view.units = [Unit((0,), NAME, "the first line", 1)]
     if records:
+        view.units += [Unit((_header(lines),), NAME, "the header", 1)]
         view.units += [Unit((row,), BODY, "changed") for row in changed]
     else:
         seams = [row for row in range(1, len(lines)) if _is_seam(partners[row - 1], partners[row])]
         view.units += [Unit((row,), NAME, "changed") for row in changed]
-        view.units += [Unit(_surroundings(lines, row), BODY, "beside a change") for row in changed + seams]
+        view.units += [
+            Unit(_surroundings(new if but_for == NUMBERS else lines, row), BODY, "beside a change")
+            for row in changed + seams
+        ]
 
     def describe(start: int, end: int) -> str:
         pairs = [(lines[row], at) for row in range(start, end) if (at := partners[row]) is not None]
-        exact = all(line == old_lines[at] for line, at in pairs)
+        exact = all(line == old_lines[at] or line.split() == old_lines[at].split() for line, at in pairs)
         counts = {
             "changed": end - start - len(pairs),
-            "unchanged" if exact else "unchanged but for times": len(pairs),
+            "unchanged" if exact else f"unchanged but for {but_for}": len(pairs),
         }
         return ", ".join([f"{count} {label}" for label, count in counts.items() if count])
 
@@ -55,10 +69,20 @@ def plan(
 
 
 def _not_shown_changed(gone: list[str], lines: list[str], changed: list[int]) -> list[str]:
-    """A record that has only changed is shown as it is now. Its first field names it."""
-    firsts = Counter(map(_first_field, lines))
-    now = {field for row in changed if firsts[field := _first_field(lines[row])] == 1}
-    return [line for line in gone if _first_field(line) not in now]
+    """A record that has only changed is shown as it is now. Its first fields name it, or its last."""
+    sample = list(map(_fields, lines[:_SAMPLED_RECORDS])) if gone and changed else []
+    for part in _NAMING_FIELDS if sample else ():
+        if len({fields[part] for fields in sample}) >= _UNIQUE * len(sample):
+            times = Counter([_fields(line)[part] for line in lines])
+            now = {name for row in changed if times[name := _fields(lines[row])[part]] == 1}
+            return [line for line in gone if _fields(line)[part] not in now]
+    return gone
+
+
+def _header(lines: list[str]) -> int:
+    """A title may stand above it. The header is the first line with a fair share of a row's fields."""
+    widths = [len(_fields(line)) for line in lines[:_FURTHEST_HEADER]]
+    return next(row for row, width in enumerate(widths) if 2 * width >= widths[-1])
 
 
 def matched(new: list[str], old: list[str]) -> list[int | None]:
@@ -113,5 +137,5 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _first_field(line: str) -> str:
-    return (line.replace(",", " ").replace(";", " ").replace("|", " ").split(None, 1) or [""])[0]
+def _fields(line: str) -> tuple[str, ...]:
+    return tuple(line.translate(_SEPARATORS).split())
