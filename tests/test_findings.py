@@ -32,28 +32,32 @@ def printed(findings):
 
 
 def read_back(shown):
-    """What a reader takes from the view, by the manual's rules."""
+    """What a reader takes from the view, by the manual's rules: a path, a line and a message each."""
     found, folder = [], re.search(r"short paths are in (\S+?)[;\]]", shown)
     for line in shown.splitlines():
-        if example := re.fullmatch(r"(\S+?)(:\d+:\d+): (.*)", line):
+        if example := re.fullmatch(r"(\S+?):(\d+):\d+: (.*)", line):
             found.append(example.groups())
             message, own_word = example[3], None
         elif places := re.fullmatch(r" +(?:\d+ more(?: at|, in place of (\S+):))?(.*)", line):
             own_word = places[1] or own_word
-            for entry in re.split("[;,] ", places[2].strip()):
+            for entry in places[2].strip().split(", "):
                 named, positions, word = re.fullmatch(r"([^:]*)([:\d ]+?)(?: ('\w+'))?", entry).groups()
                 if named:
                     path = named if "/" in named else folder[1] + named
                 text = message.replace(own_word, word) if word else message
-                found += [(path, position, text) for position in positions.split()]
+                found += [(path, position.split(":")[1], text) for position in positions.split()]
     return found
+
+
+def by_line(findings):
+    return [(path, position.split(":")[1], message) for path, position, message in findings]
 
 
 @pytest.mark.parametrize("count", [90, 300, 800])
 def test_every_finding_can_be_read_back(count):
     findings = made_up(count, seed=count)
     shown = view(printed(findings))
-    assert sorted(read_back(shown)) == sorted(findings)
+    assert sorted(read_back(shown)) == sorted(by_line(findings))
     assert shown.rindex("error: ") < shown.index("warning: ")
 
 
@@ -68,7 +72,8 @@ def test_past_the_budget_errors_come_first_and_the_rest_is_counted():
     findings = made_up(1500)
     shown = view(printed(findings) + "1500 problems\n", "-b", "6500")
     listed = read_back(shown)
-    assert {each for each in findings if each[2].startswith("error")} <= set(listed) < set(findings)
+    errors = [each for each in findings if each[2].startswith("error")]
+    assert set(by_line(errors)) <= set(listed) < set(by_line(findings))
     assert len(listed) + sum(map(int, re.findall(r"(\d+) more findings? omitted", shown))) == 1500
     assert "1500 problems" in shown
 
@@ -108,7 +113,7 @@ def test_since_shows_only_the_new_finding_although_all_have_moved(tmp_path):
 def test_findings_behind_a_prefix_are_grouped(prefix):
     lines = printed(made_up(200)).splitlines(keepends=True)
     shown = view("".join(prefix + line for line in lines), "-t", "log")
-    assert "200 findings" in shown and prefix + lines[0] in shown
+    assert "200 findings" in shown and prefix.removeprefix("#12 4.07 ") + lines[0] in shown
 
 
 def test_a_program_that_logs_its_own_places_has_no_findings():

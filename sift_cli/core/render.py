@@ -90,6 +90,7 @@ def _omitted(choice: Choice, start: int, end: int, hint_file: str | None) -> Ite
     loaded = len(own) <= 40 and plan.holes.isdisjoint(own)
     visible = [row for row in own if not plan.squeeze or plan.rows[row].strip(_RULER)] if loaded else own
     if visible:
+        start, end = own[0], own[-1] + 1
         notes = [plan.describe(start, end), *_unloaded(plan, rows)]
         if pins := len(choice.pins_over_budget.intersection(rows)) if choice.pins_over_budget else 0:
             notes.append(f"{pins} pinned, over the budget")

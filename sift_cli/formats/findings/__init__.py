@@ -8,19 +8,19 @@ from sift_cli.core.origin import PRODUCT
 from sift_cli.core.patterns import lazy, with_line_numbers
 from sift_cli.core.plan import Job, Plan
 
-_LEAST_FINDINGS, _LEAST_TOKENS, _MOST_SIGNS = 8, 1000, 10_000
+_LEAST_FINDINGS, _LEAST_TOKENS, _MOST_SIGNS = 8, 400, 10_000
 # Every finding has one of these. Each starts with a literal, which `re` looks for quickly.
 _SIGNS = (
-    lazy(r":(?:(?<=[A-Za-z]:)|(?<=\.[fF]\d\d:))\[?\d"),
-    lazy(r"\(\d+(?:,\d+)*\) ?:"),
-    lazy(r"\n(?:\S+ ){0,2} +(?:[✖⚠] +)?\d{1,6}:\d{1,4} "),
-    lazy(r"line \d+(?::\n|, col )"),
+    lazy(r":(?:(?<=[A-Za-z>]:)|(?<=\.[fF]\d\d:))\[?\d"),
+    lazy(r"\((?<=\w\()\d+(?:, ?\d+)*\)[ :]"),
+    lazy(r"\n(?:(?:\S+ ){0,2} +(?:[✖⚠] +|Line )?)?\d{1,6}:\d{1,4}(?:-\d+:\d+)?:? "),
+    lazy(r"line \d+(?::|,? col|, char)"),
     lazy(r"\n(?:L: *\d| {0,4}\d+ \| (?:ERROR|WARN)|  :?\d+   *[A-Z])"),
     lazy(r"not ok \d"),
 )
 
 
-def regroup(plan: Plan, job: Job, rows: Sequence[int]) -> list[Plan]:
+def regroup(plan: Plan, job: Job, rows: Sequence[int], in_ci: bool) -> list[Plan]:
     """A log's line-for-line plan, with the findings that start among `rows` laid out anew if that pays."""
     if job.lossless or plan.holes or not plan.line_for_line:
         return [plan]
@@ -37,7 +37,7 @@ def regroup(plan: Plan, job: Job, rows: Sequence[int]) -> list[Plan]:
     if job.comparing:
         parts.list_as_failures(plan, findings)
         return [plan]
-    return parts.regrouped(plan, findings, job) if len(findings) >= least else [plan]
+    return parts.regrouped(plan, findings, job, in_ci) if len(findings) >= least else [plan]
 
 
 def _signed_rows(lines: list[str], rows: Sequence[int]) -> list[int]:

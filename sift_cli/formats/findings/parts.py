@@ -8,20 +8,16 @@ from sift_cli.core import pins, tokens
 from sift_cli.core.patterns import with_line_numbers
 from sift_cli.core.plan import BODY, Failure, Job, Plan
 from sift_cli.core.select import GAP_TOKENS
-from sift_cli.formats.findings.layout import Layout, Style
-from sift_cli.formats.findings.reading import UNRATED, Finding
+from sift_cli.formats.findings.finding import Finding
+from sift_cli.formats.findings.layout import Layout
 from sift_cli.formats.findings.rest import Rest
 
-_STYLES = [Style(8, 10, 40), Style(4, 5, 12), Style(0, 3, 3)]
-_FEWER_EXCERPTS = Style(4, 5, 2)
-_TERSE = Style(0, 1, 1)
-_GOAL, _AT_MOST, _WORTH_IT = 0.35, 0.4, 0.65  # of the findings' own tokens
-_CHEAPER = 0.75  # than the lines that the log would show of them
+_WORTH_IT = 0.65  # of the findings' own tokens
+_WORTH_A_CHANGE = 0.1  # of the budget
+_NOT_LONGER = 1.1  # than the lines that the log would show of them
+_AFFORDABLE = 0.05  # of one command's output, to name every finding
 _SHORTEST_GAP = 100  # characters
-_WORTH_A_STEP = 0.95
-_OF_THE_BUDGET = 0.85
-_TOKENS_FOR_A_PLACE = 4
-_MANY, _FEW, _FEW_ERRORS = 30, 40, 8
+_MANY = 30
 _MOST_ASKED_FOR = 20
 
 
@@ -37,11 +33,12 @@ def list_as_failures(plan: Plan, findings: list[Finding]) -> None:
     plan.failures.sort(key=lambda failure: failure.head)
 
 
-def regrouped(plan: Plan, findings: list[Finding], job: Job) -> list[Plan]:
+def regrouped(plan: Plan, findings: list[Finding], job: Job, in_ci: bool) -> list[Plan]:
     findings = _of_one_kind(findings)
     _mark_wanted(plan.rows, findings, job)
+    _keep_a_doubtful_ending(findings)
     grouped = {row for finding in findings for row in range(finding.start, finding.end)}
-    layout = _best_layout(plan, findings, grouped, job)
+    layout = _layout_that_pays(plan, findings, grouped, job, in_ci)
     if not layout:
         return [plan]
     start = end = findings[0].start
@@ -65,33 +62,38 @@ def _mark_wanted(rows: list[str], findings: list[Finding], job: Job) -> None:
         finding.is_wanted = not wanted.isdisjoint(range(min(finding.start, finding.shown_from), finding.end))
 
 
+def _keep_a_doubtful_ending(findings: list[Finding]) -> None:
+    """An indented row after the last finding may be another tool's last word, and not a note."""
+    *others, last = findings
+    if last.title is None and len(last.message) > 1 and not last.has_excerpt:
+        start = last.message[-1].split()[:1]
+        last.is_wanted |= not any(note.split()[:1] == start for each in others for note in each.message[1:])
+
+
 def _of_one_kind(findings: list[Finding]) -> list[Finding]:
     tests = [finding for finding in findings if finding.title is not None]
     return tests if len(tests) * 2 > len(findings) else [each for each in findings if each.title is None]
 
 
-def _best_layout(plan: Plan, findings: list[Finding], grouped: set[int], job: Job) -> Layout | None:
+def _layout_that_pays(
+    plan: Plan, findings: list[Finding], grouped: set[int], job: Job, in_ci: bool
+) -> Layout | None:
     own = "\n".join([plan.rows[row] for row in sorted(grouped)])
     size = tokens.rough(own)
     chosen = {row for unit in plan.units if unit.tier <= BODY for row in unit.rows} & grouped
-    most = _tokens_in_place(plan.rows, sorted(grouped), chosen) * _CHEAPER
+    is_protected = not plan.by_product and job.whole
+    in_place = size if is_protected else _tokens_in_place(plan.rows, sorted(grouped), chosen)
     # A log's own notes name a few places. Many that are what the log is about are worth a longer view.
-    if len(findings) >= _MANY and len(own) * 2 > sum(map(len, plan.rows)):
-        most = max(most, size * _WORTH_IT)
+    if len(own) * 2 > sum(map(len, plan.rows)):
+        most = max(in_place * _NOT_LONGER, size * _WORTH_IT if len(findings) >= _MANY else 0)
+    else:
+        # Of a job's many lines, a few findings are best left as they were printed.
+        margin = job.tokens * _AFFORDABLE
+        most = in_place - min(margin, job.budget * _WORTH_A_CHANGE) if in_ci else in_place + margin
     if most < len(findings):
         return None
-    # Names and values move out of their sentences only to reach the goal, and in small rules only to fit.
-    goal = min(most, size * _GOAL) if len(findings) >= _FEW else most
-    best = None
-    for for_errors, for_others in _styles(findings, job):
-        if for_errors.is_terse and best and best.tokens <= min(job.budget * _OF_THE_BUDGET, size * _AT_MOST):
-            break
-        layout = Layout(plan, findings, for_errors, for_others)
-        if not best or layout.tokens < best.tokens * _WORTH_A_STEP:
-            best = layout
-        if best.tokens <= min(goal, job.budget * _OF_THE_BUDGET):
-            break
-    return best if best and (best.tokens <= most or size > job.budget < most) else None
+    layout = Layout(plan, findings, size, job)
+    return layout if layout.tokens <= most or size > job.budget < most else None
 
 
 def _tokens_in_place(rows: list[str], grouped: list[int], chosen: set[int]) -> float:
@@ -104,21 +106,6 @@ def _tokens_in_place(rows: list[str], grouped: list[int], chosen: set[int]) -> f
         else:
             gaps += 1
     return tokens.rough("\n".join(shown)) + gaps * GAP_TOKENS
-
-
-def _styles(findings: list[Finding], job: Job) -> list[tuple[Style, Style]]:
-    """For errors and for the others, from the most literal, which is easiest to read, to the shortest."""
-    if len(findings) * _TOKENS_FOR_A_PLACE > job.budget:
-        return [(_TERSE, _TERSE)] if findings[0].title is None else [(_STYLES[-1], _TERSE), (_TERSE, _TERSE)]
-    errors = sum([finding.level <= UNRATED for finding in findings])
-    styles = _STYLES if len(findings) >= _FEW else _STYLES[:2]
-    if len(findings) < _FEW and not job.whole:
-        styles = [*styles, _FEWER_EXCERPTS]
-    pairs = [(styles[0], style) for style in (styles if errors < len(findings) else styles[:1])]
-    if errors >= _FEW_ERRORS:
-        pairs += [(style, styles[-1]) for style in styles[1:]]
-        pairs += [(_TERSE, _TERSE)] if len(findings) >= _FEW else []
-    return pairs
 
 
 def _plan_of(layout: Layout, log: Plan, start: int, end: int) -> Plan:

@@ -6,7 +6,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import groupby
 
-from sift_cli.core.plan import BODY, Plan, Unit
+from sift_cli.core.patterns import lazy
+from sift_cli.core.plan import BODY, PIN, Plan, Unit
+
+_COUNT_IN_A_FILE = lazy(r"\b\d+ (?:warning|error)s? generated\.$|  \d+ (?:warning|error)s?$")
 
 
 class Rest:
@@ -23,10 +26,10 @@ class Rest:
         vars(plan).update(vars(log), failures=[], remarks=[], points_at=[], describe_briefly=None)
         plan.source = log.source.part(start, end)
         plan.rows, plan.starts = log.rows[start:end], plan.source.starts
-        plan.holes = {row - start for row in self._grouped if row in rows}
+        plan.moved = plan.holes = {row - start for row in self._grouped if row in rows}
         plan.routine = {row - start for row in rows if row in log.routine}
         plan.breaks = {row - start for row in rows if row in log.breaks}
-        plan.by_product = log.by_product or bool(plan.holes)
+        plan.lost_only_noise = log.lost_only_noise or not log.lossy
         plan.units = list(self._units(rows))
         plan.describe = lambda first, last: self._describe(start + first, start + last)
         return plan
@@ -39,10 +42,12 @@ class Rest:
                 yield Unit([row - rows.start for row in own], unit.tier, unit.why, unit.score, spans)
 
     def _was_context(self, unit: Unit) -> bool:
-        """A line that was worth showing only beside a finding that has now moved."""
-        if not self._heads[0] < unit.rows[0] < self._heads[-1] or unit.tier < BODY:
+        """A line that was worth showing only beside findings that have now moved."""
+        if not self._heads[0] < unit.rows[0] < self._heads[-1]:
             return False
-        return unit.tier > BODY or all(row in self._log.routine for row in unit.rows)
+        if len(unit.rows) == 1 and _COUNT_IN_A_FILE.search(self._log.rows[unit.rows[0]][-60:]):
+            return unit.tier > PIN
+        return unit.tier > BODY or (unit.tier == BODY and all(row in self._log.routine for row in unit.rows))
 
     def _describe(self, start: int, end: int) -> str:
         count = bisect_left(self._heads, end) - bisect_left(self._heads, start)
@@ -51,4 +56,5 @@ class Rest:
         runs = groupby(range(start, end), self._grouped.__contains__)
         others = max([list(run) for is_grouped, run in runs if not is_grouped], key=len, default=[])
         note = self._log.describe(others[0], others[-1] + 1) if others else ""
-        return f"{count} of the findings above" + (f", at least {note}" if note[:1].isdigit() else "")
+        rest = f"at least {note}" if note[:1].isdigit() else "other lines"
+        return f"{count} of the findings above, {rest}"

@@ -27,7 +27,7 @@ _ALLOWANCE, _CI_ALLOWANCE, _MOST_ALLOWED = (0.04, 120), (0.04, 400), 2200
 # In one command's output, rare lines may take this share even after a failure or a summary is found.
 _RARE_IF_FAILED, _RARE_IF_GREEN = 0.12, 0.03
 _RARE_AT_LEAST = 100
-_FEWEST_FINDINGS, _FEWEST_UNMARKED_FINDINGS = 8, 30
+_FEWEST_FINDINGS, _FEWEST_UNMARKED_FINDINGS = 8, 16
 _FEW_TESTS = 10
 _SHORT_FAILURE = 1000  # tokens; a list in it may be what failed
 _UNLOADED_CROWD = 100  # stands for the look-alikes that a skim left out
@@ -57,7 +57,9 @@ def plan_log(source: Source, job: Job) -> list[Plan]:
         count_matches(picker, job.query)
     share, least = _CI_ALLOWANCE if picker.in_ci else _ALLOWANCE
     plan.allowance = min(_MOST_ALLOWED, max(least, job.tokens * share))
-    return _regrouped(plan, job, range(len(plan.rows)) if job.comparing else _possible_findings(picker))
+    return _regrouped(
+        plan, job, range(len(plan.rows)) if job.comparing else _possible_findings(picker), picker.in_ci
+    )
 
 
 def _possible_findings(picker: Picker) -> list[int]:
@@ -65,16 +67,16 @@ def _possible_findings(picker: Picker) -> list[int]:
     in_focus = picker.in_focus.__getitem__
     marked = list(filter(in_focus, picker.log.rows_of(k.ERROR, k.WARNING, k.TITLE, k.TROUBLE, k.NOTE)))
     others = list(filter(in_focus, picker.log.rows_of(k.PLAIN, k.FRAME, k.EXCERPT, k.SUMMARY, k.LEAD_IN)))
-    are_enough = len(marked) >= _FEWEST_FINDINGS or len(others) >= _FEWEST_UNMARKED_FINDINGS
+    are_enough = len(marked) >= _FEWEST_FINDINGS or len(marked + others) >= _FEWEST_UNMARKED_FINDINGS
     return sorted(marked + others) if are_enough else []
 
 
-def _regrouped(plan: Plan, job: Job, rows: Sequence[int]) -> list[Plan]:
+def _regrouped(plan: Plan, job: Job, rows: Sequence[int], in_ci: bool = False) -> list[Plan]:
     if not rows:
         return [plan]
     from sift_cli.formats.findings import regroup
 
-    return regroup(plan, job, rows)
+    return regroup(plan, job, rows, in_ci)
 
 
 def _read(plan: Plan, cleaned: Cleaned, job: Job) -> Picker:
