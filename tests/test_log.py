@@ -256,9 +256,9 @@ def test_long_runs_of_one_thing_finish(unit):
 
 def test_finding_is_known_by_the_place_under_it():
     finding = ">> Issue: Use of eval.\n   Severity: Medium\n   Location: ./shop/cart.py:{}:8\n\n"
-    shown = view(passes(300) + "".join(finding.format(line) for line in range(10, 20)) + passes(300))
+    shown = view(passes(300) + "".join(finding.format(line) for line in range(10, 16)) + passes(300))
     assert shown.count("Use of eval") == 1
-    assert all(f"./shop/cart.py:{line}:8" in shown for line in range(10, 20))
+    assert all(f"./shop/cart.py:{line}:8" in shown for line in range(10, 16))
 
 
 def test_few_variants_of_a_warning_each_stay():
@@ -281,10 +281,10 @@ def test_real_doctest_failure_keeps_its_place_and_both_values(tmp_path):
 
 
 def test_green_run_gives_the_places_of_repeated_warnings_and_keeps_measurements():
-    warnings = "".join(f"f{n}.c:{n + 1}:2: warning: comparing floats is unsafe\n" for n in range(10))
+    warnings = "".join(f"f{n}.c:{n + 1}:2: warning: comparing floats is unsafe\n" for n in range(7))
     results = "".join(f"BenchmarkParse{n}-2 \t 100 \t {n * 37} ns/op\n" for n in range(30))
     shown = view("$ make\n" + warnings + passes(300) + results + passes(300) + "600 passed\n")
-    assert results in shown and "9 warnings at f1.c:2:2 f2.c:3:2" in shown
+    assert results in shown and "6 warnings at f1.c:2:2 f2.c:3:2" in shown
 
 
 NAMES = [

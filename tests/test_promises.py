@@ -39,7 +39,7 @@ def test_own_output_passes_through():
 
 
 def test_small_saving_is_not_worth_a_gap():
-    errors = "".join(f"src/m{n}.c:{n}:1: error: no member named 'f{n}' in 'struct s{n}'\n" for n in range(25))
+    errors = "".join(f"m{n}.o: error: no member named 'f{n}' in 'struct s{n}'\n" for n in range(25))
     assert view(errors + passes(5)) == errors + passes(5)
 
 

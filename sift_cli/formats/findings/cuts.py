@@ -14,7 +14,7 @@ _ERRORS = _MANY_ERRORS | _SINGLE_ERRORS
 _MANY, _MANY_OF_A_RULE, _SOME = 40, 10, 8
 
 # A cut is made while the layout is over a share of the findings' own tokens, in each rule where it saves
-# another share of them.
+# another share of the input.
 _CUTS = [
     (w.SHORT_PLACES, _LISTS, 0.0, 0.005),
     (w.SHORT_PLACES, _SINGLE_ERRORS, 0.0, 0.04),
@@ -88,7 +88,7 @@ def _kind(writer: w.Writer, errors: int) -> int:
 def _steps(size: int, count: int, job: Job) -> list[tuple[int, int, float, float]]:
     """The cuts with their goals in tokens. Then, only to fit the budget, all of them: for warnings first."""
     steps = [
-        (cut, whose, size * share, min(size, _MOST_FOR_A_SHARE) * least)
+        (cut, whose, size * share, min(job.tokens, _MOST_FOR_A_SHARE) * least)
         for cut, whose, share, least in _CUTS + (_CUTS_OF_MANY if count >= _MANY else [])
         # Whoever ran a command gets all that its errors say.
         if not (job.whole and cut == w.OTHER_NOTES and whose & _ERRORS)

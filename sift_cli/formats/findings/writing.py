@@ -143,9 +143,7 @@ class Writer:
         passage.places = list(_packed(lead, self._places(others, text), bool(text.form & BRACES)))
 
     def _example(self, finding: Finding, text: Text) -> list[str]:
-        own = self._rows[finding.shown_from : finding.end]
-        while not own[-1].strip("-").strip():
-            own.pop()
+        own = [row for row in self._rows[finding.shown_from : finding.end] if row.strip("-").strip()]
         if finding.is_wanted:
             return [finding.path, *own] if finding.is_under_a_file else own
         keeps_excerpt = finding.has_excerpt and not (text.passages or text.form & EXCERPT)
