@@ -37,6 +37,10 @@ def told(steps):
             "head -n 5 a.py b.py; tail a.py; cat *.py",
             ["head product narrowed", "tail product a.py 10 narrowed", "cat product"],
         ),
+        (
+            "cat a.py b.go; cat a b | head",
+            ["cat product a.py", "cat product b.go", "cat product 10 narrowed"],
+        ),
         ("git show HEAD:a.py", ["git product a.py"]),
         ("pytest 2>&1 | tail -50", ["pytest by-product 50 narrowed"]),
         ("go test -v ./... | grep PASS", ["go product narrowed"]),

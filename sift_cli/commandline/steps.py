@@ -19,7 +19,11 @@ _ESCAPES = {r"\n": "\n", r"\t": "\t", "\\\\": "\\"}
 
 def steps_of(line: str) -> list[Step]:
     """In the order in which they print. Any of them may not have run, or have printed nothing."""
-    steps = [_step(first, readers, repeats) for first, readers, repeats in _pipelines(tree_of(line)[1])]
+    steps = [
+        step
+        for first, readers, repeats in _pipelines(tree_of(line)[1])
+        for step in _by_file(first, readers) or [_step(first, readers, repeats)]
+    ]
     if all(map(is_echo, steps)):
         for step in steps:
             step.role = (
@@ -44,6 +48,14 @@ def _pipelines(parts: list[Part]) -> list[tuple[Command, list[Command], bool]]:
         if not last.hidden and role_of_command(last.argv) != SILENT and role_of_command(part.argv) != SILENT:
             found.append((commands[0], commands[1:], part.repeats))
     return found
+
+
+def _by_file(first: Command, readers: list[Command]) -> list[Step]:
+    """`cat a.py b.py` is two steps, so that each file's name can tell what it holds."""
+    paths = files.files_printed(first) if first.program == "cat" and not readers else []
+    if len(paths) < 2 or any(map(files.is_pattern, paths)):
+        return []
+    return [Step(first.argv, PRODUCT, path=path) for path in paths]
 
 
 def _step(first: Command, readers: list[Command], repeats: bool) -> Step:
