@@ -115,3 +115,24 @@ def test_one_trace_under_many_headings_is_shown_once_and_every_heading_stays():
     shown = view("".join(map(trace.format, NAMES[:30])) + "settled 0 orders\n")
     assert all(f"the order of {name}\n" in shown for name in NAMES[:30])
     assert shown.count("RATES[currency]") <= 2  # the ending has its own
+
+
+def test_one_exception_from_two_places_of_the_code_shows_both():
+    report = (
+        "______________________ test_{0} ______________________\n"
+        "tests/test_dates.py:40: in test_{0}\n    assert shift(start, months) == expected\n"
+        "src/dates.py:{1}: in shift\n    return start.replace(month=month)\n"
+        "E   ValueError: day is out of range for month\n"
+    )
+    reports = [report.format(name, 260 if at != 9 else 175) for at, name in enumerate(NAMES[:20])]
+    shown = view("".join(reports) + "20 failed, 271 passed in 0.31s\n")
+    assert "src/dates.py:175" in shown
+    assert shown.count("src/dates.py:260") <= 2
+
+
+def test_steps_that_the_ending_counts_go():
+    steps = [f"Copying '/srv/shop/static/{name}.svg'" for name in NAMES[:40]]
+    steps[7] += ": Permission denied"
+    shown = view("\n".join(steps) + "\n\n39 static files copied to '/srv/www'.\n")
+    assert "Permission denied" in shown
+    assert shown.count("Copying") < 10

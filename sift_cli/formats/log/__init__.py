@@ -19,7 +19,7 @@ _RUNNER_LINES = (
     "Reading package lists", "Cloning into ", "error[E", "-- Detecting ", "TAP version ", "FAILED ",
     "Exception in thread ", "goroutine ", "Author: ", "Setting up ", "ok  \t", "PASS ", "FAIL ",
     "Terraform will perform", "Terraform used the", "OpenTofu will perform", "Fatal Python error",
-    "not ok ", "ok 1 ", "ok 2 ",
+    "Buildfile: ", "not ok ", "ok 1 ", "ok 2 ",
 )  # fmt: skip
 # One of these is enough.
 _SURE_LINES = (

@@ -158,7 +158,8 @@ def _is_only_verdict(log: Reading, head: int, following: int) -> bool:
     """Of a title with nothing indented below it."""
     if following == head or log.bodies[head].startswith(layouts.VERDICT_TITLES):
         return True
-    return bool(log.indent(head)) and (following > head + 1 or log.indent(following) > 0)
+    is_heading = log.bodies[head].endswith(":") and following == head + 1 and not log.indent(following)
+    return bool(log.indent(head)) and not is_heading
 
 
 def _ends_report(log: Reading, head: int, row: int, nested: bool) -> bool:
@@ -172,7 +173,7 @@ def _ends_report(log: Reading, head: int, row: int, nested: bool) -> bool:
     if not (outside and nested):
         return False
     # A message may hold unindented lines, but then its report goes on below them.
-    if not log.indent(head) or kind not in (k.PLAIN, k.TROUBLE):
+    if not log.indent(head) or log.own_kinds[row] not in (k.PLAIN, k.TROUBLE):
         return True
     below = log.kinds[row : row + _LONGEST_MESSAGE]
     return k.FRAME not in below or k.TITLE in below[: below.index(k.FRAME)]

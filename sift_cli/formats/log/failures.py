@@ -52,6 +52,7 @@ class Failures:
         self._places: set[tuple[str, object]] = set()
         self._alike: Counter[object] = Counter()
         self._files: set[str] = set()
+        self._origins: dict[str, list[str]] = {}  # the first few places where each cause was raised
         self._headings_of: dict[str, set[str]] = {}  # those above each cause's traces
         self._reports: dict[str, list[int]] = {}  # the main rows of each cause's first test
 
@@ -98,7 +99,7 @@ class Failures:
 
     def _pick_block(self, block: Block) -> None:
         anatomy = self.picker.anatomy(block, is_late=len(self._causes) >= _FIRST_ALIKE)
-        cause = anatomy.cause()
+        cause = self._cause(anatomy)
         repeats = self._causes[cause] if cause else 0
         test = self._test_of.get(block.head)
         if self._lists_failures and not test and self._is_a_failure(block):
@@ -121,6 +122,15 @@ class Failures:
                 self._reports[cause] = [block.head, *block.name, *anatomy.essential[:12]]
         self._causes[cause] += 1
 
+    def _cause(self, anatomy: Anatomy) -> str:
+        """Tests that fail alike, but in different places of the code under test, need different mends."""
+        cause = anatomy.cause()
+        origin = anatomy.traces.origin() if cause and anatomy.block.kind == k.TITLE else ""
+        origins = self._origins.setdefault(cause, [])
+        if origin not in origins and len(origins) < _FEW_PLACES:
+            origins.append(origin)
+        return f"{cause} {origin}" if origin in origins[1:] and origin else cause
+
     def _where(self, block: Block, anatomy: Anatomy) -> object:
         place = anatomy.traces.own_place() if block.kind == k.TITLE else anatomy.place
         frame = [self.log.bodies[row] for row in anatomy.traces.raised_in()[:1]]
@@ -132,7 +142,8 @@ class Failures:
 
     def _is_heading(self, block: Block) -> bool:
         words = [word for word in self.log.words_of(block.head) if word.strip("-_!")]
-        return not block.rows and ERROR_WORDS.issuperset(words)
+        is_list = self.log.bodies[block.head].endswith(layouts.LIST_OF_TESTS)
+        return is_list or (not block.rows and ERROR_WORDS.issuperset(words))
 
     def _headings(self, block: Block, anatomy: Anatomy) -> list[int]:
         test = self._test_of.get(block.head)

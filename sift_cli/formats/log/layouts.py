@@ -126,6 +126,8 @@ NAME_LEADS = ("at setup of ", "at teardown of ", "not ok ", "test ", "rspec ")
 AFTER_NAME = frozenset(
     ["", *"stdout ... FAILED FAIL ERROR [ %] [%] (FAILED ) ( ms ms) (ms) (.ms) (.s)".split()]
 )
+REASONS_AFTER_NAME = (" Error thrown in test", " Rejected promise returned by test")
+LIST_OF_TESTS = " failing tests:"
 POINTED_TEST, IN_SUITE = "❯ ", " > "  # how Vitest lists a failed test
 NAME_SEPARATORS = ":.›>/#"
 BULLETS = " \t→ℹ"

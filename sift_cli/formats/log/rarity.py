@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from itertools import groupby
 
+from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import scores
@@ -20,6 +21,8 @@ _MOST_SELDOM, _FEW_KINDS = 150, 10
 _MESSAGE_WORDS = 8
 _CHARS_PER_TOKEN = 6  # at most
 _NEAR, _VERY_NEAR = 0.3, 0.5
+_CLOSING_ROWS = 40
+_FIGURE = lazy(r"""[\s{"']*[A-Za-z][\w /.-]{0,60}["']? ?[:=] +[\d.,]+ ?[A-Za-z%]{0,5},?""")
 _WHY_NEAR = "near an error or the ending"
 _UNJUDGED = (k.PLAIN, k.FRAME, k.CALL, k.EXCERPT, k.NOTE, k.LEAD_IN, k.SKIPPED, k.REQUEST, *k.ACTIVITIES)
 
@@ -137,7 +140,8 @@ def _unrepeated(picker: Picker, rows: list[int]) -> list[int]:
 def _rare_among(picker: Picker, rows: list[int]) -> set[int]:
     """In a long log, an event that comes a few dozen times is rare too, unless many do."""
     log, common = picker.log, picker.features.common
-    rare = [row for row in rows if log.crowd[row] < CROWD]
+    closing = len(log.rows) - _CLOSING_ROWS
+    rare = [row for row in rows if log.crowd[row] < CROWD or (row >= closing and _is_figure(log, row))]
     seldom = [row for row in rows if CROWD <= log.crowd[row] < common and _is_apart(picker, row)]
     if len(rare) + len(seldom) > common:
         named = picker.families
@@ -146,6 +150,11 @@ def _rare_among(picker: Picker, rows: list[int]) -> set[int]:
         sizes = sorted([log.crowd[row] for row in seldom])
         seldom = [row for row in seldom if log.crowd[row] < sizes[_MOST_SELDOM]]
     return {*rare, *seldom}
+
+
+def _is_figure(log: Reading, row: int) -> bool:
+    """A run may end with its figures, which look alike but for their names."""
+    return log.shape_counts[log.shapes[row]] == 1 and bool(_FIGURE.fullmatch(log.bodies[row]))
 
 
 def _is_apart(picker: Picker, row: int) -> bool:

@@ -26,16 +26,16 @@ TIMES = (
     lazy(rf"([^\t]{{1,200}}\t[^\t]{{1,200}}\t)\ufeff?{_DATE}{{7}}Z ?"),  # after a job and a step
 )
 
-# What Compose, BuildKit, `gh run view`, task runners and Valgrind put before each line of another tool.
+# What Compose, BuildKit, `gh run view`, task runners, Ant and Valgrind put before each line of another tool.
 PREFIX = lazy(
     r"(?m)^(?:[A-Za-z][\w.-]{0,40} +\| ?|#\d+ \d+\.\d+ ?"
     r"|(?!ok  \t|FAIL\t|\?   \t)[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
     r"|[@\w/.-]{1,40}:(?:build|test|lint)\w*: ?|==\d+== ?"
     rf"|{_DATE}{{7}}Z |\[{_DATE}{{3}}Z\] |[@\w/.-]{{1,60}} (?:build|test|lint)[\w:-]{{0,20}}[:$] "
-    r"|\[(?:build|test|lint|fmt|check)[\w:-]{0,30}\] )"
+    r"|\[(?:build|test|lint|fmt|check)[\w:-]{0,30}\] | {1,8}\[[a-z]{3,12}\] )"
 )
 PREFIX_HINTS = ("| ", "\t", ":build:", ":test:", ":lint:", "Z ", "Z]", " build: ", " test: ", " lint: ")
-PREFIX_STARTS = ("#", "[test", "[lint", "[build")
+PREFIX_STARTS = ("#", "[test", "[lint", "[build", "    [", "     [", "      [")
 SPARSE_PREFIX = "==    at 0x"  # Valgrind's lines stand among the program's own
 
 # Command echoes. A shell's trace looks like a diff's added line, and npm names a script before it.
@@ -43,7 +43,8 @@ ECHO_STARTS = ("$ ", "+ ", "++", "PS ", "> ")
 PROMPT, POWERSHELL = "$ ", lazy(r"PS [^>\n]{1,260}> \S")
 GOES_ON, POWERSHELL_GOES_ON = "\\", " `"
 TRACE = lazy(r"\++ (?:[\w./:~$'\"]\S*|\[\[?)(?: |$)")
-ABOVE_ADDED_LINES = ("@@ ", "- ", "? ", "+++ ", "--- ")
+ABOVE_ADDED_LINES = ("@@ ", "- ", "? ", "+++ b/", "--- ", "+ actual - ", "+ expected - ")
+IN_HUNK = " +-?@"  # how its lines start
 SCRIPT_NAME, SCRIPT = lazy(r"> \S+@\S*"), "> "
 
 # Where a step starts, in the raw line, and how its failure is reported.

@@ -30,7 +30,7 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
     written = [row for row, kind in enumerate(log.kinds) if kind != k.BLANK]
     if any(runners.is_work_banner(log.bodies[row]) for row in written[:3]):
         return True
-    if _is_full_of_noise(log, len(written)):
+    if _is_full_of_noise(log, len(written)) or _counts_its_steps(log, written):
         return True
     if log.rows_of(k.SUMMARY) and any(
         log.bodies[row].lstrip().startswith(v.SURE_RESULTS) for row in written[-_SAMPLED_ROWS:]
@@ -48,6 +48,13 @@ def _is_full_of_noise(log: Reading, written: int) -> bool:
         return False
     chars = sum([len(log.bodies[row]) for row in noise])
     return len(noise) >= written * _NOISE_SHARE or chars >= len(log.text) * _NOISE_SHARE * 2
+
+
+def _counts_its_steps(log: Reading, written: list[int]) -> bool:
+    """Any program may say `Copying`, but one that ends with how many it copied was at work."""
+    steps = len(log.rows_of(k.STEP))
+    closing = [log.bodies[row].split() for row in written[-3:]] if steps * 2 > len(written) else []
+    return any(str(steps) in words for words in closing)
 
 
 def _has_events(log: Reading, blocks: list[Block], written: list[int], trusts_times: bool) -> bool:

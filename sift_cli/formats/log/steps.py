@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from sift_cli.core.patterns import positions, with_line_numbers
 from sift_cli.core.source import Source
@@ -14,7 +14,7 @@ from sift_cli.formats.log.reading import Reading
 
 _LONGEST_SCRIPT, _LONGEST_MESSAGE = 400, 60
 _MOST_OTHER_STEPS, _TERSE_STEP = 2, 5
-_FEW_SCRIPTS = 5
+_FEW_SCRIPTS, _LONGEST_HUNK = 5, 20
 _EARLY = 20_000  # characters
 
 
@@ -43,8 +43,11 @@ def echoes(bodies: list[str]) -> list[range]:
 
 def _is_trace(bodies: list[str], row: int) -> bool:
     """The shell's `+ cmd`, and not a line that a diff adds."""
-    in_diff = any(line.startswith(runners.ABOVE_ADDED_LINES) for line in bodies[max(0, row - 3) : row])
-    return bodies[row][0] == "+" and not in_diff and bool(runners.TRACE.match(bodies[row]))
+    if bodies[row][0] != "+" or not runners.TRACE.match(bodies[row]):
+        return False
+    above = reversed(bodies[max(0, row - _LONGEST_HUNK) : row + 1])
+    hunk = takewhile(lambda line: line[:1] in runners.IN_HUNK, above)
+    return not any(line.startswith(runners.ABOVE_ADDED_LINES) for line in hunk)
 
 
 def step_starts(source: Source) -> list[int]:

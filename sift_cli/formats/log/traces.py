@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log.classify import has_any
@@ -72,10 +74,19 @@ class Traces:
 
     def own_place(self) -> str:
         """That of the outermost frame in the project, which for a test is its own."""
+        return ":".join(self._own_places[-1]) if self._own_places else ""
+
+    def origin(self) -> str:
+        """That of the project's innermost frame, if it is in another file."""
+        places = self._own_places
+        return ":".join(places[0]) if places and places[0][0] != places[-1][0] else ""
+
+    @cached_property
+    def _own_places(self) -> list[tuple[str, str]]:
         frames = _without_wrappers(self._log.bodies, self.first)
         texts = [self._log.bodies[frame[0]] for frame in frames if not self._is_foreign(frame)]
-        places = (layouts.FRAME_PLACE.search(text[:400]) for text in reversed(texts))
-        return next((f"{place[1]}:{place[2]}" for place in places if place), "")
+        places = [layouts.FRAME_PLACE.search(text[:400]) for text in texts]
+        return [(place[1], place[2]) for place in places if place]
 
     def raised_in(self) -> Frame:
         """The project's innermost frame."""

@@ -17,6 +17,8 @@ def is_verdict(log: Reading, row: int) -> bool:
     words = log.words_of(row)
     if len(words) < 2 or log.bodies[row].lstrip()[:12].translate(_NO_DIGITS).startswith(":  "):
         return False  # a bare word, or a linter's finding
+    if log.bodies[row].endswith(layouts.LIST_OF_TESTS):
+        return False
     if words[1] == layouts.COULD_NOT_RUN and not words[0].isalnum():
         return False  # a compiler's error, with a cross before its label
     if layouts.COULD_NOT_RUN in words[:1] + words[-2:] and has_any(
@@ -31,6 +33,8 @@ def name_in(line: str) -> str:
     text = " ".join(dropwhile(lambda word: _is_mark(word, layouts.BEFORE_NAME), line[:600].split()))
     for lead in filter(text.startswith, layouts.NAME_LEADS):
         text = text.removeprefix(lead).lstrip("0123456789- ").rpartition(" # ")[2]
+    for reason in layouts.REASONS_AFTER_NAME:
+        text = text.removesuffix(reason)
     if layouts.TEST_ID in text or layouts.TEST_MODULE in text:
         text = text.partition(layouts.MESSAGE_AFTER_ID)[0]
     words = list(dropwhile(lambda word: _is_mark(word, layouts.AFTER_NAME), reversed(text.split())))
