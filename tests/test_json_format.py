@@ -284,3 +284,12 @@ def test_each_rule_of_a_checker_is_shown_once():
     rows = [line for line in view(fixture("ruff-check.json")).splitlines() if line[:1].isdigit()]
     assert {row.split(",")[1] for row in rows} == {finding["code"] for finding in findings}
     assert len(rows) < len(findings) * 0.7
+
+
+def test_an_error_among_unlike_attributes_keeps_its_record():
+    records = [
+        {"n": n, "msg": f"step {chr(97 + n % 26)}{chr(97 + n // 26)}", "attr": {f"key{n % 70}": f"{n * 7919:x}"}}
+        for n in range(400)
+    ]
+    records[213]["attr"] = {"error": "Terminated"}
+    assert "Terminated" in view("".join(json.dumps(record) + "\n" for record in records))

@@ -9,6 +9,7 @@ from operator import itemgetter
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.json.values import CONTAINERS, Parser, Value, children, quoted
+from sift_cli.formats.shared.error_words import FAULT_NAMES
 from sift_cli.formats.shared.records.cells import ABSENT, HOLLOW, NESTED
 from sift_cli.formats.shared.records.column import Column
 
@@ -22,6 +23,7 @@ _MOST_GROUPS = 12
 _MOST_KEYS = 200
 _MOST_FIELDS = 300
 _DEEPEST = 8
+_TELLING = frozenset([*FAULT_NAMES, "status", "statusCode", "status_code"])
 _PLAIN_NAME = lazy(r"[\w$@/:+-]+")
 
 
@@ -197,12 +199,26 @@ def _columns(field: Field, rows: Sequence[int], parser: Parser, depth: int, own:
             inner = [((*field.path, at), list(map(itemgetter(at), holders))) for at in range(max(lengths))]
         else:
             each = False
+            yield from _telling(field.path, holders, owners, shapes)
             contents = list(map(children, holders))
             owners = list(chain.from_iterable(map(repeat, owners, map(len, contents))))
             inner = [(field.path, list(chain.from_iterable(contents)))] if owners else []
         for path, part in inner:
             for found in _spread(path, part, parser):
                 yield from _columns(found, owners, parser, depth + 1, each)
+
+
+def _telling(path: Path, objects: list[Value], rows: list[int], shapes: Counter[Shape]) -> Iterator[Column]:
+    """Unlike objects, such as a log's attributes, share no columns. A key such as `error` still gets one."""
+    for key in sorted(_TELLING.intersection(chain.from_iterable(shapes))):
+        held = [
+            (row, cell[cell[0].index(key) + 1])
+            for row, cell in zip(rows, objects, strict=True)
+            if key in cell[0]
+        ]
+        column = Column(path_name((*path, key)), inner=True)
+        column.add([_stand_in(cell) for _, cell in held], [row for row, _ in held])
+        yield column
 
 
 def _stand_in(cell: Value) -> Value:
