@@ -288,7 +288,7 @@ def test_each_rule_of_a_checker_is_shown_once():
 
 def test_an_error_among_unlike_attributes_keeps_its_record():
     records = [
-        {"n": n, "msg": f"step {chr(97 + n % 26)}{chr(97 + n // 26)}", "attr": {f"key{n % 70}": f"{n * 7919:x}"}}
+        {"n": n, "msg": chr(97 + n % 26) + chr(97 + n // 26), "attr": {f"key{n % 70}": f"{n * 7919:x}"}}
         for n in range(400)
     ]
     records[213]["attr"] = {"error": "Terminated"}

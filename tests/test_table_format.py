@@ -144,3 +144,17 @@ def test_a_query_for_a_large_category_does_not_crowd_out_the_outliers():
     shown = view(saved(rows), "-q", "when was the heaviest rain?")
     assert "\n8700,rain,412\n" in shown
     assert len(shown) < len(saved(rows)) / 10
+
+
+@pytest.mark.parametrize(
+    "row", ["client-{0},{1},7", "client-{0},{1},7,yes", "client-{0},{1}", "{0},{1},often"]
+)
+@pytest.mark.parametrize("between", ["\n", "\nCustomers\n"])
+def test_a_second_table_without_a_header_has_its_own_summary(row, between):
+    def products(numbers):
+        return "".join(f"{['cart', 'lamp', 'desk'][n % 3]}-{n},{5 + n * 7 % 56},{n % 9}\n" for n in numbers)
+
+    first = "product,price,stock\n" + products(range(500))
+    shown = view(first + between + "".join(row.format(n, 18 + n * 5 % 63) + "\n" for n in range(500)))
+    assert "[in all 500 rows: price 5 to 54" in shown and "column 2 18 to 80" in shown
+    assert "[in all 700 rows" in view(first + between + products(range(500, 700)))

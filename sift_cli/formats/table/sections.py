@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
@@ -16,6 +17,8 @@ _LONGEST_PREAMBLE = 200
 _MOST_CANDIDATES = 200
 _LEAST_BLOCK = 3
 _COMPARED = 40  # rows on each side of what may be a header
+_FEW_BREAKS = 3
+_DIGITS, _LETTERS = lazy(r"\d+"), lazy(r"[a-z]+")
 _AFTER_A_BLANK = lazy(r"\n[ \t,;]*\n(?![ \t,;]*\n)")
 _WITHOUT_FIGURES = lazy(r"\n(?=[^0-9\n]++(?:(?<=[A-Za-z_])[0-9]++[^0-9\n]*+)*+\n)")  # `p95` is a name
 
@@ -64,7 +67,9 @@ def sections(source: Source, shape: Shape, suffix: str) -> Iterator[tuple[Source
         block = lines[line:end]
         found = find_shape(block, suffix)
         before = lines[max(start + shape.body, line - _COMPARED) : line]
-        if found and found.headed and _is_another(shape, found, before, block, after_blank):
+        if not (found and found.headed and _is_another(shape, found, before, block, after_blank)):
+            found = _headless(shape, before, block, len(breaks) <= _FEW_BREAKS) if after_blank else None
+        if found:
             yield source.part(start, line), shape
             start, shape = line, found
     yield source.part(start, len(lines)) if start else source, shape
@@ -96,6 +101,46 @@ def _is_another(above: Shape, found: Shape, before: list[str], block: list[str],
         return False
     upper, lower = _columns(above, before), _columns(found, block[found.body :][:_COMPARED])
     return any(map(_is_headed_by, names, upper, lower))
+
+
+def _headless(above: Shape, before: list[str], block: list[str], is_rare: bool) -> Shape | None:
+    """The shape of rows after a blank that have no header, if they are unlike those above.
+
+    Where blanks are common they part groups, whose names differ too, so only the columns tell.
+    """
+    rows = [cells for cells in map(above.cells, block[:_COMPARED]) if any(cells)]
+    titles = int(len(rows[0]) == 1) if rows else 0
+    widths = set(map(len, rows[titles:]))
+    if len(rows) < titles + _LEAST_BLOCK or len(widths) > 1 or (width := widths.pop()) < 2:
+        return None
+    upper, lower = _columns(above, before), list(zip(*rows[titles:], strict=True))
+    if not upper or (width == len(upper) and not _are_unlike(upper, lower, is_rare)):
+        return None
+    return Shape(
+        titles, [f"column {at + 1}" for at in range(width)], above.delimiter, above.split, headed=False
+    )
+
+
+def _are_unlike(upper: list[Sequence[str]], lower: Sequence[Sequence[str]], by_names: bool) -> bool:
+    """Figures give way to words, or names to names of another make."""
+    pairs = [(set(one) - BLANKS, set(other) - BLANKS) for one, other in zip(upper, lower, strict=True)]
+    kinds = [(set(map(is_figure, one)), set(map(is_figure, other))) for one, other in pairs]
+    if ({True}, {False}) in kinds or ({False}, {True}) in kinds:
+        return True
+    texts = [pair for pair, kind in zip(pairs, kinds, strict=True) if kind == ({False}, {False})]
+    stems = [[_blurred(side, _DIGITS, "9") for side in pair] for pair in texts]
+    return (
+        by_names and all(one.isdisjoint(other) for one, other in stems) and any(map(_differ_in_make, stems))
+    )
+
+
+def _differ_in_make(stems: list[set[str]]) -> bool:
+    one, other = (_blurred(side, _LETTERS, "a") for side in stems)
+    return min(map(len, stems)) == 1 or one.isdisjoint(other)
+
+
+def _blurred(cells: set[str], pattern: re.Pattern[str], sign: str) -> set[str]:
+    return {pattern.sub(sign, cell) for cell in cells}
 
 
 def _columns(shape: Shape, lines: list[str]) -> list[Sequence[str]]:
