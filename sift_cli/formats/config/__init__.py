@@ -36,10 +36,12 @@ def plan(source: Source, job: Job) -> list[Plan]:
         from sift_cli.formats.xml import view
 
         if job.query and job.tokens <= job.budget:
-            from sift_cli.formats.config.layout import narrowed_xml
+            from sift_cli.formats.config.layout import asked_about
 
-            if plans := narrowed_xml(source, job):
-                return plans
+            narrowed = Plan(source)
+            narrowed.units = asked_about(source.lines, job)
+            if narrowed.units:
+                return [narrowed]
         return [view.plan(source, job, as_settings=True)]
     from sift_cli.formats.config import layout, snapshot
     from sift_cli.formats.shared.collector import without_collector

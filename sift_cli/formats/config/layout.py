@@ -54,11 +54,9 @@ def lay_out(source: Source, job: Job) -> Plan:
     return plan
 
 
-def narrowed_xml(source: Source, job: Job) -> list[Plan]:
-    """The part of indented XML that a query is about, if there is one."""
-    plan = Plan(source)
-    plan.units = _asked_about(Nesting(source.lines, map(indent, source.lines)), job)
-    return [plan] if plan.units else []
+def asked_about(lines: list[str], job: Job) -> list[Unit]:
+    """The part of any lines that a query is about, by their indentation. None if it doesn't narrow them."""
+    return _asked_about(Nesting(lines, map(indent, lines)), job) if job.query else []
 
 
 def _asked_about(nesting: Nesting, job: Job) -> list[Unit]:
