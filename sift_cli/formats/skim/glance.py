@@ -2,71 +2,46 @@
 
 from __future__ import annotations
 
-import string
-from collections import Counter
-from io import BytesIO
-from itertools import compress, count, islice, repeat
-from operator import add
+from itertools import islice
+
+import numpy as np
 
 from sift_cli.formats.skim.labels import ALARMS, POSSIBLE_ERRORS, Alarms, labels_of, shapes_of
 from sift_cli.formats.skim.loaded import Block
+from sift_cli.formats.skim.outlines import Outlines
 
-_LOWER_CASE = (string.ascii_lowercase + string.digits + "ABCDEF").encode()
-_EITHER_CASE = (string.ascii_letters + string.digits).encode()
 _SIGNS = Alarms([*ALARMS, '" 50', "status=5", 'status":5', 'status": 5'])
-_RARE = 20  # lines with one outline
-_FEW_OUTLINES = 200
-_MOST_REMEMBERED = 100_000
-_MOST_COMMON, _LONGEST_COMMON = 20_000, 400
-_BLOCKS_WITHOUT_CAPITALS = 8  # before they are tried again
+_MOST_WORDS = 100_000
 # New shapes with an error word. In a flood of them, those with a new word go first.
 _JUDGED_AT_FIRST, _JUDGED_PER_BLOCK, _JUDGED_IN_A_FLOOD = 1000, 60, 6
 
 
+class IndexedBlock(Block):
+    """A glance reads lines all over a block, and has numpy to find them."""
+
+    def __init__(self, data: bytes, first: int) -> None:
+        self.data = data
+        self.first = first
+        self._starts = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1)
+        self._start_of = self._starts.item
+        self.end = first + len(self._starts) - 1
+
+    def line(self, number: int) -> bytes:
+        row = number - self.first
+        return self.data[self._start_of(row) : self._start_of(row + 1) - 1]
+
+    def numbers(self, offsets: list[int]) -> list[int]:
+        return list(dict.fromkeys((self._starts.searchsorted(offsets, "right") + (self.first - 1)).tolist()))
+
+
 class Glance:
-    """A line's outline is its capitals and punctuation."""
+    block = IndexedBlock
 
     def __init__(self) -> None:
-        self._outlines: list[bytes] = []  # of the last block
-        self._counts: dict[int, int] = {}  # by the hash of an outline
-        self._common: dict[bytes, None] = {}
+        self.outlines = Outlines()
         self._labels: dict[int, str] = {}  # by shape
         self._words: set[bytes] = set()  # of those shapes
         self._effort = _JUDGED_AT_FIRST
-        self._without_capitals = 0  # blocks to come
-
-    @property
-    def is_uniform(self) -> bool:
-        """Of the last block. Its start usually tells."""
-        return all(len(set(self._outlines[:end])) <= _FEW_OUTLINES for end in (10 * _FEW_OUTLINES, None))
-
-    def rare(self, block: Block, most: int) -> tuple[list[int], list[int]]:
-        """The first lines whose outline no other has had so far, and those whose outline few have."""
-        rows, outlines, here = self._uncommon(block)
-        if len(self._counts) >= _MOST_REMEMBERED:
-            self._counts = {key: times for key, times in self._counts.items() if times > _RARE}
-        keys = list(map(hash, here))
-        totals = list(map(add, here.values(), map(self._counts.get, keys, repeat(0))))
-        self._counts.update(zip(keys, totals, strict=True))
-        alone, rare = (set(compress(here, map(limit.__ge__, totals))) for limit in (1, _RARE))
-        if len(self._common) < _MOST_COMMON:
-            self._common.update({each: None for each in here.keys() - rare if len(each) <= _LONGEST_COMMON})
-        numbers = list(map((block.first - 1).__add__, rows))
-        firsts = compress(numbers, map(alone.__contains__, outlines))
-        return list(islice(firsts, most)), list(compress(numbers, map(rare.__contains__, outlines)))
-
-    def _uncommon(self, block: Block) -> tuple[list[int], list[bytes], Counter[bytes]]:
-        """The rows, from 1, whose outlines aren't known to be common; those outlines; and their counts."""
-        self._without_capitals -= 1
-        has_capitals = self._without_capitals < 0
-        text = block.data.translate(None, _LOWER_CASE if has_capitals else _EITHER_CASE)
-        self._outlines = every = BytesIO(text).readlines()
-        rows = list(filter(None, map(self._common.get, every, count(1))))
-        here = Counter(outlines := [every[row - 1] for row in rows])
-        if has_capitals and len(here) * 2 > len(every):  # ids in mixed case
-            self._without_capitals = _BLOCKS_WITHOUT_CAPITALS
-            return self._uncommon(block)
-        return rows, outlines, here
 
     def errors(self, block: Block) -> tuple[list[int], dict[str, list[int]]]:
         """The first error of each new shape, and by label all the lines with a sign of one."""
@@ -95,7 +70,7 @@ class Glance:
         return chosen
 
     def _has_a_new_word(self, shape: bytes) -> bool:
-        if (known := len(self._words)) >= _MOST_REMEMBERED:
+        if (known := len(self._words)) >= _MOST_WORDS:
             return True
         self._words.update(shape.split())
         return len(self._words) > known

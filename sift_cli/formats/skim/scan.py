@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
+from functools import cached_property
 from itertools import compress, filterfalse, pairwise
 
 from sift_cli.core.plan import Job
 from sift_cli.core.source import BLOCK, Source, encode
 from sift_cli.formats.skim import asked
-from sift_cli.formats.skim.glance import Glance
 from sift_cli.formats.skim.labels import COMMANDS, ERRORS, FAILING, POSSIBLE_ERRORS, labels_of, shapes_of
 from sift_cli.formats.skim.learner import Learner, Line, lines_of
 from sift_cli.formats.skim.loaded import Block, Loaded
 from sift_cli.formats.skim.matcher import Matcher
 from sift_cli.formats.skim.patterns import is_tractable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sift_cli.formats.skim.glance import Glance
 
 _RARE, _PINNED, _CONTEXT = "rare lines", "pinned", "context"
 # Lines loaded for each reason under the default budget, and then for each block. The others are counted.
@@ -39,7 +43,6 @@ class Scan:
         self._job = job
         self._learner = Learner()
         self._matcher = Matcher()
-        self._glance = Glance()
         self._is_glancing = False
         self._matches = asked.Matches(job)
         self._waiting: list[Line] = []
@@ -62,7 +65,7 @@ class Scan:
             if self._room <= 0:
                 self._learn()
         if data:
-            self._glance_at(self._block(data))
+            self._glance_at(self._block(data, self._glance.block))
 
     def add_ending(self, data: bytes) -> None:
         block = self._block(data)
@@ -83,12 +86,18 @@ class Scan:
         source.unloaded_matches = self._matches.unloaded(source)
         return source
 
+    @cached_property
+    def _glance(self) -> Glance:
+        from sift_cli.formats.skim.glance import Glance  # and numpy
+
+        return Glance()
+
     @property
     def _has_room(self) -> bool:
         return len(self.loaded.lines) < _MOST_LOADED
 
-    def _block(self, data: bytes) -> Block:
-        block = Block(data, self.loaded.next_line)
+    def _block(self, data: bytes, sort: type[Block] = Block) -> Block:
+        block = sort(data, self.loaded.next_line)
         self.loaded.next_line = block.end
         return block
 
@@ -127,11 +136,11 @@ class Scan:
         firsts, counted = self._glance.errors(block)
         firsts = firsts if self._has_room else firsts[:1]
         labelled = set[int]().union(*counted.values())
-        alone, rare = self._glance.rare(block, self._quotas[_RARE])
+        alone, rare = self._glance.outlines.rare(block, self._quotas[_RARE])
         self._spend(_RARE, len(alone))
-        counted[_RARE] = list(filterfalse(labelled.__contains__, rare))
+        counted[_RARE] = list(filterfalse(labelled.__contains__, rare)) if labelled else rare
         self._load_or_count(block, self._context(block, firsts).union(firsts, alone), counted, set())
-        self._is_glancing = not (self._effort >= 3 * _LEAST_BATCH and self._glance.is_uniform)
+        self._is_glancing = not (self._effort >= 3 * _LEAST_BATCH and self._glance.outlines.are_few)
 
     def _load_or_count(
         self, block: Block, wanted: set[int], counted: dict[str, list[int]], waiting: set[int]
