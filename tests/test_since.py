@@ -224,6 +224,7 @@ def go_run(*said):
         ("open /tmp/till-{}/a.csv: no such file", "kWqzRe", "Pbxxas", 2),
         ("gave up after {}ms on the lock", 31, 702, 2),
         ("order {}-0aaf-4ccf-85f9-164faa0a20da failed", "e71bfa60", "0c1d2e3f", 2),
+        ("request_id={} failed", "6d39eb43ad9cedde", "0a04ef48521b18a9", 2),
         ("got {}-0aaf-4ccf-85f9-164faa0a20da", "e71bfa60", "0c1d2e3f", 1),
         ("Addr() = db.local:{}, want db.local:80", 81, 82, 1),
         ("diff:\n        + {}:00:00", 10, 11, 1),
@@ -273,6 +274,18 @@ def test_many_unchanged_findings_are_counted_by_file(since):
         new in shown
         and "40 unchanged since before: in src/cart.py (20 times), in src/till.py (20 times)]" in shown
     )
+
+
+@pytest.mark.parametrize("fixed", [None, 25])
+def test_a_new_finding_is_told_from_others_with_its_message(since, fixed):
+    def findings(lines):
+        said = "error: Function is missing a type annotation  [no-untyped-def]"
+        return "".join(f"till.py:{n}: {said}\n" for n in sorted(lines)) + f"Found {len(lines)} errors\n"
+
+    old = [n * n for n in range(2, 40)]
+    new = [n + 2 for n in old if n != fixed]
+    shown = since(findings(old), findings([*new, 909]), "--command", "mypy .")
+    assert "till.py:909:" in shown and shown.count("till.py:") <= 7
 
 
 def test_a_changed_field_comes_with_its_records_name(since):

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain, filterfalse, islice, starmap
+from itertools import chain, filterfalse, islice
 
 from sift_cli.core.earlier import Earlier, leave_out, listed, no_longer_appear
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, ENDING, EXTRA, NAME, Failure, Plan, Unit
-from sift_cli.core.volatile import Printed, has_own_time, steady
+from sift_cli.core.reports import Report, unchanged_among
+from sift_cli.core.volatile import Printed, has_own_time, outline, steady
 
 _LEAD_ROWS = 3  # before a new failure; they may say where it happened
 _MOST_RESTORED, _RESTORED_ROWS = 3, 60
@@ -25,13 +26,10 @@ _LEAST_BODY_CHARS = 160  # fewer cost less than the pointer
 _FOLDED_ROWS = 3  # with fewer shown, a report was folded
 _NEVER_PRINTED = "the earlier run never printed it"
 _GROUP = lazy(r"[^\[]{1,300}(?=::| [>›] )")  # of a test's name
-_NO_DIGITS = dict.fromkeys(b"0123456789")
 
 
-# A failure's name and rows.
-_Report = tuple[str, list[str]]
 # All that a comparison needs of a run: whether it failed, its failures, and its rows.
-Summary = tuple[bool, list[_Report], list[str]]
+Summary = tuple[bool, list[Report], list[str]]
 
 
 def summary(plans: Sequence[Plan]) -> Summary:
@@ -40,26 +38,12 @@ def summary(plans: Sequence[Plan]) -> Summary:
     return any(plan.failed for plan in logs), list(_reports(logs).values()), rows
 
 
-def _reports(logs: Sequence[Plan]) -> dict[Failure, _Report]:
+def _reports(logs: Sequence[Plan]) -> dict[Failure, Report]:
     return {
         failure: (failure.name, list(map(plan.rows.__getitem__, failure.rows)))
         for plan in logs
         for failure in plan.failures
     }
-
-
-def _unchanged(
-    new: dict[Failure, _Report], old: list[_Report], steady: Callable[[str], str]
-) -> list[Failure]:
-    """Where a report has become more frequent, it is unknown which of them is the new one."""
-    names = {steady(name) for name, _ in old} & {steady(failure.name) for failure in new}
-
-    def steadied(name: str, rows: list[str]) -> tuple[str, ...]:
-        return (steady(name), *filter(None, map(steady, rows))) if steady(name) in names else ()
-
-    reports = {failure: steadied(*report) for failure, report in new.items()}
-    now, before = Counter(reports.values()), Counter(starmap(steadied, old))
-    return [failure for failure, report in reports.items() if report and now[report] <= before[report]]
 
 
 def since(plans: list[Plan], before: Callable[[], Summary], earlier: Earlier, room: float, live: str) -> None:
@@ -72,7 +56,7 @@ def since(plans: list[Plan], before: Callable[[], Summary], earlier: Earlier, ro
     failed = failed or earlier.failed
     printed = Printed(rows, steadied)
     doubtful = {failure for plan in logs for failure in _with_new_rows_after(plan, printed)}
-    unchanged = list(filterfalse(doubtful.__contains__, _unchanged(new, old, steadied)))
+    unchanged = list(filterfalse(doubtful.__contains__, unchanged_among(new, old, steadied)))
     if any(len(failure.rows) > 1 for failure in new.keys() - unchanged):
         unchanged = _without_bare(unchanged, logs)
     for plan in logs:
@@ -216,10 +200,10 @@ class _Rerun:
         if plan.failed and len(new) <= _FEW_NEW_ROWS:
             plan.units += [Unit((row,), BODY, _NEVER_PRINTED, -6) for row in new]
             return
-        shapes: Counter[str] = Counter()
+        shapes: Counter[bytes] = Counter()
         new = []
         for row in filterfalse(plan.routine.__contains__, rows):
-            shape = plan.rows[row].translate(_NO_DIGITS)
+            shape = outline(plan.rows[row])
             if shapes[shape] < _MOST_OF_A_SHAPE and not self._was_printed(row):
                 shapes[shape] += 1
                 new.append(row)
@@ -280,5 +264,5 @@ def _holders(
         }
         if there:
             _, old, _ = summary_of(Earlier("", earlier.original or ""))
-            holders |= dict.fromkeys(filter(there.__contains__, _unchanged(new, old, steadied)), earlier)
+            holders |= dict.fromkeys(filter(there.__contains__, unchanged_among(new, old, steadied)), earlier)
     return holders

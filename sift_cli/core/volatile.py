@@ -9,6 +9,7 @@ from functools import cached_property
 from sift_cli.core.patterns import lazy
 
 _DURATION = r"(?:\d+m ?)?\d+(?:[.,]\d+)? ?(?:[nµum]?s|sec(?:ond)?s?|min(?:ute)?s?)\b"
+_NUMBERED_WORKERS = ("goroutine", "Thread", "thread", "Worker", "worker", "pid", "PID", "node:")
 _MADE_UP = r"[\w.-]*[\dA-Z][\w.-]*"  # a name with a random part
 # `re` passes quickly over text only where each alternative starts with a literal, or a look ahead says so.
 # Addresses, temporary names and ports, the numbers of threads, and a line's place in the run.
@@ -18,16 +19,18 @@ _ANYWHERE = lazy(
     rf"|/\.?tmp[._-]?\w{{6,}}|/(?:(?<=/tmp/)|(?<=/T/)){_MADE_UP}|\\(?<=\\Temp\\){_MADE_UP}"
     r"|:(?:(?<=127\.0\.0\.1:)|(?<=localhost:)|(?<=::1\]:)|(?<=::1:))[3-6]\d{4}\b"
     r"|,(?<=127\.0\.0\.1',) [3-6]\d{4}\b"
-    + "".join([rf"|{name}[ =:#-]?\d+" for name in ("goroutine", "Thread", "thread", "pid", "PID", "node:")])
+    + "".join([rf"|{name}[ =:#-]?\d+" for name in _NUMBERED_WORKERS])
     + r"|\((?<=' \()\d+\)(?= panicked)|\[gw\d+\]|\[ *\d+(?:%|/\d+)\]"
 )
 _PLACE = lazy(
     r"\.[A-Za-z]\w{0,5}(?::\[?\d+(?:[:,]\d+)?|\(\d+(?:,\d+)?\)|(?:\",|:)? line \d+)"
-    r"|:(?<=\]:)\d+:\d+|on(?<!\won) line \d+"
+    r"|:(?<=\]:)\d+:\d+|on(?<!\won) line \d+|\(line \d+|defined line \d+"
 )
 # A line that compares has a place only at its start or as a frame. Elsewhere `db.local:5432` is a value.
 _HOLDS_PLACE = lazy(r"[\sE§]*(?:(?:at|File|❯|›|-->|from) .*|(?:\[\w+\] +)?[^\s'\"]*)")
-_LEADING_NUMBER = lazy(r"==\d+==|[ >❯]*\d+ *[|│]|\W*\d+:\d+ | *(?:\d+\)|(?:not )?ok \d+|\d+/\d+(?= Test))")
+_LEADING_NUMBER = lazy(
+    r"==\d+==|[ >❯]*\d+ *[|│]|\W*\d+:\d+ | *(?:\d+\)|(?:not )?ok \d+|\d+/\d+(?= Test)|\d+ +(?=[-+~](?: |$)))"
+)
 # In a line that compares values, a time, a long number or a space is one of them.
 _COMPARES = lazy(  # in lower case
     "|".join([rf"{word}(?<!\w{word})" for word in ("assert", "expect", "receiv", "actual")])
@@ -49,6 +52,7 @@ _TIMES = lazy(
 _TEST_TIME = lazy(rf"(?:\({_DURATION}\)|\[{_DURATION}\]) *$")
 _LOG_ONLY = lazy(
     rf"0x[0-9a-fA-F]{{9,}}| {_DURATION} *$|\t\(cached\)"
+    r"|(?:id|Id|ID|container|request|trace)[=: \"]+(?=[a-f]*\d)[0-9a-f]{12,}\b"
     rf"|\b[0-9a-f]{{8}}-[0-9a-f]{{4}}-4[0-9a-f]{{3}}-[0-9a-f-]{{17}}\b"
 )
 _AGO = lazy(r"\b(?:\d+[a-z0-9]{0,6}|About an?)(?: [a-z]+)? ago\b|\bUp (?:\d+|About an?) [a-z]+")
@@ -114,24 +118,24 @@ class Printed:
     def __contains__(self, row: str) -> bool:
         if not row.strip() or (row in self._exact and "\n" not in row):
             return True
-        outline = _outline(row)
-        if outline not in self._alike:
-            if outline not in self._by_outline:
+        own = outline(row)
+        if own not in self._alike:
+            if own not in self._by_outline:
                 return False
-            self._alike[outline] = _Alike(self._by_outline[outline], self._steady)
-        return row in self._alike[outline]
+            self._alike[own] = _Alike(self._by_outline[own], self._steady)
+        return row in self._alike[own]
 
     def has_the_like_of(self, row: str) -> bool:
-        return _outline(row) in self._by_outline
+        return outline(row) in self._by_outline
 
     @cached_property
     def _by_outline(self) -> dict[bytes, list[str]]:
         rows = [row for row in self._exact if "\n" not in row]
         text = "\n".join(rows)
-        outlines = map(_outline, rows) if _has_volatile_words(text) else _outlines(text).split(b"\n")
+        outlines = map(outline, rows) if _has_volatile_words(text) else _outlines(text).split(b"\n")
         found = defaultdict(list)
-        for row, outline in zip(rows, outlines, strict=False):
-            found[outline].append(row)
+        for row, each in zip(rows, outlines, strict=False):
+            found[each].append(row)
         return found
 
 
@@ -163,7 +167,7 @@ class _Alike:
         return rows
 
 
-def _outline(row: str) -> bytes:
+def outline(row: str) -> bytes:
     """Cheap, and equal for nearly all rows that are equal once steady."""
     return _outlines(steady(row) if _has_volatile_words(row) else row)
 
