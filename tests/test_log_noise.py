@@ -18,6 +18,8 @@ MANY = [f"{first}-{second}" for first in NAMES for second in NAMES[:8]]
         ("npm run build", "src/{0}.js -> lib/{0}.js"),
         ("make", "mv -f .deps/{0}.Tpo .deps/{0}.Po"),
         ("rake test", "ShopTest#test_{} = 0.00 s = ."),
+        ("python app.py", "[I 270104 18:25:01 web:2595] 200 GET /{} (127.0.0.1) 0.58ms"),
+        ("./unit -s", "{}.cpp:5: SUCCESS: CHECK( size >= 0 ) is correct!"),
         ("go test -v", "=== RUN   Test{0}Error\n--- PASS: Test{0}Error (0.00s)"),
     ],
 )

@@ -298,5 +298,6 @@ def _shows_argument(body: str) -> bool:
     return (
         body[0] != " "
         and layouts.ARGUMENT in body[:40]
+        and layouts.OWN_TEST_CASE not in body
         and (layouts.OPAQUE_VALUE not in body or ", " in body)
     )

@@ -276,6 +276,8 @@ def _by_place(body: str, text: str, words: list[str], alarmed: bool = False) -> 
 def _by_message(message: str) -> str:
     if not message or (message.startswith(v.FRAME_MESSAGE) and v.RAISED not in message):
         return k.FRAME
+    if message.startswith(v.PLACED_PASSES):
+        return k.PASSED
     is_coverage = message.endswith("%") and len(message.split()) == 2
     if is_coverage or message.startswith(v.QUIET_LEVELS):
         return k.PLAIN
@@ -286,7 +288,10 @@ def status_of(text: str, words: list[str]) -> int:
     """A request's status, or 0. It usually follows the method, and searching from there is much quicker."""
     method = next(filter(v.METHODS.__contains__, words))
     match = v.STATUS.search(text, max(0, text.find(method))) or v.STATUS.search(text)
-    return int(match[1]) if match else 0
+    if match:
+        return int(match[1])
+    before = text.partition(f" {method} /")[0][-4:]  # Tornado's comes first
+    return int(before) if before[:1] == " " and before[1:].isdecimal() and "100" <= before[1:] < "600" else 0
 
 
 def _build_step(text: str) -> str | None:

@@ -9,7 +9,7 @@ from itertools import accumulate, chain, takewhile
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
-from sift_cli.formats.log.classify import without_parameters
+from sift_cli.formats.log.classify import has_any, without_parameters
 from sift_cli.formats.log.passing import own_logs_of_passes
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.routines import known_shapes
@@ -94,6 +94,31 @@ def _around_passes(log: Reading) -> Learned:
         elif kind not in (k.BLANK, k.SKIPPED, k.STARTED):
             heading, is_green = -1, False
     return found
+
+
+def _values_of_passes(log: Reading) -> Learned:
+    """What is indented under an assertion that held."""
+    found: Learned = {}
+    for row in log.rows_of(k.PASSED) if has_any(log.text, v.PLACED_PASSES) else ():
+        if not log.indent(row) and has_any(log.bodies[row], v.PLACED_PASSES):
+            below = takewhile(
+                lambda at: log.kinds[at] == k.PLAIN and log.indent(at), range(row + 1, len(log.rows))
+            )
+            found.update(dict.fromkeys(below, k.STARTED))
+    return found
+
+
+def _pending_tests(log: Reading) -> Learned:
+    """RSpec numbers the tests that it skips as it does those that fail."""
+    titles, bodies = log.rows_of(k.TITLE), log.bodies
+    if not titles or layouts.PENDING not in log.text:
+        return {}
+    start = next((row for row, body in enumerate(bodies) if body.startswith(layouts.PENDING)), len(bodies))
+    listed = takewhile(
+        lambda row: log.indent(row) or log.kinds[row] == k.BLANK, range(start + 1, len(bodies))
+    )
+    found = {row: k.SKIPPED if log.kinds[row] == k.TITLE else k.STARTED for row in listed if bodies[row]}
+    return found | {start: k.BOILERPLATE} if found else {}
 
 
 def _heads_group(log: Reading, row: int) -> bool:
@@ -251,6 +276,8 @@ PASSES = (
     _passed_suites,
     _headings_of_passes,
     _around_passes,
+    _values_of_passes,
+    _pending_tests,
     _odd_routine,
     known_shapes,
     _diagnostics,

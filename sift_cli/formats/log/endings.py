@@ -16,6 +16,7 @@ from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import CROWD, Reading
 
 _OPENING_ROWS, _CLOSING_ROWS = 6, 20
+_CLOSING_CHARS = 2000
 _FEW_PASSES = 3
 _SERIES, _FEW_SERIES = 20, 2
 _MADE_REACH, _FEW_MADE = 400, 3
@@ -63,6 +64,9 @@ def pick_endings(picker: Picker) -> None:
     if not log.rows_of(k.TITLE):  # a run that was cut short has no other word of its failures
         dots = [row for row in log.rows_of(k.PROGRESS) if _has_failed_dot(log.bodies[row])]
         picker.add(dots, BODY, "a failing test", -4)
+    if v.NOT_REMADE in log.text[-_CLOSING_CHARS:]:
+        unmade = [row for row in log.rows_of(k.BOILERPLATE) if v.NOT_REMADE in log.bodies[row]]
+        picker.add(unmade[-1:], BODY, "what was not built", -4)
     last = [row for row in range(len(kinds))[-50:] if kinds[row] != k.BLANK][-1:]
     picker.add(last, ENDING, "the ending", -1, 160)
 

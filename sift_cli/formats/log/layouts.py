@@ -16,6 +16,7 @@ DOCUMENTED_TEST = lazy(r"\w+ \([\w.]+\)$")
 PASS_HINTS = ("✓", "✔", "✕", "ok")  # a hint is a word without which a log needn't be searched
 # A parallel worker names a test when it starts, and again with its result.
 WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"), "gw"
+PENDING = "Pending: (Failures listed here are expected"
 SUITE_HINT = "ok"
 PASSED_SUITE = lazy(r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$")  # one of many is no summary
 # Go says whose output follows, and prints it like diagnostics whether or not that test passes.
@@ -118,6 +119,7 @@ BARE_TITLES = ("Failure:", "Error:")  # the name follows
 STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's indent, and the others'
 # pytest marks the lines of a report.
 MARKED_MESSAGE, MARKED_SOURCE, CAPTURED = "E", ">", "-----"
+OWN_TEST_CASE = " testMethod="  # `self`, which only repeats the title
 SHORT_FRAME, ARGUMENT, OPAQUE_VALUE = ": in ", " = ", " object at 0x"
 # What runners put around a test's name, as words without their digits, and between its parts.
 NAME_MARKS = "_-❯●✗✘✖✕×─"

@@ -49,6 +49,7 @@ ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by", "npm error code 
 
 LEVELS = spellings("info error err warn warning npm debug")
 MILD_LEVELS = spellings("info debug")
+PLACED_PASSES = ("SUCCESS: ", "PASSED:", "passed: ")  # an assertion that held
 QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS", "installing ")
 PASS_FIRST = frozenset(
     "ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT NAME Start Subtest".split()
@@ -165,8 +166,9 @@ POINTERS_TO_HELP = ("More info", "Suggestion: ")
 CUT_WORDS = frozenset({"elided", "truncated"})  # where something before sift left lines out
 # Advice that a tool prints with every failure.
 OWN_MESSAGES = ("error: ", "error[", "warning: ")  # with one, "in function" is a message's wording
+NOT_REMADE = "not remade because of errors"
 ADVICE = (
-    "not remade because of errors", "Waiting for unfinished jobs", "A complete log of this run",
+    NOT_REMADE, "Waiting for unfinished jobs", "A complete log of this run",
     "This is probably not a problem with npm", "To see the full stack trace", "Re-run Maven using",
     "For more information about", "[Help 1] http", "Run with --", "Get more help at", "RUST_BACKTRACE=",
     "Some errors have detailed explanations", "Please refer to dump files", "-> [Help 1]",
@@ -244,7 +246,7 @@ SURE_RESULTS = (
     "Successfully installed",
 )
 EVENT = lazy(
-    r"^\W?(?:info|debug|warn)\b|\[(?:info|debug|notice|warn)\w*\]|\w\[\d+\]: |^[IWE]\d{4} "
+    r"^\W?(?:info|debug|warn)\b|\[(?:info|debug|trace|notice|warn)\w*\]|\w\[\d+\]: |^\[?[IWE] ?\d{4,6} "
     r"|level\W{1,3}(?:info|debug|warn)|^\[ *\d+(?:\.\d{3,}|%|/\d+)\]|(?i:\b(?:epoch|step|iter\w*) \d)"
 )
 DIAGNOSTIC = lazy(
