@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import starmap
+from itertools import chain, starmap
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import Failure
@@ -33,12 +33,12 @@ def unchanged_among(
         places = list(zip(now, _spacings(list(new.values())), strict=True))
         old_places = list(zip(before, _spacings(old), strict=True))
         exact, old_exact = Counter(places), Counter(old_places)
-        sides = {side for place in old_places for side in _sides(*place)}
+        sides, old_sides = (Counter(chain(*starmap(_sides, each))) for each in (places, old_places))
         for at, (report, spacing) in enumerate(places):
             if counts[report] > old_counts[report]:
                 same[at] &= exact[report, spacing] <= old_exact[report, spacing]
             elif old_counts[report] > 1 and spacing != (None, None):
-                same[at] &= not sides.isdisjoint(_sides(report, spacing))
+                same[at] &= any(sides[side] <= old_sides[side] for side in _sides(report, spacing))
     return [failure for failure, is_same in zip(new, same, strict=True) if is_same]
 
 
