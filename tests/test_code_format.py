@@ -261,3 +261,10 @@ def test_constants_come_with_those_that_they_are_made_from():
         "_LETTERS = 'abcdef'\n\n" + functions(15) + "_ALLOWED = frozenset(_LETTERS)\n\n" + functions(15)
     ) + "def validate_slug(slug):\n    return set(slug) <= _ALLOWED\n"
     assert "_LETTERS = 'abcdef'" in view(text, "--path", "a.py", "-q", "how is a slug validated?")
+
+
+def test_of_many_lines_that_pass_a_field_on_the_one_with_its_value_stays():
+    passing = "".join(f"def wrap_{n}(app, floor):\n    return Part(app, floor=floor)\n\n" for n in range(5))
+    text = "def make(app,\n         floor: int = 500):\n    return app\n\n" + functions(30) + passing
+    text += "class Part:\n    def compress(self, body):\n        return len(body) > self.floor and body\n"
+    assert "floor: int = 500" in view(text, "--path", "a.py", "-q", "what is compressed?")

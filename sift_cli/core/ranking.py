@@ -26,7 +26,8 @@ _STOP_WORDS = frozenset(
     could did do does figure find for from get gets had has have how i if in into is it its look me
     my need no not of on or our out see should show so than that the their them then there these they
     this to us want was we were what when where whether which who whom whose why will with would you
-    your""".split()
+    your actually aren come comes didn doesn happen happened happens isn just much really still wasn
+    yet""".split()
 )
 _WIDE_WORDS = frozenset(
     """all every each any everywhere usages uses used callers references occurrences places rename replace

@@ -6,6 +6,7 @@ import re
 from heapq import nlargest
 from itertools import accumulate
 
+from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, NAME, Job, Unit
 from sift_cli.formats.code.folding import Folding
 from sift_cli.formats.code.nesting import Nesting
@@ -13,6 +14,7 @@ from sift_cli.formats.code.passages import Passage, paragraphs
 from sift_cli.formats.code.scoring import LEADERS, LONG_ROWS, Scores, uses_any
 from sift_cli.formats.code.words import Word, best_rows
 
+_LITERAL = lazy(r"""[=:] ?(?:[-\d"'\[]|[Tt]rue|[Ff]alse|[A-Z_]{4})""")
 _MOST_WEIGHED = 120
 # A passage is shown if its score to this power, times _CAUTION, reaches its share of the file.
 _STEEPNESS = 2.5
@@ -149,5 +151,7 @@ class Answer:
             sets = re.compile(rf"(?<!\w){field}(?: ?[-+|]?=(?!=)|: )").search
             rows = [row for row in self._nesting.rows if field in self._lines[row]]
             rows = [row for row in rows if row not in leader.rows and sets(self._lines[row])]
+            if len(rows) > _MOST_SETTERS:  # most only pass it on
+                rows = [row for row in rows if _LITERAL.search(self._lines[row])]
             found += rows if len(rows) <= _MOST_SETTERS else []
         return found
