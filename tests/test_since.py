@@ -288,6 +288,16 @@ def test_a_new_finding_is_told_from_others_with_its_message(since, fixed):
     assert "till.py:909:" in shown and shown.count("till.py:") <= 7
 
 
+def test_findings_that_are_mostly_new_are_grouped_as_usual(since):
+    def findings(names):
+        said = "error: Call to untyped function in a typed context  [no-untyped-call]"
+        return "".join(f"src/shop/{name}.py:7: {said}\n" for name in names) + f"Found {len(names)} errors\n"
+
+    shown = since(findings(["gone"]), findings([f"till_{n}" for n in range(90)]), "--command", "mypy .")
+    assert shown.count("untyped function") < 4 and "till_77.py" in shown
+    assert "no longer appears: src/shop/gone.py" in shown
+
+
 def test_a_changed_field_comes_with_its_records_name(since):
     limits = "".join(f"    limit_{n}: 5\n" for n in range(9))
     old = "".join(f"- kind: Pod\n  name: web-{n}\n  spec:\n{limits}    ready: yes{n}\n" for n in range(20))

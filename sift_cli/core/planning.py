@@ -124,8 +124,8 @@ class Planner:
                 plan.rows = unpadded(plan.rows)
         return plans
 
-    def _chosen(self, source: Source) -> list[Plan]:
-        plans = self._laid_out(source, self._job)
+    def _chosen(self, source: Source, job: Job | None = None) -> list[Plan]:
+        plans = self._laid_out(source, job or self._job)
         if self._is_short and any(map(_loses_rows, plans)):
             plans = self._lossless(source) or [Plan(source)]
         for plan in plans:
@@ -151,7 +151,8 @@ class Planner:
             changes = self._formats.changes(self._format.name, source, earlier, room)
             return [changes] if changes else plans or self._chosen(source)
         before = self._aside.result if self._aside else partial(self._summary, earlier)
-        reruns.since(plans, before, earlier, room, self._job.printed)
+        grouped = partial(self._chosen, source, self._job.replace(comparing=False))
+        plans = reruns.since(plans, grouped, before, earlier, room, self._job.printed)
         for plan in plans:
             if not plan.by_product:
                 from sift_cli.core import repeats

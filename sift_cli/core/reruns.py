@@ -16,6 +16,7 @@ from sift_cli.core.volatile import Printed, has_own_time, outline, steady
 _LEAD_ROWS = 3  # before a new failure; they may say where it happened
 _MOST_RESTORED, _RESTORED_ROWS = 3, 60
 _SHORT_REPORT = 16  # rows
+_MANY_FINDINGS = 20
 _MOST_OF_A_SHAPE = 3
 _FEW_NEW_ROWS = 40  # so few that even routine ones are evidence
 _MOST_COMPARED_ROWS = 30_000
@@ -46,28 +47,56 @@ def _reports(logs: Sequence[Plan]) -> dict[Failure, Report]:
     }
 
 
-def since(plans: list[Plan], before: Callable[[], Summary], earlier: Earlier, room: float, live: str) -> None:
-    """Show what differs from the earlier run. Remarks get `room` characters; `live` went out before."""
+def since(
+    plans: list[Plan],
+    grouped: Callable[[], list[Plan]],
+    before: Callable[[], Summary],
+    earlier: Earlier,
+    room: float,
+    live: str,
+) -> list[Plan]:
+    """Show what differs from the earlier run. Remarks get `room` characters; `live` went out before.
+
+    `plans` have a row for each finding, and `grouped` gives the ordinary ones, for when most are new.
+    """
     steadied = cache(steady)  # most rows recur
-    logs = [plan for plan in plans if plan.by_product]
-    new = _reports(logs)
+    new = _reports(_logs(plans))
     names = {steadied(failure.name) for failure in new}
     failed, old, rows = before()
     failed = failed or earlier.failed
     printed = Printed(rows, steadied)
-    doubtful = {failure for plan in logs for failure in _with_new_rows_after(plan, printed)}
-    unchanged = list(filterfalse(doubtful.__contains__, unchanged_among(new, old, steadied)))
-    if any(len(failure.rows) > 1 for failure in new.keys() - unchanged):
-        unchanged = _without_bare(unchanged, logs)
-    for plan in logs:
+    unchanged = _unchanged(_logs(plans), old, printed, steadied)
+    ordinary = grouped() if _are_mostly_new_findings(new, unchanged) else []
+    if any(plan.extracted for plan in ordinary):
+        plans, unchanged = ordinary, _unchanged(_logs(ordinary), old, printed, steadied)
+    for plan in _logs(plans):
         _Rerun(plan, set(unchanged), printed, failed).narrow()
-    if not failed and any(plan.failed for plan in logs):
-        return
     if unchanged and failed:
         same = listed(_briefly([failure.name for failure in unchanged]), room / 2)
         plans[-1].remarks.append(f"[... {len(unchanged)} unchanged since {earlier.name}: {same}]")
-    gone = [name for name, _ in old if steadied(name) not in names and name not in live]
-    plans[-1].remarks += no_longer_appear(_briefly(gone), earlier, room / 2)
+    if failed or not any(plan.failed for plan in plans):
+        gone = [name for name, _ in old if steadied(name) not in names and name not in live]
+        plans[-1].remarks += no_longer_appear(_briefly(gone), earlier, room / 2)
+    return plans
+
+
+def _are_mostly_new_findings(failures: Iterable[Failure], unchanged: list[Failure]) -> bool:
+    findings = {failure for failure in failures if ": " in failure.name}
+    return len(findings.difference(unchanged)) > max(_MANY_FINDINGS, len(findings) // 2)
+
+
+def _logs(plans: Sequence[Plan]) -> list[Plan]:
+    return [plan for plan in plans if plan.by_product and not plan.extracted]
+
+
+def _unchanged(
+    logs: list[Plan], old: list[Report], printed: Printed, steady: Callable[[str], str]
+) -> list[Failure]:
+    new = _reports(logs)
+    doubtful = {failure for plan in logs for failure in _with_new_rows_after(plan, printed)}
+    unchanged = list(filterfalse(doubtful.__contains__, unchanged_among(new, old, steady)))
+    has_new_reports = any(len(failure.rows) > 1 for failure in new.keys() - unchanged)
+    return _without_bare(unchanged, logs) if has_new_reports else unchanged
 
 
 def _with_new_rows_after(plan: Plan, printed: Printed) -> Iterator[Failure]:
