@@ -116,3 +116,13 @@ def test_a_green_build_says_what_it_made():
     view = sift_text("\n".join([*steps, *steps[41:], "Successfully built shop"]) + "\n").text
     assert "dist/shop-1.2-py3-none-any.whl" in view
     assert view.count("adding") < 10
+
+
+def test_a_pass_that_prints_before_its_verdict_is_no_failure():
+    passes = [f"test_{name} (shop.Cart.test_{name}) ... caught NameError in {name}\nok" for name in MANY]
+    failure = "test_tax (shop.Cart.test_tax) ... rate for CH is 0\nFAIL"
+    view = sift_text(
+        "\n".join([*passes[:50], failure, *passes[50:], "Ran 97 tests in 0.1s", "FAILED (failures=1)"])
+    ).text
+    assert "rate for CH is 0" in view
+    assert view.count("NameError") < 20

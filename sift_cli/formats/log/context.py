@@ -10,7 +10,7 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.classify import has_any, without_parameters
-from sift_cli.formats.log.passing import own_logs_of_passes
+from sift_cli.formats.log.passing import interrupted_passes, own_logs_of_passes
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.routines import known_shapes
 from sift_cli.formats.log.verdicts import is_verdict, name_in
@@ -285,4 +285,5 @@ PASSES = (
     _underlined_source,
     _explanations,
     own_logs_of_passes,
+    interrupted_passes,
 )

@@ -59,6 +59,7 @@ class Failures:
     def pick(self) -> None:
         for test in self._tests:
             self._pick_verdicts(test)
+        self._drop_previews()
         for block in self._blocks:
             if block.head not in self._settled:
                 self._pick_block(block)
@@ -89,6 +90,17 @@ class Failures:
             else:
                 picker.notes.count(block.head, notes.FAILED)
                 picker.noise.update(block.rows, (block.head,))
+                self._settled.add(block.head)
+
+    def _drop_previews(self) -> None:
+        """A runner may print a test's errors as they come, and again in its report."""
+        bodies = self.log.bodies
+        reports = [block for test in self._tests for block in test.reports]
+        reported = {bodies[row] for block in reports for row in block.rows}
+        for block in self._blocks if reported else ():
+            is_early = block.kind == k.ERROR and block.head < reports[0].head
+            if is_early and all(bodies[row] in reported for row in (block.head, *block.rows)):
+                self.picker.noise.update(block.rows, (block.head,))
                 self._settled.add(block.head)
 
     def _is_reported(self, test: FailingTest, verdict: Block) -> bool:

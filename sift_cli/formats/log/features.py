@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.reading import CROWD, Reading
+from sift_cli.formats.log.vocabulary import DEBUG_LEVELS
 
 _REACH, _HALF_LIFE = 8, 3  # of an error's pull, in rows
 _ALWAYS_COMMON, _ONE_IN = 100, 100
@@ -42,6 +43,9 @@ class Features:
         return (not row or background[row - 1]) and all(
             background[max(0, row - 3) : row] + background[row + 1 : row + 4]
         )
+
+    def is_for_debugging(self, row: int) -> bool:
+        return not DEBUG_LEVELS.isdisjoint(self._log.words_of(row)[:4])
 
     def share_of_new_words(self, row: int) -> float:
         """In a long log, many lines are rare only in how they combine its usual words."""

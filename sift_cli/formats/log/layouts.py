@@ -22,6 +22,7 @@ PASSED_SUITE = lazy(r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$")  # one of many is no 
 # Go says whose output follows, and prints it like diagnostics whether or not that test passes.
 OWNER_STARTS, OWNER = ("=== ", "--- "), lazy(r"=== (?:RUN|CONT|NAME) +(\S+)| {0,40}--- (\w+): (\S+)")
 TEST_STARTS = ("=== RUN ", "[ RUN ", "Start ")  # in Go, GoogleTest and CTest
+AFTER_TEST, BARE_PASS, BARE_FAILURES = " ... ", "ok", ("FAIL", "FAILED", "ERROR")  # unittest and Cargo
 PASSED_SUBTEST = "--- PASS: "
 OWNER_HINT, OWN_LOG, OWNER_FAILED = "RUN", lazy(r"\s+\S+\.go:\d+: |\s{8}"), "FAIL"
 

@@ -7,6 +7,8 @@ from sift_cli.formats.log import layouts
 from sift_cli.formats.log.reading import Reading
 from sift_cli.formats.log.verdicts import is_verdict
 
+_LONGEST_OUTPUT = 100  # rows
+
 
 def owners(log: Reading) -> dict[int, str]:
     """The test that each row is the output of, where a runner tells."""
@@ -30,9 +32,33 @@ def own_logs_of_passes(log: Reading) -> dict[int, str]:
     return {row: k.PLAIN for row, owner in output.items() if owner in passed and log.kinds[row] != k.BLANK}
 
 
+def interrupted_passes(log: Reading) -> dict[int, str]:
+    """What a test prints comes between its name and its verdict, which then has a line of its own."""
+    found = {}
+    for first, verdict in _interrupted(log):
+        found.update({row: k.PLAIN for row in range(first, verdict) if log.kinds[row] != k.BLANK})
+        found[verdict] = k.PASSED
+    return found
+
+
+def _interrupted(log: Reading) -> list[tuple[int, int]]:
+    if f"\n{layouts.BARE_PASS}\n" not in log.text or layouts.AFTER_TEST not in log.text:
+        return []
+    found, first = [], -1
+    for row, body in enumerate(log.bodies):
+        if body == layouts.BARE_PASS and first >= max(0, row - _LONGEST_OUTPUT):
+            found.append((first, row))
+            first = -1
+        elif log.own_kinds[row] in (k.PASSED, k.SKIPPED, k.TITLE) or body in layouts.BARE_FAILURES:
+            first = -1
+        elif layouts.AFTER_TEST in body:
+            first = -1 if body.endswith(layouts.BARE_FAILURES) else row
+    return found
+
+
 def output_of_passes(log: Reading) -> set[int]:
     """Also any row after the start of some tests, if by the next start each of them has passed."""
-    found = set(own_logs_of_passes(log))
+    found = set(own_logs_of_passes(log)).union(*[range(*rows) for rows in _interrupted(log)])
     if not log.rows_of(k.STARTED):
         return found
     first = running = 0

@@ -187,17 +187,21 @@ def _pick_common(picker: Picker, row: int) -> None:
 def _without_chatter(picker: Picker, rare: list[tuple[float, int]]) -> list[tuple[float, int]]:
     """Rarity is no evidence where many rare lines start alike, as debug lines and TAP's headings do."""
     log = picker.log
-    starts = [next((word for word in log.words_of(row) if word.strip("-./TZ")), "") for _, row in rare]
+    starts = [_opening(picker, row) for _, row in rare]
     most = max(CROWD, len(log.rows) // 40)
-    chatty = {
-        start
-        for start, count in Counter(starts).items()
-        if count > most and start not in ("", v.DEFAULT_LEVEL)
-    }
+    chatty = {start for start, count in Counter(starts).items() if start and count > most}
     for (score, row), start in zip(rare, starts, strict=True):
         if start in chatty and picker.features.pull[row] >= _NEAR:
             picker.add((row,), EXTRA, _WHY_NEAR, min(score, picker.features.pull[row]), 240)
     return [entry for entry, start in zip(rare, starts, strict=True) if start not in chatty]
+
+
+def _opening(picker: Picker, row: int) -> str:
+    """Events all open alike, with their month, their host or their level."""
+    if picker.features.is_for_debugging(row):
+        return "debug"
+    words = [] if is_event(picker.log, row) else picker.log.words_of(row)
+    return next((word for word in words if word.strip("-./TZ")), "")
 
 
 def _pick_short_runs(picker: Picker, background: list[bool]) -> None:

@@ -18,7 +18,7 @@ _SHAPES = {
     "Conf": (k.INSTALL, lazy(r"(?:Inst|Conf) \S+ (?:\[\S+\] )?\([^()]*\)(?: \[[^\[\]]*\])?")),  # APT
     "Locking": (k.INSTALL, lazy(r"- Locking \S+ \(\S+\)")),  # Composer
     "Restored": (k.INSTALL, lazy(r"Restored \S+proj \(in [\d.]+ \w+\)\.")),  # .NET
-    "verbose": (k.BOILERPLATE, lazy(r"npm (?:verbose [a-z]+ +\S+(?: \S+)?|info using \S+)")),
+    "verbose": (k.BOILERPLATE, lazy(r"npm (?:verbose (?!exit)[a-z]+ +\S+(?: \S+)?|info using \S+)")),
     "timeout": (  # CTest
         k.BOILERPLATE,
         lazy(r"test \d+|\d+: (?:Test command: .*|Working Directory: \S+|Test timeout computed to be: \d+)"),

@@ -10,7 +10,7 @@ from sift_cli.formats.log.features import Features
 WARNING_RANK, AMONG_RARE_RANK, LISTED_RANK, RARE_RANK = -3, -4.85, -4.9, -5
 IF_ROUTINE, IF_COMMON = 0.4, 0.7  # factors for a line that only its neighbours speak for
 
-_ANY_LINE, _ALONE, _RED = 0.15, 0.6, 0.8
+_ANY_LINE, _ALONE, _RED, _DEBUG = 0.15, 0.6, 0.8, 1
 _NEW_WORDS = 2
 _BY_KIND = {k.WARNING: 0.5, k.TROUBLE: 1.0}
 _PER_LOOK_ALIKE = 0.0005
@@ -27,6 +27,7 @@ def of_rare_line(features: Features, row: int) -> float:
         + (_ALONE if features.is_alone(row) else 0)
         + _NEW_WORDS * features.share_of_new_words(row)
         - features.crowd[row] * _PER_LOOK_ALIKE
+        - (_DEBUG if features.is_for_debugging(row) else 0)
     )
 
 

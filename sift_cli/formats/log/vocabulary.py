@@ -48,6 +48,7 @@ SILENT_ERRORS = (
 ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by", "npm error code ", "npm ERR! code ")
 
 LEVELS = spellings("info error err warn warning npm debug")
+DEBUG_LEVELS = frozenset("DEBUG TRACE DBG TRC debug trace".split())
 MILD_LEVELS = spellings("info debug")
 PLACED_PASSES = ("SUCCESS: ", "PASSED:", "passed: ")  # an assertion that held
 QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS", "installing ")
@@ -236,7 +237,7 @@ CUE_WORDS = frozenset({PERCENT, MAKE_WORD}).union(
 # Signs that text is a log of work: a time or a level early in its lines, a count of steps, or a result.
 TIME = lazy(r"\d:\d\d:\d\d")
 EPOCH = lazy(r"\[?1[5-9]\d{8}(?:\.\d+)?[]:] ")
-EVENT_LEVELS = frozenset("INFO DEBUG TRACE WARN WARNING ERROR NOTICE LOG".split())
+EVENT_LEVELS = frozenset("INFO DEBUG TRACE WARN WARNING ERROR NOTICE LOG INF DBG TRC WRN ERR".split())
 SURE_RESULTS = (
     "test result:",
     "Test Suites:",
@@ -267,6 +268,6 @@ WORK_DONE = lazy(
 )
 LOUD_LABELS = frozenset("ERROR WARNING Error Warning error warning".split())
 SUCCESSES = ("succeeded", "successful", "success", "passed")  # in the last line of a green run
-LOG_SUFFIX, DEFAULT_LEVEL = ".log", "INFO"
+LOG_SUFFIX = ".log"
 # Signs that it isn't, whatever else it holds.
 PLAN_HEADINGS = ("will perform the following actions", "Previewing update (", "Previewing destroy (")

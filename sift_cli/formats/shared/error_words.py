@@ -47,6 +47,7 @@ DECLARED_ERROR = lazy(
     r"|(?=[ECFPRS✗✘✖✕×❌⨯●*=\"]|er|fa|pa|ab|no|\.F| [Ee]rr)(?:"  # spares most characters all that follows
     r"(?:[Ee]rror|[Ff]atal|panic|[Ff]ail(?:ure|ed)|Exception|Sanitizer)(?: ?\[[\w-]+\]| [A-Z]*\d+)?[:!\]]"
     r"|\b(?:ERR|FAIL|FATAL|CRIT|EMERG|SEVERE|PANIC|RACE|SIG[A-Z]{3})|(?<=\w)(?:Error|Exception)\b|[✗✘✖✕×❌⨯●]"
-    r"|\*\*\*|\.Failed|panicked|aborted!|not ok |=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d))"
+    r"|\*\*\*|\.Failed|\*failed\*|panicked|aborted!|not ok "
+    r"|=\"?(?:error|fatal)|\"(?:error|fatal)\"| Error (?:at|in|\d))"
     r"|\d +error  "
 )
