@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
-from itertools import chain, compress, count
+from itertools import chain
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import runners
@@ -52,7 +52,9 @@ class Reading:
         self._count_templates()
         self.own_kinds = self._classify()
         self.kinds = list(self.own_kinds)
-        self._present = set(self.kinds)
+        self._rows: dict[str, list[int]] = defaultdict(list)  # all that have had each kind
+        for row, kind in enumerate(self.kinds):
+            self._rows[kind].append(row)
 
     def _count_templates(self) -> None:
         counts = Counter(chain.from_iterable(self.words.values()))
@@ -124,11 +126,11 @@ class Reading:
         """Take in what a pass found out about some rows."""
         for row, kind in kinds.items():
             self.kinds[row] = kind
-        self._present.update(kinds.values())
+            self._rows[kind].append(row)
 
     def rows_of(self, *wanted: str) -> list[int]:
-        present = self._present.intersection(wanted)
-        return list(compress(count(), map(present.__contains__, self.kinds))) if present else []
+        kinds = self.kinds
+        return sorted({row for kind in wanted for row in self._rows.get(kind, ()) if kinds[row] == kind})
 
     def words_of(self, row: int) -> list[str]:
         return self.words[self.shapes[row]]
