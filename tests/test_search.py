@@ -211,3 +211,16 @@ def test_a_line_that_a_file_repeats_is_said_once_with_all_its_numbers():
         f"{', '.join(map(str, range(10 + n, 28, 3)))}:{text}\n" for n, text in enumerate(texts)
     )
     assert view(original, "--command", "grep -rn Missing src").count("raise Missing") == 12
+
+
+@pytest.mark.parametrize(
+    "finding",
+    [
+        "src/a.py:{}:9 [FURB109]: Replace `in [x]` with `in (x,)`",
+        "docs/a.md:{}:10 - Unknown word (teh)",
+        "src/A.php:{}   ShortVariable   Avoid short names like $a.",
+        "src/a.c:{}:  Include the directory  [build/include_subdir] [4]",
+    ],
+)
+def test_a_linters_findings_are_not_hits(finding):
+    assert view("".join(finding.format(n) + "\n" for n in range(1, 40)), "detect") == "log\n"

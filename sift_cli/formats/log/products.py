@@ -29,6 +29,12 @@ def pick_product(picker: Picker, blocks: list[Block], job: Job) -> None:
         _pick_commits(picker)
         return
     is_near = job.tokens <= _NEAR_THE_BUDGET * job.budget
+    if is_near and job.query:
+        from sift_cli.formats.config.layout import asked_about
+
+        if answers := asked_about(log.rows, job):
+            plan.units += answers
+            return
     if is_near and not job.whole:
         noise |= counted_repeats(log).difference(listed_rows(log, set()))
     rows = [row for row in range(len(log.rows)) if row not in noise]

@@ -19,11 +19,8 @@ _PLACE_AFTER_PATH = lazy(r"([-:])\d{1,9}\1")
 _FIRST_HIT = lazy(r"[^\s:<]+:(?:\d+:|\S|  )")
 _DASH = lazy("-")
 # Compilers and linters leave one space after the place. A file's own lines hardly ever start so.
-# Others go on after a number with a level, a rule's code or a dash, or end with a rule in brackets.
-_MESSAGE = lazy(
-    r"(?:\d+:)? [^\s*]|\d+ (?:(?:- )?(?:error|warning|info)|[A-Z]{1,4}\d{3}|- [A-Z])"
-    r"|  \S.{0,400}  \[\w+[/-][\w/+-]+\](?: \[\d\])?$"
-)
+# Others leave one after a column's number, pad the line's number, or end with a rule in brackets.
+_MESSAGE = lazy(r"(?:\d+:)? [^\s*]|\d{1,3} \S|\d+(?:  |\t)|  \S.{0,400}  \[\w+[/-][\w/+-]+\](?: \[\d\])?$")
 _MOST_AROUND = 12  # lines that a host or a pager may put before or after the results
 _NOTICE = ("grep: ", "rg: ", "Binary file ")
 
