@@ -158,3 +158,9 @@ def test_a_second_table_without_a_header_has_its_own_summary(row, between):
     shown = view(first + between + "".join(row.format(n, 18 + n * 5 % 63) + "\n" for n in range(500)))
     assert "[in all 500 rows: price 5 to 54" in shown and "column 2 18 to 80" in shown
     assert "[in all 700 rows" in view(first + between + products(range(500, 700)))
+
+
+def test_a_query_narrows_columns_that_have_no_header():
+    rows = [f"{chr(97 + n % 26)}{chr(97 + n // 26)}d      {n}/tcp\n" for n in range(300)]
+    shown = view("".join([*rows[:150], "rsync    873/tcp\n", *rows[150:]]), "-q", "which port has rsync?")
+    assert "873/tcp" in shown and len(shown) < 600
