@@ -293,3 +293,11 @@ def test_an_error_among_unlike_attributes_keeps_its_record():
     ]
     records[213]["attr"] = {"error": "Terminated"}
     assert "Terminated" in view("".join(json.dumps(record) + "\n" for record in records))
+
+
+def test_the_few_records_without_a_usual_key_stay():
+    records = [{"action": "output", "test": f"Test{n}", "text": f"line {n} of the run"} for n in range(150)]
+    for n in range(10, 90, 10):
+        records[n] = {"action": "output", "text": f"line {n * 1000} of the run"}
+    shown = view("".join(json.dumps(record) + "\n" for record in records))
+    assert all(f"line {n}000 " in shown for n in range(10, 90, 10)) and "Test45" not in shown

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from sift_cli.core.ranking import terms
-from sift_cli.formats.shared.records.cells import NUMBER
+from sift_cli.formats.shared.records.cells import ABSENT, NUMBER
 from sift_cli.formats.shared.records.column import FEW_VALUES, MOST_RARE, Column, Tally
 
 Finding = tuple[int, float, str]  # row, score, why
@@ -24,6 +24,9 @@ def findings(column: Column) -> Iterator[Finding]:
         yield from _rare(column.values, column, 1)
     if not few:
         yield from _rare(column.kinds, column, 1 if column.numeric else 0.9)
+    if 0 < column.values.counts[ABSENT] <= min(FEW_VALUES, column.count * 0.2) and not column.inner:
+        # Records without a usual key are often about the whole, as a package's result is among its tests'.
+        yield from ((row, 0.8, f"no {column.name}") for row in column.values.rows[ABSENT])
     if column.sample and not column.is_sequence and not is_id(column):
         yield from _outliers(column)
     if not column.numeric and not column.dates:
