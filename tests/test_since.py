@@ -227,7 +227,10 @@ def go_run(*said):
         ("request_id={} failed", "6d39eb43ad9cedde", "0a04ef48521b18a9", 2),
         ("got {}-0aaf-4ccf-85f9-164faa0a20da", "e71bfa60", "0c1d2e3f", 1),
         ("Addr() = db.local:{}, want db.local:80", 81, 82, 1),
-        ("diff:\n        + {}:00:00", 10, 11, 1),
+        ("dial db.local:{}: refused", 81, 82, 1),
+        ("got worker {}, want worker 1", 2, 3, 1),
+        ("got 0x00000000000{}", 17, 18, 1),
+        ("diff:\n        +{}:00:00", 10, 11, 1),
         ("printed:\n        {}return", "  ", "    ", 1),
     ],
 )

@@ -12,19 +12,20 @@ _DURATION = r"(?:\d+m ?)?\d+(?:[.,]\d+)? ?(?:[nµum]?s|sec(?:ond)?s?|min(?:ute)?
 _NUMBERED_WORKERS = ("goroutine", "Thread", "thread", "Worker", "worker", "pid", "PID", "node:")
 _MADE_UP = r"[\w.-]*[\dA-Z][\w.-]*"  # a name with a random part
 # `re` passes quickly over text only where each alternative starts with a literal, or a look ahead says so.
-# Addresses, temporary names and ports, the numbers of threads, and a line's place in the run.
+# Addresses, temporary names and ports, and how far the run has come.
 _ANYWHERE = lazy(
-    r"0x(?:c0|7f|5[5-9a-f]|6[0-5]|00)[0-9a-fA-F]{7,}|0x(?<= at 0x)[0-9a-fA-F]+|\+0x[0-9a-f]+"
-    r"|@(?<=\w@)[0-9a-f]{6,8}\b|-(?<=pytest-)\d+|m=\+[\d.]+"
+    r"0x(?:c0|7f|5[5-9a-f]|6[0-5])[0-9a-fA-F]{7,}|0x(?<= at 0x)[0-9a-fA-F]+|\+0x[0-9a-f]+"
+    r"|@(?<=\w@)[0-9a-f]{6,8}\b|-(?<=pytest-)\d+|m=\+[\d.]+|\[ *\d+%\]$"
     rf"|/\.?tmp[._-]?\w{{6,}}|/(?:(?<=/tmp/)|(?<=/T/)){_MADE_UP}|\\(?<=\\Temp\\){_MADE_UP}"
     r"|:(?:(?<=127\.0\.0\.1:)|(?<=localhost:)|(?<=::1\]:)|(?<=::1:))[3-6]\d{4}\b"
-    r"|,(?<=127\.0\.0\.1',) [3-6]\d{4}\b"
-    + "".join([rf"|{name}[ =:#-]?\d+" for name in _NUMBERED_WORKERS])
-    + r"|\((?<=' \()\d+\)(?= panicked)|\[gw\d+\]|\[ *\d+(?:%|/\d+)\]"
+    r"|,(?<=127\.0\.0\.1',) [3-6]\d{4}\b|\((?<=' \()\d+\)(?= panicked)"
 )
+# Where something happened: in a file, in a thread or in the run.
 _PLACE = lazy(
-    r"\.[A-Za-z]\w{0,5}(?::\[?\d+(?:[:,]\d+)?|\(\d+(?:,\d+)?\)|(?:\",|:)? line \d+)"
-    r"|:(?<=\]:)\d+:\d+|on(?<!\won) line \d+|\(line \d+|defined line \d+"
+    r"\.(?!(?:com|net|org|io|dev|local|test|svc):)[A-Za-z]\w{0,5}"
+    r"(?::\[?\d+(?:[:,]\d+)?|\(\d+(?:,\d+)?\)|(?:\",|:)? line \d+)"
+    r"|:(?<=\]:)\d+:\d+|on(?<!\won) line \d+|\(line \d+|defined line \d+|\[gw\d+\]|\[ *\d+(?:%|/\d+)\]"
+    + "".join([rf"|{name}[ =:#-]?\d+" for name in _NUMBERED_WORKERS])
 )
 # A line that compares has a place only at its start or as a frame. Elsewhere `db.local:5432` is a value.
 _HOLDS_PLACE = lazy(r"[\sE§]*(?:(?:at|File|❯|›|-->|from) .*|(?:\[\w+\] +)?[^\s'\"]*)")
@@ -37,10 +38,10 @@ _COMPARES = lazy(  # in lower case
     + "".join([rf"|{word}(?<!\w{word})\b" for word in ("got", "want", "left", "right")])
     + r"|== [^=]+$|!= [^=]+$"
 )
-_DIFFERS = lazy(r"(?:E  )? *[+-] ")
+_DIFFERS = lazy(r"(?:E  )? *[+-](?![+-])")
 _RAISED = lazy(r"[Ee]  ")
 _WAITED = lazy(rf"(?:after|took) {_DURATION}")
-_LEADING_TIME = lazy(r"(?! *[+-] )\W{0,4}(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?")
+_LEADING_TIME = lazy(r"(?! *[+-](?![+-]))\W{0,4}(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?")
 _TIMES = lazy(
     r"(?=[\dADEFJMNOSTWadeit(\[\t])(?:"
     r"\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?|\b(?:\d\d?:\d\d:\d\d(?:[.,]\d+)?"
