@@ -14,7 +14,7 @@ from sift_cli.calls.call import ToolCall
 from sift_cli.calls.policy import options_for
 from sift_cli.core.detect import SAMPLE
 from sift_cli.core.errors import NotFoundError, SiftError, StashError
-from sift_cli.core.options import Options
+from sift_cli.core.options import NOTHING, Options
 from sift_cli.engine import recover, retrieve_tool
 from sift_cli.engine.shorten import shorten
 from sift_cli.engine.since import Since, remember_run
@@ -25,7 +25,7 @@ from sift_cli.settings import Settings, switched_off
 from sift_cli.stash import latest, open_stash, reading
 
 MAX_LINES = 1000
-_UNTOUCHED = Options(whole_if_fits=True, budget=0)
+_UNTOUCHED = Options(may_go=NOTHING, budget=0)
 
 StrPath = str | os.PathLike[str]
 Body = TypeVar("Body", dict[str, Any], str, bytes)

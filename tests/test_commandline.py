@@ -148,7 +148,7 @@ def test_a_script_has_the_steps_of_its_commands():
     assert told(options.steps) == ["cat product a.py", "npm by-product"]
     assert options.program == "npm"
     indirect = "const c = 'cat a.log'; text('log: ' + (await tools.exec_command({cmd: c})).output)"
-    assert policy.options_for(ToolCall("exec", indirect), Options(), Settings()).whole_if_fits
+    assert policy.options_for(ToolCall("exec", indirect), Options(), Settings()).is_read
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from sift_cli.commandline.line import Command, expanded, parse
 from sift_cli.commandline.roles import READERS
 from sift_cli.commandline.steps import is_echo, steps_of
 from sift_cli.core import footer
-from sift_cli.core.options import Options
+from sift_cli.core.options import NOISE, NOTHING, Options
 from sift_cli.core.origin import BY_PRODUCT, PRODUCT, UNKNOWN, Step
 from sift_cli.core.patterns import lazy
 from sift_cli.settings import Settings
@@ -69,12 +69,11 @@ def described(call: ToolCall, options: Options) -> Options:
     steps = _later_steps([*call.continues, call]) if call.continues else _steps(call)
     speaking = [step for step in steps if not is_echo(step)]
     return options.replace(
-        careful=True,
         steps=steps,
         guessed_query=_guessed_query(call),
         path=options.path or (steps[0].path if len(steps) == 1 else None),
         program=options.program or _credited(call, speaking) or None,
-        whole_if_fits=bool(speaking) and all(map(_reads_files, speaking)),
+        may_go=NOTHING if speaking and all(map(_reads_files, speaking)) else NOISE,
     )
 
 

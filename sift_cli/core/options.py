@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from sift_cli.core.origin import Step
 
 DEFAULT_BUDGET = 8000
+# What may go from input that fits the budget, from least to most: nothing of a deliberate read; in a request,
+# what the reader has seen of one; noise, where nobody asked for a shorter view; or what a format chooses.
+NOTHING, SEEN, NOISE, UNCHOSEN = range(4)
 
 
 class Options:
@@ -30,16 +33,14 @@ class Options:
         file_hints: bool = False,
         tokenizer: str | None = None,
         max_bytes: int | None = None,
-        whole_if_fits: bool = False,
+        may_go: int = UNCHOSEN,
         status: int | None = None,
         program: str | None = None,
         host_keeps: int | None = None,
-        careful: bool = False,
         steps: Sequence[Step] = (),
         guessed_query: str | None = None,
         since: Earlier | None = None,
         seen: Sequence[Earlier] = (),
-        verbatim: bool = False,
         part_of: tuple[str, int, int] | None = None,
     ) -> None:
         if budget is not None and budget < 0:
@@ -53,16 +54,14 @@ class Options:
         self.file_hints = file_hints
         self.tokenizer = tokenizer
         self.max_bytes = max_bytes  # a host's size cap, in UTF-8
-        self.whole_if_fits = whole_if_fits  # a deliberate read: shortened only past the budget
+        self.may_go = may_go
         self.status = status  # the exit status of the command that wrote the input
         self.program = program  # that command's program, or a tool's name, for `sift stats`
         self.host_keeps = host_keeps  # bytes that the host would have shown without sift, likewise
-        self.careful = careful  # nobody asked for a shorter view, as under `run`, hooks and requests
         self.steps = steps  # of the command line that wrote the input
         self.guessed_query = guessed_query  # it only orders what stays when something must go
         self.since = since  # the reader knows this output, and wants what differs
         self.seen = seen  # texts that the reader can look back at
-        self.verbatim = verbatim  # such a read may still lose what is `seen`, and the padding of line numbers
         self.part_of = part_of  # a stored original's key, its lines before the input, and all its lines
 
     def replace(self, **changes: object) -> Options:
@@ -71,6 +70,15 @@ class Options:
         changed = Options()
         vars(changed).update(vars(self), **changes)
         return changed
+
+    @property
+    def careful(self) -> bool:
+        """Nobody asked for a shorter view, as under `run`, hooks and requests."""
+        return self.may_go <= NOISE
+
+    @property
+    def is_read(self) -> bool:
+        return self.may_go <= SEEN
 
     @property
     def ceiling(self) -> float:

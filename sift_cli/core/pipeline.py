@@ -13,7 +13,7 @@ from sift_cli.core.faults import tolerate
 from sift_cli.core.fit import Fitter, View
 from sift_cli.core.footer import claims_to_be_view, footer, keys_in
 from sift_cli.core.intake import MIN_BYTES, Intake
-from sift_cli.core.options import Options
+from sift_cli.core.options import NOTHING, Options
 from sift_cli.core.plan import SMALL_TOKENS, Job, Plan
 from sift_cli.core.planning import Planner, read_aside
 from sift_cli.core.source import Source, decode, decoded, encode, in_utf8, is_binary
@@ -132,9 +132,9 @@ class Pipeline:
             self.tokens_in = self._measure(source.text)
         if self.size < MIN_BYTES:
             raise _PassThroughError(f"it is under {MIN_BYTES} bytes")
-        if source and options.whole_if_fits:
+        if source and options.is_read:
             self._recount(source)
-        if self._is_verbatim() and not (options.verbatim or options.since):
+        if options.may_go == NOTHING and self._fits() and not options.since:
             raise _PassThroughError("it is a deliberate read, and fits the budget")
         if source and self._under_cap() and self._is_own_view(source.text):
             raise _PassThroughError(OWN_OUTPUT)
@@ -227,12 +227,9 @@ class Pipeline:
         view.sign(ending)
         return Outcome(self.type, self.tokens_in, view, key)
 
-    def _is_verbatim(self) -> bool:
-        return self.options.whole_if_fits and self._fits()
-
     def _job(self) -> Job:
         options = self.options
-        if self._is_verbatim():
+        if options.is_read and self._fits():
             options = options.replace(query=None)
         if self._fits() and self.type != self.formats.default:
             options = options.replace(guessed_query=None)  # nothing has to go, so there is nothing to order
@@ -244,8 +241,7 @@ class Pipeline:
     def _view(self, format: Format, source: Source, job: Job, unseen: exposure.Unseen | None) -> View:
         is_small = self.tokens_in < SMALL_TOKENS if self.type == self.formats.default else job.is_small
         is_short = is_small and self._fits()
-        options = self.options.replace(verbatim=self._is_verbatim())
-        planner = Planner(self.formats, format, job, options, is_short, unseen, self._aside)
+        planner = Planner(self.formats, format, job, self.options, is_short, unseen, self._aside)
         plans = planner.plans(source)
         if self._may_fit_when_rewritten() and any(plan.loses_content for plan in plans):
             view = self._fit(planner.lossless(source), source)

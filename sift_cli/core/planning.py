@@ -116,7 +116,7 @@ class Planner:
         return around[:1], source.part(start, end), around[1:] if end < count else []
 
     def _laid_out(self, source: Source, job: Job) -> list[Plan]:
-        plans = [Plan(source)] if self._options.verbatim else self._format.plan(source, job)
+        plans = [Plan(source)] if self._options.is_read and job.whole else self._format.plan(source, job)
         for plan in plans:
             if job.careful and plan.line_for_line and not plan.by_product and "\r" not in plan.rows[0]:
                 from sift_cli.core.gutters import unpadded

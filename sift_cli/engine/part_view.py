@@ -10,7 +10,7 @@ from itertools import chain
 from sift_cli.core import tokens
 from sift_cli.core.detect import SAMPLE
 from sift_cli.core.intake import Intake
-from sift_cli.core.options import Options
+from sift_cli.core.options import NOISE, NOTHING, Options
 from sift_cli.core.origin import PRODUCT, Step
 from sift_cli.core.pipeline import Pipeline
 from sift_cli.core.ranking import Query
@@ -54,7 +54,7 @@ def of_value(stash: Stash, value: bytes, options: Options) -> Iterator[bytes]:
 
 def _view(part: Intake, options: Options, stash: Stash) -> Iterator[bytes]:
     """Without a query, all of it was asked for."""
-    options = options.replace(careful=True, steps=[Step(["sift"], PRODUCT)], whole_if_fits=not options.query)
+    options = options.replace(may_go=NOISE if options.query else NOTHING, steps=[Step(["sift"], PRODUCT)])
     outcome = Pipeline(part, options, FORMATS, stash).run()
     if outcome.view is None:
         return part.chunks()
@@ -63,7 +63,7 @@ def _view(part: Intake, options: Options, stash: Stash) -> Iterator[bytes]:
         # The view of a gap would be that gap again, so its first lines fill the budget.
         start = _first_lines(part, spare - _GAP_TOKENS)
         left = options.ceiling - tokens.estimate(decode(start))
-        rest = options.replace(budget=int(left), type=outcome.type, whole_if_fits=False)
+        rest = options.replace(budget=int(left), type=outcome.type, may_go=NOISE)
         if view := Pipeline(part, rest, FORMATS, stash, len(start)).run().view:
             return iter([start + encode(view.text)])
     return iter([encode(outcome.view.text)])

@@ -122,6 +122,6 @@ def holds_view(output: Intake) -> bool:
 def _is_read_that_fits(output: Intake, options: Options) -> bool:
     from sift_cli.core import tokens
 
-    if not options.whole_if_fits:
+    if not options.is_read:
         return False
     return tokens.rough(b"".join(output.chunks()).decode(errors="replace")) <= options.ceiling

@@ -198,12 +198,12 @@ class Output:
         options = self._prepared() if wanted else None
         if options is None and not self._present:
             return self.print_as_is()
-        from sift_cli.core.options import Options
+        from sift_cli.core.options import NOTHING, Options
         from sift_cli.engine.shorten import shorten
         from sift_cli.stash import latest
 
         left_alone = options is None
-        options = options.replace(status=status) if options else Options(whole_if_fits=True, budget=0)
+        options = options.replace(status=status) if options else Options(may_go=NOTHING, budget=0)
         outcome = shorten(self.intake, options, self._stash, self._settled, self._counted and not left_alone)
         if left_alone:
             outcome.reason = "sift is switched off, or leaves this command's output alone"

@@ -13,7 +13,7 @@ from sift_cli.conversation.wrapped import unwrapped
 from sift_cli.core import tokens
 from sift_cli.core.exposure import without_new_markup
 from sift_cli.core.intake import MIN_BYTES
-from sift_cli.core.options import Options
+from sift_cli.core.options import NOTHING, SEEN, Options
 from sift_cli.core.storage import Stash
 from sift_cli.engine import retrieve_tool
 from sift_cli.engine.shorten import shorten
@@ -108,7 +108,8 @@ class Rewrite:
 
     def _view(self, text: str, options: Options) -> FirstView:
         # A view has LF line ends, and an edit must quote the file's own.
-        options = options.replace(verbatim=options.whole_if_fits and "\r" not in text)
+        if options.is_read and "\r" not in text:
+            options = options.replace(may_go=SEEN)
         outcome = shorten(to_intake(text), options, self._stash, counted=self._mode.remembers)
         self.memory.problem = outcome.problem
         marks = self._seen.marks(outcome.view.points_at) if outcome.view else ()
@@ -179,10 +180,10 @@ class Rewrite:
         options = policy.described(result.call, self._options)
         options = options.replace(status=1 if result.failed else None)
         if kind in (policy.READ, policy.EDIT):
-            return options.replace(whole_if_fits=True, budget=0)
+            return options.replace(may_go=NOTHING, budget=0)
         if kind != policy.OUTPUT:
             return None
         if result.call_on_server:
             # The call isn't in the body, and may have been a read or a retrieval.
-            return options.replace(whole_if_fits=True) if len(result.text) > _LONGEST_ANSWER else None
+            return options.replace(may_go=NOTHING) if len(result.text) > _LONGEST_ANSWER else None
         return options
