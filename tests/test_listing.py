@@ -136,3 +136,17 @@ def test_an_archive_lists_like_ls_with_each_name_and_size():
     text = view(original)
     assert sources and all(f"{fields[-1].rpartition('/')[2]} {fields[2]}" in text for fields in sources)
     assert text.count("dev/dev") <= 2
+
+
+NAMES = [f"{a}{b}x{c}" for a in "bcdfgh" for b in "aeiou" for c in "klmnprstvw"]
+
+
+def test_a_search_for_one_kind_of_file_has_no_crowd_in_any_folder():
+    paths = [f"net/{name}.go" for name in NAMES] + [f"net/http/{name}.go" for name in NAMES[:80]]
+    assert view("\n".join(paths) + "\n").count(".go") == len(paths)
+
+
+def test_a_query_finds_a_word_that_a_name_glues_to_another():
+    paths = [f"net/{name}.go" for name in [*NAMES[:150], "dnsclient", *NAMES[150:]]]
+    text = view("\n".join(paths + [f"doc/{name}.md" for name in NAMES[:80]]) + "\n", "-q", "where is DNS?")
+    assert "dnsclient.go" in text and "omitted" in text

@@ -164,3 +164,9 @@ def test_a_query_narrows_columns_that_have_no_header():
     rows = [f"{chr(97 + n % 26)}{chr(97 + n // 26)}d      {n}/tcp\n" for n in range(300)]
     shown = view("".join([*rows[:150], "rsync    873/tcp\n", *rows[150:]]), "-q", "which port has rsync?")
     assert "873/tcp" in shown and len(shown) < 600
+
+
+def test_a_match_comes_with_the_rows_beside_it_that_have_its_first_cell():
+    rows = [f"{chr(65 + n // 26)}{chr(65 + n % 26)},{n * 7 % 90},town {n}\n" for n in range(400)]
+    rows[200:200] = ["ZZ,38,Portugal\n", "ZZ,32,Madeira\n", "ZZ,37,Azores\n"]
+    assert "Azores" in view("code,latitude,place\n" + "".join(rows), "-q", "Portugal")

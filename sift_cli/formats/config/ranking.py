@@ -50,10 +50,13 @@ class Settings:
         """`rows`, with the names of the records that they open."""
         return sorted({*rows, *[name for row in [-1, *rows] for name in self._names.get(row, ())]})
 
+    def errors(self, rows: list[int]) -> list[Unit]:
+        return [Unit(self.named(self.nesting.placed([row])), NAME, "an error", 5) for row in rows[:20]]
+
     def units(self, kinds: list[int]) -> list[Unit]:
         """Failures and rare values first, then outer keys before inner ones, and repeats last."""
         nesting, scores = self.nesting, self._scores(kinds)
-        units = [Unit(self.named(nesting.placed([row])), NAME, "an error", 5) for row in self._failing()[:20]]
+        units = self.errors(self.failing() + self._complaining())
         units += [Unit(self.named(nesting.placed([row])), NAME, "a rare value", 4) for row in self._odd()]
         best = nlargest(MOST_UNITS, [row for row in scores if scores[row] > _REPEAT], key=scores.__getitem__)
         units += [Unit(self.named(nesting.placed([row])), BODY, "a setting", scores[row]) for row in best]
@@ -75,11 +78,11 @@ class Settings:
             row for row, text in zip(self.nesting.rows, self.texts, strict=True) if not text.endswith(usual)
         ][:50]
 
-    def _failing(self) -> list[int]:
+    def failing(self) -> list[int]:
         lines = self.nesting.lines
         states = {row: _KEY.sub("", lines[row], 1) for row in self._rows_with(_STATE_KEYS, "- \t")}
         failed = set(with_error_words(list(set(states.values())), are_states=True))
-        return [row for row, state in states.items() if state in failed] + self._complaining()
+        return [row for row, state in states.items() if state in failed]
 
     def _complaining(self) -> list[int]:
         """A report may only look like settings. A word of failure that few of its values hold stands out."""

@@ -39,8 +39,9 @@ def asked_about(nesting: Nesting, query: Query) -> list[Unit]:
     leaders = [at for at, score in enumerate(scores) if score >= _LEADING][:200]
     wanted += [(rows, 0.2) for at in leaders for rows in _beside(blocks, at, nesting)]
     wanted += [(rows, 0.1) for rows in _tied([row for at in leaders for row in blocks[at]], nesting)]
-    named = Settings(nesting).named
-    return [Unit(named(_closed(rows, nesting)), NAME, _WHY, 10 + score) for rows, score in wanted]
+    settings = Settings(nesting)
+    units = [Unit(settings.named(_closed(rows, nesting)), NAME, _WHY, 10 + score) for rows, score in wanted]
+    return units + settings.errors(settings.failing()) if units else []
 
 
 def _closed(rows: list[int], nesting: Nesting) -> list[int]:

@@ -26,6 +26,7 @@ _ASSETS = frozenset(
 _SERIES, _ASSET_CROWD, _CROWD = 20, 40, 200
 _MOST_LISTINGS = 12
 _MOST_LEADING = 12  # lines above the names that stay there
+_FEW_HOLDERS, _GLUED = 40, 0.55
 _KINDS_TOLD = 3
 _MOST_FOR_A_QUERY, _ROOM_BESIDE_MATCHES = 1500, 3000  # tokens
 
@@ -77,8 +78,11 @@ def _choose(
     outline, fill = listing.outline, Aim(job).fill
     if (job.lossless or fill) and outline.name_all(room):
         return [], legend, False
+    # A listing of nearly one kind is a search for those very names.
+    kinds = Counter([suffix(entry.name) for entry in entries[:: len(entries) // 500 + 1]])
+    usual = {kind for kind, count in kinds.items() if count >= kinds.total() * 0.9}
     for folder in outline.root.walk():
-        _mark_crowds(folder, len(entries), listing.attributes)
+        _mark_crowds(folder, usual, listing.attributes)
     wanted = _wanted(entries, job.query) if job.tokens > _ROOM_BESIDE_MATCHES else []
     if wanted and not job.guessed:
         room = min(room, _ROOM_BESIDE_MATCHES)
@@ -105,7 +109,12 @@ def _wanted(entries: list[Entry], query: Query) -> list[Entry]:
     if not query:
         return []
     paths = {folder: "".join([f.name for f in folder.ancestry()]) for folder in {e.folder for e in entries}}
-    scores = query.scores([paths[entry.folder] + entry.name for entry in entries])
+    names = [paths[entry.folder] + entry.name for entry in entries]
+    scores = query.scores(names)
+    for term in query.terms:  # names glue their words together: `dnsclient`
+        holders = [at for at, entry in enumerate(entries) if term in entry.name] if len(term) > 2 else []
+        for at in holders if len(holders) <= _FEW_HOLDERS else ():
+            scores[at] += _GLUED
     floor = min(1.0, max(scores)) / 2
     best = sorted(range(len(entries)), key=scores.__getitem__, reverse=True)[:1000]
     return [entries[index] for index in best if scores[index] > floor]
@@ -179,7 +188,7 @@ def _note(source: Source, hidden: list[Entry], others: list[int]) -> str:
     return f"omitted: {', '.join(notes)}, within lines {first}:{last}"
 
 
-def _mark_crowds(folder: Folder, total: int, attributes: dict[Entry, Attributes]) -> None:
+def _mark_crowds(folder: Folder, usual: set[str], attributes: dict[Entry, Attributes]) -> None:
     """A crowd keeps its first two and its last, and those that `ls -l` shows to be unlike the rest."""
     if len(folder.files) < _SERIES:
         return
@@ -192,8 +201,7 @@ def _mark_crowds(folder: Folder, total: int, attributes: dict[Entry, Attributes]
         if len(group) < _SERIES:
             kinds.setdefault(suffix(group[0].name), []).extend(group)
     for kind, group in kinds.items():
-        # A listing of nearly one kind is a search for those very names.
-        if kind and (_ASSET_CROWD if kind in _ASSETS else _CROWD) <= len(group) < total * 0.9:
+        if kind and kind not in usual and len(group) >= (_ASSET_CROWD if kind in _ASSETS else _CROWD):
             crowds.append(sorted(group, key=lambda entry: entry.index))
     for crowd in crowds:
         odd = _odd_ones(crowd, attributes) if attributes else set()

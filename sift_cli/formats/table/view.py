@@ -23,6 +23,7 @@ from sift_cli.formats.table.sections import first_shape, sections
 from sift_cli.formats.table.shape import Shape, ends_lines_with_cr
 
 _SHORT, _UNANSWERED = 1500, 2200  # tokens
+_FEW_ROWS = 5
 _MOST_STRAYS = 30
 _LONGEST_ROW = 1000
 
@@ -100,7 +101,21 @@ def _matches(table: Table, job: Job) -> dict[int, float]:
         return {}
     body = table.shape.body
     found = sorted(matches(table.lines[body:], job.query).items(), key=lambda entry: entry[1])
-    return {table.owner(body + line): score for line, score in found}
+    matched = {table.owner(body + line): score for line, score in found}
+    return _same_subject(table, matched) | matched if len(matched) <= _FEW_ROWS else matched
+
+
+def _same_subject(table: Table, matched: dict[int, float]) -> dict[int, float]:
+    """The short run of rows that start like a match: a country's other zones, which don't name it."""
+    found: dict[int, float] = {}
+    for row, score in matched.items():
+        at = bisect_left(table.rows, row)
+        near = table.rows[max(0, at - _FEW_ROWS) : at + _FEW_ROWS + 1]
+        same = (
+            [other for other in near if table.cells(other)[0] == table.cells(row)[0]] if row in near else []
+        )
+        found |= dict.fromkeys(same if len(same) <= _FEW_ROWS else (), score / 2)
+    return found
 
 
 def _names(table: Table, row_tokens: float, room: float) -> list[str]:
