@@ -20,12 +20,13 @@ from sift_cli.formats.shared.error_words import ERROR_WORDS
 _FIRST_ALIKE, _SAMPLE, _FLOOD = 6, 25, 150
 _FEW_PLACES = 3
 _FEW_TESTS, _FEW_TESTS_IN_CI = 2, 10  # up to this many keep every line that names them
+_MANY_TESTS = 20
 _PROBE_REACH = 30  # a probe this few rows above an error may be its cause
 # Scores of EXTRA units, which fall with each look-alike.
 _REPEAT, _CONTEXT, _IN_PASSED_STEP = 0.8, 0.5, 0.5
 _SHORT_STEP = 120  # characters; a compiler's whole command line says no more than its error
 _LOGGED_RANK = -2.5
-_ELSEWHERE = "the same error elsewhere"
+_ELSEWHERE, _PART = "the same error elsewhere", "part of an error"
 
 
 class Failures:
@@ -43,7 +44,7 @@ class Failures:
             for block in (*test.reports, *test.verdicts, *test.output)
         }
         self._left = {block.head: left for left, block in enumerate(reversed(self._blocks))}
-        self._has_reports = any(test.reports for test in self._tests)
+        self._last_report = max([block.head for test in self._tests for block in test.reports], default=-1)
         self._ends = {block.rows.stop for block in self._blocks}
         self._named: set[str] = set()  # tests that a shown line names
         self._settled: set[int] = set()  # verdicts that need no other handling
@@ -79,11 +80,12 @@ class Failures:
             is_last = block is test.verdicts[-1]
             says_more = bool(block.rows) and not self._is_reported(test, block)
             is_bare = not is_verdict(self.log, block.head) and self.log.own_kinds[block.head] != k.TITLE
-            if (are_few and not is_bare) or says_more or (is_last and (test.has_id or not test.reports)):
+            names_it = is_last and (test.has_id or not test.reports or self._is_in_closing_list(block))
+            if (are_few and not is_bare) or says_more or names_it:
                 group = () if test.reports else picker.headings.parents(block.head)
                 picker.add((*group, block.head), NAME, "a failing test", 0, 300)
                 picker.notes.count(block.head, notes.FAILING if is_last else notes.FAILED, test.module)
-                if test.has_id:
+                if test.has_id or (names_it and test.reports):
                     self._named.add(test.name)
                 if not (block.rows or are_few):
                     self._settled.add(block.head)
@@ -91,6 +93,10 @@ class Failures:
                 picker.notes.count(block.head, notes.FAILED)
                 picker.noise.update(block.rows, (block.head,))
                 self._settled.add(block.head)
+
+    def _is_in_closing_list(self, verdict: Block) -> bool:
+        """Many names cost less in a list than as titles with a gap under each."""
+        return len(self._tests) > _MANY_TESTS and verdict.head > self._last_report
 
     def _drop_previews(self) -> None:
         """A runner may print a test's errors as they come, and again in its report."""
@@ -215,23 +221,33 @@ class Failures:
             return
         # The first errors may be the cause, and the last ones ended the run.
         rank = -alike / 4 - min(len(self._causes), self._left[head]) / 1000
-        is_logged = self._has_reports and not test and is_timed(self.log.bodies[head])
+        if test and test.name in self._named and block in test.reports:
+            # Its name stays elsewhere, so its report stays or goes whole.
+            picker.add((head, *block.name, *anatomy.lead, *anatomy.essential), BODY, _PART, rank + 2, 400)
+        else:
+            self._pick_in_parts(anatomy, alike, rank, is_test)
+        if block.rows or block.lead:
+            self._pick_context(anatomy, alike)
+
+    def _pick_in_parts(self, anatomy: Anatomy, alike: int, rank: float, is_test: bool) -> None:
+        picker, block = self.picker, anatomy.block
+        test = self._test_of.get(block.head)
+        is_logged = self._last_report >= 0 and not test and is_timed(self.log.bodies[block.head])
         if is_logged:  # by the code under test, which may well be meant to fail
             rank += _LOGGED_RANK
         if is_test:
-            picker.add((head, *block.name), NAME, "a failing test", -0.1)
+            picker.add((block.head, *block.name), NAME, "a failing test", -0.1)
         else:
             tier = NAME if alike < _FIRST_ALIKE and not is_logged else BODY
-            picker.add((*self._headings(block, anatomy), head), tier, "an error", rank)
+            picker.add((*self._headings(block, anatomy), block.head), tier, "an error", rank)
         if block.rows or block.lead:
-            self._pick_parts(anatomy, alike, rank)
+            picker.add(anatomy.lead + anatomy.gist, BODY, _PART, rank + 2, 400)
+            picker.add(anatomy.essential, BODY, _PART, rank, 400)
         if not (is_test and test and test.reports):
             self._pick_surroundings(block, alike, rank, is_test or anatomy.has_place)
 
-    def _pick_parts(self, anatomy: Anatomy, alike: int, rank: float) -> None:
+    def _pick_context(self, anatomy: Anatomy, alike: int) -> None:
         picker = self.picker
-        picker.add(anatomy.lead + anatomy.gist, BODY, "part of an error", rank + 2, 400)
-        picker.add(anatomy.essential, BODY, "part of an error", rank, 400)
         tier = BODY if picker.keeps_context else EXTRA
         picker.add_passages(anatomy.helpful, "context of an error", _CONTEXT / (1 + alike), tier)
         picker.noise.update(anatomy.noise)
