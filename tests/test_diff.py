@@ -393,3 +393,8 @@ def test_a_long_deleted_file_is_told_by_its_definitions():
     data = change("old.py", old, []).replace("index", "deleted file mode 100644\nindex") + PADDING
     assert "omitted: +0 -42; - lines define load, save]" in view(data)
     assert view(data, "--command", "git diff") == data
+
+
+def test_a_long_stat_above_the_patches_is_a_gap():
+    stat = "".join(f" .../file_{n}.py {' ' * 80} | 4 ++--\n" for n in range(6)) + " 6 files changed\n\n"
+    assert view(stat + PADDING).startswith("[... 1:6 omitted: each file's counts]\n 6 files changed")

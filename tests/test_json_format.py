@@ -301,3 +301,16 @@ def test_the_few_records_without_a_usual_key_stay():
         records[n] = {"action": "output", "text": f"line {n * 1000} of the run"}
     shown = view("".join(json.dumps(record) + "\n" for record in records))
     assert all(f"line {n}000 " in shown for n in range(10, 90, 10)) and "Test45" not in shown
+
+
+def test_gaps_name_files_that_two_records_each_have():
+    names = [f"src/{a}{b}.c" for a in "bcdfg" for b in "aeiou"] * 2
+    shown = view(
+        json.dumps(
+            [
+                {"command": "cc -Wall -Wextra -pedantic " * 8, "file": name, "log": f"{n} " * 60}
+                for n, name in enumerate(names)
+            ]
+        )
+    )
+    assert "rows from" in shown and all(name in shown for name in names)

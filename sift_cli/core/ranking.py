@@ -31,7 +31,7 @@ _STOP_WORDS = frozenset(
 )
 _WIDE_WORDS = frozenset(
     """all every each any everywhere usages uses used callers references occurrences places rename replace
-    remove count many test tests tested testing spec specs doc docs documented documentation readme example
+    remove count test tests tested testing spec specs doc docs documented documentation readme example
     examples changelog review summarise summarize else other""".split()
 )
 _SUFFIXES = ("ations", "ation", "ating", "ated", "ates", "ate", "ings", "ing", "ies", "ied", "ed", "es", "s")
@@ -116,7 +116,10 @@ class Query:
     @cached_property
     def is_wide(self) -> bool:
         """Whether it asks about more than the one place in a program's own code that matches best."""
-        return not _WIDE_WORDS.isdisjoint(self.text.lower().replace("?", " ").replace(",", " ").split())
+        text = self.text.lower()
+        return "how many" in text or not _WIDE_WORDS.isdisjoint(
+            text.replace("?", " ").replace(",", " ").split()
+        )
 
     def exact_matches(self, text: str) -> list[str]:
         """The phrases, ids and paths that `text` holds whole: `job-7` is not in `job-77`."""

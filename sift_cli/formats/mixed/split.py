@@ -25,6 +25,7 @@ _IN_DIFF = (
     "rename ", "copy ", "Binary files ", "commit ", "Author:", "Date:", "Merge:",
 )  # fmt: skip
 _COMMIT = lazy(r"commit [0-9a-f]{40}")
+_TOTALS = lazy(r" \d+ files? changed")
 _MOST_VALUES = 20
 
 
@@ -87,11 +88,13 @@ def _split_unlabelled(lines: list[str]) -> list[Part]:
         if not has_diff and (line.startswith(GIT_HEADERS) or _COMMIT.match(line)):
             has_diff = True
             found = _diff_from(lines, at)
+            if at > 2 and _TOTALS.match(lines[at - 2]) and all(" | " in row for row in lines[: at - 2]):
+                found.start = 0  # its own `--stat`
         elif values < _MOST_VALUES and "\n".join(lines[at : at + 2]).startswith(JSON_STARTS):
             values += 1
             found = _json_from(lines, at)
         if found:
-            parts += [Part(done, at), found] if done < at else [found]
+            parts += [Part(done, found.start), found] if done < found.start else [found]
             done = found.end
     return [*parts, Part(done, len(lines))] if done < len(lines) else parts
 

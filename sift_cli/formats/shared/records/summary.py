@@ -117,9 +117,10 @@ def naming_column(columns: Sequence[Column], row_tokens: float, room: float) -> 
 
     for column in sorted(columns, key=rank):
         counts = column.values.counts
-        if column.inner or column.numeric or column.dates or len(counts) < column.count * 0.7:
-            continue
         place, chars = rank(column)
+        fewest = column.count * (0.5 if place < len(_NAMING) else 0.7)  # a file may be in two records
+        if column.inner or column.numeric or column.dates or len(counts) < fewest:
+            continue
         whole = row_tokens * column.count
         most = min(900, whole * 0.4) if column.count <= _FEW_NAMES else 0
         if place < len(_NAMING) and len(column.kinds.counts) * 2 > column.count:  # not just numbered
