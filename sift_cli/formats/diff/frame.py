@@ -186,7 +186,8 @@ class Frame:
             return ", ".join(notes) or ("each file's counts" if start in self.stat else "")
         if not notes and self.respaced.count(1, start, end) == added + removed:
             notes.append("whitespace only")
-        is_named = not (notes or self.crowded and self.job.careful) and end - start <= _LONGEST_NAMED
+        has_room = not self.crowded or (self.job.query and not self.job.guessed)
+        is_named = has_room and not notes and end - start <= _LONGEST_NAMED
         names = changed_definitions(self.lines[start:end]) if is_named and self._is_code(start) else []
         return "; ".join([", ".join([*notes, f"+{added} -{removed}"]), *names])
 

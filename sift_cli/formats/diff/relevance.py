@@ -59,9 +59,9 @@ def lines_asked_about(diff: Diff, files: list[File], sources: list[File], query:
     """With their scores. None if the diff lacks most of the query's words: it may answer in others."""
     query = Query(_OF_ANY_DIFF.sub(" ", query.text))
     words = words_in(diff.lines, query)
-    pieces = [piece for file in files for hunk in file.hunks for piece in _pieces(diff, file, hunk)]
-    if not (words and pieces) or len(words) < _LEAST_COVERAGE * len(query.terms):
+    if not words or len(words) < _LEAST_COVERAGE * len(query.terms):
         return {}
+    pieces = [piece for file in files for hunk in file.hunks for piece in _pieces(diff, file, hunk)]
     if not _score(diff, pieces, set(sources), words):
         return {}
     _credit(pieces, _novel(diff))
