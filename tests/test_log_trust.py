@@ -329,3 +329,28 @@ def test_a_source_line_belongs_to_the_diagnostic_above_it():
 @pytest.mark.parametrize(("last", "failed"), [("Build succeeded", False), ("Build not successful", True)])
 def test_the_last_word_decides_whether_a_run_failed(last, failed):
     assert planned(f"{passes(20)}ERROR: no cache\n{last}\n").failed == failed
+
+
+def test_a_warning_in_a_runners_preamble_stays():
+    lines = [
+        "=" * 20 + " test session starts " + "=" * 20,
+        "platform linux -- Python 3.11.7",
+        "rootdir: /srv/shop",
+    ]
+    lines += [
+        "configfile: pyproject.toml (WARNING: ignoring pytest config in tox.ini!)",
+        "plugins: cov-5.0.0",
+    ]
+    lines += [f"tests/test_cart.py::test_total[{at}] PASSED" for at in range(300)]
+    assert "ignoring pytest config" in sift_text("\n".join([*lines, "300 passed in 1.2s"])).text
+
+
+def test_a_run_that_crashes_shows_how_far_it_got():
+    lines = ["running 200 tests", *[f"test buffers::case_{at} ... ok" for at in range(150)]]
+    lines += [
+        "error: test failed, to rerun pass `--lib`",
+        "",
+        "Caused by:",
+        "  process didn't exit successfully",
+    ]
+    assert "case_149 ... ok" in sift_text("\n".join(lines)).text

@@ -251,7 +251,7 @@ def _by_layout(body: str, text: str) -> str | None:
 
 def _by_start(body: str, text: str) -> str | None:
     if text.startswith(_BOILERPLATE):
-        return k.BOILERPLATE
+        return k.WARNING if v.WARNING_WITHIN in text else k.BOILERPLATE
     if text.startswith(v.POINTERS_TO_HELP):
         return k.NOTE
     if text.startswith(v.NO_TESTS) or text.endswith(v.NO_TEST_MATCHED):

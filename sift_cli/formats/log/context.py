@@ -24,7 +24,7 @@ _SENTENCE = 3  # more words than this
 _AROUND_WORDS = ('"', " (", " [", ") ", "] ", ": ", ", ", ". ", "; ", "! ")
 _USUAL, _MOST_ODD = 0.01, 0.03  # shares of the lines of a kind
 _UNMARKED = (k.PLAIN, k.TROUBLE)
-_MOST_DETAILS = 8
+_MOST_DETAILS, _LONGEST_ENDING = 8, 100_000
 _MOST_NAMED, _SHORTEST_NAME = 200, 8
 
 
@@ -119,6 +119,21 @@ def _pending_tests(log: Reading) -> Learned:
     )
     found = {row: k.SKIPPED if log.kinds[row] == k.TITLE else k.STARTED for row in listed if bodies[row]}
     return found | {start: k.BOILERPLATE} if found else {}
+
+
+def _unmarked_passes(log: Reading) -> Learned:
+    """RSpec's outline marks only what didn't pass. It is known by having as many leaves as examples."""
+    result = layouts.EXAMPLES.search(log.text[-_LONGEST_ENDING:]) if "examples" in log.all_words else None
+    if not result:
+        return {}
+    bodies = log.bodies
+    end = next((row for row, body in enumerate(bodies) if body.startswith(layouts.AFTER_OUTLINE)), 0)
+    heads = {row for row in range(end) if log.indent(row + 1) == log.indent(row) + layouts.GROUP_INDENT}
+    leaves = [row for row in range(end) if log.indent(row) and row not in heads and log.kinds[row] != k.BLANK]
+    if len(leaves) != int(result[1]):
+        return {}
+    passes = [row for row in leaves if not has_any(bodies[row], layouts.MARKS_IN_OUTLINE)]
+    return dict.fromkeys(heads, k.STARTED) | dict.fromkeys(passes, k.PASSED)
 
 
 def _heads_group(log: Reading, row: int) -> bool:
@@ -278,6 +293,7 @@ PASSES = (
     _around_passes,
     _values_of_passes,
     _pending_tests,
+    _unmarked_passes,
     _odd_routine,
     known_shapes,
     _diagnostics,

@@ -61,14 +61,25 @@ def pick_endings(picker: Picker) -> None:
         picker.features.attract(telling[:80], 1.3, 14)
         if picker.in_ci:
             picker.features.attract(region[:12], 0.5, 6)
-    if not log.rows_of(k.TITLE):  # a run that was cut short has no other word of its failures
+    _pick_unfinished(picker)
+    last = [row for row in range(len(kinds))[-50:] if kinds[row] != k.BLANK][-1:]
+    picker.add(last, ENDING, "the ending", -1, 160)
+
+
+def _pick_unfinished(picker: Picker) -> None:
+    """A run that was cut short has no other word of its failures, or of how far it got."""
+    log = picker.log
+    if not log.rows_of(k.TITLE):
         dots = [row for row in log.rows_of(k.PROGRESS) if _has_failed_dot(log.bodies[row])]
         picker.add(dots, BODY, "a failing test", -4)
+        closing = range(len(log.rows))[-_CLOSING_ROWS:]
+        marked = [row for row in closing if log.kinds[row] in (k.PASSED, k.STARTED, k.SUMMARY)]
+        if marked and log.kinds[marked[-1]] != k.SUMMARY and not picker.in_ci:
+            is_cut_short = any(runners.CRASHED.search(body) for body in log.bodies[marked[-1] + 1 :])
+            picker.add(marked[-1:] if is_cut_short else (), BODY, "the last test", -4, 160)
     if v.NOT_REMADE in log.text[-_CLOSING_CHARS:]:
         unmade = [row for row in log.rows_of(k.BOILERPLATE) if v.NOT_REMADE in log.bodies[row]]
         picker.add(unmade[-1:], BODY, "what was not built", -4)
-    last = [row for row in range(len(kinds))[-50:] if kinds[row] != k.BLANK][-1:]
-    picker.add(last, ENDING, "the ending", -1, 160)
 
 
 def _closing_rows(picker: Picker, rows: list[int]) -> list[int]:

@@ -17,6 +17,8 @@ PASS_HINTS = ("✓", "✔", "✕", "ok")  # a hint is a word without which a log
 # A parallel worker names a test when it starts, and again with its result.
 WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"), "gw"
 PENDING = "Pending: (Failures listed here are expected"
+EXAMPLES = lazy(r"\n(\d{1,7}) examples, \d+ failures?")
+AFTER_OUTLINE, MARKS_IN_OUTLINE = ("Failures:", "Pending:", "Finished in "), (" (FAILED - ", " (PENDING: ")
 SUITE_HINT = "ok"
 PASSED_SUITE = lazy(r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$")  # one of many is no summary
 # Go says whose output follows, and prints it like diagnostics whether or not that test passes.

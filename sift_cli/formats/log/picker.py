@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from sift_cli.core.plan import EXTRA, Job, Plan, Unit
+from sift_cli.core.plan import ENDING, EXTRA, Job, Plan, Unit
 from sift_cli.formats.log import evidence
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.anatomy import BRIEF, FULL, USUAL, Anatomy
@@ -60,6 +60,9 @@ class Picker:
         if tier == EXTRA and score < _WORTHLESS:
             return
         lines, units = self.log.rows, self.plan.units
+        if self.keeps_context and tier == ENDING:  # the input fits, and this may be its one error
+            width = max([width, *[len(lines[row]) for row in rows if self.log.kinds[row] == k.ERROR]])
+            self.plan.width = max(self.plan.width, width)
         short = [row for row in rows if len(lines[row]) <= width]
         if short:
             units.append(Unit(short, tier, why, score))

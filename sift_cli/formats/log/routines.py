@@ -27,7 +27,10 @@ _SHAPES = {
     "gzip": (k.BUILD_STEP, _ASSET),
     "ESM": (k.BUILD_STEP, _ASSET),
     "built": (k.BUILD_STEP, _MODULE),  # webpack
-    "->": (k.BUILD_STEP, lazy(r"(?:\S*/)?([^\s/]+)\.\w+ -> \S*/\1\.\w+")),  # a source and its output
+    "->": (
+        k.BUILD_STEP,
+        lazy(r"(?=\S++ -> )(?:\S*/)?([^\s/]+)\.\w+ -> \S*/\1\.\w+"),
+    ),  # a source and its output
     "mv": (k.BUILD_STEP, lazy(r"mv -f \S*\.deps/\S+\.Tpo \S+")),  # Automake
     "s": (k.PASSED, lazy(r"\S+#\S.* = [\d.]+ s = \.")),  # Minitest
     "Given": (k.STEP, _STORY_STEP),

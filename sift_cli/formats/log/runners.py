@@ -42,7 +42,7 @@ SPARSE_PREFIX = "==    at 0x"  # Valgrind's lines stand among the program's own
 ECHO_STARTS = ("$ ", "+ ", "++", "PS ", "> ")
 PROMPT, POWERSHELL = "$ ", lazy(r"PS [^>\n]{1,260}> \S")
 GOES_ON, POWERSHELL_GOES_ON = "\\", " `"
-TRACE = lazy(r"\++ (?:[\w./:~$'\"]\S*|\[\[?)(?: |$)")
+TRACE = lazy(r"\++ (?![A-Z][a-z]+:)(?:[\w./:~$'\"]\S*|\[\[?)(?: |$)")
 ABOVE_ADDED_LINES = ("@@ ", "- ", "? ", "+++ b/", "--- ", "+ actual - ", "+ expected - ")
 IN_HUNK = " +-?@"  # how its lines start
 SCRIPT_NAME, SCRIPT = lazy(r"> \S+@\S*"), "> "
@@ -90,6 +90,9 @@ _RESULTS = (
     r"BUILD FAIL|g?make(?:\[\d+\])?: \*\*\* |error: could not compile|ninja: build stopped",
 )
 RESULT = lazy(rf"(?m)^[ \t=ℹ#✖!]*(?:\[\w+\] )?(?:{'|'.join(_RESULTS)}).*")
+CRASHED = lazy(
+    r"(?i)\b(?:signal|SIG[A-Z]{3,4}\b|segmentation|abort|killed|core dumped|timed out|didn't exit)"
+)
 NOTHING_RAN = ("Ran 0 tests", "no tests ran", "[no tests to run]", "! KeyboardInterrupt !")
 FAILED_COUNT = lazy(r"\b(\d{1,9}) (?:failed|errors?|failures?)\b|[( ](?:failures|errors)=(\d{1,9})")
 # Lines that name a failing test.

@@ -91,7 +91,8 @@ _ACTIVITIES = {
     k.RUN: "Running",
     k.STEP: """Processing Preparing Selecting Setting Using Attempting Saved Saving Stored Created Adding
         Waiting Verifying Receiving Resolving Reading Scanning Performing Registering Making Looking Check
-        Copying Consolidate Progress Found Successfully""",
+        Copying Consolidate Progress Found Successfully Rendering Writing Parsing Examining Analyzing
+        Analysing Loading Transforming Bundling Minifying Optimizing Indexing Packing Converting Linting""",
 }
 ACTIVITY_OF = {word: kind for kind, words in _ACTIVITIES.items() for word in words.split()}
 _PHRASES = {
@@ -128,6 +129,7 @@ PREAMBLE = (
     "[----------] ", "testing: warning: no tests to run",
     "Destroying test database", "Installing collected packages: ", *APPENDICES,
 )  # fmt: skip
+WARNING_WITHIN = "WARNING: "
 MAKE_WORD, MAKE_CHATTER = "directory", ("Entering directory", "Leaving directory")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
 STATUS = lazy(
@@ -148,7 +150,7 @@ FRAME = lazy(
 BARE_FRAME = lazy(r"(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x.*)?$")
 BARE_FRAME_HINTS, FRAME_MESSAGE, RAISED = ("/", "node:"), "in ", "': "
 NUMBERED_CALL = lazy(r" +\d+: +(?:0x\w+ - |.*::|\w+$)")
-EXCERPT = lazy(r"[>❯ ]*\d* *(?:\d+ )?[|│╷╵](?: |$)|[\^~][\^~\s-]*$")
+EXCERPT = lazy(r"[>❯ ]*\d* *(?:\d+ )?[|│╷╵](?![ │]*[├└]─ )(?: |$)|[\^~][\^~\s-]*$")
 # A diff in a log is what a check found wrong.
 DIFF_STARTS = ("diff --git ", "diff -", "--- a/", "Diff in ")
 # Lines that introduce the diagnostic after them.
