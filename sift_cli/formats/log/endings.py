@@ -128,6 +128,8 @@ def pick_last_steps(picker: Picker) -> None:
         picker.add((last[kind],), EXTRA, "the last of its kind", 0.5, 160)
     log = picker.log
     _pick_what_was_made(picker)
+    if len(progress := log.rows_of(k.PROGRESS)) == 1:  # so it is a result
+        picker.add(progress, EXTRA, "the last of its kind", 1.5, 160)
     series = {log.shapes[row]: row for row in log.rows_of(k.PLAIN) if log.crowd[row] >= _SERIES}
     for shape in nlargest(_FEW_SERIES, series, key=log.shape_counts.__getitem__):
         if log.shape_counts[shape] >= _SERIES:  # its numbers are where the work got to

@@ -42,6 +42,7 @@ class Traces:
         self._log = log
         self._shown = shown
         self._is_innermost_first = layouts.INNERMOST_FIRST in log.bodies[head]
+        self._is_of_test = log.kinds[head] == k.TITLE
         self.first: list[Frame] = []
         self._all = [self.first]
         self.spare: list[int] = []  # rows of the project's frames that `needed` left out
@@ -152,10 +153,13 @@ class Traces:
     def _fewer(self, own: list[Frame], most: int) -> list[Frame]:
         """Between its ends, a trace loses the frames that another has shown, and then its middle."""
         texts = list(map(self._text, own))
+        whole = "\n".join(texts)
+        if self._is_of_test and len(own) > 1 and whole in self._shown:
+            return []  # tests that one helper makes share all their frames
         own = [
             frame for at, frame in enumerate(own) if at in (0, len(own) - 1) or texts[at] not in self._shown
         ]
-        self._shown.update(texts)
+        self._shown.update(texts, (whole,))
         outer = most // 3
         middle = slice(most - outer, -outer) if len(own) > most + 1 else slice(0)
         self.spare += [row for frame in own[middle][:_MOST_SPARE_FRAMES] for row in frame]
