@@ -11,10 +11,10 @@ from sift_cli.core.plan import Job, Plan
 _LEAST_FINDINGS, _LEAST_TOKENS, _MOST_SIGNS = 8, 400, 10_000
 # Every finding has one of these. Each starts with a literal, which `re` looks for quickly.
 _SIGNS = (
-    lazy(r":(?:(?<=[A-Za-z>]:)|(?<=\.[fF]\d\d:))\[?\d"),
+    lazy(r":(?:(?<=[A-Za-z_>]:)|(?<=\.[fF]\d\d:))\[?\d"),
     lazy(r"\((?<=\w\()\d+(?:, ?\d+)*\)[ :]"),
     lazy(r"\n(?:(?:\S+ ){0,2} +(?:[✖⚠] +|Line )?)?\d{1,6}:\d{1,4}(?:-\d+:\d+)?:? "),
-    lazy(r"line \d+(?::|,? col|, char)"),
+    lazy(r"line \d+(?:[:)]|,? col|, char)"),
     lazy(r"\n(?:L: *\d| {0,4}\d+ \| (?:ERROR|WARN)|  :?\d+   *[A-Z])"),
     lazy(r"not ok \d"),
 )

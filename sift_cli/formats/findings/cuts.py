@@ -37,23 +37,23 @@ _CUTS = [
 _CUTS_OF_MANY = [
     (w.SHORT_PLACES, _LISTS, 0.4, 0.0),
     (w.BRACES, _LISTS, 0.4, 0.003),
+    (w.FIRST_NAMES, _LISTS, 0.4, 0.005),
     (w.NUMBERS, _LISTS, 0.4, 0.03),
     (w.COLUMNS, _LISTS, 0.4, 0.003),
-    (w.FEW_NAMES, _LISTS, 0.42, 0.01),
 ]
 _IMPLIED = {
     w.NAMES: w.SHORT_PLACES,
-    w.FEW_NAMES: w.NAMES | w.SHORT_PLACES,
+    w.FIRST_NAMES: w.NAMES | w.SHORT_PLACES,
+    w.ALL_NAMES: w.NAMES | w.SHORT_PLACES,
     w.BRACES: w.FOLDER | w.SHORT_PLACES,
     w.COLUMNS: w.SHORT_PLACES,
     w.NOTES: w.OTHER_NOTES,
 }
 _MOST_FOR_A_SHARE = 3000  # tokens; past that, a small saving is still worth a cut
-_LEAST_SAVED = 2  # tokens
 _OF_THE_BUDGET = 0.75  # the estimate may be low, and the log has other lines
 _TOKENS_FOR_A_PLACE = 4
 _AROUND = 60  # tokens for the heading and the footer
-_IN_A_FLOOD = w.SHORT_PLACES | w.NAMES | w.FEW_NAMES | w.FOLDER | w.BRACES | w.TITLES
+_IN_A_FLOOD = w.SHORT_PLACES | w.NAMES | w.ALL_NAMES | w.FOLDER | w.BRACES | w.TITLES
 
 
 def shorten(writers: list[w.Writer], size: int, job: Job) -> int:
@@ -72,7 +72,7 @@ def shorten(writers: list[w.Writer], size: int, job: Job) -> int:
             # Paths are easier to read if all lose their folder, or none.
             if writer.text.tokens > least and (total > goal or cut == w.FOLDER):
                 text = writer.written(writer.text.form | cut | _IMPLIED.get(cut, 0))
-                if (saved := writer.text.tokens - text.tokens) >= max(least, _LEAST_SAVED):
+                if (saved := writer.text.tokens - text.tokens) >= max(least, 1):
                     writer.text, total = text, total - saved
     return total
 
@@ -93,7 +93,7 @@ def _steps(size: int, count: int, job: Job) -> list[tuple[int, int, float, float
         # Whoever ran a command gets all that its errors say.
         if not (job.whole and cut == w.OTHER_NOTES and whose & _ERRORS)
     ]
-    every_cut = dict.fromkeys([cut for cut, _, _, _ in _CUTS + _CUTS_OF_MANY])
+    every_cut = dict.fromkeys([cut for cut, _, _, _ in _CUTS + _CUTS_OF_MANY] + [w.ALL_NAMES])
     goal = job.budget * _OF_THE_BUDGET
     return steps + [(cut, whose, goal, 0) for whose in (_WARNINGS, _ERRORS) for cut in every_cut]
 

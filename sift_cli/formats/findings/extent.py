@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.findings import places
-from sift_cli.formats.findings.finding import Finding, is_rated
+from sift_cli.formats.findings.finding import UNRATED, Finding, is_empty, is_rated
 
 _GUTTER = lazy(
     r"[\s>]*+(?:\d+ *+){0,2}[|│╵·]|\s*\d+(?:\t| +[-+~](?: |$))|\s+[-+:](?: |$)|\s*(?:\.\.\.$|:::|[`╰][-─]{3})"
@@ -62,12 +62,17 @@ class Extent:
 
     def take_below(self, finding: Finding, is_spaced: bool = False) -> None:
         """`is_spaced` says that this finding has empty rows within it."""
-        rows, row = self._rows, finding.end
+        rows, row, has_main = self._rows, finding.end, False
+        if finding.message[0] in ("ERROR", "WARNING"):  # only a level, so the message follows an excerpt of any length
+            below = range(row, min(self._count, row + _MOST_ABOVE))
+            row = next((at for at in below if _UNDERLINE.match(rows[at]) or is_empty(rows[at])), row)
         while row < self._count:
             line = rows[row]
             if size := self.excerpt_at(row):
                 if finding.end > finding.head + 1 and (label := _LABEL.fullmatch(line.rstrip())):
-                    finding.message.append(self._where(finding, row) + (label[1] or label[2]))
+                    is_main = "^" in line and not has_main
+                    at, has_main = 1 if is_main else len(finding.message), has_main or is_main
+                    finding.message.insert(at, self._where(finding, row) + (label[1] or label[2]))
                 finding.has_excerpt = True
                 row += size
                 continue
@@ -146,7 +151,8 @@ class Extent:
         if self._is_deeper(finding, line):
             return _is_open(finding)
         if _is_open(finding):
-            return self._fills(finding, row)
+            is_only_a_level = finding.level != UNRATED and " " not in finding.message[0]
+            return self._fills(finding, row) or (is_only_a_level and finding.has_excerpt)
         return not finding.has_excerpt and self._is_wrapped(row)
 
     def _is_wrapped(self, row: int) -> bool:

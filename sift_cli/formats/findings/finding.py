@@ -7,6 +7,8 @@ from sift_cli.core.patterns import lazy
 ERROR, UNRATED, WARNING, REMARK = range(4)
 
 CODE = r"[A-Z]{1,6}\d{2,5}"
+_RULER = "-" * 10
+_QUOTES = frozenset("'\"`‘")
 _LEVELS = {
     **dict.fromkeys("error fatal severe e f x × ✖ ✘".split(), ERROR),
     **dict.fromkeys("warning warn w ! ⚠ ▲".split(), WARNING),
@@ -41,6 +43,11 @@ class Finding:
         self.title: str | None = None  # of a test
         self.level = level_of(headline)
 
+    def gist(self) -> list[str]:
+        """An error that names nothing, like "mismatched types", says what is wrong in its first note."""
+        is_vague = self.level == ERROR and self.title is None and _QUOTES.isdisjoint(self.message[0])
+        return self.message[: 1 + is_vague]
+
     def go_on(self, text: str) -> None:
         """Add a row to the message's last line."""
         last = self.message[-1].rstrip()
@@ -49,6 +56,10 @@ class Finding:
             self.level = level_of(text) if self.level == UNRATED else self.level
         is_scope = last.startswith("in ") and last.endswith(":")  # the function around the place
         self.message[-1] = text if is_scope else f"{last} {text}".lstrip()
+
+
+def is_empty(line: str) -> bool:
+    return not (line.strip("- ") if line.startswith(_RULER) else line.strip())
 
 
 def is_rated(message: str) -> bool:

@@ -12,6 +12,7 @@ from sift_cli.formats.findings.writing import Passage, Writer
 
 _EXAMPLE_ROWS = 30
 _SHORTEST_FOLDER = 4
+_OUTSIDER = 3  # a path outside the shared folder is harder to read among short ones
 # Scores below any of the log's own, so that no flood crowds out a crash. Errors come before warnings.
 _FIRST, _STEP = -1000, 1000
 _EXAMPLE, _PLACES = 0, 1
@@ -29,7 +30,9 @@ class Layout:
             (each.path, each.position, each.title, each.is_wanted, *each.message): each
             for each in reversed(findings)
         }
-        rules = rules_of(sorted(distinct.values(), key=lambda each: each.head), lambda each: each.message[0])
+        rules = rules_of(
+            sorted(distinct.values(), key=lambda each: each.head), lambda each: " ".join(each.gist())
+        )
         self._has_repeats = len(distinct) < len(findings)
         self._writers = [Writer(rule, log.rows, self._folder) for rule in rules]
         self._writers.sort(key=lambda writer: (writer.first.level, writer.first.head))
@@ -94,8 +97,8 @@ def _shared_folder(findings: list[Finding]) -> str:
     for end in [at + 1 for at, sign in enumerate(commonest) if sign in "/\\"]:
         folder = commonest[:end]
         outside = [path for path in paths if not path.startswith(folder)]
-        saves = end * (len(findings) - sum(map(paths.__getitem__, outside)))
-        if saves > saved and all(each.startswith(("/", "...")) for each in outside):
+        saves = end * (len(findings) - _OUTSIDER * sum(map(paths.__getitem__, outside)))
+        if saves > saved and all(each.startswith(("/", "...", "<")) for each in outside):
             best, saved = folder, saves
     # Where a project starts is unknown, but seldom in the very folder that has its files.
     if best.startswith("/") and "/" not in commonest.removeprefix(best):

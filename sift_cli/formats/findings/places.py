@@ -8,12 +8,13 @@ from sift_cli.formats.findings.finding import Finding, is_rated
 PATH = r"(?:[A-Z]:\\)?(?=[\d./_<@~-]*+[^\W\d])[^\s:()\[\]\"'|]++"
 _POSITION = r":\d+(?:[:.,]\d+)?(?:-\d+(?:[:.]\d+)?)?|\(\d+(?:, ?\d+){0,3}\)|:\[\d+,\d+\]"
 _TAG = r"\[[A-Za-z]+\] |[ew]: (?:file://)?|%?(?:Warning|Error|WARNING|ERROR)[\w-]*:? (?:in )?"
-_LEADING = lazy(rf"\s*({_TAG})?({PATH})({_POSITION})(?: ?: +| - | +)(\S.*)")
+_LEADING = lazy(rf"\s*({_TAG})?({PATH})({_POSITION})(?: ?: +| - |\s+)(\S.*)")
 _SPACED = lazy(rf"\s*()({PATH}(?:[: ]{PATH}){{1,4}})({_POSITION})(?: ?: +| - )(\S.*)")
 _BARE = lazy(rf"\s*(-->|[,┌╭][-─]*[\[▸]?|Location:)? ?({PATH})({_POSITION})(?: ?\]|:)?\s*$")
 _BULLETED = lazy(rf" *(\w+ [•-] .*) [•-] ({PATH})(:\d+:\d+)( [•-] \w+)$")
-_IN_WORDS = lazy(r"(?:at |on )?line (\d+)(?:,? (?:col|column|characters?) (\d+)(?:-\d+)?)?[:,.]?")
+_IN_WORDS = lazy(r"\(?(?:at |on )?line (\d+)(?:,? (?:col|column|characters?) (\d+)(?:-\d+)?)?[:,.)]?")
 _NAMED_BEFORE = lazy(rf"(?:\b(?:[Ii]n|on|at|File) |^\s*)\"?({PATH})\"?[:,]? $")
+_COUNTER = lazy(r"^\s*\d+[:.)] ")
 _NAMED_FIRST = lazy(rf"({PATH}): ")
 _NUMBERED = lazy(r"\s*([✖⚠] +)?(?:Line )?(\d+:\d+)(?:-\d+:\d+)?:? +(\S.*)")
 _FILE = lazy(rf" *({PATH})(?::|:\d+:\d+)?$")
@@ -41,6 +42,8 @@ def leading(line: str, row: int, follows_one: bool = False) -> Finding | None:
     if not (is_sure or (is_sentence and not line[0].isspace())):
         return None
     finding = Finding(path, position, tag + message.rstrip("━ "), row, line.strip().rstrip("━ "))
+    if f"{position}   " in line:
+        finding.line = f"{tag}{path}{position} {message}"
     finding.is_sure = bool(is_sure)
     return finding
 
@@ -81,9 +84,9 @@ def in_words(line: str, row: int, above: str) -> Finding | None:
     elif not (path := file_named(above)):
         return None
     else:
-        named, before = None, before.lstrip("0123456789: ")
+        named = None
     position = f":{match[1]}:{match[2]}" if match[2] else f":{match[1]}"
-    message = " ".join(f"{before} {after}".split())
+    message = " ".join(f"{_COUNTER.sub('', before)} {after}".split())
     return Finding(path, position, message, row, line.strip() if named else "")
 
 

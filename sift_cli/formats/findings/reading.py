@@ -7,7 +7,7 @@ from collections.abc import Collection
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.findings import places
 from sift_cli.formats.findings.extent import Extent, indent
-from sift_cli.formats.findings.finding import UNRATED, Finding, is_rated
+from sift_cli.formats.findings.finding import UNRATED, Finding, is_empty, is_rated
 from sift_cli.formats.findings.tables import Tables
 from sift_cli.formats.findings.tap import failure_at
 
@@ -92,7 +92,7 @@ class _Reader:
                 continue
             self._extent.take_above(here[0], self._free)
             last = here[-1]
-            while last.end < self._count and not rows[last.end].strip("-").strip():
+            while last.end < self._count and is_empty(rows[last.end]):
                 last.end += 1
             self._free = last.end = min(last.end, self._count)
             if found and found[-1].end == last.start and _is_a_note(last):

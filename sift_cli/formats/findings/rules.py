@@ -15,6 +15,7 @@ _TOKEN = lazy(rf"({_QUOTED}|\d+(?::\d+)+|-?[\w$#@][\w$#@./-]*(?<![.])|\S)")
 _NAME_AT_START = lazy(rf"(?:\S+ )?\[?{CODE}\b|(?:\S+ ){{0,2}}\w+(?:[\[(][\w/-]+[\])]|(?:/\w+)+[: ])")
 _NAME_AT_END = lazy(r"(?<=[ ][\[(])(?:-?[A-Za-z]+[-_/.A-Z][\w=/.,+-]+)(?=[\])]$)|(?<=  )[@\w/-]+$")
 _FAR_FROM_A_SLOT = lazy(r"(?:^|(?<=\d\}))(?:(?!\{\d+\}).)++")
+_NUMBERS = lazy(r"[\d./:]+")
 _NEAR_A_SLOT = 3  # words
 _MOST_TRIED = 30
 _WORDS_FOR_A_NAME = 4  # a wording needs this many tokens for each unquoted one that differs
@@ -103,6 +104,11 @@ def parted(rule: Rule) -> Iterator[Rule]:
 
 def _columns(rule: Rule) -> Iterator[tuple[str, ...]]:
     return zip(*map(_TOKEN.findall, rule), strict=True) if len(rule) > 1 else iter(())
+
+
+def differs_in_numbers(rule: Rule) -> bool:
+    """And in nothing else."""
+    return all(len(set(column)) == 1 or _NUMBERS.fullmatch("".join(column)) for column in _columns(rule))
 
 
 def is_mostly_wording(rule: Rule) -> bool:

@@ -6,33 +6,41 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import groupby
 from operator import itemgetter
 
 from sift_cli.core import tokens
 from sift_cli.core.patterns import lazy
-from sift_cli.formats.findings.finding import Finding
-from sift_cli.formats.findings.rules import Rule, differences, is_mostly_wording, is_quoted, parted, rules_of
+from sift_cli.formats.findings.finding import Finding, is_empty
+from sift_cli.formats.findings.rules import (
+    Rule,
+    differences,
+    differs_in_numbers,
+    is_mostly_wording,
+    is_quoted,
+    parted,
+    rules_of,
+)
 
 # The cuts that make a rule shorter. A form is any sum of them.
-SHORT_PLACES = 1  # a file is named once for its positions
-EXCERPT = 2
-NAMES = 4  # they leave their sentences, and follow their places
-OTHER_NOTES = 8  # those of all but the first finding
-COLUMNS = 16
-FOLDER = 2048  # that all share
-BRACES = 32  # a folder is named once for its files, and examples lose a long shared one
-NOTES = 64
-TITLES = 128  # of tests, which become part of the wording
-FEW_NAMES = 256  # even those of a few findings leave their sentences
-NUMBERS = 512  # where nothing else differs
-LINKS = 1024  # notes that point at a manual
+SHORT_PLACES = 1 << 0  # a file is named once for its positions
+FOLDER = 1 << 1  # that all share
+BRACES = 1 << 2  # a folder is named once for its files, and examples lose a long shared one
+COLUMNS = 1 << 3
+NAMES = 1 << 4  # they leave their sentences, and follow their places
+FIRST_NAMES = 1 << 5  # even those of a rule's second and third message
+ALL_NAMES = 1 << 6  # even long ones, and those of a rule with few messages
+NUMBERS = 1 << 7  # where nothing else differs
+TITLES = 1 << 8  # of tests, which become part of the wording
+EXCERPT = 1 << 9
+LINKS = 1 << 10  # notes that point at a manual
+OTHER_NOTES = 1 << 11  # those of all but the first finding
+NOTES = 1 << 12
 
 _COLUMN = lazy(r"(?<=\d)[:.,-] ?\d+")
-_NUMBER = lazy(r"\d[\d./]*")
 _WIDTH = 300
 _RUN_WIDTH = 240
-_FEW = 3  # messages
+_SPELLED_OUT = 2  # messages, before the one that is the example for the rest
 _MOST_NOTES = 8  # without an excerpt
 _LONG_FOLDER = 20
 _WORTH_BRACES = 16  # characters saved
@@ -66,10 +74,10 @@ class Text:
 
 
 class Writer:
-    """For the findings that share a headline's wording. `rows` are the log's."""
+    """For the findings that share the wording of their gist. `rows` are the log's."""
 
     def __init__(self, rule: Rule, rows: list[str], folder: str) -> None:
-        self._by_headline = rule
+        self._by_gist = rule
         self.findings = sorted(
             [each for alike in rule.values() for each in alike], key=lambda each: each.head
         )
@@ -90,7 +98,7 @@ class Writer:
         if self.first.is_wanted or self.text.form & cut:
             return False
         if self.first.title is not None:
-            return cut in (NAMES, FEW_NAMES, TITLES)
+            return cut in (NAMES, FIRST_NAMES, ALL_NAMES, TITLES)
         if cut in (OTHER_NOTES, NOTES, LINKS):
             return self._has_notes
         if cut == EXCERPT:
@@ -109,13 +117,10 @@ class Writer:
         elif self._has_notes and not form & OTHER_NOTES:
             rules = self._by_message
         else:
-            rules = [self._by_headline]
+            rules = [self._by_gist]
         for rule in rules:
             for part in parted(rule) if form & NAMES else [rule]:
-                if form & NAMES and (form & FEW_NAMES or (len(part) > _FEW and is_mostly_wording(part))):
-                    yield part
-                else:
-                    yield from ({message: alike} for message, alike in part.items())
+                yield from _spelled_out(part, form)
 
     def _write(self, group: Rule, text: Text) -> None:
         wording, values = differences(list(group)) if len(group) > 1 else ("", [()])
@@ -130,10 +135,10 @@ class Writer:
         if any(each.has_excerpt for each, _ in others):
             text.omitted.add("excerpts")
         lead = f"  {len(others)} more"
-        if text.form & OTHER_NOTES and any(each.message[1:] != first.message[1:] for each, _ in others):
+        if text.form & OTHER_NOTES and any(_notes(each) != _notes(first) for each, _ in others):
             text.omitted.add("notes")
             lead += " with other notes" if len(passage.example) > 1 else ""
-        if text.form & NUMBERS and own_words and all(map(_NUMBER.fullmatch, chain(*values))):
+        if text.form & NUMBERS and own_words and differs_in_numbers(group):
             text.omitted.add("numbers")
             lead, others = f"{lead} with other numbers at", [(each, ()) for each, _ in others]
         elif own_words:
@@ -143,7 +148,8 @@ class Writer:
         passage.places = list(_packed(lead, self._places(others, text), bool(text.form & BRACES)))
 
     def _example(self, finding: Finding, text: Text) -> list[str]:
-        own = [row for row in self._rows[finding.shown_from : finding.end] if row.strip("-").strip()]
+        own = self._rows[finding.shown_from : finding.end]
+        own = [row for row in own if not is_empty(row)]
         if finding.is_wanted:
             return [finding.path, *own] if finding.is_under_a_file else own
         keeps_excerpt = finding.has_excerpt and not (text.passages or text.form & EXCERPT)
@@ -179,9 +185,27 @@ class Writer:
         return line
 
 
+def _spelled_out(rule: Rule, form: int) -> Iterator[Rule]:
+    """The first few messages keep their sentences, and the others share one."""
+    messages = list(rule.items())
+    if form & ALL_NAMES:
+        first_shared = 0
+    elif form & NAMES and len(rule) > _SPELLED_OUT + 1 and is_mostly_wording(rule):
+        first_shared = 0 if form & FIRST_NAMES or differs_in_numbers(rule) else _SPELLED_OUT
+    else:
+        first_shared = len(rule) - 1
+    yield from [{message: alike} for message, alike in messages[:first_shared]]
+    yield dict(messages[first_shared:])
+
+
+def _notes(finding: Finding) -> list[str]:
+    return finding.message[len(finding.gist()) :]
+
+
 def _without_excerpt(finding: Finding, text: Text) -> list[str]:
     form = text.form
-    notes = [] if form & NOTES or (form & OTHER_NOTES and text.passages) else finding.message[1:]
+    is_brief = form & NOTES or (form & OTHER_NOTES and text.passages)
+    notes = (finding.gist() if is_brief else finding.message)[1:]
     notes = [note for note in notes if not (form & LINKS and "https://" in note)][:_MOST_NOTES]
     if finding.has_excerpt:
         text.omitted.add("excerpts")
