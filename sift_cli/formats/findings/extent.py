@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.findings import places
 from sift_cli.formats.findings.finding import UNRATED, Finding, is_empty, is_rated
@@ -12,7 +14,6 @@ _GUTTER = lazy(
 _UNDERLINE = lazy(r"\s*[\^~][\^~\s]*+(?:\.\.\.)?$")
 _LABEL = lazy(r"\s*+[|│:·][\s|│/_]*+(?:[\^~`╰-][\^~\s|─-]*+(?<= )(.+)|([a-z]\S*+ [^^]*))")
 _LINE_NUMBER = lazy(r"\s*(\d+) [|│]")
-_RULER = lazy(r"[-=]{3,}$")
 _SCOPE = lazy(rf"{places.PATH}: (?:note: |\()?(?:[Ii]n|At) (?!instantiation|substitution).*[:)]$")
 _MODULE = lazy(r"\*+ Module \S+$")
 _WAY_THERE = lazy(
@@ -21,6 +22,7 @@ _WAY_THERE = lazy(
 # Only the first finding of a rule has these, and it is the example.
 _SAID_ONCE = lazy(r"on by default$|` implied by `|to override `-|is reported only once")
 _NOTES = ("help:", "note:", "info:", "= ")
+_MOST = 0.8
 _MOST_WRAPPED, _MOST_ABOVE, _MOST_IN_A_PARAGRAPH = 6, 12, 4
 
 
@@ -41,7 +43,7 @@ class Extent:
                 finding.shown_from = start
                 if " required " in line:  # the place in the project's own code
                     finding.message.append(line)
-            elif _RULER.match(line):
+            elif line.strip() and is_empty(line):
                 if start > free and places.file_named(rows[start - 1]) == finding.path:
                     start -= 1
                 elif (start := self._framed_excerpt(start, free)) >= 0:
@@ -60,10 +62,27 @@ class Extent:
             next((row - 1 for row in above if rows[row] == rows[ruler]), -1) if "^" in rows[ruler - 1] else -1
         )
 
+    def fill_paragraphs(self, findings: list[Finding]) -> None:
+        """If most findings' paragraphs go on with one word, such as "Found:", the rest of each is notes."""
+        rows = self._rows
+        unfinished = [each for each in findings if rows[each.end - 1].strip() and rows[each.end].strip()]
+        words = Counter([rows[each.end].split()[0] for each in unfinished])
+        for finding, following in zip(findings, [*findings[1:], None], strict=False):
+            rest = rows[finding.end : finding.end + _MOST_ABOVE]
+            is_usual = rest[0].strip() and words[rest[0].split()[0]] > len(findings) * _MOST
+            if is_usual and "" in rest and finding.title is None:
+                end = finding.end + rest.index("")
+                if not following or following.start == end + 1:
+                    finding.message += rows[finding.end : end]
+                    finding.end = min(end + 1, self._count)
+
     def take_below(self, finding: Finding, is_spaced: bool = False) -> None:
         """`is_spaced` says that this finding has empty rows within it."""
         rows, row, has_main = self._rows, finding.end, False
-        if finding.message[0] in ("ERROR", "WARNING"):  # only a level, so the message follows an excerpt of any length
+        if finding.message[0] in (
+            "ERROR",
+            "WARNING",
+        ):  # only a level, so the message follows an excerpt of any length
             below = range(row, min(self._count, row + _MOST_ABOVE))
             row = next((at for at in below if _UNDERLINE.match(rows[at]) or is_empty(rows[at])), row)
         while row < self._count:
@@ -133,6 +152,8 @@ class Extent:
         if finding.is_under_a_file:
             return ""
         place, is_note, note = line.partition(" note: ")
+        if line.startswith(own := f"{finding.path}{finding.position}:") and line.startswith("   ", len(own)):
+            return line[len(own) :].strip()
         if not is_note or places.RULE_AT_END.search(line):
             return line.strip() if self._is_deeper(finding, line) else ""
         if place.strip(" :-") == finding.path + finding.position:

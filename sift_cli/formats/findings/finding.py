@@ -7,7 +7,7 @@ from sift_cli.core.patterns import lazy
 ERROR, UNRATED, WARNING, REMARK = range(4)
 
 CODE = r"[A-Z]{1,6}\d{2,5}"
-_RULER = "-" * 10
+_RULERS = ("-" * 10, "=" * 10, "─" * 10)
 _QUOTES = frozenset("'\"`‘")
 _LEVELS = {
     **dict.fromkeys("error fatal severe e f x × ✖ ✘".split(), ERROR),
@@ -37,6 +37,7 @@ class Finding:
         self.start = self.shown_from = self.head = head
         self.end = head + 1
         self.is_under_a_file = False  # so that its rows don't have its path
+        self.is_first_in_file = False
         self.has_excerpt = False
         self.is_sure = True  # it has a level, a rule or a column
         self.is_wanted = False  # by a pin or the query, and so never shortened
@@ -59,7 +60,8 @@ class Finding:
 
 
 def is_empty(line: str) -> bool:
-    return not (line.strip("- ") if line.startswith(_RULER) else line.strip())
+    """But for a ruler."""
+    return not (line.strip("-=─ ") if line.startswith(_RULERS) else line.strip())
 
 
 def is_rated(message: str) -> bool:

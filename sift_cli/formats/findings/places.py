@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sift_cli.core.patterns import lazy
-from sift_cli.formats.findings.finding import Finding, is_rated
+from sift_cli.formats.findings.finding import CODE, Finding, is_rated
 
 PATH = r"(?:[A-Z]:\\)?(?=[\d./_<@~-]*+[^\W\d])[^\s:()\[\]\"'|]++"
 _POSITION = r":\d+(?:[:.,]\d+)?(?:-\d+(?:[:.]\d+)?)?|\(\d+(?:, ?\d+){0,3}\)|:\[\d+,\d+\]"
@@ -16,7 +16,7 @@ _IN_WORDS = lazy(r"\(?(?:at |on )?line (\d+)(?:,? (?:col|column|characters?) (\d
 _NAMED_BEFORE = lazy(rf"(?:\b(?:[Ii]n|on|at|File) |^\s*)\"?({PATH})\"?[:,]? $")
 _COUNTER = lazy(r"^\s*\d+[:.)] ")
 _NAMED_FIRST = lazy(rf"({PATH}): ")
-_NUMBERED = lazy(r"\s*([✖⚠] +)?(?:Line )?(\d+:\d+)(?:-\d+:\d+)?:? +(\S.*)")
+_NUMBERED = lazy(rf"\s*([✖⚠] +|{CODE} )?(?:Line )?(\d+:\d+(?:-\d+:\d+)?|\d+(?=: {CODE})):? +(\S.*)")
 _FILE = lazy(rf" *({PATH})(?::|:\d+:\d+)?$")
 
 RULE_AT_END = lazy(r"(?<= )[\[(][A-Za-z-][\w=/.,+-]{2,}[\])](?: \[\d\])?$")

@@ -100,6 +100,7 @@ class _Reader:
                 found[-1].end = last.end
             else:
                 found += here
+        self._extent.fill_paragraphs(found)
         return found
 
     def _at(self, row: int) -> list[Finding]:
@@ -155,7 +156,8 @@ class _Reader:
 
     def _under_a_file(self, row: int) -> Finding | None:
         if row != self._free:
-            self._file = places.file_named(self._rows[row - 1])
+            above = self._rows[row - 2 if is_empty(self._rows[row - 1]) and row > 1 else row - 1]
+            self._file = places.file_named(above)
         return places.numbered(self._rows[row], row, self._file) if self._file else None
 
     def _in_a_table(self, row: int) -> Finding | None:

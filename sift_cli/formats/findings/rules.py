@@ -20,6 +20,7 @@ _NEAR_A_SLOT = 3  # words
 _MOST_TRIED = 30
 _WORDS_FOR_A_NAME = 4  # a wording needs this many tokens for each unquoted one that differs
 _MOST_FOR_NAMES = 0.55  # of the messages' characters
+_FEW_NUMBERS = 3  # more are measurements, and no kinds
 _WORTH_AN_EXAMPLE = 8  # findings that would each repeat a word
 
 
@@ -92,7 +93,8 @@ def parted(rule: Rule) -> Iterator[Rule]:
     most = sum(map(len, rule.values())) / _WORTH_AN_EXAMPLE
     quotes_names = any(is_quoted(column[0]) for column in columns)
     for column in sorted(columns, key=lambda words: len(set(words))):
-        if len(set(column)) <= most or (quotes_names and all(map(str.isalpha, column))):
+        is_shared = len(set(column)) <= (min(most, _FEW_NUMBERS) if column[0].isdigit() else most)
+        if is_shared or (quotes_names and all(map(str.isalpha, column))):
             parts: dict[str, Rule] = {}
             for word, (message, alike) in zip(column, rule.items(), strict=True):
                 parts.setdefault(word, {})[message] = alike

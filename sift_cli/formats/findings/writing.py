@@ -24,7 +24,7 @@ from sift_cli.formats.findings.rules import (
 
 # The cuts that make a rule shorter. A form is any sum of them.
 SHORT_PLACES = 1 << 0  # a file is named once for its positions
-FOLDER = 1 << 1  # that all share
+FOLDER = 1 << 1  # that all share, even a short one
 BRACES = 1 << 2  # a folder is named once for its files, and examples lose a long shared one
 COLUMNS = 1 << 3
 NAMES = 1 << 4  # they leave their sentences, and follow their places
@@ -42,7 +42,7 @@ _WIDTH = 300
 _RUN_WIDTH = 240
 _SPELLED_OUT = 2  # messages, before the one that is the example for the rest
 _MOST_NOTES = 8  # without an excerpt
-_LONG_FOLDER = 20
+_LONG_FOLDER = 16
 _WORTH_BRACES = 16  # characters saved
 
 Entry = tuple[Finding, tuple[str, ...]]  # with its own words
@@ -84,6 +84,7 @@ class Writer:
         self.first = self.findings[0]
         self._rows = rows
         self._folder = folder
+        self._is_far = folder.startswith("/") or len(folder) >= _LONG_FOLDER
         self._has_notes = any(len(each.message) > 1 for each in self.findings)
 
     @cached_property
@@ -155,7 +156,7 @@ class Writer:
         keeps_excerpt = finding.has_excerpt and not (text.passages or text.form & EXCERPT)
         is_whole = finding.title is not None or (keeps_excerpt and not finding.is_under_a_file)
         rows = own if is_whole else _without_excerpt(finding, text)
-        if self._folder.startswith("/") or (text.form & BRACES and len(self._folder) >= _LONG_FOLDER):
+        if self._folder.startswith("/") or (text.form & BRACES and self._is_far):
             text.uses_folder = True
             return [row.replace(finding.path, finding.path.removeprefix(self._folder), 1) for row in rows]
         return rows
@@ -166,7 +167,9 @@ class Writer:
         for entry in entries:
             in_files.setdefault(entry[0].path, []).append(entry)
         for path, in_file in in_files.items():
-            if self._folder and (self._folder[0] == "/" or form & FOLDER):
+            # A file is named in full where it first comes up, so that a search for its path finds it.
+            is_known = form & BRACES or not in_file[0][0].is_first_in_file
+            if self._folder and (self._is_far or (form & FOLDER and is_known)):
                 path, text.uses_folder = path.removeprefix(self._folder), True
             positions = [(self._position(each, text), words) for each, words in in_file]
             if form & SHORT_PLACES and path:
