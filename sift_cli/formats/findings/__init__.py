@@ -18,6 +18,7 @@ _SIGNS = (
     lazy(r"\n(?:L: *\d| {0,4}\d+ \| (?:ERROR|WARN)|  :?\d+   *[A-Z])"),
     lazy(r"not ok \d"),
 )
+_FRAMES = ("at ", "# ./", "❯ ")
 
 
 def regroup(plan: Plan, job: Job, rows: Sequence[int], in_ci: bool) -> list[Plan]:
@@ -43,4 +44,11 @@ def regroup(plan: Plan, job: Job, rows: Sequence[int], in_ci: bool) -> list[Plan
 def _signed_rows(lines: list[str], rows: Sequence[int]) -> list[int]:
     text = "\n".join(["", *map(lines.__getitem__, rows), ""])
     offsets = sorted([match.start() + 1 for sign in _SIGNS for match in sign.finditer(text)])
-    return [rows[number - 1] for number in dict(with_line_numbers(text, offsets))]
+    signed = [rows[number - 1] for number in dict(with_line_numbers(text, offsets))]
+    return [row for row in signed if not _is_a_frame(lines[row].strip())]
+
+
+def _is_a_frame(line: str) -> bool:
+    """Most places in a log are those of a trace, and cost no closer look."""
+    is_short = line.count(" ") < 3 and line.count(":") == 2
+    return line.startswith(_FRAMES) or (is_short and (": in " in line or line.endswith(("Error", ":"))))

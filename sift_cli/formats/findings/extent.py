@@ -15,21 +15,22 @@ _UNDERLINE = lazy(r"\s*[\^~][\^~\s]*+(?:\.\.\.)?$")
 _LABEL = lazy(r"\s*+[|│:·][\s|│/_]*+(?:[\^~`╰-][\^~\s|─-]*+(?<= )(.+)|([a-z]\S*+ [^^]*))")
 _LINE_NUMBER = lazy(r"\s*(\d+) [|│]")
 _SCOPE = lazy(rf"{places.PATH}: (?:note: |\()?(?:[Ii]n|At) (?!instantiation|substitution).*[:)]$")
-_MODULE = lazy(r"\*+ Module \S+$")
+_MODULE = "************* Module "
 _WAY_THERE = lazy(
     r"In file included from | +from \S+:\d|\S+: In (?:inst|subst)|\S+:\d+: +(?:rec\w+ )?required "
 )
 # Only the first finding of a rule has these, and it is the example.
-_SAID_ONCE = lazy(r"on by default$|` implied by `|to override `-|is reported only once")
+_SAID_ONCE = (" on by default", "` implied by `", "to override `-", "is reported only once")
 _NOTES = ("help:", "note:", "info:", "= ")
 _MOST = 0.8
 _MOST_WRAPPED, _MOST_ABOVE, _MOST_IN_A_PARAGRAPH = 6, 12, 4
 
 
 class Extent:
-    """`rows` go on with empty ones after the log's `count`."""
+    """`rows` go on with empty ones after the log's `count`. Only the `placed` ones may have a place."""
 
-    def __init__(self, rows: list[str], count: int) -> None:
+    def __init__(self, rows: list[str], count: int, placed: set[int]) -> None:
+        self._placed = placed
         self._rows = rows
         self._count = count
 
@@ -39,7 +40,7 @@ class Extent:
         while finding.start > free:
             start = finding.start - 1
             line = rows[start]
-            if _WAY_THERE.match(line) or _SCOPE.match(line):
+            if _is_on_the_way(line) or (line.endswith((":", ")")) and _SCOPE.match(line)):
                 finding.shown_from = start
                 if " required " in line:  # the place in the project's own code
                     finding.message.append(line)
@@ -50,7 +51,7 @@ class Extent:
                     finding.shown_from, finding.has_excerpt = start + 1, True
                 else:
                     break
-            elif not (_MODULE.match(line) or places.file_named(line) == finding.path):
+            elif not (line.startswith(_MODULE) or places.file_named(line) == finding.path):
                 break
             finding.start = start
 
@@ -65,6 +66,8 @@ class Extent:
     def fill_paragraphs(self, findings: list[Finding]) -> None:
         """If most findings' paragraphs go on with one word, such as "Found:", the rest of each is notes."""
         rows = self._rows
+        if rows.count("") < len(findings):
+            return
         unfinished = [each for each in findings if rows[each.end - 1].strip() and rows[each.end].strip()]
         words = Counter([rows[each.end].split()[0] for each in unfinished])
         for finding, following in zip(findings, [*findings[1:], None], strict=False):
@@ -85,7 +88,7 @@ class Extent:
         ):  # only a level, so the message follows an excerpt of any length
             below = range(row, min(self._count, row + _MOST_ABOVE))
             row = next((at for at in below if _UNDERLINE.match(rows[at]) or is_empty(rows[at])), row)
-        while row < self._count:
+        while row < self._count and not self._is_next(finding, row):
             line = rows[row]
             if size := self.excerpt_at(row):
                 if finding.end > finding.head + 1 and (label := _LABEL.fullmatch(line.rstrip())):
@@ -103,6 +106,15 @@ class Extent:
                 break
             row += 1
         finding.end = row
+
+    def _is_next(self, finding: Finding, row: int) -> bool:
+        """The quick way to tell most rows that start another finding."""
+        line = self._rows[row]
+        if row not in self._placed or " note: " in line:
+            return False
+        if finding.is_under_a_file:
+            return places.starts_with_a_place(line)
+        return line.startswith(finding.path) and ":   " not in line
 
     def _where(self, finding: Finding, row: int) -> str:
         """Without its excerpt, a label needs the number of the line that it is about."""
@@ -132,9 +144,9 @@ class Extent:
         """Add a row to the message, if it is part of it."""
         line = self._rows[row]
         text = line.strip()
-        if places.starts_with_a_place(line):
+        if row in self._placed and places.starts_with_a_place(line):
             text = self._related(finding, line)
-        elif _WAY_THERE.match(line):
+        elif _is_on_the_way(line):
             return False
         elif self._is_proposed(row):
             return True
@@ -143,14 +155,12 @@ class Extent:
             return True
         elif not (self._is_deeper(finding, line) or text.startswith(_NOTES) or self._fills(finding, row)):
             return False
-        if text and not _SAID_ONCE.search(text):
+        if text and not any(map(text.__contains__, _SAID_ONCE)):
             finding.message.append(" " * (indent(line) - indent(self._rows[finding.head])) + text)
         return bool(text)
 
     def _related(self, finding: Finding, line: str) -> str:
         """What a row with a place of its own adds to a finding."""
-        if finding.is_under_a_file:
-            return ""
         place, is_note, note = line.partition(" note: ")
         if line.startswith(own := f"{finding.path}{finding.position}:") and line.startswith("   ", len(own)):
             return line[len(own) :].strip()
@@ -179,7 +189,7 @@ class Extent:
     def _is_wrapped(self, row: int) -> bool:
         """Only the excerpt that follows tells a message's second line from other output."""
         for later in range(row + 1, min(self._count, row + _MOST_WRAPPED)):
-            if not self._rows[later] or places.starts_with_a_place(self._rows[later]):
+            if not self._rows[later] or later in self._placed:
                 return False
             if self.excerpt_at(later) == 2:
                 return self._rows[later].startswith("    ")
@@ -198,6 +208,11 @@ class Extent:
         if _GUTTER.match(line) or _UNDERLINE.match(line):
             return 1
         return 2 if line and _UNDERLINE.match(below) and not places.starts_with_a_place(line) else 0
+
+
+def _is_on_the_way(line: str) -> bool:
+    """An include or a template, through which the compiler came to the place."""
+    return ("from " in line or ": In " in line or " required " in line) and bool(_WAY_THERE.match(line))
 
 
 def _is_open(finding: Finding) -> bool:

@@ -103,6 +103,6 @@ def _shared_folder(findings: list[Finding]) -> str:
         if saves > saved and all(each.startswith(("/", "...", "<")) for each in outside):
             best, saved = folder, saves
     # Where a project starts is unknown, but seldom in the very folder that has its files.
-    if best.startswith("/") and "/" not in commonest.removeprefix(best):
+    if best.startswith("/") and any("/" not in path.removeprefix(best) for path in paths):
         best = best[: best.rfind("/", 0, -1) + 1]
     return best if len(best) >= _SHORTEST_FOLDER else ""

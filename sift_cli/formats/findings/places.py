@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.findings.finding import CODE, Finding, is_rated
 
@@ -30,7 +32,7 @@ def is_path(text: str) -> bool:
 
 def leading(line: str, row: int, follows_one: bool = False) -> Finding | None:
     """`src/a.c:12:5: error: …`. Right after another finding, any message will do."""
-    match = _LEADING.match(line) or _SPACED.match(line)
+    match = _leading(line)
     if not match or not is_path(match[2]):
         return None
     tag, path, position, message = match.groups("")
@@ -46,6 +48,10 @@ def leading(line: str, row: int, follows_one: bool = False) -> Finding | None:
         finding.line = f"{tag}{path}{position} {message}"
     finding.is_sure = bool(is_sure)
     return finding
+
+
+def _leading(line: str) -> re.Match[str] | None:
+    return _LEADING.match(line) or (_SPACED.match(line) if ": " in line or " - " in line else None)
 
 
 def _quotes_source(line: str, position: str) -> bool:
@@ -105,9 +111,9 @@ def numbered(line: str, row: int, path: str) -> Finding | None:
 
 def file_named(line: str) -> str:
     """The file, if the row has nothing else."""
-    match = _FILE.match(line)
+    match = None if " " in line.strip() else _FILE.match(line)
     return match[1] if match and is_path(match[1]) else ""
 
 
 def starts_with_a_place(line: str) -> bool:
-    return bool(_LEADING.match(line) or _NUMBERED.match(line) or _SPACED.match(line))
+    return bool(_NUMBERED.match(line) or _leading(line))

@@ -72,14 +72,13 @@ class _Reader:
         self._rows = [row if len(row) <= _LONGEST else "…" for row in rows] + [""] * 3
         self._likely = likely
         # Maven and sbt put a finding's level before each row of its excerpt too.
-        for row in {row + below for row in likely if rows[row][:1] == "[" for below in _TAGGED}.difference(
-            likely
-        ):
+        tagged = {row + below for row in likely if rows[row][:1] == "[" for below in _TAGGED}
+        for row in tagged.difference(likely):
             self._rows[row] = _TAG.sub("", self._rows[row])
         self._count = len(rows)
         self._free = 0  # the first row that no finding has
         self._file = ""  # that heads a list
-        self._extent = Extent(self._rows, self._count)
+        self._extent = Extent(self._rows, self._count, set(likely))
         self._tables = Tables(self._rows)
 
     def read(self) -> list[Finding]:
@@ -107,14 +106,20 @@ class _Reader:
         line = self._rows[row]
         if "not ok " in line and (test := failure_at(self._rows, row, self._count)):
             return [test]
-        if finding := self._under_a_rule(row) or self._alone(row) or self._in_a_table(row):
+        if finding := self._under_a_rule(row):
             return [finding]
-        finding = places.leading(line, row, 0 < self._free == row)
-        finding = finding or self._under_a_file(row) or places.bulleted(line, row)
-        if finding:
+        if finding := self._in_one_row(row):
             self._extent.take_below(finding)
             return [finding]
-        return self._in_words(row)
+        finding = self._alone(row) or self._in_a_table(row)
+        return [finding] if finding else self._in_words(row)
+
+    def _in_one_row(self, row: int) -> Finding | None:
+        line = self._rows[row]
+        if line.lstrip()[:1].isdigit() and (finding := self._under_a_file(row)):
+            return finding
+        finding = places.leading(line, row, 0 < self._free == row)
+        return finding or self._under_a_file(row) or places.bulleted(line, row)
 
     def _alone(self, row: int) -> Finding | None:
         """A place that has its row to itself, like ` --> src/a.rs:12:5`."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import islice
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.findings.finding import CODE, Finding
@@ -43,6 +45,12 @@ class _Wording:
         return True
 
 
+@lru_cache(1024)
+def _split(message: str) -> list[str]:
+    """Every other item is a token."""
+    return _TOKEN.split(message)
+
+
 def _is_value(token: str) -> bool:
     return is_quoted(token) or token.lstrip("-")[:1].isdigit()
 
@@ -66,7 +74,7 @@ def rules_of(findings: list[Finding], text_of: Callable[[Finding], str]) -> list
             rules.append({message: [finding]})
             continue
         if (rule := known.get((finding.level, message))) is None:
-            tokens = _TOKEN.findall(message)
+            tokens = _split(message)[1::2]
             candidates = alike.setdefault((finding.level, len(tokens), *_names(finding)), [])
             wording = next((each for each in candidates[-_MOST_TRIED:] if each.takes(tokens)), None)
             if not wording:
@@ -105,7 +113,7 @@ def parted(rule: Rule) -> Iterator[Rule]:
 
 
 def _columns(rule: Rule) -> Iterator[tuple[str, ...]]:
-    return zip(*map(_TOKEN.findall, rule), strict=True) if len(rule) > 1 else iter(())
+    return islice(zip(*map(_split, rule), strict=True), 1, None, 2) if len(rule) > 1 else iter(())
 
 
 def differs_in_numbers(rule: Rule) -> bool:
@@ -124,7 +132,7 @@ def differences(messages: list[str]) -> tuple[str, list[tuple[str, ...]]]:
 
     There is no wording if the first message's words say well enough where the others' go.
     """
-    columns = list(zip(*map(_TOKEN.split, messages), strict=True))
+    columns = list(zip(*map(_split, messages), strict=True))
     varies = [len(set(column)) > 1 for column in columns] + [False, False]
     slots: dict[tuple[str, ...], int] = {}
     fixed = set()

@@ -22,7 +22,7 @@ _TABLES = (
         lazy(r" {8,}(\S.*)"),
     ),
 )
-_HEADING_ROWS = 4
+_HEADING_ROWS, _FRAMES_KEPT = 4, 2
 _FRAME = lazy(r"[ -]*$|FOUND \d+ (?:ERROR|WARNING)|PHPCBF CAN FIX THE \d+ MARKED")
 
 
@@ -32,11 +32,15 @@ class Tables:
     def __init__(self, rows: list[str]) -> None:
         self._rows = rows
         self._path, self._end = "", -1  # of the last finding
+        self._frames = 0
 
     def only_frame(self, rows: range) -> bool:
-        """Whether these only close one file's table and open the next."""
+        """Whether these only close one file's table and open the next. The first few keep their counts."""
+        self._frames += bool(rows)
         patterns = [_FRAME, *[heading for heading, _, _ in _TABLES]]
-        return all(any(pattern.match(self._rows[row]) for pattern in patterns) for row in rows)
+        return self._frames > _FRAMES_KEPT and all(
+            any(pattern.match(self._rows[row]) for pattern in patterns) for row in rows
+        )
 
     def finding_at(self, row: int) -> tuple[str, str, str, int] | None:
         """Its path, position and message, and the row after it."""
