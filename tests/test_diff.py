@@ -398,3 +398,11 @@ def test_a_long_deleted_file_is_told_by_its_definitions():
 def test_a_long_stat_above_the_patches_is_a_gap():
     stat = "".join(f" .../file_{n}.py {' ' * 80} | 4 ++--\n" for n in range(6)) + " 6 files changed\n\n"
     assert view(stat + PADDING).startswith("[... 1:6 omitted: each file's counts]\n 6 files changed")
+
+
+def test_a_question_about_a_failing_test_keeps_every_change_beside_it():
+    log = passes(40) + "FAILED test_flip - KeyError\n1 failed, 40 passed\n"
+    diff = PADDING + change("src/sign.py", ["flip = 1"], ["flip = -1"])
+    assert "= fetch(" not in view(diff, "-q", "why does flip fail?")
+    assert "= fetch(" in view(diff, "-q", "why does test_flip fail?")
+    assert "= fetch(" in view(log + diff, "-q", "why does flip fail?", "--command", "pytest; git diff")

@@ -239,7 +239,8 @@ class Pipeline:
         return job
 
     def _view(self, format: Format, source: Source, job: Job, unseen: exposure.Unseen | None) -> View:
-        is_small = self.tokens_in < SMALL_TOKENS if self.type == self.formats.default else job.is_small
+        may_be_log = self.type in (self.formats.default, self.formats.compound)
+        is_small = self.tokens_in < SMALL_TOKENS if may_be_log else job.is_small
         is_short = is_small and self._fits()
         planner = Planner(self.formats, format, job, self.options, is_short, unseen, self._aside)
         plans = planner.plans(source)

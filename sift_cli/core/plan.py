@@ -75,11 +75,17 @@ class Job:
         self.lossless = options.lossless  # a lossy plan is of no use
         self.budget = options.ceiling  # may be infinite
         self.tokens = tokens  # of the whole input
+        self.is_part = False  # of compound output, whose query may be about another part
 
     @property
     def is_small(self) -> bool:
         """Whether the input is too short to lose any but routine rows. A query is a reason to lose more."""
-        return self.tokens < (_SMALL_ASKED_TOKENS if self.query and not self.guessed else SMALL_TOKENS)
+        return self.tokens < (_SMALL_ASKED_TOKENS if self.asks_one_thing else SMALL_TOKENS)
+
+    @property
+    def asks_one_thing(self) -> bool:
+        """Whether a query was given, and is surely about this input, though not about all of it."""
+        return bool(self.query) and not (self.guessed or self.query.is_wide or self.is_part)
 
     def replace(self, **changes: object) -> Job:
         job = Job.__new__(Job)

@@ -22,6 +22,7 @@ _ALIKE = (
     "create build make", "ignore skip", "overwrite override replace", "limit max", "setting option config",
     "rotate rollover", "save store write", "start begin init", "sort order compare", "temp tmp temporary",
 )  # fmt: skip
+_FILLER = ("use", "used", "using")  # rare enough in comments to seem telling
 _PREFIXED = lazy(r"(?:re|un|de|dis|pre|sub|non)(.{4,})")
 _STRETCH_ROWS = 20  # a word is rare if few stretches of this length hold it
 _REPEATS = 0.25  # what further lines with a word add
@@ -65,7 +66,7 @@ def words_in(lines: list[str], query: Query) -> list[Word]:
     places = [
         _synonyms(text, lower, term) | _places(text, lower, term)
         for term in query.terms
-        if len(term) > 1 and not term.isdigit()
+        if len(term) > 1 and not term.isdigit() and term not in _FILLER
     ]
     places += [dict.fromkeys(positions(lower, needle)[:_MOST_PLACES], _EXACT) for needle in query.exact]
     words = []

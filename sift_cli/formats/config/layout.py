@@ -60,7 +60,7 @@ def asked_about(lines: list[str], job: Job) -> list[Unit]:
 
 
 def _asked_about(nesting: Nesting, job: Job) -> list[Unit]:
-    if not job.query or job.guessed or job.query.is_wide:
+    if not job.asks_one_thing:
         return []
     from sift_cli.formats.config.relevance import asked_about
 

@@ -118,14 +118,14 @@ class _Layout(Frame):
         return is_long and len(self.files) > 1 and not (self.job.careful or self.job.query)
 
     def _lines_asked_about(self) -> dict[int, float]:
-        query = self.job.query
         is_worth = self.job.tokens >= _ONE_CHANGE and len(self.lines) <= _MOST_NARROWED
-        if not (query and is_worth) or self.job.guessed or query.is_wide:
+        # What broke a test seldom has a word of its name.
+        if not (self.job.asks_one_thing and is_worth) or "test" in self.job.query.terms:
             return {}
         from sift_cli.formats.diff.relevance import lines_asked_about
 
         sources = [file for file in self.files if self.roles[file] == paths.SOURCE]
-        return lines_asked_about(self.diff, self.files, sources, query)
+        return lines_asked_about(self.diff, self.files, sources, self.job.query)
 
     def _want_window(
         self, file: File, hunk: Hunk, window: range, tier: int, asked: bool, score: float

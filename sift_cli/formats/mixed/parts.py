@@ -67,7 +67,7 @@ def _jobs(parts: list[Part], sizes: list[int], job: Job) -> list[Job]:
     jobs = []
     for part, size in zip(parts, sizes, strict=True):
         own = copy(job)
-        own.path, own.tokens = part.path, size
+        own.path, own.tokens, own.is_part = part.path, size, True
         if part.steps is not None:
             own.steps, own.role = part.steps, role_of(part.steps)
         # A product after a log ends the output, but the status is as likely the log's.

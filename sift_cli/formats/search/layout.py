@@ -240,7 +240,7 @@ class _Layout:
         query = self.job.query
         in_source = [self.roles[file.path] == paths.SOURCE for file in owners]
         says_more = any(term not in " ".join(words) for term in query.terms)  # than what was searched for
-        if not says_more or self.job.guessed or query.is_wide or not any(in_source):
+        if not (says_more and self.job.asks_one_thing and any(in_source)):
             return [True] * len(owners)
         best = max(relevance) or 1
         leaders = {file for file, score in zip(owners, relevance, strict=True) if score >= best * 0.9}
