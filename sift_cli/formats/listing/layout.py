@@ -78,9 +78,7 @@ def _choose(
     outline, fill = listing.outline, Aim(job).fill
     if (job.lossless or fill) and outline.name_all(room):
         return [], legend, False
-    # A listing of nearly one kind is a search for those very names.
-    kinds = Counter([suffix(entry.name) for entry in entries[:: len(entries) // 500 + 1]])
-    usual = {kind for kind, count in kinds.items() if count >= kinds.total() * 0.9}
+    usual = _usual_kind(entries)
     for folder in outline.root.walk():
         _mark_crowds(folder, usual, listing.attributes)
     wanted = _wanted(entries, job.query) if job.tokens > _ROOM_BESIDE_MATCHES else []
@@ -188,7 +186,14 @@ def _note(source: Source, hidden: list[Entry], others: list[int]) -> str:
     return f"omitted: {', '.join(notes)}, within lines {first}:{last}"
 
 
-def _mark_crowds(folder: Folder, usual: set[str], attributes: dict[Entry, Attributes]) -> None:
+def _usual_kind(entries: list[Entry]) -> str:
+    """A listing of nearly one kind is a search for those very names."""
+    kinds = Counter([suffix(entry.name) for entry in entries[:: len(entries) // 500 + 1]])
+    [(kind, count)] = kinds.most_common(1)
+    return kind if count >= kinds.total() * 0.9 else ""
+
+
+def _mark_crowds(folder: Folder, usual: str, attributes: dict[Entry, Attributes]) -> None:
     """A crowd keeps its first two and its last, and those that `ls -l` shows to be unlike the rest."""
     if len(folder.files) < _SERIES:
         return
@@ -201,7 +206,7 @@ def _mark_crowds(folder: Folder, usual: set[str], attributes: dict[Entry, Attrib
         if len(group) < _SERIES:
             kinds.setdefault(suffix(group[0].name), []).extend(group)
     for kind, group in kinds.items():
-        if kind and kind not in usual and len(group) >= (_ASSET_CROWD if kind in _ASSETS else _CROWD):
+        if kind not in ("", usual) and len(group) >= (_ASSET_CROWD if kind in _ASSETS else _CROWD):
             crowds.append(sorted(group, key=lambda entry: entry.index))
     for crowd in crowds:
         odd = _odd_ones(crowd, attributes) if attributes else set()
