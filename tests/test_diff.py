@@ -53,7 +53,7 @@ def test_every_line_is_shown_in_a_gap_or_in_a_header():
     text = view(SHOW)
     omitted = {number for first, last in gaps(text) for number in range(first, last + 1)}
     rest = [line for number, line in enumerate(SHOW.splitlines(), 1) if number not in omitted]
-    shown = [line for line in text.splitlines()[:-1] if not line.startswith(("[... ", "diff ", "@@ +"))]
+    shown = [line for line in text.splitlines()[:-1] if not line.startswith(("[... ", "diff "))]
     header = re.compile(r"diff |index |--- |\+\+\+ |new |old |deleted |similarity |rename |Binary ")
     assert shown == [line for line in rest if not header.match(line)]
     assert sift("retrieve", key_of(text)).stdout.decode() == SHOW
@@ -156,7 +156,7 @@ def test_thousands_of_files_are_counted_by_folder():
     named = len(re.findall(r"module_\d+\.py \+1 -1", text))
     assert named + sum(map(int, re.findall(r"(\d+) files \+", text)[1:])) == 3000
     assert all(f"area_{n}/" in text for n in range(12))
-    assert "diff src/area_11/module_2999.py (+1 -1)\n" in text and "+setting_5 " in text
+    assert "diff src/area_11/module_2999.py (+1 -1)\n@@" in text
     assert len(text) < 32_000
 
 
@@ -379,13 +379,6 @@ def test_a_query_finds_a_change_by_the_words_of_its_changelog():
     text = view(data, "-q", "why are nested forms refused now?")
     assert "+max_levels = 32" in text and "def refuse" in text and "= fetch(" not in text
     assert "+10 -1; + lines define send_digest]" in text
-
-
-def test_a_hunk_that_loses_its_context_gives_the_number_of_its_first_line():
-    lines = view(edit("a.py", 20)).splitlines()
-    at = lines.index("@@ +55 @@")
-    assert lines[at + 1].startswith(" setting_54 ")  # they count from 0
-    assert lines[at - 1].startswith("[... ") and lines[at - 2].startswith(" setting_46 ")
 
 
 def test_a_long_deleted_file_is_told_by_its_definitions():

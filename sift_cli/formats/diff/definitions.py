@@ -17,7 +17,7 @@ _LONGEST_LINE = 300
 _MOST_NAMES = 8
 
 
-def function_in(line: str) -> str:
+def _function_in(line: str) -> str:
     """The name of the function or type that a line opens, or nothing."""
     match = _DEFINED.match(line[:_LONGEST_LINE])
     return match[match.lastindex or 0] if match and match.lastindex != _VARIABLE else ""
@@ -26,7 +26,7 @@ def function_in(line: str) -> str:
 def opens_definition(lines: list[str], at: int) -> bool:
     """With its comment or its decorator."""
     line = lines[at]
-    return bool(function_in(line)) or (
+    return bool(_function_in(line)) or (
         line[1:].startswith(_LEAD_IN) or line[1:].lstrip().startswith(("@", "/**"))
     )
 
@@ -45,7 +45,7 @@ def changed_definitions(lines: list[str]) -> list[str]:
     """Notes on the functions and types whose opening lines are among these, added or removed."""
     notes = []
     for sign in "+-":
-        names = list(dict.fromkeys(filter(None, [function_in(line) for line in lines if line[:1] == sign])))
+        names = list(dict.fromkeys(filter(None, [_function_in(line) for line in lines if line[:1] == sign])))
         more = f" and {len(names) - _MOST_NAMES} more" if names[_MOST_NAMES:] else ""
         notes += [f"{sign} lines define {', '.join(names[:_MOST_NAMES])}{more}"] if names else []
     return notes

@@ -37,12 +37,12 @@ class _Layout(Frame):
     def __init__(self, source: Source, job: Job) -> None:
         super().__init__(source, job)
         self.examined: set[Hunk] = set()
-        self.about: dict[int, float] = {}  # the only lines to show, if a query narrows the view
 
     def plan(self) -> Plan:
         if self.job.whole:
             self._want_all_but_noise()
         else:
+            self.about = self._lines_asked_about()
             self._want_names()
             self._want_others()
             self._want_ending()
@@ -85,7 +85,6 @@ class _Layout(Frame):
     def _want_changes(self, files: list[File]) -> None:
         windows = list(self._windows(files))
         matches = [0.0] * len(windows)
-        self.about = self._lines_asked_about()
         if self.about:
             matches = [max([self.about.get(at, 0) for at in window[3]]) for window in windows]
         elif self.job.query and (self.crowded or paths.GENERATED in self.roles.values()):
@@ -133,7 +132,7 @@ class _Layout(Frame):
         """Returns about how many characters that takes."""
         rows = self._shown(file, hunk, window)
         size = sum([min(len(self.lines[at]), _WIDTH) + 1 for at in rows])
-        head = self._heading(file) + (self._opening(hunk, rows[0]) if rows else places([hunk.start]))
+        head = self._heading(file) + places([hunk.start])
         if rows and (tier == BODY or size < _WIDTH):
             self.sparse.want(head + places(rows), tier, "the query" if asked else "a change", score)
             self._want_exact(head, rows)
