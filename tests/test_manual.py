@@ -6,17 +6,16 @@ import subprocess
 import tomllib
 
 import pytest
-import typer
 from support import ROOT, key_of, passes, sift, view
 from terminal import needs, on_terminal
 
 from sift_cli.cli import COMMANDS
-from sift_cli.cli.app import app
+from sift_cli.cli.app import commands
 from sift_cli.cli.catalogue import catalogue
 from sift_cli.cli.examples import EXAMPLES
 from sift_cli.cli.manual.generated import generated_files
 
-ROOT_COMMAND = typer.main.get_command(app)
+ROOT_COMMAND = commands()
 PAGES = list(catalogue(ROOT_COMMAND).walk())
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 

@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from sift_cli.cli import COMMANDS
-from sift_cli.cli.commands import agents, compact, filter, proxy, replay, request, retrieve, stash, stats
+from sift_cli.cli.commands import filter
 from sift_cli.core.errors import SiftError
 
 _HELP = ["-h", "--help"]
@@ -17,9 +17,8 @@ def _help(context: Any) -> str:
     from sift_cli.cli.catalogue import catalogue
     from sift_cli.cli.help import help_text
 
-    root = context.find_root().command
     name = context.command_path.partition(" ")[2]
-    whole = catalogue(root)
+    whole = catalogue(commands())
     return help_text(next((page for page in whole.walk() if page.name == name), whole))
 
 
@@ -48,30 +47,36 @@ def _use_own_help(app: typer.Typer) -> None:
             _use_own_help(group.typer_instance)
 
 
-app = typer.Typer(
-    cls=_Group, add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": _HELP}
-)
-app.command(filter.NAME, hidden=True)(filter.shorten)
-app.command(context_settings={"allow_interspersed_args": False})(filter.run)
-app.command()(retrieve.retrieve)
-app.command()(filter.detect)
-request.register(app)
-app.add_typer(stash.app, name="stash")
-for group in (proxy, replay, stats, agents, compact):
-    group.register(app)
-_use_own_help(app)
+def commands(only_filters: bool = False) -> Any:
+    """The root of them all. Defining the others would add a tenth to each short run of the filter."""
+    app = typer.Typer(
+        cls=_Group, add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": _HELP}
+    )
+    app.command(filter.NAME, hidden=True)(filter.shorten)
+    app.command(context_settings={"allow_interspersed_args": False})(filter.run)
+    if not only_filters:
+        from sift_cli.cli.commands import agents, compact, proxy, replay, request, retrieve, stash, stats
+
+        app.command()(retrieve.retrieve)
+        app.command()(filter.detect)
+        request.register(app)
+        app.add_typer(stash.app, name="stash")
+        for group in (proxy, replay, stats, agents, compact):
+            group.register(app)
+    _use_own_help(app)
+    return typer.main.get_command(app)
 
 
 def invoke(args: list[str]) -> int:
-    root: Any = typer.main.get_command(app)
     if not args and os.isatty(0):
         from sift_cli.cli.catalogue import catalogue
         from sift_cli.cli.help import help_text
 
-        typer.echo(help_text(catalogue(root), brief=True))
+        typer.echo(help_text(catalogue(commands()), brief=True))
         return 0
     if args[:1] == ["help"] and not os.path.exists("help"):
         args = [*args[1:], "--help"]
+    root = commands(only_filters=(COMMANDS - {"run"}).isdisjoint(args[:1]))
     if COMMANDS.union(_HELP).isdisjoint(args[:1]):
         from sift_cli.cli.suggestions import refuse_with_suggestion
 

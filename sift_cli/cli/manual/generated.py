@@ -1,15 +1,13 @@
 """The files that are made from the command definitions."""
 
-import typer
-
-from sift_cli.cli.app import app
+from sift_cli.cli.app import commands
 from sift_cli.cli.catalogue import catalogue
 from sift_cli.cli.manual import bash, fish, roff, zsh
 
 
 def generated_files() -> dict[str, str]:
     """Their text, by their path in the source tree."""
-    root = catalogue(typer.main.get_command(app))
+    root = catalogue(commands())
     return {
         "man/sift.1": roff.man_page(root),
         "completions/sift.bash": bash.script(root),
