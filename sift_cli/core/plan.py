@@ -136,6 +136,8 @@ class Plan:
         self.lost_only_noise = False
         # What `--since` compares between two runs.
         self.failures: list[Failure] = []
+        # It has findings enough for its format to group them, were they not being compared.
+        self.could_group = False
         # The log itself says that the run as a whole failed.
         self.failed = False
         # Lines of sift's own after the rows, and the earlier texts that the gaps' notes point at.

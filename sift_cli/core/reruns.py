@@ -66,7 +66,8 @@ def since(
     failed = failed or earlier.failed
     printed = Printed(rows, steadied)
     unchanged = _unchanged(_logs(plans), old, printed, steadied)
-    ordinary = grouped() if _are_mostly_new_findings(new, unchanged) else []
+    could_group = any(plan.could_group for plan in plans)
+    ordinary = grouped() if could_group and _are_mostly_new_findings(new, unchanged) else []
     if any(plan.extracted for plan in ordinary):
         plans, unchanged = ordinary, _unchanged(_logs(ordinary), old, printed, steadied)
     for plan in _logs(plans):

@@ -37,6 +37,7 @@ def regroup(plan: Plan, job: Job, rows: Sequence[int], in_ci: bool) -> list[Plan
     findings = reading.findings_in(plan.rows, signs)
     if job.comparing:
         parts.list_as_failures(plan, findings)
+        plan.could_group = len(findings) >= _LEAST_FINDINGS
         return [plan]
     return parts.regrouped(plan, findings, job, in_ci) if len(findings) >= least else [plan]
 
