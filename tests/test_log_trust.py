@@ -354,3 +354,42 @@ def test_a_run_that_crashes_shows_how_far_it_got():
         "  process didn't exit successfully",
     ]
     assert "case_149 ... ok" in sift_text("\n".join(lines)).text
+
+
+SHOPS = [f"{first}{second}" for first in "alder birch cedar elm fir oak".split() for second in "abcdefghij"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [*[f"{shop} sold {len(shop) * 37 + at} units" for at, shop in enumerate(SHOPS)], "Finished in 0.42s"],
+        [f"src/old/{shop}.js -> lib/new/{shop}.js" for shop in SHOPS],
+    ],
+    ids=["a report with a time", "planned moves"],
+)
+def test_output_that_only_resembles_work_stays(lines):
+    text = "\n".join(lines) + "\n"
+    assert sift_text(text).text == text
+
+
+def test_the_same_trouble_on_another_host_is_news():
+    lines = [f"{SHOPS[at % 3]} 12:00:{at % 60:02} INFO checkpoint {at} written" for at in range(200)]
+    for at, host in enumerate(SHOPS[:3]):
+        lines[50 + at * 40] = f"{host} 12:00:5{at} replication refused by the peer"
+    assert sift_text("\n".join(lines)).text.count("replication refused") == 3
+
+
+def test_a_script_given_with_dash_c_keeps_its_frames():
+    library = '  File "/usr/lib/python3.11/json/decoder.py", line {}, in decode\n    return scan(s)\n'
+    trace = 'Traceback (most recent call last):\n  File "<string>", line 9, in <module>\n'
+    trace += '  File "<string>", line 6, in parse\n' + "".join(map(library.format, range(340, 346)))
+    view = sift_text(passes(200) + trace + "JSONDecodeError: Expecting value\n").text
+    assert "line 6, in parse" in view and "line 9, in <module>" in view
+
+
+@pytest.mark.parametrize(("printing", "command"), [(1, "go test -v"), (40, "cargo test -- --nocapture")])
+def test_green_tests_keep_what_they_were_run_to_print(printing, command):
+    test = "=== RUN   TestSize{0}\n{1}--- PASS: TestSize{0} (0.00s)\n"
+    prints = [f"    size_test.go:9: the {shop} file is small\n" for shop in SHOPS[:printing]]
+    text = "".join(test.format(at, "".join(prints[at : at + 1])) for at in range(60)) + "PASS\n"
+    assert sift_text(text, command=command).text.count("file is small") == printing

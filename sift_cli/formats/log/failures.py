@@ -53,7 +53,7 @@ class Failures:
         self._places: set[tuple[str, object]] = set()
         self._alike: Counter[object] = Counter()
         self._files: set[str] = set()
-        self._origins: dict[str, list[str]] = {}  # the first few places where each cause was raised
+        self._origins: dict[str, list[str]] = {}  # the places where each cause was raised
         self._headings_of: dict[str, set[str]] = {}  # those above each cause's traces
         self._reports: dict[str, list[int]] = {}  # the main rows of each cause's first test
 
@@ -145,7 +145,7 @@ class Failures:
         cause = anatomy.cause()
         origin = anatomy.traces.origin() if cause and anatomy.block.kind == k.TITLE else ""
         origins = self._origins.setdefault(cause, [])
-        if origin not in origins and len(origins) < _FEW_PLACES:
+        if origin not in origins and len(origins) < _SAMPLE:
             origins.append(origin)
         return f"{cause} {origin}" if origin in origins[1:] and origin else cause
 
@@ -280,9 +280,9 @@ class Failures:
         # Where its title stays, the gap below does the counting.
         counted = anatomy.message[0] if needs_title and anatomy.message else head
         picker.notes.causes[counted] = cause
-        place = ""
-        if is_elsewhere and not (needs_title and repeats > _FEW_PLACES):  # a name is enough to find it by
-            place = (needs_title and anatomy.traces.own_place()) or anatomy.any_place
+        own_place = anatomy.traces.own_place() if needs_title else ""
+        is_known = not is_elsewhere or (own_place and repeats > _FEW_PLACES)  # its name leads there
+        place = "" if is_known else own_place or anatomy.any_place
         picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
         picker.noise.update(block.rows, block.lead, (head,))
         if needs_title and block.kind == k.TITLE:

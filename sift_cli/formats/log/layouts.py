@@ -52,7 +52,7 @@ LIBRARY_PATHS = (
     "/src/runtime/", "/src/testing/", "/lib/x86_64", "/lib/aarch64", "libsanitizer", "sysdeps/",
     "at java.", "at javax.", "at jdk.", "at sun.", "at com.sun.", "at scala.", "at kotlin.", "at System.",
     "at org.junit.", "at junit.", "at org.apache.", "at org.gradle.", "at org.springframework.", "(native)",
-    "/csu/", " in _start ", 'File "<string>"', "(ext:", "/usr/bin/", "/jsr.io/",
+    "/csu/", " in _start ", "(ext:", "/jsr.io/",
     "at org.codehaus.", "at org.mockito.", "at Microsoft.", " std::", " core::", "/library/", "<anonymous>)",
 )  # fmt: skip
 # Frames of the code that raises or reports any failure.

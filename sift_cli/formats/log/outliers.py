@@ -37,7 +37,7 @@ def _odd_rows(log: Reading, rows: list[int]) -> list[int]:
     for column in zip(*fields, strict=False):
         if column[0].translate(None, _DIGITS) == column[0] or column[0].count(b":") > 1:
             continue
-        if len(set(column[:_MIN_CROWD])) > 4 or column[0].startswith(b"0.0"):  # a measure, not a setting
+        if len(set(column[:_MIN_CROWD])) > 4:
             odd += [rows[at] for at in _towering(column)]
             continue
         counts = Counter(column)

@@ -36,7 +36,9 @@ def interrupted_passes(log: Reading) -> dict[int, str]:
     """What a test prints comes between its name and its verdict, which then has a line of its own."""
     found = {}
     for first, verdict in _interrupted(log):
-        found.update({row: k.PLAIN for row in range(first, verdict) if log.kinds[row] != k.BLANK})
+        rows = range(first, verdict)
+        if k.FRAME not in log.kinds[first:verdict]:  # or a thread has crashed
+            found.update({row: k.PLAIN for row in rows if log.kinds[row] != k.BLANK})
         found[verdict] = k.PASSED
     return found
 
@@ -46,7 +48,7 @@ def _interrupted(log: Reading) -> list[tuple[int, int]]:
         return []
     found, first = [], -1
     for row, body in enumerate(log.bodies):
-        if body == layouts.BARE_PASS and first >= max(0, row - _LONGEST_OUTPUT):
+        if body == layouts.BARE_PASS and first >= max(0, row - _LONGEST_OUTPUT) and _is_verdict(log, row):
             found.append((first, row))
             first = -1
         elif log.own_kinds[row] in (k.PASSED, k.SKIPPED, k.TITLE) or body in layouts.BARE_FAILURES:
@@ -54,6 +56,12 @@ def _interrupted(log: Reading) -> list[tuple[int, int]]:
         elif layouts.AFTER_TEST in body:
             first = -1 if body.endswith(layouts.BARE_FAILURES) else row
     return found
+
+
+def _is_verdict(log: Reading, row: int) -> bool:
+    """A test may print `ok` itself. After its verdict comes another test, or a blank line."""
+    below = "".join(log.bodies[row + 1 : row + 2])
+    return not below or layouts.AFTER_TEST in below or bool(layouts.DOCUMENTED_TEST.match(below))
 
 
 def output_of_passes(log: Reading) -> set[int]:

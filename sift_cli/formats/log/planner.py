@@ -11,7 +11,7 @@ from functools import cache, partial
 from sift_cli.core.origin import PRODUCT
 from sift_cli.core.plan import BODY, EXTRA, NAME, PIN, Job, Plan, Unit
 from sift_cli.core.source import Source
-from sift_cli.formats.log import context, endings, evidence, scores, signs, steps
+from sift_cli.formats.log import context, endings, evidence, runners, scores, signs, steps
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.blocks import Block, blocks
 from sift_cli.formats.log.clean import Cleaned, parted_by_returns
@@ -183,14 +183,20 @@ def _pick_marked(picker: Picker, found: list[Block], job: Job) -> bool:
     return concluded
 
 
+def _may_be_run_to_print(picker: Picker, job: Job) -> bool:
+    """Green tests may be, unless so many of them print that it is their habit."""
+    rows = picker.of_passes
+    is_asked_for = any(not runners.SHOW_OUTPUT.isdisjoint(step.argv) for step in job.steps)
+    return is_asked_for or sum([row - 1 not in rows for row in rows]) <= _FEW_TESTS
+
+
 def _pick_unmarked(picker: Picker, job: Job, failed: bool, concluded: bool) -> None:
     picker.plan.routine = KnownNoise(picker)
     if picker.in_ci:
         pick_rare(picker, 0)
         return
     log = picker.log
-    # A few green tests may have been run for what they print.
-    if failed or not job.careful or len(log.rows_of(k.PASSED)) > _FEW_TESTS:
+    if failed or not (job.careful and _may_be_run_to_print(picker, job)):
         quiet = [row for row in picker.of_passes if log.alarms.isdisjoint(log.words_of(row))]
         picker.noise.update(quiet)
         picker.settled.update(quiet)

@@ -28,7 +28,7 @@ _SHAPES = {
     "ESM": (k.BUILD_STEP, _ASSET),
     "built": (k.BUILD_STEP, _MODULE),  # webpack
     "->": (
-        k.BUILD_STEP,
+        k.STEP,
         lazy(r"(?=\S++ -> )(?:\S*/)?([^\s/]+)\.\w+ -> \S*/\1\.\w+"),
     ),  # a source and its output
     "mv": (k.BUILD_STEP, lazy(r"mv -f \S*\.deps/\S+\.Tpo \S+")),  # Automake

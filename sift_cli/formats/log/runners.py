@@ -93,6 +93,7 @@ RESULT = lazy(rf"(?m)^[ \t=ℹ#✖!]*(?:\[\w+\] )?(?:{'|'.join(_RESULTS)}).*")
 CRASHED = lazy(
     r"(?i)\b(?:signal|SIG[A-Z]{3,4}\b|segmentation|abort|killed|core dumped|timed out|didn't exit)"
 )
+SHOW_OUTPUT = frozenset({"--nocapture", "--no-capture", "--show-output", "-s"})
 NOTHING_RAN = ("Ran 0 tests", "no tests ran", "[no tests to run]", "! KeyboardInterrupt !")
 FAILED_COUNT = lazy(r"\b(\d{1,9}) (?:failed|errors?|failures?)\b|[( ](?:failures|errors)=(\d{1,9})")
 # Lines that name a failing test.

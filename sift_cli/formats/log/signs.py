@@ -30,7 +30,7 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
     written = [row for row, kind in enumerate(log.kinds) if kind != k.BLANK]
     if any(runners.is_work_banner(log.bodies[row]) for row in written[:3]):
         return True
-    if _is_full_of_noise(log, len(written)) or _counts_its_steps(log, written):
+    if _is_full_of_noise(log, len(written)) or _sums_up_its_steps(log, written):
         return True
     if log.rows_of(k.SUMMARY) and any(
         log.bodies[row].lstrip().startswith(v.SURE_RESULTS) for row in written[-_SAMPLED_ROWS:]
@@ -50,11 +50,11 @@ def _is_full_of_noise(log: Reading, written: int) -> bool:
     return len(noise) >= written * _NOISE_SHARE or chars >= len(log.text) * _NOISE_SHARE * 2
 
 
-def _counts_its_steps(log: Reading, written: list[int]) -> bool:
-    """Any program may say `Copying`, but one that ends with how many it copied was at work."""
+def _sums_up_its_steps(log: Reading, written: list[int]) -> bool:
+    """Any program may say `Copying`, but one that ends with how many it copied, or how fast, was at work."""
     steps = len(log.rows_of(k.STEP))
-    closing = [log.bodies[row].split() for row in written[-3:]] if steps * 2 > len(written) else []
-    return any(str(steps) in words for words in closing)
+    closing = [log.bodies[row][:200] for row in written[-3:]] if steps * 2 > len(written) else []
+    return any(str(steps) in body.split() or v.TOOK.search(body) for body in closing)
 
 
 def _has_events(log: Reading, blocks: list[Block], written: list[int], trusts_times: bool) -> bool:
@@ -68,7 +68,10 @@ def _has_events(log: Reading, blocks: list[Block], written: list[int], trusts_ti
     if sum([_has_level(log, row) for row in sample]) > len(sample) * _LEVEL_SHARE:
         return True
     is_timed_throughout = sum([is_event(log, row) for row in sample]) > len(sample) * _TIME_SHARE
-    return is_timed_throughout and (trusts_times or _kinds_of_sentences(log) >= _FEWEST_EVENTS)
+    if trusts_times or not is_timed_throughout:
+        return is_timed_throughout
+    opening = log.rows[sample[len(sample) // 2]]  # a history's entries open with their ids
+    return bool(is_timed(opening) or v.EPOCH.match(opening)) and _kinds_of_sentences(log) >= _FEWEST_EVENTS
 
 
 def _kinds_of_sentences(log: Reading) -> int:

@@ -78,9 +78,9 @@ class Traces:
         return ":".join(self._own_places[-1]) if self._own_places else ""
 
     def origin(self) -> str:
-        """That of the project's innermost frame, if it is in another file."""
+        """That of the project's innermost frame, unless it is the test's own."""
         places = self._own_places
-        return ":".join(places[0]) if places and places[0][0] != places[-1][0] else ""
+        return ":".join(places[0]) if len(places) > 1 else ""
 
     @cached_property
     def _own_places(self) -> list[tuple[str, str]]:
@@ -148,7 +148,8 @@ class Traces:
         """How many of the innermost frames stay though they are a library's."""
         if self._is_innermost_first:
             return _CRASH_FRAMES
-        return _FOREIGN_FRAMES if len(self._all) == 1 and all(map(self._is_foreign, frames)) else 1
+        is_alone = sum(map(bool, self._all)) == 1
+        return _FOREIGN_FRAMES if is_alone and all(map(self._is_foreign, frames)) else 1
 
     def _fewer(self, own: list[Frame], most: int) -> list[Frame]:
         """Between its ends, a trace loses the frames that another has shown, and then its middle."""

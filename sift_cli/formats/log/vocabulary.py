@@ -91,10 +91,14 @@ _ACTIVITIES = {
     k.RUN: "Running",
     k.STEP: """Processing Preparing Selecting Setting Using Attempting Saved Saving Stored Created Adding
         Waiting Verifying Receiving Resolving Reading Scanning Performing Registering Making Looking Check
-        Copying Consolidate Progress Found Successfully Rendering Writing Parsing Examining Analyzing
-        Analysing Loading Transforming Bundling Minifying Optimizing Indexing Packing Converting Linting""",
+        Copying Consolidate Progress Found Successfully""",
 }
+# A program's own debugging may start so too, so these are steps only where a file follows.
+STEPS_ON_FILES = """Rendering Writing Parsing Examining Analyzing Analysing Transforming Bundling Minifying
+    Optimizing Indexing Packing Converting Linting""".split()
+ENDS_IN_FILE = lazy(r"\w\.[A-Za-z]\w{0,5}\W{0,4}$")
 ACTIVITY_OF = {word: kind for kind, words in _ACTIVITIES.items() for word in words.split()}
+ACTIVITY_OF |= dict.fromkeys(STEPS_ON_FILES, k.STEP)
 _PHRASES = {
     k.DOWNLOAD: "Using cached, Receiving objects, Resolving deltas, Verifying Checksum, Progress resolved",
     k.INSTALL: """Selecting previously, Preparing to, Preparing metadata, Setting up, Processing triggers,
@@ -258,16 +262,15 @@ DIAGNOSTIC = lazy(
 )
 RESULT_COUNT = lazy(
     r"\d (?:\w+ )?(?:passed|failed|failures?)(?:,| and) \d|\d (?:specs?|examples?|tests?|runs?), \d"
-    r"|ERROR SUMMARY: "
+    r"|ERROR SUMMARY: |Failed: \d+\W+Skipped: \d"
 )
 WORK_DONE = lazy(
     r"(?m)^\W*(?:Successfully (?:installed|built|tagged|compiled)|"
     r"(?:INFO\] )?BUILD |Finished `|added \d+ packages"
     r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|(?:[\d: -]{21})?webpack .* compiled"
-    r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN)"
-    r"|(?i:(?:process|finish|complet|compil|generat|copi|bundl|install|convert|upload|check)ed|built|done)"
-    r"\b.{0,80} in \d[\d.:]* ?(?:m?s|min|sec|$))"
+    r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN))"
 )
+TOOK = lazy(r"(?i:ed|built|done)\b.{0,80} in \d[\d.:]* ?(?:m?s|min|sec|$)")
 LOUD_LABELS = frozenset("ERROR WARNING Error Warning error warning".split())
 SUCCESSES = ("succeeded", "successful", "success", "passed")  # in the last line of a green run
 LOG_SUFFIX = ".log"

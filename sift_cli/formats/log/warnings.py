@@ -19,6 +19,7 @@ from sift_cli.formats.log.traces import is_library
 from sift_cli.formats.shared.error_words import ERROR_WORDS, TROUBLE_WORDS
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
+_LONE_NUMBER = lazy(r"(?<![\w-])\d+")
 _FEW_VARIANTS, _FEW_KINDS = 3, 10
 _FEW_BESIDE_A_FAILURE, _FEW_PROVOKED = 5, 4
 _STAMP = 50  # characters
@@ -52,9 +53,12 @@ def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
 
 
 def _without_stamp(body: str) -> str:
-    """What an event says, without the time and the process that come before it."""
+    """What an event says, and on which host, without its time and its process."""
     time = v.TIME.search(body[:_STAMP])
-    return body[time.end() :].lstrip("0123456789.,:+-Z]") if time else body
+    if not time:
+        return body
+    before = _LONE_NUMBER.sub("", body[: time.start()].rstrip("0123456789"))
+    return before + body[time.end() :].lstrip("0123456789.,:+-Z]")
 
 
 def _can_wait(picker: Picker, block: Block, picked: int, failed: bool) -> bool:
@@ -98,7 +102,8 @@ def _status(log: Reading, row: int) -> int:
 def _may_be_verdict(picker: Picker, row: int) -> bool:
     """A few short lines of one kind may be an unknown tool's verdicts, and each names something."""
     log = picker.log
-    most = _MOST_TIMED_VERDICTS if is_event(log, row) else _MOST_VERDICTS
+    is_numbered = log.shape_counts[log.shapes[row]] > 1 and is_event(log, row)
+    most = _MOST_TIMED_VERDICTS if is_numbered else _MOST_VERDICTS
     return not picker.in_ci and log.crowd[row] <= most and len(log.words_of(row)) <= _VERDICT_WORDS
 
 
