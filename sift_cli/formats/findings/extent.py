@@ -22,6 +22,7 @@ _WAY_THERE = lazy(
 # Only the first finding of a rule has these, and it is the example.
 _SAID_ONCE = (" on by default", "` implied by `", "to override `-", "is reported only once")
 _NOTES = ("help:", "note:", "info:", "= ")
+_WRAPPED_AT = range(60, 81)
 _MOST = 0.8
 _MOST_WRAPPED, _MOST_ABOVE, _MOST_IN_A_PARAGRAPH = 6, 12, 4
 
@@ -180,7 +181,7 @@ class Extent:
         if not finding.message[0]:
             return is_rated(line.strip())
         if self._is_deeper(finding, line):
-            return _is_open(finding)
+            return _is_open(finding) or (len(finding.message) == 1 and _breaks_off(self._rows[row - 1]))
         if _is_open(finding):
             is_only_a_level = finding.level != UNRATED and " " not in finding.message[0]
             return self._fills(finding, row) or (is_only_a_level and finding.has_excerpt)
@@ -213,6 +214,11 @@ class Extent:
 def _is_on_the_way(line: str) -> bool:
     """An include or a template, through which the compiler came to the place."""
     return ("from " in line or ": In " in line or " required " in line) and bool(_WAY_THERE.match(line))
+
+
+def _breaks_off(line: str) -> bool:
+    """A long row that ends within a sentence."""
+    return len(line) in _WRAPPED_AT and (line[-1].isalnum() or line[-1] == ",") and not _GUTTER.match(line)
 
 
 def _is_open(finding: Finding) -> bool:

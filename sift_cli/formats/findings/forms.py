@@ -10,6 +10,6 @@ ALL_NAMES = 1 << 6  # even long ones, and those of a rule with few messages
 NUMBERS = 1 << 7  # where nothing else differs
 TITLES = 1 << 8  # of tests, which become part of the wording
 EXCERPT = 1 << 9
-LINKS = 1 << 10  # notes that point at a manual
+IDLE_NOTES = 1 << 10  # those that point at a manual, or that the rule has had
 OTHER_NOTES = 1 << 11  # those of all but the first finding
 NOTES = 1 << 12

@@ -100,7 +100,7 @@ def _shared_folder(findings: list[Finding]) -> str:
         folder = commonest[:end]
         outside = [path for path in paths if not path.startswith(folder)]
         saves = end * (len(findings) - _OUTSIDER * sum(map(paths.__getitem__, outside)))
-        if saves > saved and all(each.startswith(("/", "...", "<")) for each in outside):
+        if saves > saved and all(each.startswith(("/", "...", "<")) or folder in each for each in outside):
             best, saved = folder, saves
     # Where a project starts is unknown, but seldom in the very folder that has its files.
     if best.startswith("/") and any("/" not in path.removeprefix(best) for path in paths):

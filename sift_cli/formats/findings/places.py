@@ -21,6 +21,7 @@ _NAMED_FIRST = lazy(rf"({PATH}): ")
 _NUMBERED = lazy(rf"\s*([✖⚠] +|{CODE} )?(?:Line )?(\d+:\d+(?:-\d+:\d+)?|\d+(?=: {CODE})):? +(\S.*)")
 _FILE = lazy(rf" *({PATH})(?::|:\d+:\d+)?$")
 
+_NO_FILE = "line"
 RULE_AT_END = lazy(r"(?<= )[\[(][A-Za-z-][\w=/.,+-]{2,}[\])](?: \[\d\])?$")
 _SENTENCE = lazy(r"[^\s*]\S*+ ++\S++ .*[^{;,]")
 _RULE_PATH = lazy(r"[a-z]+/[a-z]\w+/\w+(?: |$)")
@@ -79,21 +80,26 @@ def bulleted(line: str, row: int) -> Finding | None:
 
 
 def in_words(line: str, row: int, above: str) -> Finding | None:
-    """`line 12, column 5` anywhere. The file is named before that, at the row's start, or above it."""
+    """`line 12, column 5` anywhere. The file is named before that, at the row's start, above it, or nowhere."""
     match = _IN_WORDS.search(line) if "line " in line else None
     if not match:
         return None
     before, after = line[: match.start()], line[match.end() :]
     named = _NAMED_BEFORE.search(before[-400:]) or _NAMED_FIRST.match(before)
     if named and is_path(named[1]):
-        path, before = named[1], before.replace(named[0], "", 1)
-    elif not (path := file_named(above)):
-        return None
+        path, before, own = named[1], before.replace(named[0], "", 1), line.strip()
+    elif path := file_named(above):
+        own = ""
+    elif match[2] and not line[0].isdigit():  # which would be the time of an event
+        path, own = _NO_FILE, line.strip()
     else:
-        named = None
+        return None
     position = f":{match[1]}:{match[2]}" if match[2] else f":{match[1]}"
-    message = " ".join(f"{_COUNTER.sub('', before)} {after}".split())
-    return Finding(path, position, message, row, line.strip() if named else "")
+    message = " ".join(f"{_COUNTER.sub('', before)} {after}".split()).removeprefix("- ")
+    finding = Finding(path, position, message, row, own)
+    # A running program warns of one line again and again.
+    finding.is_sure = bool(match[2]) and path != _NO_FILE
+    return finding
 
 
 def numbered(line: str, row: int, path: str) -> Finding | None:

@@ -183,8 +183,6 @@ class _Reader:
             return self._pointed_at(finding) or self._in_words_alone(finding)
         if finding.level == UNRATED and finding.position.count(":") < 2:
             return []
-        # A running program warns of one line again and again.
-        finding.is_sure = finding.position.count(":") == 2
         self._extent.take_below(finding)
         return [finding]
 

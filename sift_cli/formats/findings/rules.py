@@ -14,7 +14,9 @@ Rule = dict[str, list[Finding]]  # the findings of each distinct message, in the
 
 _QUOTED = r"""(?<!\w)(?:"[^"\n]*"|'[^'\n]*'|`[^`\n]*`|‘[^’\n]*’)(?<!\d:\d.)(?<!\d:\d\d.)"""
 _TOKEN = lazy(rf"({_QUOTED}|\d+(?::\d+)+|-?[\w$#@][\w$#@./-]*(?<![.])|\S)")
-_NAME_AT_START = lazy(rf"(?:\S+ )?\[?{CODE}\b|(?:\S+ ){{0,2}}\w+(?:[\[(][\w/-]+[\])]|(?:/\w+)+[: ])")
+_NAME_AT_START = lazy(
+    rf"(?:\S+ )?\[?{CODE}\b|\[\w+::[\w:]+\]|(?:\S+ ){{0,2}}\w+(?:\[[\w/-]+\]|\([\w/-]+\):|(?:/\w+)+[: ])"
+)
 _NAME_AT_END = lazy(r"(?<=[ ][\[(])(?:-?[A-Za-z]+[-_/.A-Z][\w=/.,+-]+)(?=[\])]$)|(?<=  )[@\w/-]+$")
 _FAR_FROM_A_SLOT = lazy(r"(?:^|(?<=\d\}))(?:(?!\{\d+\}).)++")
 _NUMBERS = lazy(r"[\d./:]+")

@@ -35,6 +35,7 @@ class Text:
     def __init__(self, form: int) -> None:
         self.form = form
         self.passages: list[Passage] = []
+        self.notes: set[str] = set()  # of its examples
         self.omitted: set[str] = set()
         self.uses_folder = False
 
@@ -73,7 +74,7 @@ class Writer:
             return False
         if self.first.title is not None:
             return bool(cut & (f.NAMES | f.FIRST_NAMES | f.ALL_NAMES | f.TITLES))
-        if cut & (f.OTHER_NOTES | f.NOTES | f.LINKS):
+        if cut & (f.OTHER_NOTES | f.NOTES | f.IDLE_NOTES):
             return self._has_notes
         if cut & (f.NAMES | f.FIRST_NAMES | f.NUMBERS):
             return len(self.findings) > _SPELLED_OUT + 1 and (self._has_notes or len(self._by_gist) > 1)
@@ -93,6 +94,7 @@ class Writer:
             if not (others := self._others.get(key)):
                 others = self._others[key] = Others(group, form, self._folder, len(example) > 1)
             text.passages.append(Passage(first, example, others.rows))
+            text.notes.update(map(str.strip, example[1:]))
             text.omitted |= others.omitted
             text.uses_folder |= others.uses_folder
         return text
@@ -138,7 +140,12 @@ def _without_excerpt(finding: Finding, text: Text) -> list[str]:
     form = text.form
     is_brief = form & f.NOTES or (form & f.OTHER_NOTES and text.passages)
     notes = (finding.gist() if is_brief else finding.message)[1:]
-    notes = [note for note in notes if not (form & f.LINKS and "https://" in note)][:_MOST_NOTES]
+    if form & f.IDLE_NOTES:
+        gist = finding.gist()
+        notes = [
+            note for note in notes if note in gist or not ("https://" in note or note.strip() in text.notes)
+        ]
+    del notes[_MOST_NOTES:]
     if finding.has_excerpt:
         text.omitted.add("excerpts")
     if len(notes) < len(finding.message) - 1:
