@@ -119,3 +119,32 @@ def test_findings_behind_a_prefix_are_grouped(prefix):
 def test_a_program_that_logs_its_own_places_has_no_findings():
     lines = [f"pool.go:{40 + n % 3}: lent slot {n} to {NAMES[n % 12]}\n" for n in range(300)]
     assert "grouped by" not in view("".join(lines), "-t", "log")
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "{path}: {message} at line {line}, column 3.  (Severity: 4)",
+        "Warning 7 in {path} line {line}: {message}",
+        "{path}:{line}      UnusedValue      {message}",
+        "[warn] {path}:{line}:3: {message}\n[warn]   let x = 1\n[warn]       ^",
+        "{count}. WARNING in {path} (at line {line})\n\tlet x = 1\n\t    ^\n{message}\n----------",
+        ">> Issue: [B101] {message}\n   Severity: Low\n   Location: {path}:{line}:3\n{line}\tlet x = 1\n",
+        "unused-value: {message}\n{path}:{line}:3\n",
+        'File "{path}", line {line}, characters 4-5:\n{line} | let x\n      ^\nWarning 26: {message}',
+        "line {line} column 3 - Warning: {message}",
+    ],
+)
+def test_a_place_is_read_wherever_it_stands(shape):
+    message = "The value that is given here is never read again"
+    rows = [shape.format(path="lib/yard.zz", line=n + 100, count=n + 1, message=message) for n in range(40)]
+    shown = view("\n".join(rows) + "\n", "-t", "log")
+    assert "40 findings" in shown and shown.count(message) == 1
+    assert all(f":{n + 100}" in shown for n in range(1, 40))
+
+
+def test_another_tools_last_word_is_not_dropped_as_a_note():
+    finding = "lib/yard.zz:{}:1: warning: This value is never read\n  It was set in {}\n"
+    findings = "".join(finding.format(n + 1, " and ".join(NAMES[n % 7 : 8 + n % 5])) for n in range(90))
+    shown = view(findings + "    ELIFECYCLE  Command failed with exit code 2.\n")
+    assert "with other notes" in shown and "Command failed with exit code 2." in shown

@@ -39,7 +39,6 @@ _CUTS_OF_MANY = [
     (f.SHORT_PLACES, _LISTS, 0.4, 0.0),
     (f.NUMBERS, _LISTS, 0.38, 0.03),
     (f.COLUMNS, _LISTS, 0.4, 0.003),
-    (f.FOLDER, _LISTS, 0.41, 0.0),
     (f.FIRST_NAMES, _LISTS, 0.42, 0.01),
     (f.BRACES, _LISTS, 0.42, 0.02),
 ]
@@ -47,7 +46,7 @@ _IMPLIED = {
     f.NAMES: f.SHORT_PLACES,
     f.FIRST_NAMES: f.NAMES | f.SHORT_PLACES,
     f.ALL_NAMES: f.NAMES | f.SHORT_PLACES,
-    f.BRACES: f.FOLDER | f.SHORT_PLACES,
+    f.BRACES: f.SHORT_PLACES,
     f.NUMBERS: f.NAMES | f.SHORT_PLACES,
     f.COLUMNS: f.SHORT_PLACES,
     f.NOTES: f.OTHER_NOTES,
@@ -72,8 +71,7 @@ def shorten(writers: list[Writer], size: int, job: Job) -> int:
     total = _AROUND + sum([each.text.tokens for each in writers])
     for cut, whose, goal, least in _steps(size, count, job):
         for writer in _in_turn(cut, whose, least, kinds) if total > goal else ():
-            # Paths are easier to read if all lose their folder, or none.
-            if total > goal or cut == f.FOLDER:
+            if total > goal:
                 text = writer.written(writer.text.form | cut | _IMPLIED.get(cut, 0))
                 if (saved := writer.text.tokens - text.tokens) >= max(least, 1):
                     writer.text, total = text, total - saved
@@ -96,7 +94,7 @@ def _steps(size: int, count: int, job: Job) -> list[tuple[int, int, float, float
         # Whoever ran a command gets all that its errors say.
         if not (job.whole and cut == f.OTHER_NOTES and whose & _ERRORS)
     ]
-    every_cut = dict.fromkeys([cut for cut, _, _, _ in _CUTS + _CUTS_OF_MANY] + [f.ALL_NAMES])
+    every_cut = dict.fromkeys([cut for cut, _, _, _ in _CUTS + _CUTS_OF_MANY] + [f.FOLDER, f.ALL_NAMES])
     goal = job.budget * _OF_THE_BUDGET
     return steps + [(cut, whose, goal, 0) for whose in (_WARNINGS, _ERRORS) for cut in every_cut]
 

@@ -37,7 +37,6 @@ class Finding:
         self.start = self.shown_from = self.head = head
         self.end = head + 1
         self.is_under_a_file = False  # so that its rows don't have its path
-        self.is_first_in_file = False
         self.has_excerpt = False
         self.is_sure = True  # it has a level, a rule or a column
         self.is_wanted = False  # by a pin or the query, and so never shortened

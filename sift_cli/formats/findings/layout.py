@@ -33,8 +33,6 @@ class Layout:
         rules = rules_of(
             sorted(distinct.values(), key=lambda each: each.head), lambda each: " ".join(each.gist())
         )
-        for first in {each.path: each for each in reversed(findings)}.values():
-            first.is_first_in_file = True
         self._has_repeats = len(distinct) < len(findings)
         self._writers = [Writer(rule, log.rows, self._folder) for rule in rules]
         self._writers.sort(key=lambda writer: (writer.first.level, writer.first.head))

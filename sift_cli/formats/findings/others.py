@@ -15,7 +15,7 @@ from sift_cli.formats.findings.rules import Rule, differences, differs_in_number
 
 _COLUMN = lazy(r"(?<=\d)[:.,-] ?\d+")
 _WIDTH, _RUN_WIDTH = 300, 240
-_LONG_FOLDER = 16
+_LONG_FOLDER = 12
 _WORTH_BRACES = 16  # characters saved
 
 Entry = tuple[Finding, tuple[str, ...]]  # with its own words
@@ -63,9 +63,7 @@ class Others:
         for entry in entries:
             in_files.setdefault(entry[0].path, []).append(entry)
         for path, in_file in in_files.items():
-            # A file is named in full where it first comes up, so that a search for its path finds it.
-            is_known = form & f.BRACES or not in_file[0][0].is_first_in_file
-            if folder and (is_long(folder) or (form & f.FOLDER and is_known)):
+            if folder and (is_long(folder) or form & f.FOLDER):
                 path, self.uses_folder = path.removeprefix(folder), True
             positions = [(self._position(each), words) for each, words in in_file]
             if form & f.SHORT_PLACES and path:
@@ -85,7 +83,7 @@ class Others:
 
 
 def is_long(folder: str) -> bool:
-    """So that no place repeats it."""
+    """A short one is worth repeating, so that a place can be used as it stands."""
     return folder.startswith("/") or len(folder) >= _LONG_FOLDER
 
 

@@ -37,6 +37,8 @@ def leading(line: str, row: int, follows_one: bool = False) -> Finding | None:
     if not match or not is_path(match[2]):
         return None
     tag, path, position, message = match.groups("")
+    if f"{position}:   " in line:  # the indentation of a line of source
+        return None
     if " " in path and not (is_rated(message) and any(map(path.__contains__, "/\\"))):
         return None
     has_column = not position[1:].isdigit()
@@ -57,7 +59,7 @@ def _leading(line: str) -> re.Match[str] | None:
 
 def _quotes_source(line: str, position: str) -> bool:
     """A hit keeps its line's indentation, and a frame names its function."""
-    return f"{position}: in " in line or position + (":   " if line.endswith(":") else ":  ") in line
+    return f"{position}: in " in line or (f"{position}:  " in line and not line.endswith(":"))
 
 
 def _names_a_rule(message: str, has_column: bool) -> bool:
