@@ -94,7 +94,7 @@ def _steps(size: int, count: int, job: Job) -> list[tuple[int, int, float, float
         # Whoever ran a command gets all that its errors say.
         if not (job.whole and cut == f.OTHER_NOTES and whose & _ERRORS)
     ]
-    every_cut = dict.fromkeys([cut for cut, _, _, _ in _CUTS + _CUTS_OF_MANY] + [f.FOLDER, f.ALL_NAMES])
+    every_cut = dict.fromkeys([f.FOLDER, *[each[0] for each in _CUTS + _CUTS_OF_MANY], f.ALL_NAMES])
     goal = job.budget * _OF_THE_BUDGET
     return steps + [(cut, whose, goal, 0) for whose in (_WARNINGS, _ERRORS) for cut in every_cut]
 
