@@ -82,7 +82,7 @@ def bulleted(line: str, row: int) -> Finding | None:
 
 
 def in_words(line: str, row: int, above: str) -> Finding | None:
-    """`line 12, column 5` anywhere. The file is named before that, at the row's start, above it, or nowhere."""
+    """`line 12, column 5` anywhere. The file is named before that, in the row above, or nowhere."""
     match = _IN_WORDS.search(line) if "line " in line else None
     if not match:
         return None
