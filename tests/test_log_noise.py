@@ -126,3 +126,19 @@ def test_a_pass_that_prints_before_its_verdict_is_no_failure():
     ).text
     assert "rate for CH is 0" in view
     assert view.count("NameError") < 20
+
+
+def test_a_merge_counts_its_files_but_names_what_it_deleted():
+    stats = [f" src/{name}.py | {len(name)} ++--" for name in MANY]
+    head = ["Updating 24863e6..c4149f1", "Fast-forward", " package-lock.json | 90 ++--"]
+    tail = [" 97 files changed, 386 insertions(+), 249 deletions(-)", " delete mode 100644 src/old.py"]
+    view = sift_text("\n".join([*head, *stats, *tail]) + "\n", command="git pull").text
+    assert "96 changed files" in view and "package-lock.json" in view and "src/old.py" in view
+
+
+def test_an_install_keeps_the_packages_that_were_named_or_replaced():
+    lines = ["Installed 97 packages in 1.2s", *[f" + {name}==1.2.3" for name in MANY]]
+    lines[30:30] = [" - urllib3==1.26.0", " + urllib3==2.2.1"]
+    view = sift_text("\n".join(lines) + "\n", command="uv add 'depot-parcel>=1'").text
+    assert "+ depot-parcel==1.2.3" in view and "- urllib3==1.26.0\n + urllib3==2.2.1" in view
+    assert view.count("==") < 15

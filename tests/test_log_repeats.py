@@ -136,3 +136,17 @@ def test_steps_that_the_ending_counts_go():
     shown = view("\n".join(steps) + "\n\n39 static files copied to '/srv/www'.\n")
     assert "Permission denied" in shown
     assert shown.count("Copying") < 10
+
+
+def test_each_changed_line_of_a_tests_diff_stays_though_another_test_has_it():
+    same = "".join(f'        "field{at}": null,\n' for at in range(14))
+    report = (
+        "  ● parses {0}\n\n    expect(received).toEqual(expected)\n\n"
+        "    - Expected  - 2\n    + Received  + 2\n\n"
+        '    -   "action": "start",\n    +   "action": "exists",\n{1}'
+        '    -   "value": "{0}",\n    +   "value": "",\n\n'
+        "      at Object.<anonymous> (src/parse.spec.ts:9:52)\n\n"
+    )
+    shown = view("".join(report.format(name, same) for name in NAMES[:10]) + "Tests: 10 failed, 10 total\n")
+    assert shown.count('"action": "exists"') == shown.count('"value": ""') == 10
+    assert "field7" not in shown and shown.count("same place") + shown.count("parse.spec.ts:9") == 10

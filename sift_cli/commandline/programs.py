@@ -58,7 +58,7 @@ _ROLES = {
         setup.py: build_ext develop sdist bdist_wheel, maturin: develop, twine: upload,
         R: CMD.check CMD.build, go: vet get mod.tidy mod.download mod.vendor,
         cargo: c clippy fetch doc llvm-cov tarpaulin miri.test, pip: download wheel,
-        uv: pip.install pip.sync tool.install, npm pnpm yarn bun: i ci, composer: require,
+        uv: init venv pip.install pip.sync tool.install, npm pnpm yarn bun: i ci, composer: require,
         conda mamba micromamba: create, apt apt-get: dist-upgrade full-upgrade, dpkg: -i, pacman: -S -Syu,
         dotnet: restore pack format, deno: fmt task.test, mix: deps.get credo, flutter dart: pub.get,
         rebar3: eunit ct, git: clone fetch submodule.update lfs.pull, terraform tofu: init validate,

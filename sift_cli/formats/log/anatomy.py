@@ -17,7 +17,7 @@ _MARKED = layouts.MARKED_MESSAGE + " "
 _SHORT_MESSAGE_ROWS, _MESSAGE_ROWS, _FULL_MESSAGE_ROWS = 12, 30, 40
 _PROJECT_FRAMES = {BRIEF: 3, USUAL: 6, FULL: 9}
 _ADVICE_WORDS = 14
-_PASSAGE, _BRIDGE = 5, 4  # rows
+_PASSAGE, _BRIDGE, _DIFF_CONTEXT = 5, 4, 3  # rows
 _QUOTE = 50  # characters
 
 
@@ -39,12 +39,14 @@ class Anatomy:
         if self._is_placed_above:
             self.place = place_and_message(log.bodies[block.lead[0]])[0]
         self.message: list[int] = []  # the rows that say what went wrong
+        self.is_placed_as_above = False  # it has all the frames of the report before it
         self.helpful: list[int] = []
         self._details: list[int] = []
         self.traces = Traces(log, block.head, shown)
         self._excerpt: list[int] = []
         rows = [row for row in block.rows if log.kinds[row] != k.BLANK]
-        if block.kind == k.TITLE and any(log.bodies[row].startswith(_MARKED) for row in rows):
+        self.is_marked = block.kind == k.TITLE and any(log.bodies[row].startswith(_MARKED) for row in rows)
+        if self.is_marked:
             self._read_marked_report(rows)
         elif rows:
             self._read(rows[len(block.name) :])
@@ -175,6 +177,9 @@ class Anatomy:
         if not self.block.rows:
             return []
         bodies, message = self._log.bodies, self._needed_message()
+        if self.is_placed_as_above:
+            message = [row for row in message if bodies[row].strip() not in layouts.TRACE_HEADINGS]
+            return sorted({*self._details, *message})
         said = "\n".join([bodies[row] for row in (self.block.head, *message)])
         frames = self.traces.needed(_PROJECT_FRAMES[self._detail], said)
         if not frames:
@@ -187,6 +192,7 @@ class Anatomy:
         log, rows = self._log, self.message
         if self.place and self._detail != FULL and self.block.kind == k.ERROR:
             rows = [row for row in self._without_steps(rows) if not self._is_spare(row)]
+        rows = self._near_changes(rows)
         if len(rows) <= (_FULL_MESSAGE_ROWS if self._detail == FULL else _SHORT_MESSAGE_ROWS):
             return rows
         rows = self._without_shown(rows)
@@ -212,10 +218,26 @@ class Anatomy:
         ]
         return fresh[: _MESSAGE_ROWS // 2] + telling[:_MESSAGE_ROWS] + fresh[-4:]
 
+    def _near_changes(self, rows: list[int]) -> list[int]:
+        """In a test's diff, a line that both values have matters only beside one that differs."""
+        bodies = self._log.bodies
+        heads = [at for at, row in enumerate(rows) if bodies[row].strip().startswith(layouts.DIFF_LEGENDS)]
+        if self.block.kind != k.TITLE or not heads:
+            return rows
+        start, indent = heads[-1] + 1, self._log.indent(rows[heads[-1]])
+        marks = [bodies[row][indent : indent + 1] for row in rows]
+        changes = [at for at in range(start, len(rows)) if marks[at] in ("+", "-")]
+        reach = 1 if self._detail == BRIEF else _DIFF_CONTEXT
+        near = {at + step for at in changes for step in range(-reach, reach + 1)}
+        return [
+            row for at, row in enumerate(rows) if at < start or at in near or marks[at] != " " or not changes
+        ]
+
     def _without_shown(self, rows: list[int]) -> list[int]:
         """Tests that share their set-up log the same passages."""
         bodies, shown = self._log.bodies, self._shown
-        runs = [(is_old, list(run)) for is_old, run in groupby(rows[1:], lambda row: bodies[row] in shown)]
+        old = {row for row in rows if bodies[row] in shown and not _is_change(bodies[row])}
+        runs = [(is_old, list(run)) for is_old, run in groupby(rows[1:], old.__contains__)]
         shown.update([bodies[row] for row in rows])
         return rows[:1] + [
             row

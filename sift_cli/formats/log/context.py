@@ -12,7 +12,7 @@ from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.classify import has_any, without_parameters
 from sift_cli.formats.log.passing import interrupted_passes, own_logs_of_passes
 from sift_cli.formats.log.reading import CROWD, Reading
-from sift_cli.formats.log.routines import known_shapes
+from sift_cli.formats.log.routines import added_packages, known_shapes, merged_files
 from sift_cli.formats.log.verdicts import is_verdict, name_in
 from sift_cli.formats.shared.error_words import ERROR_WORDS
 
@@ -296,6 +296,8 @@ PASSES = (
     _unmarked_passes,
     _odd_routine,
     known_shapes,
+    added_packages,
+    merged_files,
     _diagnostics,
     _named_reports,
     _underlined_source,

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from heapq import nlargest
 
-from sift_cli.core.patterns import with_line_numbers
+from sift_cli.core.origin import Step
+from sift_cli.core.patterns import lazy, with_line_numbers
 from sift_cli.core.plan import BODY, ENDING, EXTRA
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import runners
@@ -19,6 +21,7 @@ _OPENING_ROWS, _CLOSING_ROWS = 6, 20
 _CLOSING_CHARS = 2000
 _FEW_PASSES = 3
 _SERIES, _FEW_SERIES = 20, 2
+_FEW_NAMED, _VERSIONED = 20, lazy(r"[\[=<>@]")
 _MADE_REACH, _FEW_MADE = 400, 3
 _LAST_ROWS = 5  # an error that reaches into them ended the run
 
@@ -137,6 +140,17 @@ def pick_last_steps(picker: Picker) -> None:
     if len(passes := picker.log.rows_of(k.PASSED)) <= _FEW_PASSES:
         picker.add(passes, BODY, "one of few tests", -4, 160)
     picker.features.attract(range(min(_OPENING_ROWS, len(picker.log.rows))), 1, _OPENING_ROWS)
+
+
+def pick_named_packages(picker: Picker, steps: Sequence[Step]) -> None:
+    """The version that each of a few packages on the command line came in."""
+    log = picker.log
+    rows = log.rows_of(k.INSTALL)
+    names = [word for step in steps for word in step.argv[2:] if word[:1].isalpha()] if rows else []
+    for name in [_VERSIONED.split(name)[0] for name in names] if len(names) <= _FEW_NAMED else ():
+        forms = (f" {name} (", f" {name}==", f" {name}:")
+        last = next((row for row in reversed(rows) if has_any(log.bodies[row], forms)), None)
+        picker.add(() if last is None else (last,), BODY, "named in the command", -4, 160)
 
 
 def _pick_what_was_made(picker: Picker) -> None:

@@ -53,6 +53,7 @@ class Failures:
         self._places: set[tuple[str, object]] = set()
         self._alike: Counter[object] = Counter()
         self._files: set[str] = set()
+        self._places_above: list[str] = []  # of the frames of the last report
         self._origins: dict[str, list[str]] = {}  # the places where each cause was raised
         self._headings_of: dict[str, set[str]] = {}  # those above each cause's traces
         self._reports: dict[str, list[int]] = {}  # the main rows of each cause's first test
@@ -125,6 +126,7 @@ class Failures:
             name = f"{file}: {anatomy.summary}" if file and not file.isdigit() else anatomy.summary
             rows = sorted([*block.lead, block.head, *block.rows])
             self.picker.plan.failures.append(Failure(name, block.head, rows))
+        self._compare_places(anatomy, is_repeat=repeats > 0)
         if repeats == 1:
             first = self.picker.notes.first_reports[cause]
             self._places.add((cause, self._where(first.block, first)))
@@ -139,6 +141,14 @@ class Failures:
             if cause and not repeats:
                 self._reports[cause] = [block.head, *block.name, *anatomy.essential[:12]]
         self._causes[cause] += 1
+
+    def _compare_places(self, anatomy: Anatomy, is_repeat: bool) -> None:
+        """The tests that one helper or one table of cases makes all fail in one place."""
+        places = anatomy.traces.places if anatomy.block.kind == k.TITLE else []
+        if places and places == self._places_above and not (anatomy.is_marked or is_repeat):
+            anatomy.is_placed_as_above = True
+            self.picker.notes.count(anatomy.traces.first[0][0], notes.SAME_PLACE)
+        self._places_above = places
 
     def _cause(self, anatomy: Anatomy) -> str:
         """Tests that fail alike, but in different places of the code under test, need different mends."""

@@ -82,6 +82,7 @@ CONTINUATIONS = (
 )  # fmt: skip
 FRAME_OF_WARNING = "!!"  # above and below the paragraphs of one by setuptools
 LABELS = ("npm error", "npm ERR!")  # on every line of one message
+DIFF_LEGENDS = ("+ Received", "+ actual - expected", "+ expected - actual")
 DIFF_LINES = ("index ", "@@ ", "+", "-", " ", "new file", "deleted file", "\\ No")
 # What differs between two reports of one cause. Any other value makes it another error.
 INCIDENTAL = lazy(

@@ -14,7 +14,8 @@ _MOST_PLACES = 24
 # What a block is counted as, in the order of a note.
 FAILING, FAILED, ERROR, REPEAT = "failing", "failed", "other error", "repeated error"
 WARNING, REFUSED, SUSPECT, PROBE = "warning", "refused request", "possible error", "failed probe"
-_LABELS = (FAILING, FAILED, ERROR, REPEAT, WARNING, REFUSED, SUSPECT, PROBE)
+SAME_PLACE = "same place"
+_LABELS = (SAME_PLACE, FAILING, FAILED, ERROR, REPEAT, WARNING, REFUSED, SUSPECT, PROBE)
 _MOST_QUOTED_CAUSES, _QUOTED_WORDS = 3, 5
 _FEWEST_QUOTED, _FEWEST_IN_PASSED_STEP = 10, 30  # rows of a gap that make these worth saying
 _NAMED = k.ROUTINE - {k.STARTED, k.STEP}
@@ -64,6 +65,8 @@ class Notes:
         if label in (FAILING, FAILED):
             files = [f"{count} in {name}" for name, count in Counter(places).most_common(6) if name]
             return f"{len(heads)} {label}" + (f" ({', '.join(files)})" if files else "")
+        if label == SAME_PLACE:
+            return label
         if label == REPEAT:
             return self._repeats(heads, start, briefly)
         return _counted(len(heads), label) + ("" if briefly else _places(places))

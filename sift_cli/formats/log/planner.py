@@ -180,6 +180,7 @@ def _pick_marked(picker: Picker, found: list[Block], job: Job) -> bool:
         pick_warnings(picker, [block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
     if not failed:
         endings.pick_last_steps(picker)
+        endings.pick_named_packages(picker, job.steps)
     return concluded
 
 

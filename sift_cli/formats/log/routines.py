@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log.reading import CROWD, Reading
@@ -27,15 +29,17 @@ _SHAPES = {
     "gzip": (k.BUILD_STEP, _ASSET),
     "ESM": (k.BUILD_STEP, _ASSET),
     "built": (k.BUILD_STEP, _MODULE),  # webpack
-    "->": (
-        k.STEP,
-        lazy(r"(?=\S++ -> )(?:\S*/)?([^\s/]+)\.\w+ -> \S*/\1\.\w+"),
-    ),  # a source and its output
+    "->": (k.STEP, lazy(r"(?=\S++ -> )(?:\S*/)?([^\s/]+)\.\w+ -> \S*/\1\.\w+")),  # Babel
     "mv": (k.BUILD_STEP, lazy(r"mv -f \S*\.deps/\S+\.Tpo \S+")),  # Automake
     "s": (k.PASSED, lazy(r"\S+#\S.* = [\d.]+ s = \.")),  # Minitest
     "Given": (k.STEP, _STORY_STEP),
     "skipping": (k.SKIPPED, lazy(r"skipping: \[[^\]]+\](?: => \(item=\S+\))?")),  # Ansible
 }
+_LONG_LIST = 40
+_INSTALLED, _INSTALLED_COUNT = "Installed", lazy(r"Installed \d+ packages in ")
+_ADDED, _REMOVED = lazy(r" \+ [\w.-]+==\S+"), " - "
+_MERGED, _MERGE_REACH = ("Fast-forward", "Merge made by the "), 200
+_FILE_STAT, _CREATED = lazy(r" (?!.*=>)[^\s|]*/[^|]*\| +(?:\d+(?: [+-]*)?|Bin .*)"), " create mode "
 _OPEN = (k.PLAIN, k.FRAME, k.TROUBLE)
 _FEWEST_ASSETS = 20  # fewer are a build's result
 
@@ -49,3 +53,27 @@ def known_shapes(log: Reading) -> dict[int, str]:
         if len(rows) >= (_FEWEST_ASSETS if shape is _ASSET else CROWD):
             found.update(dict.fromkeys(rows[1:] if shape is _ASSET else rows, kind))
     return found
+
+
+def added_packages(log: Reading) -> dict[int, str]:
+    """uv's long list of them. One that replaces another version stays, under the line that removes that."""
+    bodies = log.bodies
+    if _INSTALLED not in log.all_words or "==" not in log.text:
+        return {}
+    start = next((row for row, body in enumerate(bodies) if _INSTALLED_COUNT.match(body)), len(bodies))
+    rows = [row for row in range(start + 1, len(bodies)) if _ADDED.fullmatch(bodies[row])]
+    rows = [row for row in rows if not bodies[row - 1].startswith(_REMOVED)]
+    return dict.fromkeys(rows, k.INSTALL) if len(rows) >= _LONG_LIST else {}
+
+
+def merged_files(log: Reading) -> dict[int, str]:
+    """The many files that a merge brought in. Those at the top, and those deleted or renamed, stay."""
+    bodies = log.bodies
+    start = next((row for row, body in enumerate(bodies[:_MERGE_REACH]) if body.startswith(_MERGED)), None)
+    if start is None:
+        return {}
+    listed = list(takewhile(lambda row: bodies[row].startswith(" "), range(start + 1, len(bodies))))
+    found = {row: k.MERGED for row in listed if _FILE_STAT.fullmatch(bodies[row])}
+    if len(found) < _LONG_LIST:
+        return {}
+    return found | {row: k.BOILERPLATE for row in listed if bodies[row].startswith(_CREATED)}

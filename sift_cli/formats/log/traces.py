@@ -42,7 +42,6 @@ class Traces:
         self._log = log
         self._shown = shown
         self._is_innermost_first = layouts.INNERMOST_FIRST in log.bodies[head]
-        self._is_of_test = log.kinds[head] == k.TITLE
         self.first: list[Frame] = []
         self._all = [self.first]
         self.spare: list[int] = []  # rows of the project's frames that `needed` left out
@@ -76,6 +75,10 @@ class Traces:
     def own_place(self) -> str:
         """That of the outermost frame in the project, which for a test is its own."""
         return ":".join(self._own_places[-1]) if self._own_places else ""
+
+    @property
+    def places(self) -> list[str]:
+        return [self._log.bodies[frame[0]] for frames in self._all for frame in frames if self.first]
 
     def origin(self) -> str:
         """That of the project's innermost frame, unless it is the test's own."""
@@ -154,13 +157,10 @@ class Traces:
     def _fewer(self, own: list[Frame], most: int) -> list[Frame]:
         """Between its ends, a trace loses the frames that another has shown, and then its middle."""
         texts = list(map(self._text, own))
-        whole = "\n".join(texts)
-        if self._is_of_test and len(own) > 1 and whole in self._shown:
-            return []  # tests that one helper makes share all their frames
         own = [
             frame for at, frame in enumerate(own) if at in (0, len(own) - 1) or texts[at] not in self._shown
         ]
-        self._shown.update(texts, (whole,))
+        self._shown.update(texts)
         outer = most // 3
         middle = slice(most - outer, -outer) if len(own) > most + 1 else slice(0)
         self.spare += [row for frame in own[middle][:_MOST_SPARE_FRAMES] for row in frame]

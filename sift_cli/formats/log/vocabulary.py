@@ -214,7 +214,9 @@ CONCLUSIONS = (
 NO_TESTS, NO_TEST_MATCHED = "?   \t", " [no tests to run]"  # of a Go package
 
 # What a run did to things that exist. Each such line names one, however many there are.
-CHANGES = spellings("changed deleted deleting removed removing destroyed dropped renamed replaced would")
+CHANGES = spellings(
+    "changed delete deleted deleting removed removing destroyed dropped rename renamed replaced would"
+)
 
 # A line that says which package, library or document a build made.
 MADE = lazy(

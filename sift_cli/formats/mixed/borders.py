@@ -40,7 +40,9 @@ _SOURCE = lazy(
     r"|(?!PASS|FAIL|OK)[A-Z_]{3,20};?$|</\w+>$|end$"
     r"""|.*(?:"{3}|'{3}|`|"#)[;,)]*(?:\.\w+\(\))?$"""
 )
-_SHOWS_NO_LOG = frozenset("git ls find tree wc pwd which stat du df ps pip date whoami uname".split())
+_SHOWS_NO_LOG = frozenset(
+    "git ls find tree wc pwd which stat du df ps pip go coverage date whoami uname".split()
+)
 _BUILD_FILES = ("Makefile", "Dockerfile", "Gemfile", "requirements.txt", "CMakeLists.txt")
 _MAY_BE_A_LOG = frozenset(
     ["", *".log .out .txt .md .rst .tap .snap .view .golden .expected .stdout .stderr".split()]
