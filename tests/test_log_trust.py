@@ -393,3 +393,26 @@ def test_green_tests_keep_what_they_were_run_to_print(printing, command):
     prints = [f"    size_test.go:9: the {shop} file is small\n" for shop in SHOPS[:printing]]
     text = "".join(test.format(at, "".join(prints[at : at + 1])) for at in range(60)) + "PASS\n"
     assert sift_text(text, command=command).text.count("file is small") == printing
+
+
+def test_a_check_whose_message_is_below_its_place_keeps_both():
+    check = (
+        "=== RUN   TestTax{0}\n    tax_test.go:{0}: \n        \tError Trace:\t/srv/shop/tax_test.go:{0}\n"
+        "        \tError:      \tNot equal: \n        \t            \texpected: {0}\n"
+        "        \t            \tactual  : 0\n"
+        "        \tTest:       \tTestTax{0}\n--- FAIL: TestTax{0} (0.00s)\n"
+    )
+    green = "".join(f"=== RUN   TestCart{at}\n--- PASS: TestCart{at} (0.00s)\n" for at in range(40))
+    view = sift_text(green + "".join(map(check.format, range(20, 32))) + "FAIL\n").text
+    assert all(f"tax_test.go:{at}" in view and f"expected: {at}" in view for at in range(20, 32))
+    assert "TestCart20" not in view
+
+
+def test_what_ctest_prints_of_a_failed_test_is_its_report():
+    verdict = "{0}/90 Test #{0}: case_{0} ..........{1}    0.01 sec\n"
+    tests = [f"    Start {at}: case_{at}\n" + verdict.format(at, "   Passed") for at in range(1, 91)]
+    tests[40] = (
+        "    Start 41: case_41\n" + verdict.format(41, "***Failed") + "-<hr />\n+<hr class=rule />\n" * 9
+    )
+    view = sift_text("".join(tests) + "99% tests passed, 1 tests failed out of 90\n").text
+    assert "***Failed    0.01 sec\n-<hr />\n+<hr class=rule />" in view

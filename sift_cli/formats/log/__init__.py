@@ -41,7 +41,7 @@ _RUNNER_MARKS = (
 )
 _DIAGNOSTIC = lazy(
     r'[\d)]: (?:error|warning)[: ]| HTTP/1\.1" \d|[|│] +\^\^|\d (?:passed|failed)(?:, \d| in \d)'
-    r"|\d:\d+  +(?:error|warning)  |:\d+ error MD\d"
+    r"|\d:\d+  +(?:error|warning)  |:\d+ error MD\d|: error: undefined reference to "
 )
 _TICKS = (" ✓ ", " ✔ ")
 _TIME_MARKS = "T.Z "

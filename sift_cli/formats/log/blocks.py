@@ -126,14 +126,17 @@ def _report_end(log: Reading, head: int) -> int:
     following = next((row for row in range(head + 1, min(limit, head + 4)) if kinds[row] != k.BLANK), head)
     if _has_no_report(log, head, following):
         return head + 1
-    banner = _is_named(log, head) or log.bodies[head].startswith(layouts.BANNERS)
+    title = log.bodies[head]
+    banner = (
+        _is_named(log, head) or title.startswith(layouts.BANNERS) or bool(layouts.NUMBERED_TEST.match(title))
+    )
     nested = not banner and log.indent(following) > log.indent(head)
     if not banner and not nested:
         if _is_only_verdict(log, head, following):
             return _block_end(log, head)
         if k.TITLE not in kinds[head + 1 : head + _LONGEST_OUTPUT]:
             limit = min(limit, head + _LONGEST_LOOSE_REPORT)
-    repeats_start = banner and kinds[following] == k.STARTED
+    repeats_start = title.startswith(layouts.BANNERS) and kinds[following] == k.STARTED
     rows = range(following + 1 if repeats_start else head + 1, limit)
     return next(
         (row for row in rows if kinds[row] != k.BLANK and _ends_report(log, head, row, nested)), limit
@@ -168,7 +171,7 @@ def _ends_report(log: Reading, head: int, row: int, nested: bool) -> bool:
         return True
     outside = log.indent(row) <= log.indent(head) if nested else not body.startswith(layouts.REPORT_LINES)
     is_runners = kind in (k.SUMMARY, k.PASSED, k.STARTED) or body.startswith(layouts.REPORT_ENDS)
-    if is_runners and (outside or _is_named(log, head) or layouts.INDENTED_SUMMARY in log.bodies[head]):
+    if is_runners and (outside or _is_named(log, head) or has_any(log.bodies[head], layouts.INDENTS_ALL)):
         return True
     if not (outside and nested):
         return False

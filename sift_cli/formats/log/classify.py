@@ -226,7 +226,7 @@ def _is_only_advice(text: str) -> bool:
 def _by_number(body: str, text: str) -> str | None:
     if body.partition("\t")[0].isdigit() and body.count("\t") == 1 and "/" not in body and "  " in body:
         return k.EXCERPT
-    if ") " in text[:5] and v.TITLE.match(body):
+    if (") " in text[:5] and v.TITLE.match(body)) or (v.STRESS in text and layouts.NUMBERED_TEST.match(body)):
         return k.TITLE
     return k.CALL if v.NUMBERED_CALL.match(body) else None
 
@@ -333,7 +333,8 @@ def _ends_well(text: str, words: list[str], alarmed: bool) -> bool:
 
 
 def _is_skip(text: str, words: list[str]) -> bool:
-    return (v.VAGUE_SKIP not in words or v.LEADER in text) and v.NOT_SKIPPED not in words
+    is_vague = v.VAGUE_SKIP in words and v.LEADER not in text
+    return not (is_vague or v.NOT_SKIPPED in words or text.startswith(v.REASON_FOR_SKIPS))
 
 
 def _is_progress(text: str, words: list[str], alarmed: bool) -> bool:

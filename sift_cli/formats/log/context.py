@@ -10,7 +10,7 @@ from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.classify import has_any, without_parameters
-from sift_cli.formats.log.passing import interrupted_passes, own_logs_of_passes
+from sift_cli.formats.log.passing import headed_checks, interrupted_passes, own_logs_of_passes
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.routines import added_packages, known_shapes, merged_files
 from sift_cli.formats.log.verdicts import is_verdict, name_in
@@ -134,6 +134,17 @@ def _unmarked_passes(log: Reading) -> Learned:
         return {}
     passes = [row for row in leaves if not has_any(bodies[row], layouts.MARKS_IN_OUTLINE)]
     return dict.fromkeys(heads, k.STARTED) | dict.fromkeys(passes, k.PASSED)
+
+
+def _continued_commands(log: Reading) -> Learned:
+    """A build step's command line may go on after a backslash."""
+    bodies = log.bodies
+    starts = [row for row in log.rows_of(k.BUILD_STEP) if bodies[row].endswith("\\")]
+    found: Learned = {}
+    for start in starts:
+        rest = takewhile(lambda row: bodies[row - 1].endswith("\\"), range(start + 1, len(bodies)))
+        found.update({row: k.BOILERPLATE for row in rest if log.kinds[row] == k.PLAIN})
+    return found
 
 
 def _heads_group(log: Reading, row: int) -> bool:
@@ -294,6 +305,7 @@ PASSES = (
     _values_of_passes,
     _pending_tests,
     _unmarked_passes,
+    _continued_commands,
     _odd_routine,
     known_shapes,
     added_packages,
@@ -302,6 +314,7 @@ PASSES = (
     _named_reports,
     _underlined_source,
     _explanations,
+    headed_checks,
     own_logs_of_passes,
     interrupted_passes,
 )

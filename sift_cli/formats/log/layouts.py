@@ -25,6 +25,7 @@ PASSED_SUITE = lazy(r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$")  # one of many is no 
 OWNER_STARTS, OWNER = ("=== ", "--- "), lazy(r"=== (?:RUN|CONT|NAME) +(\S+)| {0,40}--- (\w+): (\S+)")
 TEST_STARTS = ("=== RUN ", "[ RUN ", "Start ")  # in Go, GoogleTest and CTest
 AFTER_TEST, BARE_PASS, BARE_FAILURES = " ... ", "ok", ("FAIL", "FAILED", "ERROR")  # unittest and Cargo
+CHECK_HINT, CHECK_TRACE = "Trace", "\tError Trace:\t"
 PASSED_SUBTEST = "--- PASS: "
 OWNER_HINT, OWN_LOG, OWNER_FAILED = "RUN", lazy(r"\s+\S+\.go:\d+: |\s{8}"), "FAIL"
 
@@ -52,7 +53,7 @@ LIBRARY_PATHS = (
     "/src/runtime/", "/src/testing/", "/lib/x86_64", "/lib/aarch64", "libsanitizer", "sysdeps/",
     "at java.", "at javax.", "at jdk.", "at sun.", "at com.sun.", "at scala.", "at kotlin.", "at System.",
     "at org.junit.", "at junit.", "at org.apache.", "at org.gradle.", "at org.springframework.", "(native)",
-    "/csu/", " in _start ", "(ext:", "/jsr.io/",
+    "/csu/", "/include/c++/", " in _start ", "(ext:", "/jsr.io/",
     "at org.codehaus.", "at org.mockito.", "at Microsoft.", " std::", " core::", "/library/", "<anonymous>)",
 )  # fmt: skip
 # Frames of the code that raises or reports any failure.
@@ -115,7 +116,8 @@ FAILED_TARGET = lazy(r"g?make\[\d+\]: \*\*\* \[(?:\S+ )?(\S+)(?<!/all)\]")
 # Reports of failing tests. One under a banner isn't indented, and runs to the next.
 COMPILER_ERROR = lazy(r"\s*\S+:\d+:\d+(?: -|:) error\b")
 BANNERS = ("_", "----", "FAIL:", "ERROR:", " FAIL ", "=== FAIL")
-INDENTED_SUMMARY = " FAIL "  # the banner of a runner that indents its summary too
+NUMBERED_TEST = lazy(r" *\d+/\d+ Test +#\d+: ")  # CTest's verdict, with the output of a failure below it
+INDENTS_ALL = (" FAIL ", " Test #", " Test  #")  # in the titles of runners that indent their own lines too
 VERDICT_TITLES = ("-", "not")  # with nothing indented below them, these are only a verdict
 REPORT_LINES = (" ", "\t", "E ")
 REPORT_ENDS = ("====", "failures:", "##[", "The command")
@@ -127,10 +129,12 @@ OWN_TEST_CASE = " testMethod="  # `self`, which only repeats the title
 SHORT_FRAME, ARGUMENT, OPAQUE_VALUE = ": in ", " = ", " object at 0x"
 # What runners put around a test's name, as words without their digits, and between its parts.
 NAME_MARKS = "_-❯●✗✘✖✕×─"
-BEFORE_NAME = frozenset(["", *"[gw] [ %] [%] [fail]: FAILED FAIL FAIL: ERROR ERROR: ) collecting".split()])
+BEFORE_NAME = frozenset(
+    ["", *"[gw] [ %] [%] (fail) [fail]: FAILED FAIL FAIL: ERROR ERROR: ) collecting".split()]
+)
 NAME_LEADS = ("at setup of ", "at teardown of ", "not ok ", "test ", "rspec ")
 AFTER_NAME = frozenset(
-    ["", *"stdout ... FAILED FAIL ERROR [ %] [%] (FAILED ) ( ms ms) (ms) (.ms) (.s)".split()]
+    ["", *"stdout ... FAILED FAIL ERROR [ %] [%] (FAILED ) ( ms ms) (ms) (.ms) (.s) [.ms]".split()]
 )
 REASONS_AFTER_NAME = (" Error thrown in test", " Rejected promise returned by test")
 LIST_OF_TESTS = " failing tests:"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log.reading import Reading
@@ -30,6 +32,18 @@ def own_logs_of_passes(log: Reading) -> dict[int, str]:
         name for _, word, name in verdicts if word == layouts.OWNER_FAILED
     }
     return {row: k.PLAIN for row, owner in output.items() if owner in passed and log.kinds[row] != k.BLANK}
+
+
+def headed_checks(log: Reading) -> dict[int, str]:
+    """Testify gives a bare place, and its message below that."""
+    if layouts.CHECK_HINT not in log.all_words:
+        return {}
+    rows = [row for row, body in enumerate(log.bodies) if row and layouts.CHECK_TRACE in body[:40]]
+    found: dict[int, str] = {}
+    for row in rows:
+        below = takewhile(lambda at: log.bodies[at].lstrip(" ").startswith("\t"), range(row, len(log.rows)))
+        found |= dict.fromkeys(below, k.PLAIN) | {row - 1: k.ERROR}
+    return found
 
 
 def interrupted_passes(log: Reading) -> dict[int, str]:

@@ -30,6 +30,7 @@ _SHAPES = {
     "ESM": (k.BUILD_STEP, _ASSET),
     "built": (k.BUILD_STEP, _MODULE),  # webpack
     "->": (k.STEP, lazy(r"(?=\S++ -> )(?:\S*/)?([^\s/]+)\.\w+ -> \S*/\1\.\w+")),  # Babel
+    "K": (k.PROGRESS, lazy(r"\d+K[ .,]{50,}\d+% +[\d.]+[KMG][ =][\dhms.]+")),  # Wget
     "mv": (k.BUILD_STEP, lazy(r"mv -f \S*\.deps/\S+\.Tpo \S+")),  # Automake
     "s": (k.PASSED, lazy(r"\S+#\S.* = [\d.]+ s = \.")),  # Minitest
     "Given": (k.STEP, _STORY_STEP),

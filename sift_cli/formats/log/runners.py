@@ -29,7 +29,7 @@ TIMES = (
 # What Compose, BuildKit, `gh run view`, task runners, Ant and Valgrind put before each line of another tool.
 PREFIX = lazy(
     r"(?m)^(?:[A-Za-z][\w.-]{0,40} +\| ?|#\d+ \d+\.\d+ ?"
-    r"|(?!ok  \t|FAIL\t|\?   \t)[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
+    r"|(?!ok  \t|FAIL\t|\?   \t| +\t)[^\t\n]{1,200}\t[^\t\n]{1,200}\t"
     r"|[@\w/.-]{1,40}:(?:build|test|lint)\w*: ?|==\d+== ?"
     rf"|{_DATE}{{7}}Z |\[{_DATE}{{3}}Z\] |[@\w/.-]{{1,60}} (?:build|test|lint)[\w:-]{{0,20}}[:$] "
     r"|\[(?:build|test|lint|fmt|check)[\w:-]{0,30}\] | {1,8}\[[a-z]{3,12}\] )"

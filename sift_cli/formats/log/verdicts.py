@@ -25,7 +25,8 @@ def is_verdict(log: Reading, row: int) -> bool:
         log.bodies[row] + "\n", layouts.NAMES_TEST
     ):
         return True
-    return not v.FAILED_MARKS.isdisjoint(words) or is_pointed_test(log.bodies[row].lstrip())
+    text = log.bodies[row].lstrip()
+    return not v.FAILED_MARKS.isdisjoint(words) or is_pointed_test(text) or text.startswith(v.FAILED_TEST)
 
 
 def name_in(line: str) -> str:

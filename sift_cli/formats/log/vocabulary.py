@@ -45,7 +45,18 @@ SILENT_ERRORS = (
     "definitely lost", "Invalid read", "Invalid write", "Permission denied", "No space left",
     *ALWAYS_ERRORS,
 )  # fmt: skip
-ERROR_STARTS = ("E  ", "E: ", "** (", "e: ", "! ", "Caused by", "npm error code ", "npm ERR! code ")
+FAILED_TEST = "(fail) "  # Bun
+ERROR_STARTS = (
+    FAILED_TEST,
+    "E  ",
+    "E: ",
+    "** (",
+    "e: ",
+    "! ",
+    "Caused by",
+    "npm error code ",
+    "npm ERR! code ",
+)
 
 LEVELS = spellings("info error err warn warning npm debug")
 DEBUG_LEVELS = frozenset("DEBUG TRACE DBG TRC debug trace".split())
@@ -56,7 +67,7 @@ PASS_FIRST = frozenset(
     "ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT NAME Start Subtest".split()
 )
 PASS_ANYWHERE = frozenset("PASSED PASS Passed ✓ ✔".split())
-PASS_LAST = frozenset("ok OK Ok passed Success SUCCESS UP-TO-DATE NO-SOURCE FROM-CACHE".split())
+PASS_LAST = frozenset("ok OK Ok pass passed Success SUCCESS UP-TO-DATE NO-SOURCE FROM-CACHE".split())
 STARTED = frozenset("RUN RUNS PAUSE CONT NAME Start Subtest".split())
 TIME_UNITS = (".s", "s", "ms", ".ms")  # what is left of a duration after the verdict
 BEFORE_GO_NAME = ("--- PASS: ", "=== RUN ", "=== PAUSE ", "=== CONT ", "=== NAME ")
@@ -74,6 +85,7 @@ PERCENT, TIME_LEFT, BARS = "%", "ETA", "━█"
 SPEEDS = ("/s ", "/s]", "/s,", "/s)", "/sec")
 DIVIDERS, DIVIDER_ENDS = ("⎯⎯⎯⎯", "_ _ _ _"), ("]⎯", "_ _")
 RULER = "-=_*~#+─━═⎯ "
+REASON_FOR_SKIPS = "SKIPPED ["  # which pytest gives only when asked
 SKIP_WORDS = frozenset("SKIPPED SKIP XFAIL Skipped ignored ○ ↓".split())
 
 # Words that come before the one that says what a line is about.
@@ -221,7 +233,8 @@ CHANGES = spellings(
 # A line that says which package, library or document a build made.
 MADE = lazy(
     r"\b(?i:build|built|creat|wrot|writ|link|generat|packag|sav|output).{0,300}?"
-    r"([\w+-]\.(?:jar|war|whl|deb|rpm|apk|gem|crate|nupkg|tgz|tar\.\w+|zip|so|dylib|dll|exe|pdf))\b(?![./!])"
+    r"([\w+-]\.(?:jar|war|whl|deb|rpm|apk|gem|crate|nupkg|tgz|tar\.\w+|zip"
+    r"|so|dylib|dll|exe|pdf)|target )\b(?![./!])"
 )
 
 # Results that look alike and are still each wanted.
@@ -270,7 +283,7 @@ WORK_DONE = lazy(
     r"(?m)^\W*(?:Successfully (?:installed|built|tagged|compiled)|"
     r"(?:INFO\] )?BUILD |Finished `|added \d+ packages"
     r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|(?:[\d: -]{21})?webpack .* compiled"
-    r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN))"
+    r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN)|.* saved \[\d)"
 )
 TOOK = lazy(r"(?i:ed|built|done)\b.{0,80} in \d[\d.:]* ?(?:m?s|min|sec|$)")
 LOUD_LABELS = frozenset("ERROR WARNING Error Warning error warning".split())
