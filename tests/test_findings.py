@@ -148,3 +148,10 @@ def test_another_tools_last_word_is_not_dropped_as_a_note():
     findings = "".join(finding.format(n + 1, " and ".join(NAMES[n % 7 : 8 + n % 5])) for n in range(90))
     shown = view(findings + "    ELIFECYCLE  Command failed with exit code 2.\n")
     assert "with other notes" in shown and "Command failed with exit code 2." in shown
+
+
+def test_a_list_keeps_its_file_after_a_message_of_two_lines():
+    rows = [f"  {n + 1}:4  warning  This word adds nothing to the sentence  plain-words" for n in range(60)]
+    rows[20] = '  21:4  warning  "of\ncourse" adds nothing to the sentence  plain-words'
+    shown = view("\n".join(["/home/dev/My Notes/docs/guide.md", *rows, "", "60 problems\n"]))
+    assert "60 findings" in shown and '"of course" adds nothing' in shown

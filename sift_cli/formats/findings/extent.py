@@ -182,6 +182,8 @@ class Extent:
             return is_rated(line.strip())
         if self._is_deeper(finding, line):
             return _is_open(finding) or (len(finding.message) == 1 and _breaks_off(self._rows[row - 1]))
+        if finding.is_under_a_file:  # a message that quotes a line break, within a list that goes on
+            return row + 1 in self._placed and not places.file_named(line) and row == finding.head + 1
         if _is_open(finding):
             is_only_a_level = finding.level != UNRATED and " " not in finding.message[0]
             return self._fills(finding, row) or (is_only_a_level and finding.has_excerpt)

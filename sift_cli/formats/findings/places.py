@@ -20,6 +20,7 @@ _COUNTER = lazy(r"^\s*\d+[:.)] ")
 _NAMED_FIRST = lazy(rf"({PATH}): ")
 _NUMBERED = lazy(rf"\s*([✖⚠] +|{CODE} )?(?:Line )?(\d+:\d+(?:-\d+:\d+)?|\d+(?=: {CODE})):? +(\S.*)")
 _FILE = lazy(rf" *({PATH})(?::|:\d+:\d+)?$")
+_SPACED_FILE = lazy(r"(?:/[\w .+-]++(?=/))++/[\w.+-]+\.\w+")
 
 _NO_FILE = "line"
 RULE_AT_END = lazy(r"(?<= )[\[(][A-Za-z-][\w=/.,+-]{2,}[\])](?: \[\d\])?$")
@@ -119,7 +120,9 @@ def numbered(line: str, row: int, path: str) -> Finding | None:
 
 def file_named(line: str) -> str:
     """The file, if the row has nothing else."""
-    match = None if " " in line.strip() else _FILE.match(line)
+    if " " in line.strip():
+        return line if line.startswith("/") and _SPACED_FILE.fullmatch(line) else ""
+    match = _FILE.match(line)
     return match[1] if match and is_path(match[1]) else ""
 
 
