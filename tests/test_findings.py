@@ -155,3 +155,10 @@ def test_a_list_keeps_its_file_after_a_message_of_two_lines():
     rows[20] = '  21:4  warning  "of\ncourse" adds nothing to the sentence  plain-words'
     shown = view("\n".join(["/home/dev/My Notes/docs/guide.md", *rows, "", "60 problems\n"]))
     assert "60 findings" in shown and '"of course" adds nothing' in shown
+
+
+def test_a_list_under_a_finding_is_a_note_and_no_excerpt():
+    finding = "lib/yard.zz:{}:1: error: These fields of '{}' are missing\n  - weight\n  - {}\n"
+    findings = [finding.format(n + 1, NAMES[n // 20], NAMES[n // 20 + 5]) for n in range(60)]
+    shown = view("".join(findings), "--command", "make check")
+    assert "60 findings" in shown and all(findings[n] in shown for n in (0, 20, 40))

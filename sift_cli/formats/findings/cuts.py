@@ -53,9 +53,11 @@ _IMPLIED = {
 }
 _MOST_FOR_A_SHARE = 3000  # tokens; past that, a small saving is still worth a cut
 _OF_THE_BUDGET = 0.75  # the estimate may be low, and the log has other lines
-_TOKENS_FOR_A_PLACE = 4
+_TOKENS_FOR_A_PLACE = 6
 _AROUND = 60  # tokens for the heading and the footer
-_IN_A_FLOOD = f.SHORT_PLACES | f.NAMES | f.ALL_NAMES | f.FOLDER | f.BRACES | f.TITLES
+_IN_A_FLOOD = (
+    f.SHORT_PLACES | f.FOLDER | f.BRACES | f.COLUMNS | f.NAMES | f.FIRST_NAMES | f.ALL_NAMES | f.TITLES
+)
 
 
 def shorten(writers: list[Writer], size: int, job: Job) -> int:
@@ -63,11 +65,10 @@ def shorten(writers: list[Writer], size: int, job: Job) -> int:
     count = sum([len(each.findings) for each in writers])
     errors = sum([len(each.findings) for each in writers if each.first.level <= UNRATED])
     kinds = {each: _kind(each, errors) for each in writers}
-    # Where the places alone would pass the budget, trying one cut after another only takes time.
+    # Where the places alone would fill the budget, trying one cut after another only takes time.
     if count * _TOKENS_FOR_A_PLACE > job.budget:
         for each, kind in kinds.items():
-            each.text = each.written(_IN_A_FLOOD | (f.OTHER_NOTES | f.EXCERPT if kind == _WARNINGS else 0))
-        return _AROUND + sum([each.text.tokens for each in writers])
+            each.text = each.written(_IN_A_FLOOD if kind & _LISTS else 0)
     total = _AROUND + sum([each.text.tokens for each in writers])
     for cut, whose, goal, least in _steps(size, count, job):
         for writer in _in_turn(cut, whose, least, kinds) if total > goal else ():

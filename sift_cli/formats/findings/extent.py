@@ -8,9 +8,9 @@ from sift_cli.core.patterns import lazy
 from sift_cli.formats.findings import places
 from sift_cli.formats.findings.finding import UNRATED, Finding, is_empty, is_rated
 
-_GUTTER = lazy(
-    r"[\s>]*+(?:\d+ *+){0,2}[|│╵·]|\s*\d+(?:\t| +[-+~](?: |$))|\s+[-+:](?: |$)|\s*(?:\.\.\.$|:::|[`╰][-─]{3})"
-)
+_GUTTER = lazy(r"[\s>]*+(?:\d+ *+){0,2}[|│╵]|\d+\t")
+# Proposed changes and frames. Outside an excerpt, these would be items of a list.
+_IN_AN_EXCERPT = lazy(r"\s*\d+ +[-+~](?: |$)|\s+[-+:·](?: |$)|\s*(?:\.\.\.$|:::|[`╰][-─╴])")
 _UNDERLINE = lazy(r"\s*[\^~][\^~\s]*+(?:\.\.\.)?$")
 _LABEL = lazy(r"\s*+[|│:·][\s|│/_]*+(?:[\^~`╰-][\^~\s|─-]*+(?<= )(.+)|([a-z]\S*+ [^^]*))")
 _LINE_NUMBER = lazy(r"\s*(\d+) [|│]")
@@ -22,6 +22,7 @@ _WAY_THERE = lazy(
 # Only the first finding of a rule has these, and it is the example.
 _SAID_ONCE = (" on by default", "` implied by `", "to override `-", "is reported only once")
 _NOTES = ("help:", "note:", "info:", "= ")
+_ONLY_A_LEVEL = ("ERROR", "WARNING")
 _WRAPPED_AT = range(60, 81)
 _MOST = 0.8
 _MOST_WRAPPED, _MOST_ABOVE, _MOST_IN_A_PARAGRAPH = 6, 12, 4
@@ -60,9 +61,8 @@ class Extent:
         """The title of an excerpt that stands between two rulers, above its message."""
         rows = self._rows
         above = range(ruler - 2, max(free, ruler - _MOST_ABOVE), -1)
-        return (
-            next((row - 1 for row in above if rows[row] == rows[ruler]), -1) if "^" in rows[ruler - 1] else -1
-        )
+        titles = (row - 1 for row in above if rows[row] == rows[ruler])
+        return next(titles, -1) if "^" in rows[ruler - 1] else -1
 
     def fill_paragraphs(self, findings: list[Finding]) -> None:
         """If most findings' paragraphs go on with one word, such as "Found:", the rest of each is notes."""
@@ -83,15 +83,12 @@ class Extent:
     def take_below(self, finding: Finding, is_spaced: bool = False) -> None:
         """`is_spaced` says that this finding has empty rows within it."""
         rows, row, has_main = self._rows, finding.end, False
-        if finding.message[0] in (
-            "ERROR",
-            "WARNING",
-        ):  # only a level, so the message follows an excerpt of any length
+        if finding.message[0] in _ONLY_A_LEVEL:  # so the message follows an excerpt of any length
             below = range(row, min(self._count, row + _MOST_ABOVE))
             row = next((at for at in below if _UNDERLINE.match(rows[at]) or is_empty(rows[at])), row)
         while row < self._count and not self._is_next(finding, row):
             line = rows[row]
-            if size := self.excerpt_at(row):
+            if size := self.excerpt_at(row) or bool(finding.has_excerpt and _IN_AN_EXCERPT.match(line)):
                 if finding.end > finding.head + 1 and (label := _LABEL.fullmatch(line.rstrip())):
                     is_main = "^" in line and not has_main
                     at, has_main = 1 if is_main else len(finding.message), has_main or is_main
@@ -119,7 +116,7 @@ class Extent:
 
     def _where(self, finding: Finding, row: int) -> str:
         """Without its excerpt, a label needs the number of the line that it is about."""
-        above = map(_LINE_NUMBER.match, reversed(self._rows[finding.head : row]))
+        above = map(_LINE_NUMBER.match, reversed(self._rows[max(finding.head, row - _MOST_ABOVE) : row]))
         number = next((match[1] for match in above if match), "")
         return f"line {number}: " if number and not f"{finding.position}:".startswith(f":{number}:") else ""
 
@@ -181,9 +178,9 @@ class Extent:
         if not finding.message[0]:
             return is_rated(line.strip())
         if self._is_deeper(finding, line):
-            return _is_open(finding) or (len(finding.message) == 1 and _breaks_off(self._rows[row - 1]))
+            return _is_open(finding) or (len(finding.message) == 1 and _is_broken(self._rows[row - 1], line))
         if finding.is_under_a_file:  # a message that quotes a line break, within a list that goes on
-            return row + 1 in self._placed and not places.file_named(line) and row == finding.head + 1
+            return row + 1 in self._placed and any(finding.line.count(quote) % 2 for quote in '"`')
         if _is_open(finding):
             is_only_a_level = finding.level != UNRATED and " " not in finding.message[0]
             return self._fills(finding, row) or (is_only_a_level and finding.has_excerpt)
@@ -218,9 +215,10 @@ def _is_on_the_way(line: str) -> bool:
     return ("from " in line or ": In " in line or " required " in line) and bool(_WAY_THERE.match(line))
 
 
-def _breaks_off(line: str) -> bool:
+def _is_broken(line: str, below: str) -> bool:
     """A long row that ends within a sentence."""
-    return len(line) in _WRAPPED_AT and (line[-1].isalnum() or line[-1] == ",") and not _GUTTER.match(line)
+    goes_on = below.lstrip(" (")[:1].islower() and not _GUTTER.match(line)
+    return goes_on and len(line) in _WRAPPED_AT and (line[-1].isalnum() or line[-1] == ",")
 
 
 def _is_open(finding: Finding) -> bool:

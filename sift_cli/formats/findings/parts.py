@@ -12,7 +12,7 @@ from sift_cli.formats.findings.finding import Finding
 from sift_cli.formats.findings.layout import Layout
 from sift_cli.formats.findings.rest import Rest
 
-_WORTH_IT = 0.65  # of the findings' own tokens
+_WORTH_IT = 0.8  # of the findings' own tokens
 _WORTH_A_CHANGE = 0.1  # of the budget
 _NOT_LONGER = 1.1  # than the lines that the log would show of them
 _AFFORDABLE = 0.05  # of one command's output, to name every finding
@@ -44,6 +44,7 @@ def regrouped(plan: Plan, findings: list[Finding], job: Job, in_ci: bool) -> lis
     start = end = findings[0].start
     while end in grouped:
         end += 1
+    start = start if any(map(str.strip, plan.rows[:start])) else 0
     rest = Rest(plan, grouped, [finding.head for finding in findings])
     parts = [rest.part(0, start), _plan_of(layout, plan, start, end), rest.part(end, len(plan.rows))]
     parts = [part for part in parts if part.rows]

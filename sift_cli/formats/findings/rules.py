@@ -21,7 +21,7 @@ _NAME_AT_END = lazy(r"(?<=[ ][\[(])(?:-?[A-Za-z]+[-_/.A-Z][\w=/.,+-]+)(?=[\])]$)
 _FAR_FROM_A_SLOT = lazy(r"(?:^|(?<=\d\}))(?:(?!\{\d+\}).)++")
 _NUMBERS = lazy(r"[\d./:]+")
 _NEAR_A_SLOT = 3  # words
-_MOST_TRIED = 30
+_MOST_TRIED = 20
 _WORDS_FOR_A_NAME = 4  # a wording needs this many tokens for each unquoted one that differs
 _MOST_FOR_NAMES = 0.55  # of the messages' characters
 _FEW_NUMBERS = 3  # more are measurements, and no kinds

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from operator import itemgetter
 
 from sift_cli.core import tokens
@@ -56,7 +56,7 @@ class Writer:
         self.first = self.findings[0]
         self._rows = rows
         self._folder = folder
-        self._grouped = cache(self._groups)
+        self._grouped: dict[int, list[Rule]] = {}
         self._others: dict[object, Others] = {}
         self._has_notes = any(len(each.message) > 1 for each in self.findings)
 
@@ -86,7 +86,12 @@ class Writer:
 
     def written(self, form: int) -> Text:
         text = Text(0 if self.first.is_wanted else form)
-        for group in self._grouped(text.form & _GROUPING):
+        if len(self.findings) == 1:
+            text.passages.append(Passage(self.first, self._example(self.first, text), []))
+            return text
+        if (grouping := form & _GROUPING) not in self._grouped:
+            self._grouped[grouping] = self._groups(grouping)
+        for group in self._grouped[grouping]:
             first = next(iter(group.values()))[0]
             example = self._example(first, text)
             # Most cuts leave most places as they were.
