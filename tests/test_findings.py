@@ -132,6 +132,8 @@ def test_a_program_that_logs_its_own_places_has_no_findings():
         ">> Issue: [B101] {message}\n   Severity: Low\n   Location: {path}:{line}:3\n{line}\tlet x = 1\n",
         "unused-value: {message}\n{path}:{line}:3\n",
         'File "{path}", line {line}, characters 4-5:\n{line} | let x\n      ^\nWarning 26: {message}',
+        "\nIn deploy line {line}:\ncd $dir\n   ^--^ SC2086 (info): {message}\n",
+        "deploy:{line}:3: warning: {message}",
         "line {line} column 3 - Warning: {message}",
     ],
 )

@@ -29,6 +29,7 @@ _CUTS = [
     (f.COLUMNS, _LISTS, 0.3, 0.015),
     (f.NAMES, _LISTS, 0.33, 0.015),
     (f.NAMES, _SOME_ERRORS, 0.33, 0.06),
+    (f.BRACES, _LISTS, 0.33, 0.08),
     (f.IDLE_NOTES, _LISTS | _SOME_ERRORS, 0.3, 0.0),
     (f.NOTES, _WARNINGS, 0.38, 0.01),
     (f.TITLES, _MANY_ERRORS, 0.38, 0.02),

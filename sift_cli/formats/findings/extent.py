@@ -8,7 +8,7 @@ from sift_cli.core.patterns import lazy
 from sift_cli.formats.findings import places
 from sift_cli.formats.findings.finding import UNRATED, Finding, is_empty, is_rated
 
-_GUTTER = lazy(r"[\s>]*+(?:\d+ *+){0,2}[|│╵]|\d+\t")
+_GUTTER = lazy(r"[\s>]*+(?:\d+ *+){0,2}[|│╵]|\d+\t|//(?: |$)")
 # Proposed changes and frames. Outside an excerpt, these would be items of a list.
 _IN_AN_EXCERPT = lazy(r"\s*\d+ +[-+~](?: |$)|\s+[-+:·](?: |$)|\s*(?:\.\.\.$|:::|[`╰][-─╴])")
 _UNDERLINE = lazy(r"\s*[\^~][\^~\s]*+(?:\.\.\.)?$")

@@ -35,9 +35,11 @@ def is_path(text: str) -> bool:
 def leading(line: str, row: int, follows_one: bool = False) -> Finding | None:
     """`src/a.c:12:5: error: …`. Right after another finding, any message will do."""
     match = _leading(line)
-    if not match or not is_path(match[2]):
+    if not match:
         return None
     tag, path, position, message = match.groups("")
+    if not (is_path(path) or (position.count(":") == 2 and is_rated(message))):
+        return None
     if f"{position}:   " in line:  # the indentation of a line of source
         return None
     if " " in path and not (is_rated(message) and any(map(path.__contains__, "/\\"))):
@@ -89,7 +91,7 @@ def in_words(line: str, row: int, above: str) -> Finding | None:
         return None
     before, after = line[: match.start()], line[match.end() :]
     named = _NAMED_BEFORE.search(before[-400:]) or _NAMED_FIRST.match(before)
-    if named and is_path(named[1]):
+    if named and (is_path(named[1]) or not (named.start() or after)):  # a script may have no suffix
         path, before, own = named[1], before.replace(named[0], "", 1), line.strip()
     elif path := file_named(above):
         own = ""
