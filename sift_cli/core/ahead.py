@@ -15,6 +15,7 @@ class Ahead:
     def __init__(self, spool: int, skim: Callable[[Iterator[bytes]], Source]) -> None:
         self._spool = spool
         self._told = 0
+        self.earlier: Aside | None = None  # reads the output that this one is compared with
         self._hearing, telling = os.pipe()  # a byte for each whole block, and its end for the input's
         self._telling = os.fdopen(telling, "wb", buffering=0)
         self._aside = Aside(lambda: skim(self._blocks()), (spool, self._hearing))
@@ -39,6 +40,7 @@ class Ahead:
         return source
 
     def close(self) -> None:
-        self._aside.close()
+        for aside in filter(None, (self._aside, self.earlier)):
+            aside.close()
         self._telling.close()
         os.close(self._hearing)

@@ -100,6 +100,7 @@ class Pipeline:
         try:
             if self._start() is None and self.tokens_in > self.options.ceiling and intake.spool is not None:
                 intake.ahead = Ahead(intake.spool, self._skim)
+                intake.ahead.earlier = self._read_earlier()
         except (_PassThroughError, UnicodeDecodeError, OSError):
             pass  # `run` will find that again
 
@@ -140,10 +141,15 @@ class Pipeline:
             raise _PassThroughError(OWN_OUTPUT)
         if options.lossless and not source:
             raise _PassThroughError(_NOTHING_LOSSLESS)
-        if options.since and not (options.lossless or self._fits()):  # so the job won't change
-            self._aside = read_aside(self.formats, self.type, self._job(), options.since)
         ahead = None if self.skip else self.intake.ahead
+        self._aside = ahead.earlier if ahead else self._read_earlier()
         return source or (ahead.source() if ahead else self._skim(self.intake.chunks(self.skip)))
+
+    def _read_earlier(self) -> Aside | None:
+        """Only past the budget, where the job won't change."""
+        if self.options.since and not (self.options.lossless or self._fits()):
+            return read_aside(self.formats, self.type, self._job(), self.options.since)
+        return None
 
     def _is_unasked_flood(self) -> bool:
         options = self.options

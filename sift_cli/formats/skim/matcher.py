@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-_WORTH_A_THREAD, _FEW_UNMATCHED = 300_000, 30  # bytes, and lines in the block before
+_WORTH_A_THREAD, _FEW_UNMATCHED = 300_000, 200  # bytes, and lines in the block before
 _BLOCKS_BEFORE_A_THREAD, _PARTS = 6, 6
 _OPTIONS = re2.Options()
 _OPTIONS.encoding = re2.Options.Encoding.LATIN1
