@@ -30,8 +30,8 @@ def skim(chunks: Iterable[bytes | str], job: Job, first_line: int) -> Source:
             held = b""
         elif len(block) > _TAIL_BYTES or len(held) > BLOCK:
             start = len(held) if len(block) > _TAIL_BYTES else _tail_start(held)
-            scan.add(held[:start])
-            held = held[start:] + block
+            scan.add(held[:start], upcoming := held[start:] + block)
+            held = upcoming
         else:
             held += block
     start = _tail_start(held)

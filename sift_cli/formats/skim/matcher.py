@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from itertools import chain, islice, pairwise
+from itertools import pairwise
 
 import re2
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 _WORTH_A_THREAD, _FEW_UNMATCHED = 300_000, 200  # bytes, and lines in the block before
-_BLOCKS_BEFORE_A_THREAD, _PARTS = 6, 6
+_BLOCKS_BEFORE_A_THREAD, _PARTS = 2, 2
 _OPTIONS = re2.Options()
 _OPTIONS.encoding = re2.Options.Encoding.LATIN1
 _OPTIONS.max_mem = 48 << 20
@@ -32,6 +32,7 @@ class Matcher:
         self._run = re2.compile(b"(?:%s)*" % one_of(patterns) if patterns else b"", _OPTIONS).match
         self.has_patterns = bool(patterns)
         self._settled_blocks = 0
+        self._begun: _Shared | None = None
         re2.purge()  # or its cache would hold on to each earlier automaton
         # RE2 costs too much for each match, so lines that are counted are found by `re`.
         self.labels = labels = sorted({pattern.label for pattern in patterns} - {""})
@@ -47,24 +48,19 @@ class Matcher:
         words = b" ".join({value for column in columns for value in column.words}).lower()
         self._alarms = Alarms([alarm for alarm in ALARMS if alarm.lstrip().encode() not in words])
 
-    def search(self, data: bytes, most: int) -> tuple[list[int], list[int]]:
-        """The offsets of the first lines that no pattern matches, and of error words under a wildcard."""
-        if self._settled_blocks < _BLOCKS_BEFORE_A_THREAD or len(data) < _WORTH_A_THREAD:
-            found, hidden = self._unmatched(data, 0, len(data), most), self._hidden_alarms(data)
-        else:
-            found, hidden = self._search_in_parts(data, most)
+    def search(self, data: bytes, most: int, upcoming: bytes) -> tuple[list[int], list[int]]:
+        """The offsets of the first lines that no pattern matches, and of error words under a wildcard.
+
+        RE2 lets go of the interpreter's lock, so a second core starts on what is `upcoming`.
+        """
+        begun, self._begun = self._begun, None
+        if self._settled_blocks >= _BLOCKS_BEFORE_A_THREAD and len(upcoming) >= _WORTH_A_THREAD:
+            self._begun = _Shared(self._unmatched, upcoming, most)
+        hidden = self._hidden_alarms(data)
+        is_begun = begun and begun.most >= most and begun.data == data
+        found = begun.finished()[:most] if begun and is_begun else self._unmatched(data, 0, len(data), most)
         self._settled_blocks = self._settled_blocks + 1 if len(found) < min(most, _FEW_UNMATCHED) else 0
         return found, hidden
-
-    def _search_in_parts(self, data: bytes, most: int) -> tuple[list[int], list[int]]:
-        """RE2 lets go of the interpreter's lock, so a second core can take as many parts as it gets to."""
-        cuts = [data.index(b"\n", len(data) * part // _PARTS) + 1 for part in range(1, _PARTS)]
-        tasks = [partial(self._unmatched, data, *span, most) for span in pairwise([0, *cuts, len(data)])]
-        futures = [_helper().submit(task) for task in tasks]
-        hidden = self._hidden_alarms(data)
-        own = {part: tasks[part]() for part in reversed(range(_PARTS)) if futures[part].cancel()}
-        parts = [own[part] if part in own else futures[part].result() for part in range(_PARTS)]
-        return list(islice(chain.from_iterable(parts), most)), hidden
 
     def _hidden_alarms(self, data: bytes) -> list[int]:
         return self._alarms.offsets(data) if self._has_wildcards else []
@@ -94,6 +90,22 @@ class Matcher:
         """How many offsets `labelled` would give."""
         for label, finder in self._finders.items():
             yield label, len(finder.findall(b"\n" + data))
+
+
+class _Shared:
+    """A search in parts. The helper takes them from the start, and whoever wants the result from the end."""
+
+    def __init__(self, search: Callable[[bytes, int, int, int], list[int]], data: bytes, most: int) -> None:
+        self.data = data
+        self.most = most
+        cuts = [data.index(b"\n", len(data) * part // _PARTS) + 1 for part in range(1, _PARTS)]
+        self._tasks = [partial(search, data, *span, most) for span in pairwise([0, *cuts, len(data)])]
+        self._futures = [_helper().submit(task) for task in self._tasks]
+
+    def finished(self) -> list[int]:
+        tasks, futures = self._tasks, self._futures
+        own = {part: tasks[part]() for part in reversed(range(_PARTS)) if futures[part].cancel()}
+        return [at for part in range(_PARTS) for at in (own[part] if part in own else futures[part].result())]
 
 
 def _by_error_word(patterns: list[Pattern], label: str) -> re.Pattern[bytes] | None:

@@ -53,12 +53,12 @@ class Scan:
         scale = min(_MOST_QUOTAS, max(_WHEN_COMPARING if job.comparing else 1, job.budget / _DEFAULT_BUDGET))
         self._quotas = {reason: int(quota * scale) for reason, quota in _QUOTAS.items()}
 
-    def add(self, data: bytes) -> None:
+    def add(self, data: bytes, upcoming: bytes = b"") -> None:
         self._effort += _EFFORT_PER_BLOCK * len(data) // BLOCK
         if self._has_room:
             self._quotas[_RARE] += _RARE_PER_BLOCK * len(data) // BLOCK
         while data and not self._is_glancing:
-            offsets, alarms = self._matcher.search(data, self._room)
+            offsets, alarms = self._matcher.search(data, self._room, upcoming)
             end = data.index(b"\n", offsets[-1]) + 1 if len(offsets) == self._room else len(data)
             self._compare(self._block(data[:end]), offsets, alarms[: bisect_left(alarms, end)])
             data = data[end:]
