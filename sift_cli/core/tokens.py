@@ -48,7 +48,7 @@ def estimate(text: str, sample: int = 1 << 16) -> int:
         return 0
     part = _spread(text, sample)
     classes = part.encode("utf-8", "replace").translate(_TABLE, _CONTINUATION)
-    tokens = sum([classes.count(run) * weight for run, weight in _WEIGHTS.items()])
+    tokens = sum([classes.count(run) * weight for run, weight in _WEIGHTS.items() if run[-1] in classes])
     # The negative weights would let a long run of one sign count as nothing.
     return max(1, round(max(tokens, len(part) / 16) * len(text) / len(part)))
 

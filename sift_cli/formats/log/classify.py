@@ -13,13 +13,17 @@ _BOILERPLATE = runners.CHATTER + v.PREAMBLE
 _KNOWN_STARTS = (
     _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS + (*v.POINTERS_TO_HELP, v.NO_TESTS)
 )
+_KNOWN_PAIRS = {start[:2] for start in _KNOWN_STARTS}
 _TO_SPACES = str.maketrans(dict.fromkeys(':[](),="*;`{}', " "))
 _ZEROS, _TIMES = str.maketrans("123456789/", "000000000-"), ("00:00:00", "0000-00-00")
 _LONGEST_TALLY, _LONGEST_FRAME, _SENTENCE = 23, 8, 5  # in words
 
 
 def has_any(text: str, parts: tuple[str, ...]) -> bool:
-    return any(map(text.__contains__, parts))
+    for part in parts:  # noqa: SIM110 (twice as fast as `any`)
+        if part in text:
+            return True
+    return False
 
 
 def is_timed(body: str) -> bool:
@@ -87,7 +91,7 @@ class Classifier:
             return (k.PLAIN if text.strip(' :[](),="*;`.') else k.BLANK), True
         if not text[0].isalpha() and (kind := _by_layout(body, text)):
             return kind, text[0].isdigit()
-        if text.startswith(_KNOWN_STARTS) and (kind := _by_start(body, text)):
+        if text[:2] in _KNOWN_PAIRS and text.startswith(_KNOWN_STARTS) and (kind := _by_start(body, text)):
             return kind, False
         first = words[0]
         if first in v.FRAME_FIRST and v.FRAME.match(text):
@@ -166,7 +170,7 @@ class Classifier:
             telling = [word for word in telling if word.lower() in rest]
         if telling and telling[0] in self.warnings and not has_any(text, v.ALWAYS_ERRORS):
             return k.WARNING
-        if (telling and _is_declared(text, telling)) or any(map(text.__contains__, v.SILENT_ERRORS)):
+        if (telling and _is_declared(text, telling)) or has_any(text, v.SILENT_ERRORS):
             return k.ERROR
         if trouble := error_words.TROUBLE_WORDS.intersection(words):
             # Capitals or stars make it a verdict.

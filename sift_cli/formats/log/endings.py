@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from heapq import nlargest
 
 from sift_cli.core.origin import Step
 from sift_cli.core.patterns import lazy, with_line_numbers
@@ -134,7 +133,7 @@ def pick_last_steps(picker: Picker) -> None:
     if len(progress := log.rows_of(k.PROGRESS)) == 1:  # so it is a result
         picker.add(progress, EXTRA, "the last of its kind", 1.5, 160)
     series = {log.shapes[row]: row for row in log.rows_of(k.PLAIN) if log.crowd[row] >= _SERIES}
-    for shape in nlargest(_FEW_SERIES, series, key=log.shape_counts.__getitem__):
+    for shape in sorted(series, key=log.shape_counts.__getitem__, reverse=True)[:_FEW_SERIES]:
         if log.shape_counts[shape] >= _SERIES:  # its numbers are where the work got to
             picker.add((series[shape],), EXTRA, "the last of its kind", 1.5, 160)
     if len(passes := picker.log.rows_of(k.PASSED)) <= _FEW_PASSES:

@@ -187,8 +187,9 @@ def _pick_common(picker: Picker, row: int) -> None:
 def _without_chatter(picker: Picker, rare: list[tuple[float, int]]) -> list[tuple[float, int]]:
     """Rarity is no evidence where many rare lines start alike, as debug lines and TAP's headings do."""
     log = picker.log
+    if len(rare) <= (most := max(CROWD, len(log.rows) // 40)):
+        return rare
     starts = [_opening(picker, row) for _, row in rare]
-    most = max(CROWD, len(log.rows) // 40)
     chatty = {start for start, count in Counter(starts).items() if start and count > most}
     for (score, row), start in zip(rare, starts, strict=True):
         if start in chatty and picker.features.pull[row] >= _NEAR:
