@@ -55,6 +55,18 @@ def _event(rng, number):
     return f"2026-05-04 {_clock(number)} {rng.choice(('INFO', 'DEBUG'))} [{rng.choice(NOUNS)}] {text}\n"
 
 
+def _troubled(rng, number):
+    """The same from many classes, with complaints among them, and now and then an error with its trace."""
+    place = f"com.shop.{rng.choice(NOUNS)}.{rng.choice(VERBS).title()}Service"
+    line = _event(rng, number).replace("] ", f"] {place:<44}: ", 1)
+    if (luck := rng.random()) > 0.05:
+        return line
+    if luck > 0.003:
+        return line[:-1] + rng.choice((" failed\n", " after an error\n", ", cannot retry\n"))
+    frames = [f"\tat {place}.{rng.choice(VERBS)}(Service.java:{rng.randrange(400)})\n" for _ in range(20)]
+    return f"{line[:20]}ERROR {line[20:].partition(' ')[2]}java.io.IOException: closed\n{''.join(frames)}"
+
+
 _BASE62 = string.ascii_letters + string.digits
 _PARTS = [*NOUNS, *VERBS, *["{n}", "{name}", "id={id:08x}", "in {n}ms"] * 3]
 _WORDINGS = [" ".join(random.Random(seed).choices(_PARTS, k=4 + seed % 6)) for seed in range(300)]
@@ -88,4 +100,5 @@ KINDS = {
     ),
 }
 _START, _, _CRASH, _END = KINDS["server log"]
-KINDS |= {"log with ids": (_START, _session, _CRASH, _END), "varied log": (_START, _event, _CRASH, _END)}
+_SERVICES = {"log with ids": _session, "varied log": _event, "troubled log": _troubled}
+KINDS |= {kind: (_START, maker, _CRASH, _END) for kind, maker in _SERVICES.items()}

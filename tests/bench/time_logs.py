@@ -73,7 +73,7 @@ def since(lab):
 
 
 def large(lab):
-    """Three kinds of log at 10 MB, 100 MB and 1 GB."""
+    """Each kind of log at 10 MB, 100 MB and 1 GB."""
     columns = ("Input", "Through", "Time", "MB/s", "Peak memory", "`tail`", "Headroom")
     table = Table("Large logs", *columns, judged=lab.scale == 1)
     for kind in logs.KINDS:
