@@ -10,6 +10,7 @@ from recorded import recordings
 from support import FIXTURES, gaps, key_of, sift, view
 
 from sift_cli import sift_request
+from sift_cli.formats.code.outline import Outline
 
 SAMPLES = [path for path in recordings("code") if path.stem != "ledger"]
 each_language = pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
@@ -268,3 +269,21 @@ def test_of_many_lines_that_pass_a_field_on_the_one_with_its_value_stays():
     text = "def make(app,\n         floor: int = 500):\n    return app\n\n" + functions(30) + passing
     text += "class Part:\n    def compress(self, body):\n        return len(body) > self.floor and body\n"
     assert "floor: int = 500" in view(text, "--path", "a.py", "-q", "what is compressed?")
+
+
+@pytest.mark.parametrize(
+    "middle", ["", 'SAMPLE = """\n' + "\n\ndef quoted():\n    pass\n" * 3000 + '"""\n'], ids=["cut", "uncut"]
+)
+def test_a_file_that_is_parsed_in_halves_has_the_parts_of_the_whole(middle):
+    def functions(start):
+        return "".join(
+            f"def step_{n}(order):\n    total = order.net\n    return total + {n}\n\n\n"
+            for n in range(start, start + 2000)
+        )
+
+    lines = (functions(0) + middle + functions(2000)).splitlines()
+    with Outline(lines, ["python"]) as outline:
+        found = [
+            (part.name, lines[part.first], len(part)) for part in outline.parts() if part.role == "function"
+        ]
+    assert found == [(f"step_{n}", f"def step_{n}(order):", 3) for n in range(4000)]

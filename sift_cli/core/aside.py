@@ -25,7 +25,7 @@ class Aside:
     def __init__(self, work: Callable[[], object], descriptors: Iterable[int] = ()) -> None:
         self._work = work
         self._child = 0
-        if _has_another_core():
+        if has_another_core():
             with suppress(OSError):
                 self._start(descriptors)
 
@@ -63,6 +63,6 @@ class Aside:
             self._child = 0
 
 
-def _has_another_core() -> bool:
+def has_another_core() -> bool:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return cores > 1 and hasattr(os, "fork")

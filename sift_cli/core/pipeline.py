@@ -95,10 +95,13 @@ class Pipeline:
     def skim_ahead(self) -> None:
         """If the input so far is one to skim, start on it. Only sift's own process may."""
         from sift_cli.core.ahead import Ahead
+        from sift_cli.core.aside import has_another_core
 
         intake = self.intake
+        if intake.spool is None or not has_another_core():
+            return
         try:
-            if self._start() is None and self.tokens_in > self.options.ceiling and intake.spool is not None:
+            if self._start() is None and self.tokens_in > self.options.ceiling:
                 intake.ahead = Ahead(intake.spool, self._skim)
                 intake.ahead.earlier = self._read_earlier()
         except (_PassThroughError, UnicodeDecodeError, OSError):

@@ -40,7 +40,7 @@ class Glance:
     def __init__(self) -> None:
         self.outlines = Outlines()
         self._labels: dict[int, str] = {}  # by shape
-        self._words: set[bytes] = set()  # of those shapes
+        self._words: set[bytes] = set()  # of the shapes that were judged in a flood
         self._effort = _JUDGED_AT_FIRST
 
     def errors(self, block: Block) -> tuple[list[int], dict[str, list[int]]]:

@@ -32,14 +32,7 @@ def columns(elements: Sequence[Element], rows: Sequence[int]) -> list[Column]:
 
 
 def _collect(element: Element, path: str, row: int, cells: Cells, depth: int) -> None:
-    attributes, text = element.attributes, element.text.strip()
-    if path and text and len(attributes) == 1 and (key := attributes.get("name") or attributes.get("key")):
-        found: list[tuple[str, Cell]] = [(path[: path.rfind(".") + 1] + key, text)]  # `<field name="id">7`
-    else:
-        found = [(f"{path}.{name}" if path else name, value) for name, value in attributes.items()]
-        if text or path:
-            found.append((path, text or (NESTED if attributes or element.children else "")))
-    for name, value in found:
+    for name, value in _own_cells(element, path):
         if name in cells or len(cells) < _MOST_COLUMNS:
             values, owners = cells.get(name) or cells.setdefault(name, ([], []))
             values.append(value)
@@ -52,6 +45,18 @@ def _collect(element: Element, path: str, row: int, cells: Cells, depth: int) ->
             values, owners = cells[name]
             values.append(child.text.strip())
             owners.append(row)
+
+
+def _own_cells(element: Element, path: str) -> list[tuple[str, Cell]]:
+    attributes, text = element.attributes, element.text.strip()
+    if path and text and len(attributes) == 1 and (key := attributes.get("name") or attributes.get("key")):
+        return [(path[: path.rfind(".") + 1] + key, text)]  # `<field name="id">7`
+    found: list[tuple[str, Cell]] = [
+        (f"{path}.{name}" if path else name, value) for name, value in attributes.items()
+    ]
+    if text or path:
+        found.append((path, text or (NESTED if attributes or element.children else "")))
+    return found
 
 
 def name_of(element: Element, path: str) -> str:
