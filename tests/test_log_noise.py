@@ -142,3 +142,47 @@ def test_an_install_keeps_the_packages_that_were_named_or_replaced():
     view = sift_text("\n".join(lines) + "\n", command="uv add 'depot-parcel>=1'").text
     assert "+ depot-parcel==1.2.3" in view and "- urllib3==1.26.0\n + urllib3==2.2.1" in view
     assert view.count("==") < 15
+
+
+def test_a_linkers_mangled_section_goes_and_its_message_stays():
+    error = "/usr/bin/ld: a.o: in function `Shop::{0}()':\n"
+    error += "a.cpp:(.text._ZN4Shop{1}[_ZN4Shop{1}]+0x1c): undefined reference to `Db::{0}()'\n"
+    text = "".join(
+        error.format(name, f"9{name}EvSt7__cxx1112basic_stringIcSt11char_traitsIcE") for name in NAMES * 2
+    )
+    view = sift_text(text + "collect2: error: ld returned 1 exit status\n").text
+    assert all(f"undefined reference to `Db::{name}()'" in view for name in NAMES)
+    assert "char_traits" not in view
+
+
+def test_a_cross_deep_in_a_tree_is_no_excerpt():
+    lines = [f"Progress: resolved {count}, reused 0, downloaded {count}, added 0" for count in range(90)]
+    for name in NAMES:
+        lines += [f"├─┬ {name} 9.4.3", f"│ └── ✕ unmet peer {name}-core@^7.1.0: found 6.6.7"]
+    view = sift_text("\n".join([*lines, "Done in 25.4s"]) + "\n", type="log").text
+    assert all(f"unmet peer {name}-core@^7.1.0" in view for name in NAMES)
+    assert view.count("Progress") < 5
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "verdict"),
+    [
+        (
+            "Name      Stmts   Miss  Cover",
+            "src/{}.py     27      3    {}%",
+            "FAIL Required test coverage of 100% not reached. Total coverage: 95.17%",
+        ),
+        (
+            "File      | % Stmts | % Branch | % Funcs | % Lines |",
+            " {}.js |     100 |      {} |     100 |     100 |",
+            "ERROR: Coverage for branches (95.17%) does not meet global threshold (100%)",
+        ),
+    ],
+)
+def test_a_run_that_fails_for_its_coverage_keeps_the_files_that_fall_short(header, row, verdict):
+    lines = [f"tests/test_shop.py::test_{name} PASSED" for name in MANY] + [header]
+    short = MANY[10:70:9]
+    lines += [row.format(name, 85 if name in short else 100) for name in MANY]
+    view = sift_text("\n".join([*lines, verdict, "96 passed in 5.36s"]) + "\n").text
+    assert header in view and all(row.format(name, 85) in view for name in short)
+    assert sum(row.format(name, 100) in view for name in MANY) < 20

@@ -47,6 +47,7 @@ _ROLES = {
         black, isort, bandit, vulture, codespell, biome, jshint, xo, knip, svelte-check, shellcheck, rubocop,
         standardrb, staticcheck, revive, govulncheck, phpcs, phpstan, psalm, php-cs-fixer, detekt,
         swiftformat, clang-tidy, cppcheck, ruff: format, prettier: --check -c --write -w, lefthook: run,
+        clang-format: --dry-run -n,
 
         journalctl, dmesg, uvicorn, gunicorn, hypercorn, daphne, http.server, puma, redis-server, mongod,
         mysqld, supervisord, flask: run, celery: worker beat, manage.py django-admin: test migrate runserver,

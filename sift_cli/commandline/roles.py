@@ -27,7 +27,7 @@ _ASKS = frozenset(
     "--help --version --collect-only --co --fixtures --list --list-tests --listTests --dry-run --showConfig "
     "--show-settings --print-config --diff --list-msgs --listFiles -bench".split()
 )
-_RESOLVERS = ("pip", "uv", "conda", "mamba", "micromamba")  # their dry run logs its downloads too
+_LOG_DRY_RUNS = ("pip", "uv", "conda", "mamba", "micromamba", "clang-format")  # of downloads, or of findings
 _PREPROCESSORS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
 # They run a command that stands somewhere among their arguments.
 _RUNS_ANOTHER = frozenset(
@@ -48,7 +48,7 @@ def role_of_command(argv: list[str]) -> str:
     if not argv:
         return SILENT
     program, words = _plain_name(argv[0]), subcommand(argv)
-    asks = _ASKS.intersection(argv) - ({"--dry-run"} if program in _RESOLVERS else set())
+    asks = _ASKS.intersection(argv) - ({"--dry-run"} if program in _LOG_DRY_RUNS else set())
     if asks or (program in _PREPROCESSORS and "-E" in argv):
         return PRODUCT
     if listed_role(program) == SILENT and os.path.dirname(argv[0]) not in ("", "/bin", "/usr/bin"):

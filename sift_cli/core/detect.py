@@ -71,6 +71,7 @@ class Formats:
         *,
         default: str,
         compound: str,
+        like_logs: Sequence[str],
         fallback: Format,
         skim: Callable[[Iterable[bytes | str], Job, int], Source],
         changes: Callable[[str, Source, Earlier, float], Plan | None],
@@ -79,6 +80,7 @@ class Formats:
         self.default = default
         self.compound = compound  # it splits the output of several commands
         self.fallback = fallback
+        self.like_logs = like_logs  # the types that a log may be mistaken for
         self.skim = skim
         self.changes = changes  # the view for `--since` of a type that is no log
 
@@ -104,6 +106,6 @@ class Formats:
         """Like `detect`, with what the command line says."""
         if len(steps) > 1 and role_of(steps) != BY_PRODUCT and not is_binary(text):
             return self.compound
-        name = self.detect(text, path)
+        name = self.detect(text, path, self.like_logs if role_of(steps) == BY_PRODUCT else ())
         told = steps[0].type if len(steps) == 1 else None
         return told if name == self.default and told in self.by_name else name

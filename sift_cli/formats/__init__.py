@@ -41,6 +41,7 @@ FORMATS = Formats(
     ],
     default="log",
     compound="mixed",
+    like_logs=("search", "table"),
     fallback=Format("lines", "sift_cli.formats.lines"),
     skim=_skim,
     changes=_changes,

@@ -38,14 +38,16 @@ _RUNNER_MARKS = (
     " warning  ",
     " error  ",
     " error MD",
+    ": undefined reference",
 )
 _DIAGNOSTIC = lazy(
     r'[\d)]: (?:error|warning)[: ]| HTTP/1\.1" \d|[|│] +\^\^|\d (?:passed|failed)(?:, \d| in \d)'
-    r"|\d:\d+  +(?:error|warning)  |:\d+ error MD\d|: error: undefined reference to "
+    r"|\d:\d+  +(?:error|warning)  |:\d+ error MD\d|(?:: error|\)): undefined reference to "
 )
 _TICKS = (" ✓ ", " ✔ ")
 _TIME_MARKS = "T.Z "
 _EARLY_SIGNS = ("Z ##[group]", ": Refreshing state... [id=")
+_TASK_STARTS = (": cache miss, executing ", ": cache hit, ", ": cache bypass, ")  # Turborepo
 _DOCUMENTS = frozenset(".md .rst .csv .tsv .py .js .ts .go .rs .java .c .h .cpp .sh .yml .yaml .toml".split())
 
 
@@ -67,7 +69,7 @@ def recognise(sample: Sample) -> bool:
         or any(map(sample.text[:4096].__contains__, _EARLY_SIGNS))
     ):
         return True
-    if any(map(is_work_banner, lines[:4])):
+    if any(map(is_work_banner, lines[:4])) or any(map(sample.text[:4096].__contains__, _TASK_STARTS)):
         return True
     return _is_saved_job(lines[0]) or _has_levels(lines) or _has_results(lines, signs)
 

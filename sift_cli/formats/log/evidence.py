@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sift_cli.core.patterns import lowered, positions, with_line_numbers
+from sift_cli.core.patterns import lazy, lowered, positions, with_line_numbers
 from sift_cli.core.pins import around
 from sift_cli.core.plan import BODY, NAME, Span, Unit
 from sift_cli.core.ranking import Query, terms
@@ -12,6 +12,8 @@ from sift_cli.formats.log.reading import Reading
 
 _MOST_EXACT = 200
 _MOST_LOOSE = 20
+# A linker names the section of a C++ function after it, and spells that function out above.
+MANGLED, _SECTION = "._Z", lazy(r":\(\.[a-z.]+\._Z([^\s)]{40,})\)")
 
 
 def error_rows(lines: list[str]) -> list[int]:
@@ -23,6 +25,8 @@ def error_rows(lines: list[str]) -> list[int]:
 def focus(line: str, width: int = 500, at: int | None = None) -> list[Span] | None:
     """The parts of a long line that matter: its start, its error or the offset `at`, and its end."""
     size = len(line)
+    if at is None and (section := MANGLED in line and _SECTION.search(line, 0, 2000)):
+        return [(0, min(section.start(1), width // 4)), (section.end(1), min(size, section.end(1) + width))]
     if size <= width + 60:
         return None
     at = trouble_at(line) if at is None else at

@@ -63,11 +63,11 @@ class Picker:
         if self.keeps_context and tier == ENDING:  # the input fits, and this may be its one error
             width = max([width, *[len(lines[row]) for row in rows if self.log.kinds[row] == k.ERROR]])
             self.plan.width = max(self.plan.width, width)
-        short = [row for row in rows if len(lines[row]) <= width]
+        short = [row for row in rows if len(lines[row]) <= width and evidence.MANGLED not in lines[row]]
         if short:
             units.append(Unit(short, tier, why, score))
         if len(short) < len(rows):
-            long = [row for row in rows if len(lines[row]) > width]
+            long = sorted(set(rows).difference(short))
             units += [Unit((row,), tier, why, score, evidence.focus(lines[row], width)) for row in long]
 
     def add_line(self, row: int, tier: int, why: str, score: float = 0, width: int = 500) -> None:

@@ -131,6 +131,11 @@ def _pick(picker: Picker, job: Job) -> None:
         _pick_product(picker, found, job)
     for row in outliers(log):
         picker.add_line(row, BODY if picker.in_focus[row] else EXTRA, "an unusual number")
+    if "Stmts" in log.all_words:
+        from sift_cli.formats.log.coverage import files_short_of_coverage
+
+        for row in files_short_of_coverage(log):
+            picker.add_line(row, BODY, "short of the coverage asked for")
 
 
 def _pick_product(picker: Picker, found: list[Block], job: Job) -> None:

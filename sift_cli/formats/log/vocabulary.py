@@ -155,7 +155,7 @@ STATUS = lazy(
 # `path:line:column` or `path(line,column)` at the start of a diagnostic.
 LOCATION = lazy(
     r"\s*(?:\[\w+\] +)?((?:[A-Z]:\\)?[^\s:()\[\]\"]*(?:\.[A-Za-z]\w{0,9}|file|/[a-z_]+(?=:\d+:\d+: ))"
-    r"(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\]))(?::| -|$| (?=[A-Za-z]))\s*|\s+(\d+:\d+)\s\s*(?=\S)"
+    r"(?::\d+(?::\d+){0,3}|\(\d+(?:,\d+)?\)|:\[\d+,\d+\]))(?::| -|$| (?=[A-Za-z]))\s*|\s+(\d+:\d+)\s\s*(?=\S)"
 )
 BARE_FILE = "file:"  # as in `Makefile:3`
 FRAME_FIRST = frozenset("at File from # ❯ by".split())
@@ -166,7 +166,7 @@ FRAME = lazy(
 BARE_FRAME = lazy(r"(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x.*)?$")
 BARE_FRAME_HINTS, FRAME_MESSAGE, RAISED = ("/", "node:"), "in ", "': "
 NUMBERED_CALL = lazy(r" +\d+: +(?:0x\w+ - |.*::|\w+$)")
-EXCERPT = lazy(r"[>❯ ]*\d* *(?:\d+ )?[|│╷╵](?![ │]*[├└]─ )(?: |$)|[\^~][\^~\s-]*$")
+EXCERPT = lazy(r"[>❯ ]*\d* *(?:\d+ )?[|│╷╵](?![ │]*[├└]─[─┬]? )(?: |$)|[\^~][\^~\s-]*$")
 # A diff in a log is what a check found wrong.
 DIFF_STARTS = ("diff --git ", "diff -", "--- a/", "Diff in ")
 # Lines that introduce the diagnostic after them.

@@ -121,7 +121,8 @@ def _pick(picker: Picker, block: Block, repeats: int, is_news: bool, failed: boo
     if is_news and not picker.in_ci and (not is_mild or anatomy.place or picker.keeps_context):
         picker.add(rows, BODY, why, scores.WARNING_RANK + score, 300)
     else:
-        picker.add(rows, EXTRA, why, score, 300)
+        # A long line is weighed alone, and its excerpt would stay where it doesn't.
+        picker.add(rows if len(picker.plan.rows[head]) <= 300 else [head], EXTRA, why, score, 300)
     if not is_mild or picker.in_ci:
         picker.add_passages(anatomy.essential[2:30], why, score * 0.8)
     if not (is_warning or repeats or failed):
