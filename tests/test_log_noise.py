@@ -186,3 +186,9 @@ def test_a_run_that_fails_for_its_coverage_keeps_the_files_that_fall_short(heade
     view = sift_text("\n".join([*lines, verdict, "96 passed in 5.36s"]) + "\n").text
     assert header in view and all(row.format(name, 85) in view for name in short)
     assert sum(row.format(name, 100) in view for name in MANY) < 20
+
+
+def test_a_builds_output_is_never_taken_for_search_results():
+    text = "".join(f"src/{name}.c:{row}:compiled in {row} passes\n" for row, name in enumerate(MANY, 1))
+    assert sift_text(text).type == "search"
+    assert sift_text(text, command="make").type == "log"

@@ -146,7 +146,7 @@ class Anatomy:
 
     @property
     def quote(self) -> str:
-        text = " ".join(self.summary.split())
+        text = " ".join(self.summary.split()).lstrip(": ")
         return text if len(text) <= _QUOTE else text[:_QUOTE].rpartition(" ")[0]
 
     @property

@@ -89,7 +89,11 @@ def _closing_rows(picker: Picker, rows: list[int]) -> list[int]:
     kinds, crowd = picker.log.kinds, picker.log.crowd
     said = [row for row in rows[:_CLOSING_ROWS] if kinds[row] != k.BOILERPLATE]
     found = [row for row in said[:3] if kinds[row] not in k.ROUTINE and crowd[row] < CROWD]
-    found = [row for row in found if row not in picker.noise or picker.log.indent(row) == 0]
+    found = [
+        row
+        for row in found
+        if row not in picker.noise or not (picker.log.indent(row) or kinds[row] == k.EXCERPT)
+    ]
     if rows and kinds[rows[0]] == k.TROUBLE:
         found += rows[1:2]  # how far a stopped run got
     own = said[1:7] if picker.in_ci else rows[:6]  # a runner has the last word

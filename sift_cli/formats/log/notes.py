@@ -81,7 +81,7 @@ class Notes:
             return _counted(len(heads), REPEAT) + _places(*groups.values())
         are_few = len(groups) <= (1 if briefly else _MOST_QUOTED_CAUSES)
         quotes = [self.first_reports[cause].quote for cause in groups] if are_few else [""]
-        if not all(quotes):
+        if not all(quotes) or len(set(quotes)) < len(quotes):
             places = [place for group in groups.values() for place in group]
             return f"{_counted(len(heads), 'repeat')} of earlier errors{_places(places)}"
         return ", ".join(
