@@ -192,3 +192,33 @@ def test_a_builds_output_is_never_taken_for_search_results():
     text = "".join(f"src/{name}.c:{row}:compiled in {row} passes\n" for row, name in enumerate(MANY, 1))
     assert sift_text(text).type == "search"
     assert sift_text(text, command="make").type == "log"
+
+
+def test_a_linkers_errors_are_grouped_with_and_without_its_name_before_them():
+    lines = []
+    for row, name in enumerate(NAMES, 1):
+        lines += [
+            f"/usr/bin/ld: build/cart.c.o: in function `add_{name}':",
+            f"src/cart.c:{row}0: undefined reference to `db_open_{name}'",
+            f"/usr/bin/ld: src/cart.c:{row}5: undefined reference to `db_close_{name}'",
+        ]
+    view = sift_text("\n".join([*lines, "collect2: error: ld returned 1 exit status"]) + "\n").text
+    assert "24 findings" in view and view.count("undefined reference") < 4
+    assert all(f"db_open_{name}" in view and f"db_close_{name}" in view for name in NAMES)
+
+
+def test_a_failed_check_keeps_the_line_that_sets_what_it_checks():
+    lines = [" RUN  v3.2.7 /shop", *[f" ✓ src/shop.test.ts > {name} 1ms" for name in MANY]]
+    lines += [
+        " FAIL  src/shop.test.ts > accepts a voucher",
+        "AssertionError: expected false to be truthy",
+        " ❯ src/shop.test.ts:16:19",
+        "     13|   const unused = loadEveryVoucherThatTheShopHasEverIssued(database, { expired: true })",
+        "     14|   it('accepts a voucher that has not yet expired, whoever it was issued to', () => {",
+        "     15|     const valid = isValid('SPRING')",
+        "     16|     expect(valid).toBeTruthy()",
+        "       |                   ^",
+        " Test Files  1 failed (1)",
+    ]
+    view = sift_text("\n".join(lines) + "\n").text
+    assert "isValid('SPRING')" in view and "unused" not in view

@@ -14,7 +14,9 @@ _IN_AN_EXCERPT = lazy(r"\s*\d+ +[-+~](?: |$)|\s+[-+:·](?: |$)|\s*(?:\.\.\.$|:::
 _UNDERLINE = lazy(r"\s*[\^~][\^~\s]*+(?:\.\.\.)?$")
 _LABEL = lazy(r"\s*+[|│:·][\s|│/_]*+(?:[\^~`╰-][\^~\s|─-]*+(?<= )(.+)|([a-z]\S*+ [^^]*))")
 _LINE_NUMBER = lazy(r"\s*(\d+) [|│]")
-_SCOPE = lazy(rf"{places.PATH}: (?:note: |\()?(?:[Ii]n|At) (?!instantiation|substitution).*[:)]$")
+_SCOPE = lazy(
+    rf"(?:{places.LINKER})?{places.PATH}: (?:note: |\()?(?:[Ii]n|At) (?!instantiation|substitution).*[:)]$"
+)
 _MODULE = "************* Module "
 _WAY_THERE = lazy(
     r"In file included from | +from \S+:\d|\S+: In (?:inst|subst)|\S+:\d+: +(?:rec\w+ )?required "

@@ -10,7 +10,8 @@ from sift_cli.formats.findings.finding import CODE, Finding, is_rated
 PATH = r"(?:[A-Z]:\\)?(?=[\d./_<@~-]*+[^\W\d])[^\s:()\[\]\"'|]++"
 _POSITION = r":\d+(?:[:.,]\d+)?(?:-\d+(?:[:.]\d+)?|:\d+:\d+(?=: ))?|\(\d+(?:, ?\d+){0,3}\)|:\[\d+,\d+\]"
 _TAG = r"\[[A-Za-z]+\] |[ew]: (?:file://)?|%?(?:Warning|Error|WARNING|ERROR)[\w-]*:? (?:in )?"
-_LEADING = lazy(rf"\s*({_TAG})?({PATH})({_POSITION})(?: ?: +| - |\s+)(\S.*)")
+LINKER = r"(?:/\S+/)?ld(?:\.[a-z]+)?: "  # before all but the first error in a function
+_LEADING = lazy(rf"\s*(?:{LINKER}(?:\S+\.o:)?)?({_TAG})?({PATH})({_POSITION})(?: ?: +| - |\s+)(\S.*)")
 _SPACED = lazy(rf"\s*()({PATH}(?:[: ]{PATH}){{1,4}})({_POSITION})(?: ?: +| - )(\S.*)")
 _BARE = lazy(rf"\s*(-->|[,┌╭][-─]*[\[▸]?|Location:)? ?({PATH})({_POSITION})(?: ?\]|:)?\s*$")
 _BULLETED = lazy(rf" *(\w+ [•-] .*) [•-] ({PATH})(:\d+:\d+)( [•-] \w+)$")

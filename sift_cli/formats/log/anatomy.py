@@ -290,7 +290,16 @@ class Anatomy:
         labels = [row for row in marks if any(map(str.isalpha, bodies[row]))]
         if self._detail == BRIEF and not labels and self.place and self.block.kind != k.TITLE:
             return []
+        pointed += self._setters(pointed, quoted)
         return _bridged(sorted((pointed or quoted[:4])[:6] + labels[:8]), rows)
+
+    def _setters(self, pointed: list[int], quoted: list[int]) -> list[int]:
+        """A test's `expect(valid)` says little without the line above, which sets `valid`."""
+        if self.block.kind != k.TITLE or self._detail == BRIEF:
+            return []
+        bodies = self._log.bodies
+        above = [row - 1 for row in pointed if row - 1 in quoted and row - 1 not in pointed]
+        return [row for row in above if _sets_what_is_used(bodies[row], bodies[row + 1])]
 
     def cause(self) -> str:
         """Equal for two blocks that report the same thing, wherever they report it."""
@@ -310,6 +319,11 @@ def _bridged(needed: list[int], rows: list[int]) -> list[int]:
     """A few of `rows` between two that stay read better than a gap."""
     between = [range(above + 1, below) for above, below in pairwise(needed) if below - above <= _BRIDGE]
     return needed + [row for gap in between for row in gap if row in rows]
+
+
+def _sets_what_is_used(line: str, check: str) -> bool:
+    name = line.partition(" = ")[0].rpartition(" ")[2]
+    return " = " in line and any(f"({name}{end}" in check for end in ").,[")
 
 
 def _is_change(body: str) -> bool:
