@@ -222,3 +222,13 @@ def test_a_failed_check_keeps_the_line_that_sets_what_it_checks():
     ]
     view = sift_text("\n".join(lines) + "\n").text
     assert "isValid('SPRING')" in view and "unused" not in view
+
+
+def test_a_green_build_keeps_a_librarys_warning_about_the_project():
+    lines = ["WARNING: Location 'wheels' is ignored: it is neither a file nor a directory."]
+    lines += [f"copying shop/{name}.py -> build/lib/shop" for name in MANY]
+    lines[40:40] = ["/env/site-packages/setuptools/dist.py:318: UserWarning: Unknown option: 'test_suite'"]
+    lines[60:60] = ["/env/site-packages/setuptools/dist.py:765: UserWarning: Classifiers are deprecated."]
+    view = sift_text("\n".join([*lines, "Successfully built shop"]) + "\n", type="log").text
+    assert "'test_suite'" in view and "Classifiers are deprecated" in view
+    assert view.count("copying") < 10

@@ -22,6 +22,7 @@ _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
 _LONE_NUMBER = lazy(r"(?<![\w-])\d+")
 _FEW_VARIANTS, _FEW_KINDS = 3, 10
 _FEW_BESIDE_A_FAILURE, _FEW_PROVOKED = 5, 4
+_FEW_IN_A_GREEN_RUN = 6  # a library also warns of the project's own settings
 _STAMP = 50  # characters
 _MOST_SUSPECTS = 5  # of one template
 _MOST_VERDICTS, _MOST_TIMED_VERDICTS, _VERDICT_WORDS = 30, 12, 10
@@ -69,7 +70,7 @@ def _can_wait(picker: Picker, block: Block, picked: int, failed: bool) -> bool:
     log = picker.log
     if picked >= _FEW_PROVOKED and block.head in picker.of_passes:
         return True
-    if block.kind != k.WARNING or not picked:
+    if block.kind != k.WARNING or picked < (1 if failed else _FEW_IN_A_GREEN_RUN):
         return False
     is_one_more = (
         failed and picked >= _FEW_BESIDE_A_FAILURE and TROUBLE_WORDS.isdisjoint(log.words_of(block.head))
