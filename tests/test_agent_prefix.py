@@ -56,6 +56,13 @@ def test_a_failing_build_is_shortened_from_all_of_its_output(claude):
     assert sift("retrieve", key_of(view)).stdout.decode() == steps(1, 40000) + LAST_ERROR + "\n"
 
 
+def test_output_that_is_skimmed_while_it_arrives_gets_its_view(claude, tmp_path):
+    (tmp_path / "build").write_text("#!/bin/sh\n" + BUILD.replace("40000", "400000"))
+    (tmp_path / "build").chmod(0o755)
+    view, status = claude.run("./build")
+    assert (status, len(view) < 2000, LAST_ERROR in view) == (2, True, True)
+
+
 def test_a_failure_fits_the_smaller_cap(claude):
     echoes = "seq 3000 | sed 's/.*/$ deploy zone-&/'"
     assert len(claude.run(f"{echoes}; exit 1")[0]) < 10_000 < len(claude.run(echoes)[0]) < 30_000

@@ -16,14 +16,15 @@ class Ahead:
         self._spool = spool
         self._told = 0
         self.earlier: Aside | None = None  # reads the output that this one is compared with
-        self._hearing, telling = os.pipe()  # a byte for each whole block, and its end for the input's
+        self._hearing, telling = os.pipe()  # a byte for each block that may be read
         self._telling = os.fdopen(telling, "wb", buffering=0)
         self._aside = Aside(lambda: skim(self._blocks()), (spool, self._hearing))
 
     def _blocks(self) -> Iterator[bytes]:
         at = 0
         while True:
-            os.read(self._hearing, 1)
+            if not self._telling.closed:
+                os.read(self._hearing, 1)
             if not (block := os.pread(self._spool, BLOCK, at)):
                 return
             yield block
@@ -35,6 +36,8 @@ class Ahead:
 
     def source(self) -> Source:
         """Nothing may be added to the spool until this returns."""
+        # The last block, and the empty one after it. Closing isn't enough where a parent holds the pipe too.
+        self._telling.write(bytes(2))
         self._telling.close()
         source: Source = self._aside.result()
         return source

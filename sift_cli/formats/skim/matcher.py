@@ -29,7 +29,8 @@ _OPTIONS.longest_match = True  # the order of alternatives then makes no states 
 class Matcher:
     def __init__(self, learnt: Iterable[Pattern] = ()) -> None:
         patterns = list(learnt)
-        self._run = re2.compile(b"(?:%s)*" % one_of(patterns) if patterns else b"", _OPTIONS).match
+        run = re2.compile(b"(?:%s)*" % one_of(patterns) if patterns else b"", _OPTIONS).match
+        self._unmatched = partial(_unmatched, run)  # a method would make a cycle through `_begun`
         self.has_patterns = bool(patterns)
         self._settled_blocks = 0
         self._begun: _Shared | None = None
@@ -65,13 +66,6 @@ class Matcher:
     def _hidden_alarms(self, data: bytes) -> list[int]:
         return self._alarms.offsets(data) if self._has_wildcards else []
 
-    def _unmatched(self, data: bytes, at: int, end: int, most: int) -> list[int]:
-        found: list[int] = []
-        while len(found) < most and (at := self._run(data, at, end).end()) < end:
-            found.append(at)
-            at = data.index(b"\n", at) + 1
-        return found
-
     def matching(self, lines: list[bytes], label: str = "") -> list[bool]:
         """Which lines a pattern matches: one with this label, or any."""
         if not label:
@@ -90,6 +84,14 @@ class Matcher:
         """How many offsets `labelled` would give."""
         for label, finder in self._finders.items():
             yield label, len(finder.findall(b"\n" + data))
+
+
+def _unmatched(run: Callable[..., re.Match[bytes]], data: bytes, at: int, end: int, most: int) -> list[int]:
+    found: list[int] = []
+    while len(found) < most and (at := run(data, at, end).end()) < end:
+        found.append(at)
+        at = data.index(b"\n", at) + 1
+    return found
 
 
 class _Shared:
