@@ -120,3 +120,10 @@ def test_past_the_budget_a_document_stays_whole_beside_a_log(line):
     output = "".join(log if "pytest" in command else notes for command in line.split(";"))
     text = sift_text(output, command=line).text
     assert notes in text and "assert 220 == 221" in text and "test_case_900 " not in text
+
+
+@pytest.mark.parametrize("runner", ["go test -v ./...", "coverage run -m pytest -v", "pytest -v"])
+def test_a_runners_lines_that_were_searched_for_stay_beside_other_work(runner):
+    hits = "".join(f"=== RUN   TestRate{n}\n--- PASS: TestRate{n} (0.00s)\n" for n in range(40))
+    command = f"make fmt && {runner} | grep -E 'RUN|PASS' | head -80"
+    assert hits in sift_text(hits + "gofmt -w .\n", command=command).text
