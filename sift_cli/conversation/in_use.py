@@ -22,7 +22,7 @@ _OWN_MENTION = 5  # by the user or the assistant
 _MENTION = {READ: 1.7, REPORT: 1, OUTPUT: 0.15}
 _DECAY, _REPEATS = 0.7, 0.25
 _IN_AN_EDITED_FILE = 0.5  # which the agent tends to read again anyway
-_FETCH_CHARS, _USUAL_FETCH, _LONGEST_FETCH, _COST_POWER = 3000, 12_000, 80_000, 1
+_FETCH_CHARS, _USUAL_FETCH, _LONGEST_FETCH = 3000, 12_000, 80_000
 # The more names there are, the less likely is each.
 _USUAL_NAMES, _CROWDING = 500, 0.4
 
@@ -68,7 +68,7 @@ def _interest(passages: list[Passage], names: Names) -> dict[str, float]:
         for name, count in counts.items():
             found[name] += weight * count**_REPEATS
         cost = min(_FETCH_CHARS + len(passage.text), _LONGEST_FETCH) / _USUAL_FETCH
-        costs.update(dict.fromkeys(counts, cost**_COST_POWER))
+        costs.update(dict.fromkeys(counts, cost))
     asked = set(stems("\n".join([passage.text for passage in passages if passage.kind == PROMPT])))
     crowding = (_USUAL_NAMES / max(1, len(found))) ** _CROWDING
     # One that is made of the user's words counts double.

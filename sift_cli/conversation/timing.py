@@ -121,7 +121,6 @@ def _is_too_soon(messages: list[Message], moment: Moment, hurry: bool) -> bool:
     if moment.tried is not None:
         # What the agent has just had to fetch, it is about to use.
         fetched = any(is_retrieval(call) for message in messages[-_JUST_NOW:] for call in message.calls)
-        return (fetched and moment.size < LARGE) or len(
-            reply_starts(messages[moment.tried :])
-        ) < REPLIES_BETWEEN
+        replies = len(reply_starts(messages[moment.tried :]))
+        return (fetched and moment.size < LARGE) or replies < REPLIES_BETWEEN
     return not hurry and moment.size < LARGE and len(reply_starts(messages)) < REPLIES_BEFORE

@@ -178,14 +178,16 @@ class Anatomy:
             return []
         bodies, message = self._log.bodies, self._needed_message()
         if self.is_placed_as_above:
-            message = [row for row in message if bodies[row].strip() not in layouts.TRACE_HEADINGS]
-            return sorted({*self._details, *message})
+            return sorted({*self._details, *self._without_trace_headings(message)})
         said = "\n".join([bodies[row] for row in (self.block.head, *message)])
         frames = self.traces.needed(_PROJECT_FRAMES[self._detail], said)
         if not frames:
-            message = [row for row in message if bodies[row].strip() not in layouts.TRACE_HEADINGS]
+            message = self._without_trace_headings(message)
         self.helpful += self.traces.spare
         return sorted({*self._details, *message, *self._needed_excerpt(), *frames})
+
+    def _without_trace_headings(self, rows: list[int]) -> list[int]:
+        return [row for row in rows if self._log.bodies[row].strip() not in layouts.TRACE_HEADINGS]
 
     def _needed_message(self) -> list[int]:
         """A long message keeps its start, its end, its errors and what a diff in it changes."""

@@ -129,10 +129,10 @@ def _has_failed_dot(body: str) -> bool:
 
 def pick_last_steps(picker: Picker) -> None:
     """In a green run, the last download, build step and install say what was made, and the start of what."""
-    last = dict(zip(picker.log.kinds, range(len(picker.log.kinds)), strict=True))
+    log = picker.log
+    last = dict(zip(log.kinds, range(len(log.kinds)), strict=True))
     for kind in sorted(last.keys() & k.ACTIVITIES):
         picker.add((last[kind],), EXTRA, "the last of its kind", 0.5, 160)
-    log = picker.log
     _pick_what_was_made(picker)
     if len(progress := log.rows_of(k.PROGRESS)) == 1:  # so it is a result
         picker.add(progress, EXTRA, "the last of its kind", 1.5, 160)
@@ -140,9 +140,9 @@ def pick_last_steps(picker: Picker) -> None:
     for shape in sorted(series, key=log.shape_counts.__getitem__, reverse=True)[:_FEW_SERIES]:
         if log.shape_counts[shape] >= _SERIES:  # its numbers are where the work got to
             picker.add((series[shape],), EXTRA, "the last of its kind", 1.5, 160)
-    if len(passes := picker.log.rows_of(k.PASSED)) <= _FEW_PASSES:
+    if len(passes := log.rows_of(k.PASSED)) <= _FEW_PASSES:
         picker.add(passes, BODY, "one of few tests", -4, 160)
-    picker.features.attract(range(min(_OPENING_ROWS, len(picker.log.rows))), 1, _OPENING_ROWS)
+    picker.features.attract(range(min(_OPENING_ROWS, len(log.rows))), 1, _OPENING_ROWS)
 
 
 def pick_named_packages(picker: Picker, steps: Sequence[Step]) -> None:
