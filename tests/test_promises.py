@@ -121,6 +121,7 @@ def test_a_credential_that_is_asked_for_is_not_clipped(asking):
 def test_a_runner_gets_all_of_its_control_lines(count):
     controls = [f"::add-mask::hidden-{n}-token=xK9mQ2vL8pR{n}tZ\n" for n in range(90)]
     controls += ["::stop-commands::pause\n", "::pause::\n", "##vso[task.setsecret]hidden\n"]
+    controls.append(" " * 300 + "::add-mask::indented\n")
     shown = view(buried("".join(line + passes(3) for line in controls), count), "-b", "300")
     assert [line for line in shown.splitlines(keepends=True) if line in controls] == controls
     assert shown.splitlines()[-2] == "done"

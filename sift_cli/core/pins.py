@@ -34,7 +34,6 @@ _CONTROL_LINE = lazy(
     rf"(?m)^[ \t]*(?:::(?:{'|'.join(_COMMANDS)})(?: [^\n]*?)?::|::[\w-]+::\r?$|##vso\[|##\[add-mask\])[^\n]*"
 )
 _CONTROL_STARTS = (*(f"::{name}" for name in _COMMANDS), "##vso[", "##[add-mask]")
-_DEEPEST_CONTROL = 200  # characters of indentation
 _CONTROL_NEEDLES = Needles(_CONTROL_STARTS)
 
 # Each shape is compiled only when its prefix occurs.
@@ -115,8 +114,9 @@ def control_lines(text: str) -> list[Span]:
 def _control_lines(text: str, hints: list[tuple[int, str]]) -> list[Span]:
     if any(hint == "::stop-commands" for _, hint in hints):  # the line that ends it has no hint
         return [match.span() for match in _CONTROL_LINE.finditer(text)]
-    # C++ has many a `::error`, and a long line must not be searched backwards for each.
-    starts = {text.rfind("\n", max(0, at - _DEEPEST_CONTROL), at) + 1 for at, _ in hints}
+    # C++ has many a `::error`, and a long line must not be searched to its start for each.
+    offsets = [at for at, _ in hints]
+    starts = {text.rfind("\n", before, at) + 1 for before, at in zip([0, *offsets], offsets, strict=False)}
     return [match.span() for start in sorted(starts) if (match := _CONTROL_LINE.match(text, start))]
 
 
