@@ -95,6 +95,7 @@ def _piped(step: Step, reader: Command) -> Step:
         return step
     if program in SEARCHERS:
         step.narrowed = True
+        step.of_log |= step.role == BY_PRODUCT
         if step.role != BY_PRODUCT or not has_option(argv, "v", "--invert-match"):
             step.role = PRODUCT  # whatever matches was asked for, passing tests too
         step.type = step.type if step.type in ("listing", "search") and len(argv) == 2 else None
@@ -106,8 +107,10 @@ def _piped(step: Step, reader: Command) -> Step:
         step.type = None
         return step
     role = role_of_command(argv)
+    if role != PRODUCT:
+        return Step(argv, role)
     narrowed = step.narrowed or program in READERS or program in ("jq", "yq")
-    return Step(step.argv if role == PRODUCT else argv, role, narrowed=narrowed and role == PRODUCT)
+    return Step(step.argv, role, narrowed=narrowed, of_log=step.of_log or step.role == BY_PRODUCT)
 
 
 def _literal_text(command: Command) -> str | None:

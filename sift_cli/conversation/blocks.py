@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sift_cli.core.patterns import lazy
+from sift_cli.core.source import indent
 
 _MODIFIERS = r"(?:(?:export|declare|default|pub|public|private|protected|static|abstract|async) )*"
 _TYPES = "interface|struct|enum|type"
@@ -126,7 +127,3 @@ def _ends_before(lines: list[str], start: int, at: int) -> bool:
         return at - start >= _SHORTEST_PASSAGE
     continues = text.startswith((")", "]", "}", ".", "*", "else")) or before.startswith(("//", "#", "*", "@"))
     return at - start >= _USUAL_PASSAGE and not continues and indent(lines[at]) <= indent(lines[start])
-
-
-def indent(line: str) -> int:
-    return len(line) - len(line.lstrip())

@@ -23,6 +23,7 @@ class Step:
         text: str | None = None,
         most_lines: int | None = None,
         narrowed: bool = False,
+        of_log: bool = False,
     ) -> None:
         self.argv = argv
         self.role = role
@@ -31,6 +32,7 @@ class Step:
         self.text = text  # all that it prints, as for `echo ---`
         self.most_lines = most_lines  # as set by `head` or `tail`
         self.narrowed = narrowed  # the caller chose its lines, as with `| grep`
+        self.of_log = of_log  # it chose them from a by-product
 
 
 def role_of(steps: Sequence[Step]) -> str:

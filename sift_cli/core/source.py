@@ -36,6 +36,10 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def is_binary(head: str) -> bool:
     """A few stray control bytes or another code page don't make text binary."""
     data = head[:4096].encode("ascii", "replace")

@@ -9,7 +9,7 @@ from sift_cli.core.earlier import Earlier, no_longer_appear
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, NAME, Plan, Unit
 from sift_cli.core.repeats import CONTEXT
-from sift_cli.core.source import Source
+from sift_cli.core.source import Source, indent
 
 NUMBERS = "line numbers"
 _MOST_CHANGED = 0.7  # of the lines; past that the ordinary view serves better
@@ -111,17 +111,17 @@ def _is_seam(before: int | None, after: int | None) -> bool:
 def _surroundings(lines: list[str], row: int) -> list[int]:
     """A little context, and the lines that this one stands under."""
     rows = set(range(max(0, row - CONTEXT), min(len(lines), row + CONTEXT + 1)))
-    depth, starts_passage = _indent(lines[row]), False
+    depth, starts_passage = indent(lines[row]), False
     for above in range(row - 1, max(-1, row - _FURTHEST_HEADING), -1):
         if not lines[above].strip():
             starts_passage = starts_passage or depth == 0
             if starts_passage:
                 rows.add(above + 1)
                 break
-        elif _indent(lines[above]) < depth:
+        elif indent(lines[above]) < depth:
             rows.add(above)
             rows.update(_naming_row(lines, above, row))
-            depth = _indent(lines[above])
+            depth = indent(lines[above])
     return sorted(rows)
 
 
@@ -131,10 +131,6 @@ def _naming_row(lines: list[str], item: int, row: int) -> list[int]:
         range(item, min(row, item + _FURTHEST_NAME)) if lines[item].lstrip().startswith(("- ", "{")) else ()
     )
     return [at for at in below if _NAME.match(lines[at])][:1]
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _fields(line: str) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from sift_cli.formats.code.nesting import indent
+from sift_cli.core.source import indent
 from sift_cli.formats.code.outline import COMMENT, DATA, FUNCTION, TYPE, Part
 
 _LINE_CHARS = 8  # a line break and an indent cost as much as this much text

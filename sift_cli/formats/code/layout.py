@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, EXTRA, NAME, Job, Plan, Unit
-from sift_cli.core.source import Source
+from sift_cli.core.source import Source, indent
 from sift_cli.formats.code import languages, sniff
 from sift_cli.formats.code.folding import Folding
-from sift_cli.formats.code.nesting import MOST_UNITS, Nesting, indent, long_line_matches
+from sift_cli.formats.code.nesting import MOST_UNITS, Nesting, long_line_matches
 from sift_cli.formats.code.outline import TYPE, Outline, Part
 from sift_cli.formats.code.relevance import Answer
 from sift_cli.formats.code.words import Word, words_in

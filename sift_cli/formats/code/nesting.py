@@ -18,10 +18,6 @@ _BLOCK_ROWS = 25
 _RECORD_ROWS = 200
 
 
-def indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
 class Nesting:
     """Each line's parent is the nearest one above it with less indentation. `ignored` rows have no part."""
 

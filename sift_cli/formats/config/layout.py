@@ -6,8 +6,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from sift_cli.core.plan import NAME, Job, Plan, Unit
-from sift_cli.core.source import Source
-from sift_cli.formats.code.nesting import Nesting, indent, long_line_matches
+from sift_cli.core.source import Source, indent
+from sift_cli.formats.code.nesting import Nesting, long_line_matches
 from sift_cli.formats.config import comments, scan, sniff
 from sift_cli.formats.shared.folders import counted
 

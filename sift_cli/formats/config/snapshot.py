@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, NAME, Job, Plan, Unit
-from sift_cli.core.source import Source
-from sift_cli.formats.code.nesting import MOST_UNITS, Nesting, indent
+from sift_cli.core.source import Source, indent
+from sift_cli.formats.code.nesting import MOST_UNITS, Nesting
 
 _NODE = lazy(r"\s*- '?([a-z]+|/url)\b")
 _LEADING = frozenset(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from sift_cli.core.patterns import lazy
+from sift_cli.core.source import indent
 from sift_cli.formats.findings import places
 from sift_cli.formats.findings.finding import UNRATED, Finding, is_empty, is_rated
 
@@ -227,7 +228,3 @@ def _is_open(finding: Finding) -> bool:
     """Its first row doesn't say yet what is wrong."""
     headline = finding.message[0]
     return len(finding.message) == 1 and (headline.endswith(":") or len(headline.split(maxsplit=2)) < 3)
-
-
-def indent(line: str) -> int:
-    return len(line) - len(line.lstrip())

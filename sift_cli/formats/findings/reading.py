@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from sift_cli.core.patterns import lazy
+from sift_cli.core.source import indent
 from sift_cli.formats.findings import places
-from sift_cli.formats.findings.extent import Extent, indent
+from sift_cli.formats.findings.extent import Extent
 from sift_cli.formats.findings.finding import UNRATED, Finding, is_empty, is_rated
 from sift_cli.formats.findings.tables import Tables
 from sift_cli.formats.findings.tap import failure_at

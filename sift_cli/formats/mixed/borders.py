@@ -43,7 +43,6 @@ _SOURCE = lazy(
 _SHOWS_NO_LOG = frozenset(
     "git ls find tree wc pwd which stat du df ps pip go coverage date whoami uname".split()
 )
-_ALSO_RUNNERS = ("pip", "go", "coverage")
 _BUILD_FILES = ("Makefile", "Dockerfile", "Gemfile", "requirements.txt", "CMakeLists.txt")
 _MAY_BE_A_LOG = frozenset(
     ["", *".log .out .txt .md .rst .tap .snap .view .golden .expected .stdout .stderr".split()]
@@ -114,8 +113,8 @@ def _shows_no_log(step: Step) -> bool:
         return suffix(step.path) not in _MAY_BE_A_LOG or step.path.endswith(_BUILD_FILES)
     if "--version" in step.argv:
         return True
-    if step.narrowed and step.argv[0] in _ALSO_RUNNERS:
-        return False  # `go test | grep PASS` is a product of a runner's lines
+    if step.of_log:
+        return False
     # `git show REV:FILE` prints a file.
     return bool(step.type) or (step.argv[0] in _SHOWS_NO_LOG and not any(":" in word for word in step.argv))
 
