@@ -27,7 +27,7 @@ def owners(log: Reading) -> dict[int, str]:
 def own_logs_of_passes(log: Reading) -> dict[int, str]:
     """Go prints what a test logs like diagnostics, though the test passes."""
     output = owners(log)
-    verdicts = layouts.OWNER.findall(log.text) if output else ()
+    verdicts = layouts.OWNER.findall(log.text) if any(output.values()) else ()
     passed = {name for _, _, name in verdicts if name} - {
         name for _, word, name in verdicts if word == layouts.OWNER_FAILED
     }

@@ -23,6 +23,7 @@ _CHARS_PER_TOKEN = 6  # at most
 _NEAR, _VERY_NEAR = 0.3, 0.5
 _CLOSING_ROWS = 40
 _FIGURE = lazy(r"""[\s{"']*[A-Za-z][\w /.-]{0,60}["']? ?[:=] +[\d.,]+ ?[A-Za-z%]{0,5},?""")
+_DEBUG = "debug"
 _WHY_NEAR = "near an error or the ending"
 _UNJUDGED = (k.PLAIN, k.FRAME, k.CALL, k.EXCERPT, k.NOTE, k.LEAD_IN, k.SKIPPED, k.REQUEST, *k.ACTIVITIES)
 
@@ -190,7 +191,12 @@ def _without_chatter(picker: Picker, rare: list[tuple[float, int]]) -> list[tupl
     if len(rare) <= (most := max(CROWD, len(log.rows) // 40)):
         return rare
     starts = [_opening(picker, row) for _, row in rare]
-    chatty = {start for start, count in Counter(starts).items() if start and count > most}
+    # Events all open alike, with their month, their host or their level.
+    chatty = {
+        start
+        for start, count in Counter(starts).items()
+        if start and count > most and (start == _DEBUG or not is_event(log, rare[starts.index(start)][1]))
+    }
     for (score, row), start in zip(rare, starts, strict=True):
         if start in chatty and picker.features.pull[row] >= _NEAR:
             picker.add((row,), EXTRA, _WHY_NEAR, min(score, picker.features.pull[row]), 240)
@@ -198,11 +204,9 @@ def _without_chatter(picker: Picker, rare: list[tuple[float, int]]) -> list[tupl
 
 
 def _opening(picker: Picker, row: int) -> str:
-    """Events all open alike, with their month, their host or their level."""
     if picker.features.is_for_debugging(row):
-        return "debug"
-    words = [] if is_event(picker.log, row) else picker.log.words_of(row)
-    return next((word for word in words if word.strip("-./TZ")), "")
+        return _DEBUG
+    return next((word for word in picker.log.words_of(row) if word.strip("-./TZ")), "")
 
 
 def _pick_short_runs(picker: Picker, background: list[bool]) -> None:

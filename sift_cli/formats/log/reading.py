@@ -52,9 +52,9 @@ class Reading:
         self._count_templates()
         self.own_kinds = self._classify()
         self.kinds = list(self.own_kinds)
-        self._rows: dict[str, list[int]] = defaultdict(list)  # all that have had each kind
+        self._rows: dict[str, dict[int, None]] = defaultdict(dict)  # ordered, so quick to sort
         for row, kind in enumerate(self.kinds):
-            self._rows[kind].append(row)
+            self._rows[kind][row] = None
 
     def _count_templates(self) -> None:
         counts = Counter(chain.from_iterable(self.words.values()))
@@ -125,12 +125,12 @@ class Reading:
     def learn(self, kinds: Mapping[int, str]) -> None:
         """Take in what a pass found out about some rows."""
         for row, kind in kinds.items():
+            del self._rows[self.kinds[row]][row]
             self.kinds[row] = kind
-            self._rows[kind].append(row)
+            self._rows[kind][row] = None
 
     def rows_of(self, *wanted: str) -> list[int]:
-        kinds = self.kinds
-        return sorted({row for kind in wanted for row in self._rows.get(kind, ()) if kinds[row] == kind})
+        return sorted(chain.from_iterable([self._rows.get(kind, ()) for kind in wanted]))
 
     def words_of(self, row: int) -> list[str]:
         return self.words[self.shapes[row]]

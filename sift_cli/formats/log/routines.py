@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
+from itertools import compress, count, takewhile
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.log import kinds as k
@@ -47,9 +47,12 @@ _FEWEST_ASSETS = 20  # fewer are a build's result
 
 def known_shapes(log: Reading) -> dict[int, str]:
     found = {}
-    for word in sorted(log.frequent.intersection(_SHAPES)):
+    words = sorted(log.frequent.intersection(_SHAPES))
+    unknown = log.rows_of(*_OPEN) if words else []
+    texts = list(map(str.strip, map(log.bodies.__getitem__, unknown)))
+    for word in words:
         kind, shape = _SHAPES[word]
-        rows = [row for row in log.rows_of(*_OPEN) if shape.fullmatch(log.bodies[row].strip())]
+        rows = list(compress(unknown, map(shape.fullmatch, texts)))
         rows = [row for row in rows if log.alarms.intersection(log.words_of(row)) <= {word}]
         if len(rows) >= (_FEWEST_ASSETS if shape is _ASSET else CROWD):
             found.update(dict.fromkeys(rows[1:] if shape is _ASSET else rows, kind))
@@ -61,7 +64,7 @@ def added_packages(log: Reading) -> dict[int, str]:
     bodies = log.bodies
     if _INSTALLED not in log.all_words or "==" not in log.text:
         return {}
-    start = next((row for row, body in enumerate(bodies) if _INSTALLED_COUNT.match(body)), len(bodies))
+    start = next(compress(count(), map(_INSTALLED_COUNT.match, bodies)), len(bodies))
     rows = [row for row in range(start + 1, len(bodies)) if _ADDED.fullmatch(bodies[row])]
     rows = [row for row in rows if not bodies[row - 1].startswith(_REMOVED)]
     return dict.fromkeys(rows, k.INSTALL) if len(rows) >= _LONG_LIST else {}
