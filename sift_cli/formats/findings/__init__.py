@@ -46,7 +46,12 @@ def _signed_rows(lines: list[str], rows: Sequence[int]) -> list[int]:
     text = "\n".join(["", *map(lines.__getitem__, rows), ""])
     offsets = sorted([match.start() + 1 for sign in _SIGNS for match in sign.finditer(text)])
     signed = [rows[number - 1] for number in dict(with_line_numbers(text, offsets))]
-    return [row for row in signed if not _is_a_frame(lines[row].strip())]
+    return [row for row in signed if not (_is_a_frame(lines[row].strip()) or _heads_a_trace(lines, row))]
+
+
+def _heads_a_trace(lines: list[str], row: int) -> bool:
+    """A sanitizer's report starts like a finding, and is read as a crash."""
+    return row + 1 < len(lines) and lines[row + 1].startswith("    #0 0x")
 
 
 def _is_a_frame(line: str) -> bool:

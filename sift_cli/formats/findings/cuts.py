@@ -17,20 +17,19 @@ _MANY, _MANY_OF_A_RULE, _SOME = 40, 10, 8
 # A cut is made while the layout is over a share of the findings' own tokens, in each rule where it saves
 # another share of the input.
 _CUTS = [
-    (f.SHORT_PLACES, _LISTS, 0.0, 0.005),
-    (f.SHORT_PLACES, _SINGLE_ERRORS, 0.0, 0.04),
-    (f.COLUMNS, _LISTS, 0.0, 0.03),
-    (f.NAMES, _WARNINGS, 0.15, 0.03),
-    (f.NAMES, _MANY_ERRORS, 0.2, 0.06),
     (f.EXCERPT, _WARNINGS, 0.15, 0.0),
     (f.OTHER_NOTES, _WARNINGS, 0.2, 0.01),
     (f.EXCERPT, _MANY_ERRORS, 0.2, 0.0),
-    (f.EXCERPT, _SOME_ERRORS, 0.3, 0.0),
-    (f.COLUMNS, _LISTS, 0.3, 0.015),
-    (f.NAMES, _LISTS, 0.33, 0.015),
-    (f.NAMES, _SOME_ERRORS, 0.33, 0.06),
-    (f.BRACES, _LISTS, 0.33, 0.08),
     (f.IDLE_NOTES, _LISTS | _SOME_ERRORS, 0.3, 0.0),
+    (f.EXCERPT, _SOME_ERRORS, 0.3, 0.0),
+    (f.SHORT_PLACES, _LISTS, 0.2, 0.1),
+    (f.NAMES, _LISTS, 0.2, 0.07),
+    (f.COLUMNS, _LISTS, 0.36, 0.015),
+    (f.SHORT_PLACES, _LISTS, 0.38, 0.005),
+    (f.SHORT_PLACES, _SINGLE_ERRORS, 0.38, 0.04),
+    (f.NAMES, _LISTS, 0.38, 0.015),
+    (f.NAMES, _SOME_ERRORS, 0.38, 0.06),
+    (f.BRACES, _LISTS, 0.38, 0.08),
     (f.NOTES, _WARNINGS, 0.38, 0.01),
     (f.TITLES, _MANY_ERRORS, 0.38, 0.02),
     (f.OTHER_NOTES, _MANY_ERRORS, 0.38, 0.01),
@@ -49,7 +48,6 @@ _IMPLIED = {
     f.ALL_NAMES: f.NAMES | f.SHORT_PLACES,
     f.BRACES: f.SHORT_PLACES,
     f.NUMBERS: f.NAMES | f.SHORT_PLACES,
-    f.COLUMNS: f.SHORT_PLACES,
     f.NOTES: f.OTHER_NOTES,
 }
 _MOST_FOR_A_SHARE = 3000  # tokens; past that, a small saving is still worth a cut

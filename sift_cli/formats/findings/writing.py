@@ -17,7 +17,7 @@ _OF_PLACES = f.SHORT_PLACES | f.FOLDER | f.BRACES | f.COLUMNS | f.NUMBERS | f.TI
 _SPELLED_OUT = 2  # messages, before the one that is the example for the rest
 _MOST_NOTES = 8  # without an excerpt
 _TOKENS_FOR_A_COLUMN = 2.5
-_A_LIST = 16  # findings, whose places are short from the start
+_A_LIST = 40  # findings, whose places are short from the start
 
 
 class Passage:
@@ -80,7 +80,7 @@ class Writer:
             return len(self.findings) > _SPELLED_OUT + 1 and (self._has_notes or len(self._by_gist) > 1)
         if cut == f.EXCERPT:
             return self.first.has_excerpt
-        if cut == f.COLUMNS and self.text.form & f.SHORT_PLACES:
+        if cut == f.COLUMNS:
             return len(self.findings) * _TOKENS_FOR_A_COLUMN > least
         return cut == f.BRACES or (len(self.findings) > 1 and cut != f.TITLES)
 

@@ -92,7 +92,7 @@ class Anatomy:
             elif kind in (k.NOTE, k.LEAD_IN):
                 is_place = text.startswith(layouts.PLACE_ARROW)
                 notes += 0 if is_place else 1
-                shown = not is_library(text[:120])
+                shown = not is_library(text[:120]) and (shown or layouts.NOTE_ON_A_NOTE not in text)
                 if shown or (notes <= 1 and not is_place):
                     (self._details if notes <= 6 else self.helpful).append(row)
             elif kind != k.BOILERPLATE and not text.startswith(layouts.PASSED_SUBTEST):
@@ -159,7 +159,10 @@ class Anatomy:
     def lead(self) -> list[int]:
         """Of a chain of includes or instantiations, only the project's own links."""
         lead = self.block.lead
-        return [row for row in lead if len(lead) == 1 or not is_library(self._log.bodies[row][:120])][:4]
+        bodies = self._log.bodies
+        own = [row for row in lead if len(lead) == 1 or not is_library(bodies[row][:120])]
+        with_types = [row for row in own if layouts.INSTANTIATION in bodies[row][:200]][:1]
+        return own[:1] + with_types if with_types else own[:4]
 
     @property
     def file_heading(self) -> list[int]:

@@ -270,7 +270,7 @@ def _stands_alone(log: Reading, head: int, row: int, after_blank: bool) -> bool:
     if kind in (k.ERROR, k.WARNING):
         # Right-aligned line numbers indent diagnostics of the same rank differently.
         return log.bodies[row].lstrip()[0].isdigit() or (log.kinds[head] != k.ERROR and not log.indent(head))
-    names_test = not v.FAILED_MARKS.isdisjoint(log.words_of(head))
+    names_test = not (v.FAILED_MARKS.isdisjoint(log.words_of(head)) or log.bodies[head].endswith(":"))
     return (kind == k.SUMMARY and after_blank) or (
         names_test and _is_background(log, row) and kind == k.PLAIN and row <= head + 3
     )

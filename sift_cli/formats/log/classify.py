@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from sift_cli.core.patterns import lowered
+from sift_cli.formats.log import chatter, layouts, runners
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import layouts, runners
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.shared import error_words
 
 _WORDS_BEFORE_ADVICE = 6  # a level, a tool and a target
-_BOILERPLATE = runners.CHATTER + v.PREAMBLE
+_BOILERPLATE = runners.CHATTER + chatter.IDLE
 _KNOWN_STARTS = (
     _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS + (*v.POINTERS_TO_HELP, v.NO_TESTS)
 )
-_KNOWN_PAIRS = {start[:2] for start in _KNOWN_STARTS}
+_KNOWN_PAIRS, _QUIET_STARTS = {start[:2] for start in _KNOWN_STARTS}, {start[:6] for start in chatter.QUIET}
 _TO_SPACES = str.maketrans(dict.fromkeys(':[](),="*;`{}', " "))
 _ZEROS, _TIMES = str.maketrans("123456789/", "000000000-"), ("00:00:00", "0000-00-00")
 _LONGEST_TALLY, _LONGEST_FRAME, _SENTENCE = 23, 8, 5  # in words
@@ -93,6 +93,8 @@ class Classifier:
             return kind, text[0].isdigit()
         if text[:2] in _KNOWN_PAIRS and text.startswith(_KNOWN_STARTS) and (kind := _by_start(body, text)):
             return kind, False
+        if text[:6] in _QUIET_STARTS and text.startswith(chatter.QUIET) and self.alarms.isdisjoint(words):
+            return k.BOILERPLATE, False
         first = words[0]
         if first in v.FRAME_FIRST and v.FRAME.match(text):
             return k.FRAME, False
@@ -127,6 +129,8 @@ class Classifier:
             return self._fails_too(without_parameters(text), routine, words[0] in v.PASS_FIRST)
         if text.startswith(v.PROBE_STARTS) and v.PROBE.match(text):
             return False
+        if routine == k.BUILD_STEP:  # nor does an option, such as `-fsanitize=undefined`
+            text = " ".join([word for word in text.split() if word[0] != "-"])
         return self._is_alarming(text)
 
     def _fails_too(self, text: str, routine: str, leads: bool) -> bool:

@@ -99,13 +99,20 @@ def _around_passes(log: Reading) -> Learned:
 def _values_of_passes(log: Reading) -> Learned:
     """What is indented under an assertion that held."""
     found: Learned = {}
-    for row in log.rows_of(k.PASSED) if has_any(log.text, v.PLACED_PASSES) else ():
-        if not log.indent(row) and has_any(log.bodies[row], v.PLACED_PASSES):
-            below = takewhile(
-                lambda at: log.kinds[at] == k.PLAIN and log.indent(at), range(row + 1, len(log.rows))
-            )
-            found.update(dict.fromkeys(below, k.STARTED))
+    bodies = log.bodies
+    for row in log.rows_of(k.PASSED, k.PLAIN) if has_any(log.text, v.PLACED_PASSES) else ():
+        is_bare = bodies[row] == layouts.BARE_PASSED  # with its place above it
+        is_pass = log.kinds[row] == k.PASSED and not log.indent(row) and has_any(bodies[row], v.PLACED_PASSES)
+        if is_pass or is_bare:
+            below = takewhile(lambda at: _is_value(log, at), range(row + 1, len(bodies)))
+            found.update(dict.fromkeys(below, k.STARTED) | {row: k.PASSED})
+        if is_bare and row and log.kinds[row - 1] == k.FRAME:
+            found[row - 1] = k.STARTED
     return found
+
+
+def _is_value(log: Reading, row: int) -> bool:
+    return log.kinds[row] == k.PLAIN and (log.indent(row) > 0 or log.bodies[row] == layouts.EXPANSION)
 
 
 def _pending_tests(log: Reading) -> Learned:

@@ -22,6 +22,7 @@ _FEW_PASSES = 3
 _SERIES, _FEW_SERIES = 20, 2
 _FEW_NAMED, _VERSIONED = 20, lazy(r"[\[=<>@]")
 _MADE_REACH, _FEW_MADE = 400, 3
+_LARGEST, _NUMBER = 4, lazy(r"\d{1,9}")
 _LAST_ROWS = 5  # an error that reaches into them ended the run
 
 
@@ -105,11 +106,12 @@ def pick_summaries(picker: Picker) -> bool:
     log = picker.log
     rows = [row for row in log.rows_of(k.SUMMARY) if picker.in_focus[row]]
     seen: Counter[tuple[str, bool]] = Counter()
-    for index, row in enumerate(reversed(rows)):
+    minor = _minor_results(log, rows)
+    for index, row in enumerate([row for row in reversed(rows) if row not in minor]):
         is_red = reports_failure(log.bodies[row])
         alike = seen[log.shapes[row], is_red]
         seen[log.shapes[row], is_red] += 1
-        if index < 6 and (alike < 2 or log.shape_counts[log.shapes[row]] < CROWD):
+        if index < 6 and (alike < 2 or not is_red or log.shape_counts[log.shapes[row]] < CROWD):
             picker.add_line(row, ENDING, "a summary", -2 - index, 1200)
         elif is_red and alike < 30:
             picker.add_line(row, BODY, "a summary", -alike)
@@ -123,8 +125,35 @@ def pick_summaries(picker: Picker) -> bool:
     return is_done or routine > (0 if rows else len(log.kinds) / 2)
 
 
+def _minor_results(log: Reading, rows: list[int]) -> set[int]:
+    """Of many like green results, all but the last and the largest. One may be the sum of the others."""
+    counts: dict[str, dict[int, int]] = {}
+    red = {row for row in rows if reports_failure(log.bodies[row])}
+    for row in rows:
+        if log.shape_counts[log.shapes[row]] > 2 and row not in red:
+            number = _NUMBER.search(log.bodies[row])
+            counts.setdefault(log.shapes[row], {})[row] = int(number[0]) if number else 0
+    minor: set[int] = set()
+    for alike in counts.values():
+        ranked = sorted(filter(alike.__getitem__, alike), key=alike.__getitem__, reverse=True)
+        has_total = not ranked or alike[ranked[0]] * 2 == sum(alike.values())
+        most = 0 if red else 1 if has_total else _LARGEST
+        minor |= alike.keys() - {max(alike), *ranked[:most]}
+    return minor
+
+
 def _has_failed_dot(body: str) -> bool:
     return has_any(body, v.FAILED_DOTS) and bool(v.TEST_DOTS.match(body))
+
+
+def pick_how_far_it_got(picker: Picker, error: int) -> None:
+    """The last line of a series that only counts, where the first error soon follows."""
+    log = picker.log
+    near = range(error - 1, max(0, error - _CLOSING_ROWS), -1) if not picker.in_ci else ()
+    events = [row for row in near if log.kinds[row] == k.PLAIN and log.words_of(row) and not log.indent(row)]
+    last = next((row for row in events if log.shape_counts[log.shapes[row]] >= _SERIES), None)
+    if last is not None and log.shapes[last] not in log.shapes[error:]:
+        picker.add((last,), BODY, "the last step before an error", -4, 240)
 
 
 def pick_last_steps(picker: Picker) -> None:
@@ -142,6 +171,8 @@ def pick_last_steps(picker: Picker) -> None:
             picker.add((series[shape],), EXTRA, "the last of its kind", 1.5, 160)
     if len(passes := log.rows_of(k.PASSED)) <= _FEW_PASSES:
         picker.add(passes, BODY, "one of few tests", -4, 160)
+    skips = [row for row in log.rows_of(k.SKIPPED) if not has_any(log.bodies[row], v.PLANNED_SKIPS)]
+    picker.add(skips if len(skips) <= _FEW_PASSES else (), BODY, "one of few skipped tests", -4, 200)
     picker.features.attract(range(min(_OPENING_ROWS, len(log.rows))), 1, _OPENING_ROWS)
 
 

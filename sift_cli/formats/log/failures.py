@@ -283,7 +283,9 @@ class Failures:
         picker, head, repeats = self.picker, block.head, self._causes[cause]
         test = self._test_of.get(head)
         if block.kind == k.TITLE:
-            needs_title = test is not None and test.name not in self._named
+            # TAP's assertions may share a name, and differ only in their numbers.
+            is_another = repeats <= _FEW_PLACES and self.log.bodies[head].lstrip().startswith(layouts.NOT_OK)
+            needs_title = test is not None and (is_another or test.name not in self._named)
         else:
             needs_title = anatomy.is_titled and self._is_new_heading(anatomy, cause)
         target = layouts.FAILED_TARGET.match(self.log.bodies[head]) if block.kind == k.ERROR else None

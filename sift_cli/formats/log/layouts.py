@@ -26,6 +26,7 @@ OWNER_STARTS, OWNER = ("=== ", "--- "), lazy(r"=== (?:RUN|CONT|NAME) +(\S+)| {0,
 TEST_STARTS = ("=== RUN ", "[ RUN ", "Start ")  # in Go, GoogleTest and CTest
 AFTER_TEST, BARE_PASS, BARE_FAILURES = " ... ", "ok", ("FAIL", "FAILED", "ERROR")  # unittest and Cargo
 CHECK_HINT, CHECK_TRACE = "Trace", "\tError Trace:\t"
+EXPANSION, BARE_PASSED = "with expansion:", "PASSED:"  # of an assertion in Catch
 PASSED_SUBTEST = "--- PASS: "
 OWNER_HINT, OWN_LOG, OWNER_FAILED = "RUN", lazy(r"\s+\S+\.go:\d+: |\s{8}"), "FAIL"
 
@@ -52,9 +53,10 @@ LIBRARY_PATHS = (
     "/usr/lib", "/usr/include", "/usr/local/", "/rustc/", "/.cargo/", "/gems/", "/vendor/", "/pkg/mod/",
     "/src/runtime/", "/src/testing/", "/lib/x86_64", "/lib/aarch64", "libsanitizer", "sysdeps/",
     "at java.", "at javax.", "at jdk.", "at sun.", "at com.sun.", "at scala.", "at kotlin.", "at System.",
-    "at org.junit.", "at junit.", "at org.apache.", "at org.gradle.", "at org.springframework.", "(native)",
-    "/csu/", "/include/c++/", " in _start ", "(ext:", "/jsr.io/",
-    "at org.codehaus.", "at org.mockito.", "at Microsoft.", " std::", " core::", "/library/", "<anonymous>)",
+    " org.junit.", " java.base/", "at junit.", "at org.apache.", "at org.gradle.",
+    "at org.springframework.", "(native)", "/csu/", "/include/c++/", " in _start ", "(ext:", "/jsr.io/",
+    "at org.codehaus.", "at org.mockito.", "at Microsoft.", "/library/", "<anonymous>)",
+    ": std::", ": core::", " - std::", " - core::", " in std::",
 )  # fmt: skip
 # Frames of the code that raises or reports any failure.
 PLUMBING = (
@@ -71,6 +73,7 @@ BELOW_DIAGNOSTIC, PRINTED = ("--> ", "at ", "#0 "), "console."
 PLACE_DETAILS = ("Location: ", "File: ")  # in a list of details, whose heading is then a diagnostic
 PLACE_ARROW = "--> "
 INCLUDED_FROM = "                 from "
+INSTANTIATION, NOTE_ON_A_NOTE = ": In instantiation of ", ": note:   "
 ERROR_CODE = " E"
 POINTERS = ">❯"  # at the line of an excerpt that is meant
 UNDERLINE = " \t~^"
@@ -79,7 +82,7 @@ SPAN_START = "/ "  # at the first of several such lines
 CONTINUATIONS = (
     "Caused by", "During handling", "The above exception", "...", "goroutine ", "stack backtrace", "Stack",
     "- Expected", "+ Received", "Expected", "Received", "Actual", "Got", "Reason", "Call Stack",
-    "Current thread ", "Thread 0x",
+    "Current thread ", "Thread 0x", EXPANSION,
 )  # fmt: skip
 FRAME_OF_WARNING = "!!"  # above and below the paragraphs of one by setuptools
 LABELS = ("npm error", "npm ERR!")  # on every line of one message
@@ -87,11 +90,12 @@ DIFF_LEGENDS = ("+ Received", "+ actual - expected", "+ expected - actual")
 DIFF_LINES = ("index ", "@@ ", "+", "-", " ", "new file", "deleted file", "\\ No")
 # What differs between two reports of one cause. Any other value makes it another error.
 INCIDENTAL = lazy(
-    r"(?m)0x[0-9a-f]{9,}|\([\d.]+ ?m?s\)"  # an address, a duration
+    r"(?m)0x[0-9a-f]{9,}|\([\d.]+ ?m?s\)|^==\d+=="  # an address, a duration, a process
     r"|^(?:[^a-z\n]|[A-Z][a-z]{2}\b|time=){0,40}?\d\d:\d\d:\d\d[.,\d]*"  # the line's own timestamp,
     r"(?:Z|[+-]\d\d:?\d\d)?\]?"  # with its zone
     r"|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"  # the linker's and make's places
     r"|^thread '.*' (?:\(\d+\) )?panicked at \S+:\d+:\d+:$"  # Rust's test and place
+    r"| in loss record [\d,]+ of [\d,]+"  # Valgrind's numbering
     r"|Require stack:(?s:.*)"  # the way that Node came to a missing module
 )
 # What a build compiles only to see whether it can.
@@ -121,6 +125,7 @@ INDENTS_ALL = (" FAIL ", " Test #", " Test  #")  # in the titles of runners that
 VERDICT_TITLES = ("-", "not")  # with nothing indented below them, these are only a verdict
 REPORT_LINES = (" ", "\t", "E ")
 REPORT_ENDS = ("====", "failures:", "##[", "The command")
+NOT_OK = "not ok "
 BARE_TITLES = ("Failure:", "Error:")  # the name follows
 STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's indent, and the others'
 # pytest marks the lines of a report.

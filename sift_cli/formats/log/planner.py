@@ -131,11 +131,6 @@ def _pick(picker: Picker, job: Job) -> None:
         _pick_product(picker, found, job)
     for row in outliers(log):
         picker.add_line(row, BODY if picker.in_focus[row] else EXTRA, "an unusual number")
-    if "Stmts" in log.all_words:
-        from sift_cli.formats.log.coverage import files_short_of_coverage
-
-        for row in files_short_of_coverage(log):
-            picker.add_line(row, BODY, "short of the coverage asked for")
 
 
 def _pick_product(picker: Picker, found: list[Block], job: Job) -> None:
@@ -183,7 +178,13 @@ def _pick_marked(picker: Picker, found: list[Block], job: Job) -> bool:
         from sift_cli.formats.log.warnings import pick_warnings
 
         pick_warnings(picker, [block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
-    if not failed:
+    if "Stmts" in picker.log.all_words:
+        from sift_cli.formats.log.coverage import pick_coverage
+
+        pick_coverage(picker, failed)
+    if failed:
+        endings.pick_how_far_it_got(picker, errors[0].head)
+    else:
         endings.pick_last_steps(picker)
         endings.pick_named_packages(picker, job.steps)
     return concluded

@@ -18,7 +18,7 @@ from sift_cli.formats.shared.error_words import ERROR_LABELS
 _NOISE_SHARE, _FEWEST_SIGNS = 0.2, 6
 _LEVEL_SHARE, _TIME_SHARE = 0.4, 0.8
 _SAMPLED_ROWS, _FEWEST_EVENTS = 40, 4
-_SURE_NOISE = k.ROUTINE - {k.STEP, k.REFRESH, k.RUN, k.PROGRESS}
+_SURE_NOISE = k.ROUTINE - {k.STEP, k.REFRESH, k.RUN, k.PROGRESS} | {k.BOILERPLATE}
 
 
 def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:

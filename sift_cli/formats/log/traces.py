@@ -157,9 +157,11 @@ class Traces:
     def _fewer(self, own: list[Frame], most: int) -> list[Frame]:
         """Between its ends, a trace loses the frames that another has shown, and then its middle."""
         texts = list(map(self._text, own))
-        own = [
-            frame for at, frame in enumerate(own) if at in (0, len(own) - 1) or texts[at] not in self._shown
-        ]
+        new = [at for at in range(1, len(own) - 1) if texts[at] not in self._shown]
+        if new and texts[0] in self._shown:  # another way to a known place, which parts from the others here
+            self.spare += [row for at in new[1:_MOST_SPARE_FRAMES] for row in own[at]]
+            del new[1:]
+        own = [frame for at, frame in enumerate(own) if at in (0, len(own) - 1) or at in new]
         self._shown.update(texts)
         outer = most // 3
         middle = slice(most - outer, -outer) if len(own) > most + 1 else slice(0)

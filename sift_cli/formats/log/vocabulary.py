@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log.layouts import APPENDICES
 from sift_cli.formats.shared import error_words
 from sift_cli.formats.shared.error_words import spellings
 
@@ -136,15 +135,6 @@ COMPILER_OUTPUT, COMPILER_OPTIONS = " -o ", (" -c ", " -I", " --mode=")
 SUB_MAKE = "make  "
 BUILD_STEP = lazy(r"\[\d+/\d+\] (?:Building|Linking|Compiling|Generating|/|: )")
 FULL_COMMANDS = ("/usr/", "cd /")
-PREAMBLE = (
-    "platform ", "rootdir: ", "configfile: ", "testpaths: ", "plugins: ", "cachedir: ", "● Console",
-    "[INFO] --", "note: Some details are omitted", "note: run with `RUST_BACKTRACE",
-    "-- Docs: https://docs.pytest", "Snapshots:   0 total", "Ran all test suites", "Start at  ", "npm notice",
-    "npm error path ", "npm error location ", "npm error workspace ", "npm error command failed",
-    "[INFO] Finished at", "[INFO] Changes detected", "[INFO] skip non existing", "Cloning test database",
-    "[----------] ", "testing: warning: no tests to run",
-    "Destroying test database", "Installing collected packages: ", *APPENDICES,
-)  # fmt: skip
 WARNING_WITHIN = "WARNING: "
 MAKE_WORD, MAKE_CHATTER = "directory", ("Entering directory", "Leaving directory")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
@@ -164,7 +154,7 @@ FRAME = lazy(
 )
 # Any other frame: an indented place, after at most a few words that name the function.
 BARE_FRAME = lazy(r"(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x.*)?$")
-BARE_FRAME_HINTS, FRAME_MESSAGE, RAISED = ("/", "node:"), "in ", "': "
+BARE_FRAME_HINTS, FRAME_MESSAGE, RAISED = ("/", "node:", ".java:"), "in ", "': "
 NUMBERED_CALL = lazy(r" +\d+: +(?:0x\w+ - |.*::|\w+$)")
 EXCERPT = lazy(r"[>❯ ]*\d* *(?:\d+ )?[|│╷╵](?![ │]*[├└]─[─┬]? )(?: |$)|[\^~][\^~\s-]*$")
 # A diff in a log is what a check found wrong.
@@ -221,9 +211,12 @@ CONCLUSIONS = (
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "SUMMARY:",
     "Receiving objects: 100%", "Done in ", "total size is ", "ok  \t", "[INFO] BUILD ",
     "OK (", "# PASS: ", "webpack 5", "webpack compiled", "Result: PASS", "Result: FAIL",
+    "✓ built in ", "⚡ Done in ",
 )  # fmt: skip
 
 NO_TESTS, NO_TEST_MATCHED = "?   \t", " [no tests to run]"  # of a Go package
+
+PLANNED_SKIPS = (NO_TESTS, NO_TEST_MATCHED, "XFAIL")
 
 # What a run did to things that exist. Each such line names one, however many there are.
 CHANGES = spellings(
@@ -234,11 +227,11 @@ CHANGES = spellings(
 MADE = lazy(
     r"\b(?i:build|built|creat|wrot|writ|link|generat|packag|sav|output).{0,300}?"
     r"([\w+-]\.(?:jar|war|whl|deb|rpm|apk|gem|crate|nupkg|tgz|tar\.\w+|zip"
-    r"|so|dylib|dll|exe|pdf)|target )\b(?![./!])"
+    r"|so|dylib|dll|exe|pdf)|target | Makefile)\b(?![./!])"
 )
 
 # Results that look alike and are still each wanted.
-MEASUREMENTS = (" ns/op", " ns/iter", " ops/sec")
+MEASUREMENTS = (" ns/op", " ns/iter", " ops/sec", " call     ", " setup    ", " teardown ")
 
 # A line with none of these words, and no alarming one, is plain unless its layout says otherwise.
 CUE_WORDS = frozenset({PERCENT, MAKE_WORD}).union(
@@ -282,7 +275,8 @@ RESULT_COUNT = lazy(
 WORK_DONE = lazy(
     r"(?m)^\W*(?:Successfully (?:installed|built|tagged|compiled)|"
     r"(?:INFO\] )?BUILD |Finished `|added \d+ packages"
-    r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|(?:[\d: -]{21})?webpack .* compiled"
+    r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|Build failed in \d|gyp (?:info ok|ERR!)|"
+    r"(?:[\d: -]{21})?webpack .* compiled"
     r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN)|.* saved \[\d)"
 )
 TOOK = lazy(r"(?i:ed|built|done)\b.{0,80} in \d[\d.:]* ?(?:m?s|min|sec|$)")

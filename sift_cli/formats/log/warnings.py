@@ -20,8 +20,8 @@ from sift_cli.formats.shared.error_words import ERROR_WORDS, TROUBLE_WORDS
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
 _LONE_NUMBER = lazy(r"(?<![\w-])\d+")
-_FEW_VARIANTS, _FEW_KINDS = 3, 10
-_FEW_BESIDE_A_FAILURE, _FEW_PROVOKED = 5, 4
+_FEW_VARIANTS, _FEW_UNPLACED, _FEW_KINDS = 3, 12, 10
+_FEW_BESIDE_A_FAILURE, _FEW_PROVOKED = 3, 4
 _FEW_IN_A_GREEN_RUN = 6  # a library also warns of the project's own settings
 _STAMP = 50  # characters
 _MOST_SUSPECTS = 5  # of one template
@@ -32,7 +32,7 @@ def pick_warnings(picker: Picker, blocks: list[Block], failed: bool) -> None:
     log = picker.log
     seen: Counter[object] = Counter()
     texts: set[str] = set()
-    keys = _warning_keys(picker, [block for block in blocks if block.kind == k.WARNING])
+    keys = _warning_keys(picker, [block for block in blocks if block.kind == k.WARNING], failed)
     for block in picker.focus_first(blocks):
         head = block.head
         key: object = keys[head] if head in keys else log.templates[head]
@@ -130,13 +130,20 @@ def _pick(picker: Picker, block: Block, repeats: int, is_news: bool, failed: boo
         picker.features.attract_around(head, block.rows.stop)
 
 
-def _warning_keys(picker: Picker, blocks: list[Block]) -> dict[int, str]:
-    """A warning's kind is its first words without names, paths and numbers, unless it has few variants."""
+def _warning_keys(picker: Picker, blocks: list[Block], failed: bool) -> dict[int, str]:
+    """A warning's kind is its first words without names, paths and numbers, unless it has few variants.
+
+    A count can give warnings' places but not their names, so a green run keeps more of those with no place.
+    """
     bodies = picker.log.bodies
-    found = {}
+    found, most = {}, {}
     variants: dict[str, set[str]] = {}
     for block in blocks:
-        message = place_and_message(bodies[block.head])[1]
+        place, message = place_and_message(bodies[block.head])
+        has_only_names = not (
+            place or block.rows or failed or picker.in_ci or v.TIME.search(message[:_STAMP])
+        )
+        most[block.head] = _FEW_UNPLACED if has_only_names else _FEW_VARIANTS
         if block.rows and " " not in message.strip():
             message += bodies[block.rows[0]]
         words = _QUOTED.sub("", message).split()
@@ -145,6 +152,6 @@ def _warning_keys(picker: Picker, blocks: list[Block]) -> dict[int, str]:
         found[block.head] = kind, kind + " ".join(_QUOTED.findall(message))
         variants.setdefault(kind, set()).add(found[block.head][1])
     return {
-        head: variant if len(variants[kind]) <= _FEW_VARIANTS else kind
+        head: variant if len(variants[kind]) <= most[head] else kind
         for head, (kind, variant) in found.items()
     }

@@ -1,0 +1,77 @@
+"""What a run's reader wants beside its errors: how far it got, and what a green run found."""
+
+import json
+
+import pytest
+
+from sift_cli import sift_text
+
+NAMES = "basket voucher parcel courier depot pallet manifest customs tariff route invoice ledger".split()
+MANY = [f"{first}_{second}" for first in NAMES for second in NAMES]
+PASSES = "".join(f"tests/test_shop.py::test_{name} PASSED [ 50%]\n" for name in MANY)
+GREEN = "=========== 144 passed in 1.20s ===========\n"
+
+
+def view(text):
+    shown = sift_text(text).text
+    assert len(shown) < len(text) * 0.7
+    return shown
+
+
+def test_a_green_run_keeps_its_least_covered_files():
+    shares = dict.fromkeys(MANY[:40], 100) | {MANY[3]: 12, MANY[9]: 0, MANY[20]: 55, MANY[21]: 97}
+    rows = {name: f"shop/{name}.py     20      3    {share}%\n" for name, share in shares.items()}
+    table = f"Name     Stmts   Miss  Cover\n{''.join(rows.values())}TOTAL    800     40    95%\n"
+    shown = view(PASSES + table + GREEN)
+    assert [name for name, row in rows.items() if row in shown] == [MANY[3], MANY[9], MANY[20]]
+
+
+def test_the_slowest_tests_stay():
+    slow = [f"{9 - n}.10s call     tests/test_shop.py::test_{name}\n" for n, name in enumerate(MANY[:8])]
+    assert "".join(slow) in view(f"{PASSES}===== slowest 8 durations =====\n{''.join(slow)}{GREEN}")
+
+
+@pytest.mark.parametrize(("count", "is_shown"), [(2, True), (9, False)])
+def test_only_a_few_skipped_tests_are_named(count, is_shown):
+    skips = "".join(f"tests/test_fee.py::test_{name} SKIPPED (no sandbox) [ 9%]\n" for name in MANY[:count])
+    assert (skips in view(PASSES + skips + PASSES + GREEN)) == is_shown
+
+
+def test_of_many_suites_the_largest_keep_their_results():
+    counts = (0, 9, 76, 2, 16, 4, 1, 0, 30, 3)
+    tests = "".join(f"test {name} ... ok\n" for name in MANY[:20])
+    shown = view("".join(f"{tests}test result: ok. {n} passed; 0 failed; 0 ignored\n" for n in counts))
+    assert [n for n in counts if f"ok. {n} passed" in shown] == [9, 76, 16, 30, 3]
+
+
+def test_a_crash_keeps_how_far_the_work_got():
+    days = [f"INFO backfill day={n} rows=11520 heap={n + 5}\n" for n in range(150)]
+    crash = "\n<--- Last few GCs --->\n\nFATAL ERROR: Allocation failed - JavaScript heap out of memory\n"
+    assert days[-1] in view("".join(days) + crash)
+
+
+def test_warnings_with_no_place_keep_their_names_in_a_green_run():
+    warnings = [f'warning "{name}@1.0.0" has unmet peer dependency "react@^17".\n' for name in NAMES[:7]]
+    fetches = "".join(f"Downloading {name}-1.0.0.tgz\n" for name in MANY)
+    assert "".join(warnings) in view(f"{fetches}{''.join(warnings)}Done in 4.74s.\n")
+
+
+def test_an_option_with_an_alarming_word_is_part_of_a_build_step():
+    steps = "".join(f"gcc -fsanitize=undefined -o {name}.o -c {name}.c\n" for name in MANY)
+    shown = view(f"{steps}gcc -o shop.o -c shop.c: Permission denied\n{steps}")
+    assert "Permission denied" in shown and shown.count("-fsanitize") <= 3
+
+
+def test_a_step_that_a_tool_always_names_stays_if_it_went_wrong():
+    step = "  Getting requirements to build wheel: finished with status '{}'\n"
+    fetches = "".join(f"Collecting {name}\n" for name in MANY)
+    shown = view(fetches + step.format("done") + fetches + step.format("error") + fetches)
+    assert "status 'error'" in shown and "status 'done'" not in shown
+
+
+def test_a_failure_in_records_of_printed_lines_keeps_its_details():
+    passes = [f"--- PASS: Test_{name} (0.00s)\n" for name in MANY]
+    details = [f"        {sign} \tint({n}),\n" for n, sign in enumerate("  -+-+  ")]
+    lines = [*passes, "    sort_test.go:15: mismatch (-got +want):\n", *details, "--- FAIL: TestSort (0s)\n"]
+    shown = view("".join(json.dumps({"Action": "output", "Output": line}) + "\n" for line in lines + passes))
+    assert all(f"int({n})" in shown for n in range(8))
