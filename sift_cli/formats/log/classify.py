@@ -93,7 +93,7 @@ class Classifier:
             return kind, text[0].isdigit()
         if text[:2] in _KNOWN_PAIRS and text.startswith(_KNOWN_STARTS) and (kind := _by_start(body, text)):
             return kind, False
-        if text[:6] in _QUIET_STARTS and text.startswith(chatter.QUIET) and self.alarms.isdisjoint(words):
+        if text[:6] in _QUIET_STARTS and text.startswith(chatter.QUIET) and self._is_calm(text, words):
             return k.BOILERPLATE, False
         first = words[0]
         if first in v.FRAME_FIRST and v.FRAME.match(text):
@@ -105,6 +105,9 @@ class Classifier:
         if self.cues.isdisjoint(words):
             return activity or _by_place(body, text, words) or k.PLAIN, False
         return self._by_cues(body, text, words, first, activity)
+
+    def _is_calm(self, text: str, words: list[str]) -> bool:
+        return self.alarms.isdisjoint(words) and trouble_at(text) < 0
 
     def _by_cues(
         self, body: str, text: str, words: list[str], first: str, activity: str | None
