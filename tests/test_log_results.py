@@ -19,7 +19,13 @@ def view(text):
 
 
 def test_a_green_run_keeps_its_least_covered_files():
-    shares = dict.fromkeys(MANY[:40], 100) | {MANY[3]: 12, MANY[9]: 0, MANY[20]: 55, MANY[30]: 97}
+    shares = dict.fromkeys(MANY[:40], 100) | {
+        MANY[3]: 12,
+        MANY[9]: 0,
+        MANY[20]: 55,
+        MANY[30]: 97,
+        MANY[38]: 98,
+    }
     rows = {name: f"shop/{name}.py     20      3    {share}%\n" for name, share in shares.items()}
     table = f"Name     Stmts   Miss  Cover\n{''.join(rows.values())}TOTAL    800     40    95%\n"
     shown = view(PASSES + table + GREEN)

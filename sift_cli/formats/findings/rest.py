@@ -9,6 +9,7 @@ from itertools import groupby
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, PIN, Plan, Unit
 
+_FEW_FILES = 2
 _COUNT_IN_A_FILE = lazy(r"\b\d+ (?:warning|error)s? generated\.$|  \d+ (?:warning|error)s?$")
 
 
@@ -19,6 +20,8 @@ class Rest:
         self._log = log
         self._grouped = grouped
         self._heads = heads
+        between = [row for row in range(heads[0], heads[-1]) if row not in grouped]
+        self._counts = {row for row in between if _COUNT_IN_A_FILE.search(log.rows[row][-60:])}
 
     def part(self, start: int, end: int) -> Plan:
         log, rows = self._log, range(start, end)
@@ -45,8 +48,8 @@ class Rest:
         """A line that was worth showing only beside findings that have now moved."""
         if not self._heads[0] < unit.rows[0] < self._heads[-1]:
             return False
-        if len(unit.rows) == 1 and _COUNT_IN_A_FILE.search(self._log.rows[unit.rows[0]][-60:]):
-            return unit.tier > PIN
+        if len(unit.rows) == 1 and unit.rows[0] in self._counts:
+            return unit.tier > PIN and len(self._counts) > _FEW_FILES
         return unit.tier > BODY or (unit.tier == BODY and all(row in self._log.routine for row in unit.rows))
 
     def _describe(self, start: int, end: int) -> str:

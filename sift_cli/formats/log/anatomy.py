@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
+from sift_cli.core.source import indent
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
@@ -18,6 +19,7 @@ _SHORT_MESSAGE_ROWS, _MESSAGE_ROWS, _FULL_MESSAGE_ROWS = 12, 30, 40
 _PROJECT_FRAMES = {BRIEF: 3, USUAL: 6, FULL: 9}
 _ADVICE_WORDS = 14
 _PASSAGE, _BRIDGE, _DIFF_CONTEXT = 5, 4, 3  # rows
+_GUARD_REACH = 16  # rows
 _QUOTE = 50  # characters
 
 
@@ -40,6 +42,7 @@ class Anatomy:
             self.place = place_and_message(log.bodies[block.lead[0]])[0]
         self.message: list[int] = []  # the rows that say what went wrong
         self.is_placed_as_above = False  # it has all the frames of the report before it
+        self.is_variant = False  # an earlier report differs from it only in values
         self.helpful: list[int] = []
         self._details: list[int] = []
         self.traces = Traces(log, block.head, shown)
@@ -49,7 +52,7 @@ class Anatomy:
         if self.is_marked:
             self._read_marked_report(rows)
         elif rows:
-            self._read(rows[len(block.name) :])
+            self._read([row for row in rows if row not in block.name])
         if rows and log.bodies[rows[0]].lstrip().startswith(layouts.PLACE_ARROW):
             self.place = log.bodies[rows[0]].split(layouts.PLACE_ARROW)[1]
         elif not self.place and len(self.traces.first) == 1:
@@ -183,11 +186,30 @@ class Anatomy:
         if self.is_placed_as_above:
             return sorted({*self._details, *self._without_trace_headings(message)})
         said = "\n".join([bodies[row] for row in (self.block.head, *message)])
+        if self.is_variant:
+            return sorted({*self._details, *self._without_trace_headings(message), *self.traces.new_start()})
         frames = self.traces.needed(_PROJECT_FRAMES[self._detail], said)
         if not frames:
             message = self._without_trace_headings(message)
         self.helpful += self.traces.spare
-        return sorted({*self._details, *message, *self._needed_excerpt(), *frames})
+        return sorted({*self._details, *message, *self._needed_excerpt(), *frames, *self._guard()})
+
+    def _guard(self) -> list[int]:
+        """A `raise` says little without its condition, and that without the line which sets what it tests."""
+        log = self._log
+        frame = next((each for each in self.traces.first[:1] if self.is_marked and len(each) > 1), None)
+        if not frame or self._detail == BRIEF or not log.bodies[frame[1]][1:].lstrip().startswith("raise "):
+            return []
+        above = range(frame[1] - 1, max(self.block.head, frame[1] - _GUARD_REACH), -1)
+        source = list(takewhile(lambda row: not log.bodies[row][:1].strip(), above))
+        depth = indent(" " + log.bodies[frame[1]][1:])
+        guard = next((row for row in source if log.bodies[row].strip() and log.indent(row) < depth), 0)
+        if not log.bodies[guard].lstrip().startswith(layouts.CONDITIONS):
+            return []
+        setters = [
+            row for row in source if row < guard and _sets_what_is_used(log.bodies[row], log.bodies[guard])
+        ]
+        return [guard, *setters[:1]]
 
     def _without_trace_headings(self, rows: list[int]) -> list[int]:
         return [row for row in rows if self._log.bodies[row].strip() not in layouts.TRACE_HEADINGS]
@@ -296,7 +318,8 @@ class Anatomy:
         if self._detail == BRIEF and not labels and self.place and self.block.kind != k.TITLE:
             return []
         pointed += self._setters(pointed, quoted)
-        return _bridged(sorted((pointed or quoted[:4])[:6] + labels[:8]), rows)
+        unpointed = quoted[: _MESSAGE_ROWS if self.block.kind == k.TITLE else 4]  # a test's numbered diff
+        return _bridged(sorted((pointed[:6] or unpointed) + labels[:8]), rows)
 
     def _setters(self, pointed: list[int], quoted: list[int]) -> list[int]:
         """A test's `expect(valid)` says little without the line above, which sets `valid`."""
@@ -328,7 +351,7 @@ def _bridged(needed: list[int], rows: list[int]) -> list[int]:
 
 def _sets_what_is_used(line: str, check: str) -> bool:
     name = line.partition(" = ")[0].rpartition(" ")[2]
-    return " = " in line and any(f"({name}{end}" in check for end in ").,[")
+    return " = " in line and any(f"{start}{name}{end}" in check for start in "( " for end in ").,[ :")
 
 
 def _is_change(body: str) -> bool:

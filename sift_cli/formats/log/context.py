@@ -55,7 +55,7 @@ def _announcements(log: Reading) -> Learned:
 
 
 def _passed_suites(log: Reading) -> Learned:
-    if layouts.SUITE_HINT not in log.frequent:
+    if log.frequent.isdisjoint(layouts.SUITE_HINTS):
         return {}
     rows = [row for row in log.rows_of(k.SUMMARY) if layouts.PASSED_SUITE.match(log.bodies[row])]
     return dict.fromkeys(rows[:-1], k.PASSED) if len(rows) >= CROWD else {}

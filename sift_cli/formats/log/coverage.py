@@ -9,20 +9,26 @@ from sift_cli.formats.log.picker import Picker
 _TOO_LOW = lazy(
     r"Coverage failure|FAIL Required test coverage|coverage threshold for |does not meet \w* ?threshold"
 )
-_HEADER = " Stmts "  # in coverage.py's table and in Istanbul's
-_ROW = lazy(r"\s*\S+\.\w+ [ \d]+ (\d+(?:\.\d+)?)%| \s*\S+ +\|(?: *100 \|){0,3} *(\d+(?:\.\d+)?) \|")
-_LEAST_COVERED = 3
+_HEADER, _GO_TOTAL = " Stmts ", "total:\t"  # coverage.py's table and Istanbul's have a header
+_ROW = lazy(
+    r"(?:\S+\.go:\d+:\t+\S+\t+|\s*\S+\.\w+ [ \d]+ )(\d+(?:\.\d+)?)%"
+    r"| \s*\S+ +\|(?: *100 \|){0,3} *(\d+(?:\.\d+)?) \|"
+)
+_LEAST_COVERED, _MOST_UNTESTED = 3, 10
 
 
 def pick_coverage(picker: Picker, failed: bool) -> None:
     bodies = picker.log.bodies
     headers = [row for row, body in enumerate(bodies) if _HEADER in body]
-    rows = range(headers[0] if headers else len(bodies), len(bodies))
+    is_go = any(body.startswith(_GO_TOTAL) for body in bodies)
+    rows = range(headers[0] if headers else 0 if is_go else len(bodies), len(bodies))
     shares = {row: float(match[1] or match[2]) for row in rows if (match := _ROW.match(bodies[row][:300]))}
     short = sorted([row for row in shares if shares[row] < 100], key=shares.__getitem__)
     picker.settled.update(shares.keys() - short)
     picker.noise.update(shares.keys() - short)
     if not _TOO_LOW.search(picker.log.text):
-        short = [] if failed else short[:_LEAST_COVERED]
+        short = (
+            [] if failed else short[: max(_LEAST_COVERED, min(_MOST_UNTESTED, [*shares.values()].count(0)))]
+        )
     for row in headers + short if short else ():
         picker.add((row,), BODY, "short of full coverage", 0, 240)

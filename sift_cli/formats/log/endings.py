@@ -21,6 +21,7 @@ _CLOSING_CHARS = 2000
 _FEW_PASSES = 3
 _SERIES, _FEW_SERIES = 20, 2
 _FEW_NAMED, _VERSIONED = 20, lazy(r"[\[=<>@]")
+_SHORT_LIST, _SHORT_LIST_ALONE = 40, 64  # with no command, any package may be the one that was asked for
 _MADE_REACH, _FEW_MADE = 400, 3
 _LARGEST, _NUMBER = 4, lazy(r"\d{1,9}")
 _LAST_ROWS = 5  # an error that reaches into them ended the run
@@ -177,10 +178,13 @@ def pick_last_steps(picker: Picker) -> None:
 
 
 def pick_named_packages(picker: Picker, steps: Sequence[Step]) -> None:
-    """The version that each of a few packages on the command line came in."""
+    """The version that each of a few packages on the command line came in, and a short list of all."""
     log = picker.log
     rows = log.rows_of(k.INSTALL)
     names = [word for step in steps for word in step.argv[2:] if word[:1].isalpha()] if rows else []
+    listed = [row for row in rows if log.bodies[row].startswith(v.ADDED_PACKAGE)]
+    if len(listed) < (_SHORT_LIST if names else _SHORT_LIST_ALONE):
+        picker.add(listed, BODY, "what was installed", -4, 160)
     for name in [_VERSIONED.split(name)[0] for name in names] if len(names) <= _FEW_NAMED else ():
         forms = (f" {name} (", f" {name}==", f" {name}:")
         last = next((row for row in reversed(rows) if has_any(log.bodies[row], forms)), None)

@@ -25,6 +25,7 @@ _PROBE_REACH = 30  # a probe this few rows above an error may be its cause
 # Scores of EXTRA units, which fall with each look-alike.
 _REPEAT, _CONTEXT, _IN_PASSED_STEP = 0.8, 0.5, 0.5
 _SHORT_STEP = 120  # characters; a compiler's whole command line says no more than its error
+_LONGEST_WORDING, _FULL_VARIANTS = 400, 2
 _LOGGED_RANK = -2.5
 _ELSEWHERE, _PART = "the same error elsewhere", "part of an error"
 
@@ -52,6 +53,7 @@ class Failures:
         self._raised_elsewhere: Counter[str] = Counter()
         self._places: set[tuple[str, object]] = set()
         self._alike: Counter[object] = Counter()
+        self._variants: Counter[object] = Counter()
         self._files: set[str] = set()
         self._places_above: list[str] = []  # of the frames of the last report
         self._origins: dict[str, list[str]] = {}  # the places where each cause was raised
@@ -218,6 +220,15 @@ class Failures:
             return min(alike, _FIRST_ALIKE)
         return alike
 
+    def _count_variants(self, anatomy: Anatomy, cause: str) -> int:
+        """How many tests failed before in the same line of the code, with other values in the same words."""
+        if anatomy.block.kind != k.TITLE or not (origin := anatomy.traces.origin()):
+            return 0
+        wording = origin, layouts.VALUES.sub("", cause[:_LONGEST_WORDING])
+        anatomy.is_variant = self._variants[wording] >= _FULL_VARIANTS
+        self._variants[wording] += 1
+        return self._variants[wording] - 1
+
     def _first(self, block: Block, anatomy: Anatomy, cause: str) -> None:
         picker, head = self.picker, block.head
         test = self._test_of.get(head)
@@ -231,6 +242,7 @@ class Failures:
             return
         # The first errors may be the cause, and the last ones ended the run.
         rank = -alike / 4 - min(len(self._causes), self._left[head]) / 1000
+        rank -= self._count_variants(anatomy, cause) / 4
         if test and test.name in self._named and block in test.reports:
             # Its name stays elsewhere, so its report stays or goes whole.
             picker.add((head, *block.name, *anatomy.lead, *anatomy.essential), BODY, _PART, rank + 2, 400)
@@ -246,13 +258,14 @@ class Failures:
         if is_logged:  # by the code under test, which may well be meant to fail
             rank += _LOGGED_RANK
         if is_test:
-            picker.add((block.head, *block.name), NAME, "a failing test", -0.1)
+            title = (*picker.headings.comment_above(block.head), block.head, *block.name)
+            picker.add(title, NAME, "a failing test", -0.1)
         else:
             tier = NAME if alike < _FIRST_ALIKE and not is_logged else BODY
             picker.add((*self._headings(block, anatomy), block.head), tier, "an error", rank)
         if block.rows or block.lead:
             picker.add(anatomy.lead + anatomy.gist, BODY, _PART, rank + 2, 400)
-            picker.add(anatomy.essential, BODY, _PART, rank, 400)
+            picker.add(anatomy.essential, BODY, _PART, rank if self._causes else rank + 2, 400)
         if not (is_test and test and test.reports):
             self._pick_surroundings(block, alike, rank, is_test or anatomy.has_place)
 

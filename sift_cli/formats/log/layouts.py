@@ -19,8 +19,12 @@ WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"),
 PENDING = "Pending: (Failures listed here are expected"
 EXAMPLES = lazy(r"\n(\d{1,7}) examples, \d+ failures?")
 AFTER_OUTLINE, MARKS_IN_OUTLINE = ("Failures:", "Pending:", "Finished in "), (" (FAILED - ", " (PENDING: ")
-SUITE_HINT = "ok"
-PASSED_SUITE = lazy(r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$")  # one of many is no summary
+SUITE_HINTS = ("ok", "elapsed")
+PASSED_SUITE = lazy(  # one of many is no summary
+    r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$"
+    r"|(?:\[\w+\] )?Tests run: \d+, Failures: 0, Errors: 0, Skipped: \d+, "
+    r"Time elapsed: [\d.]+ s\w*(?: -+ in \S+)?$"
+)
 # Go says whose output follows, and prints it like diagnostics whether or not that test passes.
 OWNER_STARTS, OWNER = ("=== ", "--- "), lazy(r"=== (?:RUN|CONT|NAME) +(\S+)| {0,40}--- (\w+): (\S+)")
 TEST_STARTS = ("=== RUN ", "[ RUN ", "Start ")  # in Go, GoogleTest and CTest
@@ -60,7 +64,8 @@ LIBRARY_PATHS = (
 )  # fmt: skip
 # Frames of the code that raises or reports any failure.
 PLUMBING = (
-    "/unittest/case.py", "node_modules/expect/", "/panicking.rs", "core::panicking", "/ops/function.rs",
+    "/unittest/case.py", "node_modules/expect/", "node_modules/tape/",
+    "/panicking.rs", "core::panicking", "/ops/function.rs",
     "node:internal/timers", "node:internal/process/", "(<anonymous>)",
 )  # fmt: skip
 CLOSURE = "::{{closure}}"
@@ -98,6 +103,7 @@ INCIDENTAL = lazy(
     r"| in loss record [\d,]+ of [\d,]+"  # Valgrind's numbering
     r"|Require stack:(?s:.*)"  # the way that Node came to a missing module
 )
+VALUES = lazy(r"""'[^']*'|"[^"]*"|\d+""")
 # What a build compiles only to see whether it can.
 PROBE_FILES = (
     "conftest.c", "conftest.o", "CMakeTmp/", "CMakeScratch/", "cmTC_", "CheckSymbolExists.c",
@@ -125,11 +131,12 @@ INDENTS_ALL = (" FAIL ", " Test #", " Test  #")  # in the titles of runners that
 VERDICT_TITLES = ("-", "not")  # with nothing indented below them, these are only a verdict
 REPORT_LINES = (" ", "\t", "E ")
 REPORT_ENDS = ("====", "failures:", "##[", "The command")
-NOT_OK = "not ok "
+NOT_OK, TAP_COMMENT, NO_TEST_NAMES = "not ok ", "# ", ("# Subtest: ", "#  ")
 BARE_TITLES = ("Failure:", "Error:")  # the name follows
 STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's indent, and the others'
 # pytest marks the lines of a report.
 MARKED_MESSAGE, MARKED_SOURCE, CAPTURED = "E", ">", "-----"
+CONDITIONS = ("if ", "elif ", "except ")
 OWN_TEST_CASE = " testMethod="  # `self`, which only repeats the title
 SHORT_FRAME, ARGUMENT, OPAQUE_VALUE = ": in ", " = ", " object at 0x"
 # What runners put around a test's name, as words without their digits, and between its parts.

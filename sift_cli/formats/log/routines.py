@@ -34,6 +34,7 @@ _SHAPES = {
     "Auto-merging": (k.MERGED, lazy(r"Auto-merging \S+")),
     "config.status": (k.BUILD_STEP, lazy(r"config\.status: creating \S+")),
     "Nothing": (k.PROGRESS, lazy(r"g?make\[\d+\]: Nothing to be done for \S+")),
+    "TSFILE": (k.BUILD_STEP, lazy(r"TSFILE: \S+")),
     "mv": (k.BUILD_STEP, lazy(r"mv -f \S*\.deps/\S+\.Tpo \S+")),  # Automake
     "s": (k.PASSED, lazy(r"\S+#\S.* = [\d.]+ s = \.")),  # Minitest
     "Given": (k.STEP, _STORY_STEP),
@@ -63,14 +64,14 @@ def known_shapes(log: Reading) -> dict[int, str]:
 
 
 def added_packages(log: Reading) -> dict[int, str]:
-    """uv's long list of them. One that replaces another version stays, under the line that removes that."""
+    """uv's list of them. One that replaces another version stays, under the line that removes that."""
     bodies = log.bodies
     if _INSTALLED not in log.all_words or "==" not in log.text:
         return {}
     start = next(compress(count(), map(_INSTALLED_COUNT.match, bodies)), len(bodies))
     rows = [row for row in range(start + 1, len(bodies)) if _ADDED.fullmatch(bodies[row])]
     rows = [row for row in rows if not bodies[row - 1].startswith(_REMOVED)]
-    return dict.fromkeys(rows, k.INSTALL) if len(rows) >= _LONG_LIST else {}
+    return dict.fromkeys(rows, k.INSTALL)
 
 
 def merged_files(log: Reading) -> dict[int, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import filterfalse
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
@@ -95,6 +96,14 @@ class Traces:
     def raised_in(self) -> Frame:
         """The project's innermost frame."""
         return next((frame for frame in self.first if not self._is_foreign(frame)), [])
+
+    def new_start(self) -> Frame:
+        """The project's outermost frame, unless an earlier trace has shown it."""
+        frames = reversed(_without_wrappers(self._log.bodies, self.first))
+        frame = next(filterfalse(self._is_foreign, frames), [])
+        is_new = self._text(frame) not in self._shown
+        self._shown.add(self._text(frame))
+        return frame if is_new else []
 
     def library_rows(self) -> list[int]:
         rows = [row for frames in self._all for frame in frames if self._is_foreign(frame) for row in frame]

@@ -144,7 +144,8 @@ STATUS = lazy(
 
 # `path:line:column` or `path(line,column)` at the start of a diagnostic.
 LOCATION = lazy(
-    r"\s*(?:\[\w+\] +)?((?:[A-Z]:\\)?[^\s:()\[\]\"]*(?:\.[A-Za-z]\w{0,9}|file|/[a-z_]+(?=:\d+:\d+: ))"
+    r"\s*(?:\[\w+\] +|/usr/bin/ld: )?"
+    r"((?:[A-Z]:\\)?[^\s:()\[\]\"]*(?:\.[A-Za-z]\w{0,9}|file|/[a-z_]+(?=:\d+:\d+: ))"
     r"(?::\d+(?::\d+){0,3}|\(\d+(?:,\d+)?\)|:\[\d+,\d+\]))(?::| -|$| (?=[A-Za-z]))\s*|\s+(\d+:\d+)\s\s*(?=\S)"
 )
 BARE_FILE = "file:"  # as in `Makefile:3`
@@ -217,6 +218,8 @@ CONCLUSIONS = (
 NO_TESTS, NO_TEST_MATCHED = "?   \t", " [no tests to run]"  # of a Go package
 
 PLANNED_SKIPS = (NO_TESTS, NO_TEST_MATCHED, "XFAIL")
+
+ADDED_PACKAGE = " + "
 
 # What a run did to things that exist. Each such line names one, however many there are.
 CHANGES = spellings(

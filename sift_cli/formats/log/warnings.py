@@ -114,7 +114,7 @@ def _pick(picker: Picker, block: Block, repeats: int, is_news: bool, failed: boo
     score = scores.of_warning(picker.features, block, repeats)
     anatomy = picker.anatomy(block)
     # Beside a failure, a warning has to earn its place, and then gives little more than that.
-    is_mild = failed and is_warning and TROUBLE_WORDS.isdisjoint(picker.log.words_of(head))
+    is_mild = failed and is_warning and (anatomy.place or TROUBLE_WORDS.isdisjoint(picker.log.words_of(head)))
     said = anatomy.essential[:2]
     if is_mild:
         said = [row for row in said if picker.log.kinds[row] != k.EXCERPT]
@@ -125,7 +125,9 @@ def _pick(picker: Picker, block: Block, repeats: int, is_news: bool, failed: boo
         # A long line is weighed alone, and its excerpt would stay where it doesn't.
         picker.add(rows if len(picker.plan.rows[head]) <= 300 else [head], EXTRA, why, score, 300)
     if not is_mild or picker.in_ci:
-        picker.add_passages(anatomy.essential[2:30], why, score * 0.8)
+        picker.add_passages(
+            anatomy.essential[2 : 6 if is_warning and not picker.in_ci else 30], why, score * 0.8
+        )
     if not (is_warning or repeats or failed):
         picker.features.attract_around(head, block.rows.stop)
 
