@@ -60,13 +60,13 @@ LIBRARY_PATHS = (
     " org.junit.", " java.base/", "at junit.", "at org.apache.", "at org.gradle.",
     "at org.springframework.", "(native)", "/csu/", "/include/c++/", " in _start ", "(ext:", "/jsr.io/",
     "at org.codehaus.", "at org.mockito.", "at Microsoft.", "/library/", "<anonymous>)",
-    ": std::", ": core::", " - std::", " - core::", " in std::",
+    ": std::", ": core::", " - std::", " - core::", " in std::", " - std[", " - core[",
 )  # fmt: skip
 # Frames of the code that raises or reports any failure.
 PLUMBING = (
     "/unittest/case.py", "node_modules/expect/", "node_modules/tape/",
     "/panicking.rs", "core::panicking", "/ops/function.rs",
-    "node:internal/timers", "node:internal/process/", "(<anonymous>)",
+    "node:internal/timers", "node:internal/process/", "(<anonymous>)", "::backtrace_rs::",
 )  # fmt: skip
 CLOSURE = "::{{closure}}"
 TRACE_HEADINGS = ("stack backtrace:", "stack: |-", "Call Stack:")
@@ -101,6 +101,7 @@ INCIDENTAL = lazy(
     r"|^(?:\S+ld: )?\S+:\(\.\w[^) ]*\)|^g?make\[\d+\]: \*\*\* \S+ \S+"  # the linker's and make's places
     r"|^thread '.*' (?:\(\d+\) )?panicked at \S+:\d+:\d+:$"  # Rust's test and place
     r"| in loss record [\d,]+ of [\d,]+"  # Valgrind's numbering
+    r"|^ +(?:duration_ms: [\d.]+|location: '.*')$"  # in the YAML of Node's TAP
     r"|Require stack:(?s:.*)"  # the way that Node came to a missing module
 )
 VALUES = lazy(r"""'[^']*'|"[^"]*"|\d+""")

@@ -149,9 +149,10 @@ LOCATION = lazy(
     r"(?::\d+(?::\d+){0,3}|\(\d+(?:,\d+)?\)|:\[\d+,\d+\]))(?::| -|$| (?=[A-Za-z]))\s*|\s+(\d+:\d+)\s\s*(?=\S)"
 )
 BARE_FILE = "file:"  # as in `Makefile:3`
-FRAME_FIRST = frozenset("at File from # ❯ by".split())
+FRAME_FIRST = frozenset("at File from # ❯ by @".split())
 FRAME = lazy(
-    r"""(?:at \S.*(?:[:\d)\]>{]|\.\w+)$|File "[^"]+", line \d|(?:from|#|❯|by) .*\.\w+:\d|#\d+ +\S)"""
+    r"""(?:at \S.*(?:[:\d)\]>{]|\.\w+)$|File "[^"]+", line \d|(?:from|#|❯|by) .*\.\w+:\d|#\d+ +\S"""
+    r"|@ \S+ \d+:\d+-\d)"  # webpack's chain of imports
 )
 # Any other frame: an indented place, after at most a few words that name the function.
 BARE_FRAME = lazy(r"(?:\S+ ){0,3}\S*[\w>]:\d+(?::\d+)?\)?(?: \+0x.*)?$")
