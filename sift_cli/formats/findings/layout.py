@@ -12,6 +12,7 @@ from sift_cli.formats.findings.writing import Passage, Writer
 
 _EXAMPLE_ROWS = 30
 _SHORTEST_FOLDER = 4
+_SOURCE_ROOTS = ("/src/", "/lib/", "/test/", "/tests/")
 _OUTSIDER = 3  # a path outside the shared folder is harder to read among short ones
 # Scores below any of the log's own, so that no flood crowds out a crash. Errors come before warnings.
 _FIRST, _STEP = -1000, 1000
@@ -102,5 +103,7 @@ def _shared_folder(findings: list[Finding]) -> str:
             best, saved = folder, saves
     # Where a project starts is unknown, but seldom in the very folder that has its files.
     if best.startswith("/") and any("/" not in path.removeprefix(best) for path in paths):
+        best = best[: best.rfind("/", 0, -1) + 1]
+    if best.startswith("/") and best.endswith(_SOURCE_ROOTS):
         best = best[: best.rfind("/", 0, -1) + 1]
     return best if len(best) >= _SHORTEST_FOLDER else ""

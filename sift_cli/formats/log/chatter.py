@@ -41,6 +41,8 @@ QUIET = (
     "Build targets in project: ", "Found ninja-", "INFO: autodetecting backend", "INFO: calculating backend",
     "configure: creating ./config.status", "config.status: executing ", "libtoolize: copying file ",
     "libtoolize: putting ",
+    # Maven
+    "[INFO] Copying ", "[INFO]  T E S T S", "[INFO] Using 'UTF-8' encoding",
     # webpack, node-gyp and Valgrind
     "orphan modules ", "runtime modules ", "cacheable modules ", "modules by path ", "javascript modules ",
     "gyp verb ", "gyp sill ", "gyp info spawn ", "gyp info using ", "gyp info find ", "gyp info it worked",

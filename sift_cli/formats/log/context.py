@@ -86,7 +86,7 @@ def _around_passes(log: Reading) -> Learned:
         if bodies[row].startswith(layouts.PASS_HEADINGS):
             if is_green and heading >= 0:
                 found[heading] = k.STARTED
-            heading, is_green = row if kind in _UNMARKED else -1, False
+            heading, is_green = row if kind in (*_UNMARKED, k.ERROR) else -1, False
         elif kind == k.PASSED:
             is_green = True
         elif is_green and bodies[row].lstrip().startswith(layouts.PASS_DETAILS):

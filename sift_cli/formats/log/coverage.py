@@ -14,11 +14,12 @@ _ROW = lazy(
     r"(?:\S+\.go:\d+:\t+\S+\t+|\s*\S+\.\w+ [ \d]+ )(\d+(?:\.\d+)?)%"
     r"| \s*\S+ +\|(?: *100 \|){0,3} *(\d+(?:\.\d+)?) \|"
 )
+_OF_A_PACKAGE, _FEW_PACKAGES = "\tcoverage: ", 20
 _LEAST_COVERED, _MOST_UNTESTED = 3, 10
 
 
 def pick_coverage(picker: Picker, failed: bool) -> None:
-    bodies = picker.log.bodies
+    bodies = picker.log.rows  # Go's tabs make a row look prefixed
     headers = [row for row, body in enumerate(bodies) if _HEADER in body]
     is_go = any(body.startswith(_GO_TOTAL) for body in bodies)
     rows = range(headers[0] if headers else 0 if is_go else len(bodies), len(bodies))
@@ -30,5 +31,7 @@ def pick_coverage(picker: Picker, failed: bool) -> None:
         short = (
             [] if failed else short[: max(_LEAST_COVERED, min(_MOST_UNTESTED, [*shares.values()].count(0)))]
         )
+    packages = [row for row, body in enumerate(bodies) if _OF_A_PACKAGE in body]
+    picker.add(packages if len(packages) <= _FEW_PACKAGES and not failed else (), BODY, "a measurement", -4)
     for row in headers + short if short else ():
         picker.add((row,), BODY, "short of full coverage", 0, 240)

@@ -13,7 +13,9 @@ from sift_cli.formats.log.reading import Reading
 _MOST_EXACT = 200
 _MOST_LOOSE = 20
 # A linker names the section of a C++ function after it, and spells that function out above.
-MANGLED, _SECTION = "._Z", lazy(r":\(\.[a-z.]+\._Z([^\s)]{40,})\)")
+_MANGLED, _SECTION = "._Z", lazy(r":\(\.[a-z.]+\._Z([^\s)]{40,})\)")
+# Go gives the arguments of each call in a trace as words of memory.
+_ADDRESSES, _RAW_ARGUMENTS = ", {0x", lazy(r"\(([{}0-9a-fx?,._ ]{40,})\)$")
 
 
 def error_rows(lines: list[str]) -> list[int]:
@@ -22,11 +24,17 @@ def error_rows(lines: list[str]) -> list[int]:
     return Reading(flat).rows_of(k.ERROR, k.TITLE) if lines else []
 
 
+def may_be_opaque(line: str) -> bool:
+    return _MANGLED in line or (_ADDRESSES in line and line.endswith(")"))
+
+
 def focus(line: str, width: int = 500, at: int | None = None) -> list[Span] | None:
     """The parts of a long line that matter: its start, its error or the offset `at`, and its end."""
     size = len(line)
-    if at is None and (section := MANGLED in line and _SECTION.search(line, 0, 2000)):
+    if at is None and (section := _MANGLED in line and _SECTION.search(line, 0, 2000)):
         return [(0, min(section.start(1), width // 4)), (section.end(1), min(size, section.end(1) + width))]
+    if at is None and (arguments := _ADDRESSES in line and _RAW_ARGUMENTS.search(line, 0, width)):
+        return [(0, arguments.start(1)), (arguments.end(1), size)]
     if size <= width + 60:
         return None
     at = trouble_at(line) if at is None else at

@@ -67,6 +67,7 @@ PLUMBING = (
     "/unittest/case.py", "node_modules/expect/", "node_modules/tape/",
     "/panicking.rs", "core::panicking", "/ops/function.rs",
     "node:internal/timers", "node:internal/process/", "(<anonymous>)", "::backtrace_rs::",
+    "/src/testing/testing.go", "/src/runtime/panic.go", "/src/runtime/debug/stack.go",
 )  # fmt: skip
 CLOSURE = "::{{closure}}"
 TRACE_HEADINGS = ("stack backtrace:", "stack: |-", "Call Stack:")

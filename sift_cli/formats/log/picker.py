@@ -63,7 +63,7 @@ class Picker:
         if self.keeps_context and tier == ENDING:  # the input fits, and this may be its one error
             width = max([width, *[len(lines[row]) for row in rows if self.log.kinds[row] == k.ERROR]])
             self.plan.width = max(self.plan.width, width)
-        short = [row for row in rows if len(lines[row]) <= width and evidence.MANGLED not in lines[row]]
+        short = [row for row in rows if len(lines[row]) <= width and not evidence.may_be_opaque(lines[row])]
         if short:
             units.append(Unit(short, tier, why, score))
         if len(short) < len(rows):

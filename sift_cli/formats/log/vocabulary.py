@@ -182,7 +182,8 @@ ADVICE = (
     NOT_REMADE, "Waiting for unfinished jobs", "A complete log of this run",
     "This is probably not a problem with npm", "To see the full stack trace", "Re-run Maven using",
     "For more information about", "[Help 1] http", "Run with --", "Get more help at", "RUST_BACKTRACE=",
-    "Some errors have detailed explanations", "Please refer to dump files", "-> [Help 1]",
+    "Some errors have detailed explanations", "Please refer to dump files",
+    "for the individual test results", ": Recompile with -Xlint", "-> [Help 1]",
     "There is likely additional logging", "Please include the following file with", "/.npm/_logs/",
 )  # fmt: skip
 

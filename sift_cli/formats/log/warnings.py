@@ -20,7 +20,7 @@ from sift_cli.formats.shared.error_words import ERROR_WORDS, TROUBLE_WORDS
 
 _QUOTED = lazy(r"'[^']*'|‘[^’]*’|\"[^\"]*\"|`[^`']*[`']")
 _LONE_NUMBER = lazy(r"(?<![\w-])\d+")
-_FEW_VARIANTS, _FEW_UNPLACED, _FEW_KINDS = 3, 12, 10
+_FEW_VARIANTS, _VARIANTS_IF_GREEN, _FEW_KINDS = 3, 12, 10
 _FEW_BESIDE_A_FAILURE, _FEW_PROVOKED = 3, 4
 _FEW_IN_A_GREEN_RUN = 6  # a library also warns of the project's own settings
 _STAMP = 50  # characters
@@ -135,25 +135,21 @@ def _pick(picker: Picker, block: Block, repeats: int, is_news: bool, failed: boo
 def _warning_keys(picker: Picker, blocks: list[Block], failed: bool) -> dict[int, str]:
     """A warning's kind is its first words without names, paths and numbers, unless it has few variants.
 
-    A count can give warnings' places but not their names, so a green run keeps more of those with no place.
+    A count can give warnings' places but not their names, so a green run keeps more variants.
     """
     bodies = picker.log.bodies
-    found, most = {}, {}
+    found = {}
+    most = _FEW_VARIANTS if failed or picker.in_ci else _VARIANTS_IF_GREEN
     variants: dict[str, set[str]] = {}
     for block in blocks:
-        place, message = place_and_message(bodies[block.head])
-        has_only_names = not (
-            place or block.rows or failed or picker.in_ci or v.TIME.search(message[:_STAMP])
-        )
-        most[block.head] = _FEW_UNPLACED if has_only_names else _FEW_VARIANTS
+        message = place_and_message(bodies[block.head])[1]
         if block.rows and " " not in message.strip():
             message += bodies[block.rows[0]]
         words = _QUOTED.sub("", message).split()
         kind = " ".join([word for word in words if word.strip(":,.()[]").replace("-", "").isalpha()][:7])
         kind = str(_status(picker.log, block.head) or kind)
-        found[block.head] = kind, kind + " ".join(_QUOTED.findall(message))
+        is_untimed = most > _FEW_VARIANTS and not v.TIME.search(message[:_STAMP])
+        names = message if is_untimed else " ".join(_QUOTED.findall(message))
+        found[block.head] = kind, kind + names
         variants.setdefault(kind, set()).add(found[block.head][1])
-    return {
-        head: variant if len(variants[kind]) <= most[head] else kind
-        for head, (kind, variant) in found.items()
-    }
+    return {head: variant if len(variants[kind]) <= most else kind for head, (kind, variant) in found.items()}
