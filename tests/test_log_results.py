@@ -81,3 +81,61 @@ def test_a_failure_in_records_of_printed_lines_keeps_its_details():
     lines = [*passes, "    sort_test.go:15: mismatch (-got +want):\n", *details, "--- FAIL: TestSort (0s)\n"]
     shown = view("".join(json.dumps({"Action": "output", "Output": line}) + "\n" for line in lines + passes))
     assert all(f"int({n})" in shown for n in range(8))
+
+
+def test_a_list_after_an_install_uses_the_budget_though_it_ends_like_a_log():
+    install = "".join(f"[{n}/4] Resolving packages...\n" for n in range(1, 5)) + "Done in 6.23s.\n"
+    listed = [f"├─ {name}-{kind}@1.{len(name)}.0\n" for name in MANY for kind in NAMES[:6]]
+    text = f"{install}{''.join(listed)}Done in 0.25s.\n"
+    shown = sift_text(text, command="yarn install && yarn list --depth=0").text
+    assert len(listed) > sum(line in shown for line in listed) > len(listed) / 2
+
+
+def test_a_request_with_an_arrow_is_no_diagnostic():
+    requests = "".join(f"  <-- GET /{name}\n  --> GET /{name} 200 1ms 11b\n" for name in MANY)
+    crash = "Error: ENOENT: no such file\n    at async audit (/srv/export.js:6:31)\n"
+    assert "export.js:6:31" in view(f"{requests}  <-- GET /export\n{crash}")
+
+
+def test_a_raise_keeps_its_condition_and_what_that_tests():
+    source = "".join(f"        {name} = check(token)\n" for name in NAMES)
+    report = (
+        f"_____ test_age _____\n\n    def unsign(token):\n{source}"
+        f"        age = signed - now()\n{source[:200]}\n        if age < 0:\n"
+        ">           raise Expired(age)\nE           Expired: -1\n\ntimed.py:149: Expired\n"
+    )
+    shown = view(f"{PASSES}{report}===== 1 failed, 144 passed in 1.20s =====\n")
+    assert "if age < 0:" in shown and "age = signed - now()" in shown and "voucher = check" not in shown
+
+
+def test_a_failure_in_a_suite_with_no_name_keeps_its_message_and_numbered_diff():
+    passes = "".join(f"    ✔ {name}\n" for name in MANY)
+    diff = "".join(f"      {n} | <h{n}>foo</h{n}>\n" for n in range(1, 8))
+    report = (
+        f"  1) Marks\n       \n         line 7:\n\n      AssertionError: expected 'a' to equal 'b'\n{diff}"
+    )
+    shown = view(
+        f"{passes}\n  144 passing (1s)\n  1 failing\n\n{report}      at Context.run (test/a.js:23:18)\n"
+    )
+    assert "expected 'a' to equal 'b'" in shown and diff in shown
+
+
+def test_a_late_cause_stays_after_very_many_that_differ_in_a_value():
+    def report(name, place, message):
+        frames = f"tests/test_a.py:9: in test_{name}\n    load()\n{place}: in load\n    go()\n"
+        return f"____ test_{name} ____\n{frames}E   {message}\n"
+
+    alike = [report(name, "src/signer.py:256", f"BadSignature: '{name * 6}' does not match") for name in MANY]
+    late = report("late", "src/encoding.py:35", "binascii.Error: Incorrect padding")
+    names = "".join(f"FAILED tests/test_a.py::test_{name}\n" for name in [*MANY, "late"])
+    text = f"{''.join(alike)}{late}==== short test summary info ====\n{names}==== 145 failed in 2s ====\n"
+    shown = sift_text(text, budget=4000).text
+    assert "Incorrect padding" in shown and "src/encoding.py:35" in shown
+
+
+def test_an_assertion_in_tap_keeps_the_name_of_its_test():
+    def passes(first):
+        return "".join(f"# {name}\nok {n} should be equal\n" for n, name in enumerate(MANY, first))
+
+    failure = "# hex numbers\nok 145 fine\nnot ok 146 should be equal\n    expected: 1\n    actual: 2\n"
+    assert "# hex numbers" in view(f"TAP version 13\n{passes(1)}{failure}{passes(147)}# fail  1\n")

@@ -8,11 +8,12 @@ from sift_cli.core import pins, tokens
 from sift_cli.core.patterns import with_line_numbers
 from sift_cli.core.plan import BODY, Failure, Job, Plan
 from sift_cli.core.select import GAP_TOKENS
-from sift_cli.formats.findings.finding import Finding
+from sift_cli.formats.findings.finding import UNRATED, Finding
 from sift_cli.formats.findings.layout import Layout
 from sift_cli.formats.findings.rest import Rest
 
-_WORTH_IT = 0.8  # of the findings' own tokens
+_WORTH_IT, _FOR_WARNINGS = 0.8, 0.45  # of the findings' own tokens
+_NEARLY_ALL = 0.85  # of the log
 _WORTH_A_CHANGE = 0.1  # of the budget
 _NOT_LONGER = 1.1  # than the lines that the log would show of them
 _AFFORDABLE = 0.05  # of one command's output, to name every finding
@@ -85,8 +86,10 @@ def _layout_that_pays(
     is_protected = not plan.by_product and job.whole
     in_place = size if is_protected else _tokens_in_place(plan.rows, sorted(grouped), chosen)
     # A log's own notes name a few places. Many that are what the log is about are worth a longer view.
-    if len(own) * 2 > sum(map(len, plan.rows)):
-        most = max(in_place * _NOT_LONGER, size * _WORTH_IT if len(findings) >= _MANY else 0)
+    if len(own) * 2 > (chars := sum(map(len, plan.rows))):
+        is_all = len(own) > chars * _NEARLY_ALL and all(finding.level > UNRATED for finding in findings)
+        share = _WORTH_IT if len(findings) >= _MANY else _FOR_WARNINGS if is_all else 0
+        most = max(in_place * _NOT_LONGER, size * share)
     else:
         # Of a job's many lines, a few findings are best left as they were printed.
         margin = job.tokens * _AFFORDABLE

@@ -165,6 +165,8 @@ class Anatomy:
         bodies = self._log.bodies
         own = [row for row in lead if len(lead) == 1 or not is_library(bodies[row][:120])]
         with_types = [row for row in own if layouts.INSTANTIATION in bodies[row][:200]][:1]
+        if own[:1] == lead[:1] and lead[1:] and layouts.REQUIRED_FROM in bodies[lead[1]][:200]:
+            with_types = with_types or lead[1:2]  # the library's function that the project called
         return own[:1] + with_types if with_types else own[:4]
 
     @property

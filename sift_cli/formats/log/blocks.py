@@ -249,7 +249,7 @@ class _OpenBlock:
         if self._awaits_exception and follows:
             self._awaits_exception, self._loose = False, 2
             return True
-        if self._is_error and (_is_underlined(log, row) or (kind == k.PLAIN and _introduces_trace(log, row))):
+        if _is_underlined(log, row) or (self._is_error and kind == k.PLAIN and _introduces_trace(log, row)):
             return True
         self._loose -= 1
         is_own_event = v.TIME.search(log.bodies[row][:_STAMP]) or _is_background(log, row)

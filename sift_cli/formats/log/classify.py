@@ -251,7 +251,9 @@ def _by_layout(body: str, text: str) -> str | None:
         return _by_number(body, text)
     if is_pointed_test(text):
         return k.ERROR
-    if text.startswith(v.NOTE_STARTS):
+    if text.startswith(v.WARNING_MARK):
+        return k.WARNING
+    if text.startswith(v.NOTE_STARTS) and text[4:].partition(" ")[0] not in v.METHODS:
         return k.NOTE
     if not text.strip(v.RULER):
         return k.BLANK

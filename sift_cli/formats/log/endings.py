@@ -123,6 +123,7 @@ def pick_summaries(picker: Picker) -> bool:
             picker.add((row,), BODY, "a measurement", -4)
     routine = sum(map(k.ROUTINE.__contains__, log.kinds))
     is_done = any(log.bodies[row].lstrip().startswith(v.CONCLUSIONS) for row in rows[-3:])
+    is_done = is_done or bool(v.BUILT_IN.search(log.text[-80:]))
     return is_done or routine > (0 if rows else len(log.kinds) / 2)
 
 

@@ -18,7 +18,10 @@ PASS_HINTS = ("✓", "✔", "✕", "ok")  # a hint is a word without which a log
 WORKER_RESULT, WORKER_HINT = lazy(r"\[gw\d+\] (?:\[[ \d%/]+\] )?[A-Z]+ (.*\S)"), "gw"
 PENDING = "Pending: (Failures listed here are expected"
 EXAMPLES = lazy(r"\n(\d{1,7}) examples, \d+ failures?")
-AFTER_OUTLINE, MARKS_IN_OUTLINE = ("Failures:", "Pending:", "Finished in "), (" (FAILED - ", " (PENDING: ")
+AFTER_OUTLINE, MARKS_IN_OUTLINE = (
+    ("Failures:", "Pending:", "Finished in ", "Top "),
+    (" (FAILED - ", " (PENDING: "),
+)
 SUITE_HINTS = ("ok", "elapsed")
 PASSED_SUITE = lazy(  # one of many is no summary
     r"ok  \t\S+\t(?:[\d.]+s|\(cached\))$"
@@ -60,7 +63,7 @@ LIBRARY_PATHS = (
     " org.junit.", " java.base/", "at junit.", "at org.apache.", "at org.gradle.",
     "at org.springframework.", "(native)", "/csu/", "/include/c++/", " in _start ", "(ext:", "/jsr.io/",
     "at org.codehaus.", "at org.mockito.", "at Microsoft.", "/library/", "<anonymous>)",
-    ": std::", ": core::", " - std::", " - core::", " in std::", " - std[", " - core[",
+    ": std::", ": core::", " - std::", " - core::", " in std::", " - std[", " - core[", " [node]",
 )  # fmt: skip
 # Frames of the code that raises or reports any failure.
 PLUMBING = (
@@ -80,6 +83,7 @@ PLACE_DETAILS = ("Location: ", "File: ")  # in a list of details, whose heading 
 PLACE_ARROW = "--> "
 INCLUDED_FROM = "                 from "
 INSTANTIATION, NOTE_ON_A_NOTE = ": In instantiation of ", ": note:   "
+REQUIRED_FROM = ":   required from "
 ERROR_CODE = " E"
 POINTERS = ">❯"  # at the line of an excerpt that is meant
 UNDERLINE = " \t~^"

@@ -123,7 +123,7 @@ def is_full_of_diagnostics(log: Reading, blocks: list[Block]) -> bool:
 def _declares_error(body: str) -> bool:
     return (
         body.startswith(v.ERROR_STARTS)
-        or body[:9].lower().startswith(ERROR_LABELS)
+        or body[:12].lower().startswith((*ERROR_LABELS, "fatal error"))
         or bool(v.DIAGNOSTIC.search(body))
     )
 

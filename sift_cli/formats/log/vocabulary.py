@@ -173,6 +173,7 @@ LEAD_INS = (
 LEAD_IN_WORDS = frozenset("function member included instantiation required".split())
 NOTE_WORDS = frozenset("note help hint Hint Note HINT".split())
 NOTE_STARTS, PLACED_NOTES = ("--> ", "::: ", "= note", "= help", "┌─"), ("note", "Note", "help", "info")
+WARNING_MARK = "(!) "  # Rollup's and Vite's
 POINTERS_TO_HELP = ("More info", "Suggestion: ")
 CUT_WORDS = frozenset({"elided", "truncated"})  # where something before sift left lines out
 # Advice that a tool prints with every failure.
@@ -232,7 +233,7 @@ CHANGES = spellings(
 MADE = lazy(
     r"\b(?i:build|built|creat|wrot|writ|link|generat|packag|sav|output).{0,300}?"
     r"([\w+-]\.(?:jar|war|whl|deb|rpm|apk|gem|crate|nupkg|tgz|tar\.\w+|zip"
-    r"|so|dylib|dll|exe|pdf)|target | Makefile)\b(?![./!])"
+    r"|so|dylib|dll|exe|pdf)|target | Makefile| to directory)\b(?![./!])"
 )
 
 # Results that look alike and are still each wanted.
@@ -280,11 +281,13 @@ RESULT_COUNT = lazy(
 WORK_DONE = lazy(
     r"(?m)^\W*(?:Successfully (?:installed|built|tagged|compiled)|"
     r"(?:INFO\] )?BUILD |Finished `|added \d+ packages"
-    r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|built in \d|Build failed in \d|gyp (?:info ok|ERR!)|"
+    r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|(?:built|created \S+) in \d|"
+    r"Build failed in \d|gyp (?:info ok|ERR!)|"
     r"(?:[\d: -]{21})?webpack .* compiled"
     r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN)|.* saved \[\d)"
 )
 TOOK = lazy(r"(?i:ed|built|done)\b.{0,80} in \d[\d.:]* ?(?:m?s|min|sec|$)")
+BUILT_IN = lazy(r"built in [\d.]+ ?\w+\s*$")
 LOUD_LABELS = frozenset("ERROR WARNING Error Warning error warning".split())
 SUCCESSES = ("succeeded", "successful", "success", "passed")  # in the last line of a green run
 LOG_SUFFIX = ".log"

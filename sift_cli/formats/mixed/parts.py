@@ -39,6 +39,8 @@ def plan_parts(source: Source, job: Job) -> list[Plan]:
         for plan in _plans(type_of(part, source.lines), own, own_job):
             if own_job.whole:
                 _protect(plan, own_job)
+            elif own_job.role == PRODUCT and plan.by_product:  # it only looks like a log
+                protect(plan, own_job, is_short=False)
             if crowded:
                 _rank_fairly(plan, 1 + 8 * job.query.coverage(own.text[:SAMPLE]) ** 2 if job.query else 1)
             plans.append(plan)
