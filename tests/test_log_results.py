@@ -78,7 +78,7 @@ def test_a_step_that_a_tool_always_names_stays_if_it_went_wrong():
 def test_a_failure_in_records_of_printed_lines_keeps_its_details():
     passes = [f"--- PASS: Test_{name} (0.00s)\n" for name in MANY]
     details = [f"        {sign} \tint({n}),\n" for n, sign in enumerate("  -+-+  ")]
-    lines = [*passes, "    sort_test.go:15: mismatch (-got +want):\n", *details, "--- FAIL: TestSort (0s)\n"]
+    lines = [*passes, "    sort_test.go:15: \n", *details, "--- FAIL: TestSort (0s)\n"]
     shown = view("".join(json.dumps({"Action": "output", "Output": line}) + "\n" for line in lines + passes))
     assert all(f"int({n})" in shown for n in range(8))
 

@@ -82,7 +82,9 @@ def _jobs(parts: list[Part], sizes: list[int], job: Job) -> list[Job]:
     share = _share(needs, job.budget - _HEAD_TOKENS * sum([part.head for part in parts]))
     for own in jobs:
         own.budget = max(share, own.tokens) if job.tokens <= job.budget else share
-        own.whole = job.whole or (job.careful and own.tokens <= share and (job.guessed or not job.query))
+        # Nothing tells which of a line's commands a query is about, so it narrows none that fits.
+        may_narrow = job.query and not job.guessed and len(job.steps) < 2
+        own.whole = job.whole or (job.careful and own.tokens <= share and not may_narrow)
     return jobs
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from itertools import pairwise
 from operator import itemgetter
 
 from sift_cli.core.plan import BODY, FILL, NAME, PIN
@@ -21,7 +20,7 @@ _LEAD = 0.2
 _FEW_ROWS = 10
 FEW_MATCHES = 25
 _ALWAYS_ERRORS = 25
-_PRINTED, _LONGEST_REPORT = ("output", "log"), 30  # the name of such a column, and rows
+_PRINTED, _LONGEST_REPORT = ("output",), 14  # the name of such a column, and rows
 
 
 class Reason:
@@ -65,7 +64,7 @@ class Chooser:
         chosen[rows[0]] = Reason(1.6, "the first row")
         errors = _errors(self.columns, row_tokens, answered)
         if any(column.name.lower() in _PRINTED for column in self.columns):
-            errors = dict.fromkeys(_between(errors, rows), Reason(WANTED, "between errors")) | errors
+            errors = dict.fromkeys(_before(errors, rows), Reason(WANTED, "before an error")) | errors
         asked = _asked(self.columns, query) if query and self.room >= TINY else {}
         matching = _matching(matched, notable, row_tokens, self.room)
         for wanted in (errors, asked, matching):
@@ -189,8 +188,7 @@ def _errors(columns: Sequence[Column], row_tokens: float, answered: bool) -> dic
     return found
 
 
-def _between(errors: Container[int], rows: Sequence[int]) -> list[int]:
-    """Where each record is a printed line, a failure's details stand between its message and its verdict."""
+def _before(errors: Container[int], rows: Sequence[int]) -> list[int]:
+    """Where each record is a printed line, a failure's details stand before its verdict."""
     places = [at for at, row in enumerate(rows) if row in errors]
-    near = [(above, below) for above, below in pairwise(places) if below - above <= _LONGEST_REPORT]
-    return [row for above, below in near for row in rows[above + 1 : below]]
+    return [row for at in places for row in rows[max(0, at - _LONGEST_REPORT) : at]]
