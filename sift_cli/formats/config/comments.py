@@ -12,7 +12,7 @@ from sift_cli.formats.config import scan
 _SIGNS = " \t#;"
 _DISABLED = lazy(r"(?:export )?[\w.\"/-]{1,100}(?:\s{0,40}=|:(?: \S+)?$)")
 _LONG, _LONGEST = 14, 30  # rows, after which a passage ends with its paragraph, or at once
-_LEADERS = 3
+_LEADERS, _PARAGRAPH = 3, 16
 
 
 def units(lines: list[str], kinds: list[int], query: Query) -> list[Unit]:
@@ -26,6 +26,7 @@ def units(lines: list[str], kinds: list[int], query: Query) -> list[Unit]:
             leads = score > 1 or (place < _LEADERS and score >= best * 0.6)
             rows = _disabled_section(passages[index][0], lines, kinds) + passages[index]
             rows += _disabled_setting(rows[-1], lines, kinds)
+            rows = sorted({*rows, *_paragraph(rows[-1], kinds)}) if leads else rows
             found.append(Unit(rows, BODY if leads else EXTRA, "the query asks about it", 10 + score))
     return found
 
@@ -54,6 +55,16 @@ def _passages(lines: list[str], kinds: list[int]) -> list[list[int]]:
         passages[-1].append(row)
         after_setting = after_setting or disabled
     return passages
+
+
+def _paragraph(row: int, kinds: list[int]) -> range:
+    """A short run of comments lists the alternatives to a setting. Empty if it is long."""
+    start = end = row
+    while start > 0 and kinds[start - 1] == scan.COMMENT and end - start <= _PARAGRAPH:
+        start -= 1
+    while end < len(kinds) and kinds[end] == scan.COMMENT and end - start <= _PARAGRAPH:
+        end += 1
+    return range(start, end) if end - start <= _PARAGRAPH else range(0)
 
 
 def _document(rows: list[int], lines: list[str], kinds: list[int]) -> str:

@@ -10,7 +10,7 @@ from sift_cli.formats.shared.error_words import COMPLAINT_LABELS
 
 _ASSIGNMENT = lazy(r"""(?:export )?([A-Za-z_"'@/][\w.\-\[\]@/:"']{0,120}(?: [a-z]+){0,3})[ \t]*=(?!=)""")
 _KEY = lazy(r"""(?:- +)*(<<|[\w$/.@][^\s:(]{0,200}(?::[^\s:\d][^\s:]{0,80}){0,3}|"[^"]*"|'[^']*'):(?:\s|$)""")
-_FEWEST_VERDICTS = 30
+_FEWEST_VERDICTS, _FEWEST_DISABLED = 30, 5
 _SWITCHES = frozenset("true false yes no y n m on off null none enabled disabled".split())
 _BEFORE_VALUE = lazy(r"^[^\s:=][^:=]*: +|^\S+ +(?=\w+=\S+ \w+=)")
 _FIELD = lazy(r"([A-Za-z][\w()/. -]{0,40}?)\s*:(?:\s|$)")
@@ -116,8 +116,8 @@ def _has_keys(settings: list[tuple[str, int]], comments: int) -> bool:
 
 def _has_directives(settings: list[tuple[str, int]], comments: list[str]) -> bool:
     """`name value` lines among many comments, as servers ship their files."""
-    if len(comments) < max(15, len(settings)) or sum([line[:2] == "##" for line in comments]) * 2 > len(
-        comments
-    ):
+    are_headings = sum([line[:2] == "##" for line in comments]) * 2 > len(comments)
+    has_disabled = sum([line[1:2].isalpha() for line in comments]) >= _FEWEST_DISABLED
+    if len(comments) < max(15, len(settings)) or (are_headings and not has_disabled):
         return False
     return sum([bool(_DIRECTIVE.match(line.lstrip())) for line, _ in settings]) >= len(settings) * 0.9

@@ -57,7 +57,7 @@ class Summary:
     """`rows` name the packages that changed. The other two hold what those rows don't tell.
 
     `unexplained` hunks change no version. `notable` lines bring a new source or an install script, or
-    give a version another checksum.
+    give a version another checksum, or are what the query asks of a package.
     """
 
     def __init__(self, lines: list[str], signs: str, file: File, query: Query) -> None:
@@ -73,7 +73,7 @@ class Summary:
                 self.unexplained.append(hunk)
             old |= before.packages - after.packages
             new |= after.packages - before.packages
-            self.notable += after.risky
+            self.notable += after.risky + (after.asked_about(lines, query) if query else [])
             self.notable += [at for key, at in after.checksums.items() if _differs(lines, at, before, key)]
         self.rows = self._sources(sides) + _rows(_versions(old - new, new - old), query)
 
@@ -111,6 +111,7 @@ class _Side:
         self.checksums: dict[tuple[Package, str], int] = {}
         self.risky: list[int] = []  # an install script, or a file that is named for another package
         self.named_at: dict[int, int] = {}  # for each line, the one with its package's name
+        self._fields: list[tuple[int, str]] = []  # other changed lines, each with its package
         name = version = ""
         head = hunk.start
         for at in range(hunk.start + 1, hunk.end):
@@ -133,6 +134,14 @@ class _Side:
                 self.checksums[(name, version), text[: checksum.end()]] = at
             elif signs[at] == sign and _is_risky(text, name):
                 self.risky.append(at)
+            elif signs[at] == sign and not match:
+                self._fields.append((at, name))
+
+    def asked_about(self, lines: list[str], query: Query) -> list[int]:
+        """The changed fields that the query names, of the packages that it names."""
+        asked = set(query.terms).issuperset
+        fields = [at for at, name in self._fields if name and asked(terms(name))]
+        return [at for at in fields if (key := terms(lines[at].partition(":")[0])) and asked(key)]
 
 
 def _is_risky(text: str, name: str) -> bool:
