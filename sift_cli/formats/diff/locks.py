@@ -138,9 +138,9 @@ class _Side:
                 self._fields.append((at, name))
 
     def asked_about(self, lines: list[str], query: Query) -> list[int]:
-        """The changed fields that the query names, of the packages that it names."""
+        """The changed fields that the query names, of the packages that it names or that the hunk doesn't."""
         asked = set(query.terms).issuperset
-        fields = [at for at, name in self._fields if name and asked(terms(name))]
+        fields = [at for at, name in self._fields if asked(terms(name))]
         return [at for at in fields if (key := terms(lines[at].partition(":")[0])) and asked(key)]
 
 

@@ -27,7 +27,7 @@ _GOOD_MATCH = 0.45  # of the best score
 _WEAK_MATCH = 0.22
 _SHORT_VIEW = 5000  # characters
 _WHOLE_BLOCK = 1000
-_GAP_CHARS = 40
+_GAP_CHARS, _SHORT_GAP = 40, 400
 
 
 def weigh(passages: list[Passage], query: Query, exact: list[list[int]], structured: bool) -> list[float]:
@@ -100,7 +100,15 @@ def on_topic(passages: list[Passage], scores: list[float]) -> list[int]:
                 group = [index]
             chosen.update(group)
             room -= sum([len(passages[at].text) for at in group])
-    return sorted(chosen | _rest_of_sections(passages, chosen))
+    return sorted(chosen | _rest_of_sections(passages, chosen) | _between(passages, sorted(chosen)))
+
+
+def _between(passages: list[Passage], chosen: list[int]) -> set[int]:
+    """A few sentences between two matches of one section are on their topic."""
+    near = [
+        range(a + 1, b) for a, b in pairwise(chosen) if passages[a].block.section is passages[b].block.section
+    ]
+    return {at for gap in near if sum([len(passages[at].text) for at in gap]) <= _SHORT_GAP for at in gap}
 
 
 def _rest_of_sections(passages: list[Passage], chosen: set[int]) -> set[int]:
