@@ -173,3 +173,11 @@ def test_a_query_narrows_xml_settings_to_a_dependency_and_its_property():
     shown = view(text, "-q", "which jackson?")
     assert entry.format("jackson", "${parser.release}") in shown and ">2.15<" in shown
     assert "part17" not in shown
+
+
+@pytest.mark.parametrize("sign", ["#", "##"])
+def test_a_commented_out_setting_keeps_its_alternatives(sign):
+    others = [f"{sign} How many {n} slots the cache keeps warm.\n#CacheSlots{n} {n}\n\n" for n in range(60)]
+    asked = f"{sign} Listen on this interface only.\n#Interface eth0\n{sign} Or by address.\n#Address ::1\n"
+    shown = view("".join([*others[:30], asked, "\n", *others[30:]]), "-q", "listen on one interface")
+    assert asked in shown and "CacheSlots12 " not in shown

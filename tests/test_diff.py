@@ -399,3 +399,13 @@ def test_a_question_about_a_failing_test_keeps_every_change_beside_it():
     assert "= fetch(" not in view(diff, "-q", "why does flip fail?")
     assert "= fetch(" in view(diff, "-q", "why does test_flip fail?")
     assert "= fetch(" in view(log + diff, "-q", "why does flip fail?", "--command", "pytest; git diff")
+
+
+def test_a_lock_file_shows_the_field_that_a_query_asks_of_a_package():
+    def packages(version):
+        entry = '"node_modules/p{0}": {{|  "version": "{1}",|  "engines": {{|    "node": ">={1}.{0}"|  }}|}},'
+        return [line for n in range(40) for line in entry.format(n, version).split("|")]
+
+    diff = change("package-lock.json", packages("14"), packages("18"))
+    text = sift_text(diff, "which node does p23 need now").text
+    assert '"node": ">=18.23"' in text and '"node": ">=18.24"' not in text

@@ -33,8 +33,8 @@ def test_a_green_run_keeps_its_least_covered_files():
 
 
 def test_the_slowest_tests_stay():
-    slow = [f"{9 - n}.10s call     tests/test_shop.py::test_{name}\n" for n, name in enumerate(MANY[:8])]
-    assert "".join(slow) in view(f"{PASSES}===== slowest 8 durations =====\n{''.join(slow)}{GREEN}")
+    slow = [f"{30 - n}.10s call     tests/test_shop.py::test_{name}\n" for n, name in enumerate(MANY[:20])]
+    assert "".join(slow) in view(f"{PASSES}===== slowest 20 durations =====\n{''.join(slow)}{GREEN}")
 
 
 @pytest.mark.parametrize(("count", "is_shown"), [(2, True), (9, False)])
@@ -128,14 +128,23 @@ def test_a_late_cause_stays_after_very_many_that_differ_in_a_value():
     alike = [report(name, "src/signer.py:256", f"BadSignature: '{name * 6}' does not match") for name in MANY]
     late = report("late", "src/encoding.py:35", "binascii.Error: Incorrect padding")
     names = "".join(f"FAILED tests/test_a.py::test_{name}\n" for name in [*MANY, "late"])
-    text = f"{''.join(alike)}{late}==== short test summary info ====\n{names}==== 145 failed in 2s ====\n"
-    shown = sift_text(text, budget=4000).text
+    alike.insert(90, late)
+    text = f"{''.join(alike)}==== short test summary info ====\n{names}==== 145 failed in 2s ====\n"
+    shown = sift_text(text, budget=3000).text
     assert "Incorrect padding" in shown and "src/encoding.py:35" in shown
 
 
-def test_an_assertion_in_tap_keeps_the_name_of_its_test():
-    def passes(first):
-        return "".join(f"# {name}\nok {n} should be equal\n" for n, name in enumerate(MANY, first))
+def test_the_first_failure_keeps_a_long_message():
+    roles = "".join(f'      {name}:\n      Name "{name.title()}":\n      <{name} />\n' for name in MANY[:20])
+    report = (
+        f"  ● signs up\n\n    Error: no such button. These exist:\n{roles}\n      at run (a.test.js:3:1)\n"
+    )
+    passes = "".join(f"    ✓ {name} (1 ms)\n" for name in MANY)
+    assert roles in view(f"FAIL a.test.js\n{passes}\n{report}\nTests: 1 failed, 144 passed\n")
 
-    failure = "# hex numbers\nok 145 fine\nnot ok 146 should be equal\n    expected: 1\n    actual: 2\n"
-    assert "# hex numbers" in view(f"TAP version 13\n{passes(1)}{failure}{passes(147)}# fail  1\n")
+
+def test_a_trace_of_go_loses_the_words_of_its_arguments():
+    call = "shop.(*Cart).add(0xd84214be148, {0x0, 0x0}, {0x5e6ea0?, 0xd8421541c20?, 0x15?})"
+    crash = f"panic: no such item\n\ngoroutine 3 [running]:\n{call}\n\t/srv/shop/cart.go:37 +0x13\nFAIL\n"
+    shown = view("".join(f"--- PASS: Test_{name} (0.00s)\n" for name in MANY) + crash)
+    assert "shop.(*Cart).add([... 61 chars])\n\t/srv/shop/cart.go:37" in shown

@@ -127,3 +127,12 @@ def test_a_runners_lines_that_were_searched_for_stay_beside_other_work(runner):
     hits = "".join(f"=== RUN   TestRate{n}\n--- PASS: TestRate{n} (0.00s)\n" for n in range(40))
     command = f"make fmt && {runner} | grep -E 'RUN|PASS' | head -80"
     assert hits in sift_text(hits + "gofmt -w .\n", command=command).text
+
+
+def test_a_query_narrows_no_part_that_fits():
+    errors = "".join(
+        f"shop/use_{n}.ts({n},7): error TS2554: Expected 2 arguments, but got 1.\n" for n in range(6)
+    )
+    line = "sed -n 1,400p ledger.py && tsc --noEmit | head -50"
+    shown = sift_text(SOURCE + errors, "who calls balance", command=line).text
+    assert SOURCE in shown and errors in shown

@@ -16,6 +16,7 @@ from sift_cli.formats.log.traces import Traces, is_library
 BRIEF, USUAL, FULL = range(3)  # how much of a block is essential
 _MARKED = layouts.MARKED_MESSAGE + " "
 _SHORT_MESSAGE_ROWS, _MESSAGE_ROWS, _FULL_MESSAGE_ROWS = 12, 30, 40
+_FIRST_MESSAGE_ROWS = 90
 _PROJECT_FRAMES = {BRIEF: 3, USUAL: 6, FULL: 9}
 _ADVICE_WORDS = 14
 _PASSAGE, _BRIDGE, _DIFF_CONTEXT = 5, 4, 3  # rows
@@ -34,6 +35,7 @@ class Anatomy:
     def __init__(self, log: Reading, block: Block, shown: set[str], detail: int) -> None:
         self._detail = detail
         self._shown = shown  # the frames and long messages' lines of earlier blocks
+        self._is_first = not shown
         self._log = log
         self.block = block
         self.place, self.headline = place_and_message(log.bodies[block.head])
@@ -235,7 +237,7 @@ class Anatomy:
                 or self._is_diagnostic(row)
             ):
                 fresh.append(row)
-        if len(fresh) <= _MESSAGE_ROWS:
+        if len(fresh) <= (_FIRST_MESSAGE_ROWS if self._is_first else _MESSAGE_ROWS):
             return fresh
         middle = fresh[_MESSAGE_ROWS // 2 : -4]
         self.helpful += middle[:60]

@@ -40,7 +40,7 @@ QUIET = (
     "Host machine cpu", "C linker for the host machine: ", "C++ linker for the host machine: ",
     "Build targets in project: ", "Found ninja-", "INFO: autodetecting backend", "INFO: calculating backend",
     "configure: creating ./config.status", "config.status: executing ", "libtoolize: copying file ",
-    "libtoolize: putting ",
+    "libtoolize: putting ", "/usr/bin/mkdir -p ",
     # Maven
     "[INFO] Copying ", "[INFO]  T E S T S", "[INFO] Using 'UTF-8' encoding",
     # webpack, node-gyp and Valgrind

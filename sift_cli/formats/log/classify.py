@@ -351,7 +351,7 @@ def _is_skip(text: str, words: list[str]) -> bool:
 
 
 def _is_progress(text: str, words: list[str], alarmed: bool) -> bool:
-    if v.MAKE_WORD in words and has_any(text, v.MAKE_CHATTER):
+    if not v.MAKE_WORDS.isdisjoint(words) and has_any(text, v.MAKE_CHATTER):
         return True
     if alarmed or v.PERCENT not in words:
         return False

@@ -112,7 +112,7 @@ def _values_of_passes(log: Reading) -> Learned:
 
 
 def _is_value(log: Reading, row: int) -> bool:
-    return log.kinds[row] == k.PLAIN and (log.indent(row) > 0 or log.bodies[row] == layouts.EXPANSION)
+    return (log.indent(row) > 0 and log.kinds[row] != k.BLANK) or log.bodies[row] == layouts.EXPANSION
 
 
 def _pending_tests(log: Reading) -> Learned:

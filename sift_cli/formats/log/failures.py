@@ -53,7 +53,6 @@ class Failures:
         self._raised_elsewhere: Counter[str] = Counter()
         self._places: set[tuple[str, object]] = set()
         self._alike: Counter[object] = Counter()
-        self._variants: Counter[object] = Counter()
         self._files: set[str] = set()
         self._places_above: list[str] = []  # of the frames of the last report
         self._origins: dict[str, list[str]] = {}  # the places where each cause was raised
@@ -186,7 +185,7 @@ class Failures:
 
     def _pick_set_up(self) -> None:
         for block in self._set_up:
-            alike = self._count_alike(block.head, "")
+            alike = self._count_alike(self.log.templates[block.head], "")
             self.picker.notes.count(block.head, notes.SUSPECT)
             if alike < _FEW_PLACES:
                 anatomy = self.picker.anatomy(block)
@@ -209,31 +208,25 @@ class Failures:
             commonest = max(self._reports, key=self._causes.__getitem__)
             self.picker.add(self._reports[commonest], NAME, "the commonest failure", 1, 400)
 
-    def _count_alike(self, head: int, place: str) -> int:
+    def _count_alike(self, kind: object, place: str) -> int:
         """How many look-alikes came before. The first error in each file counts as an early one."""
-        template = self.log.templates[head]
-        alike = self._alike[template]
-        self._alike[template] += 1
+        alike = self._alike[kind]
+        self._alike[kind] += 1
         file = place.replace("(", ":").partition(":")[0]
         if file and file not in self._files:
             self._files.add(file)
             return min(alike, _FIRST_ALIKE)
         return alike
 
-    def _count_variants(self, anatomy: Anatomy, cause: str) -> int:
-        """How many tests failed before in the same line of the code, with other values in the same words."""
-        if anatomy.block.kind != k.TITLE or not (origin := anatomy.traces.origin()):
-            return 0
-        wording = origin, layouts.VALUES.sub("", cause[:_LONGEST_WORDING])
-        anatomy.is_variant = self._variants[wording] >= _FULL_VARIANTS
-        self._variants[wording] += 1
-        return self._variants[wording] - 1
-
     def _first(self, block: Block, anatomy: Anatomy, cause: str) -> None:
         picker, head = self.picker, block.head
         test = self._test_of.get(head)
         is_test = test is not None and block not in test.output
-        alike = self._count_alike(head, anatomy.place)
+        # Tests' titles are all alike, and it is their messages that differ.
+        wording = layouts.VALUES.sub("", anatomy.summary[:_LONGEST_WORDING]) if block.kind == k.TITLE else ""
+        alike = self._count_alike(wording or self.log.templates[head], anatomy.place)
+        if wording and (origin := anatomy.traces.origin()):
+            anatomy.is_variant = self._count_alike((wording, origin), "") >= _FULL_VARIANTS
         picker.notes.causes[head] = cause
         picker.notes.first_reports.setdefault(cause, anatomy)
         if not (test and block in test.verdicts):
@@ -242,7 +235,6 @@ class Failures:
             return
         # The first errors may be the cause, and the last ones ended the run.
         rank = -alike / 4 - min(len(self._causes), self._left[head]) / 1000
-        rank -= self._count_variants(anatomy, cause) / 4
         if test and test.name in self._named and block in test.reports:
             # Its name stays elsewhere, so its report stays or goes whole.
             picker.add((head, *block.name, *anatomy.lead, *anatomy.essential), BODY, _PART, rank + 2, 400)

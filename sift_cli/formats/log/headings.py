@@ -36,7 +36,8 @@ class Headings:
     def parents(self, row: int) -> list[int]:
         found: list[int] = []
         while self._log.indent(row) and len(found) < _MOST_PARENTS and (row := self._parent(row)) >= 0:
-            if self._log.kinds[row] in _NO_HEADINGS:
+            is_place = self._log.kinds[row] == k.FRAME and self._log.bodies[row].endswith(":")
+            if self._log.kinds[row] in _NO_HEADINGS and not is_place:
                 break
             found.insert(0, row)
         return found

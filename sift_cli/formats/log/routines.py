@@ -33,7 +33,6 @@ _SHAPES = {
     "K": (k.PROGRESS, lazy(r"\d+K[ .,]{50,}\d+% +[\d.]+[KMG][ =][\dhms.]+")),  # Wget
     "Auto-merging": (k.MERGED, lazy(r"Auto-merging \S+")),
     "config.status": (k.BUILD_STEP, lazy(r"config\.status: creating \S+")),
-    "Nothing": (k.PROGRESS, lazy(r"g?make\[\d+\]: Nothing to be done for \S+")),
     "TSFILE": (k.BUILD_STEP, lazy(r"TSFILE: \S+")),
     "mv": (k.BUILD_STEP, lazy(r"mv -f \S*\.deps/\S+\.Tpo \S+")),  # Automake
     "s": (k.PASSED, lazy(r"\S+#\S.* = [\d.]+ s = \.")),  # Minitest

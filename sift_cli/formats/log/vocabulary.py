@@ -136,7 +136,8 @@ SUB_MAKE = "make  "
 BUILD_STEP = lazy(r"\[\d+/\d+\] (?:Building|Linking|Compiling|Generating|/|: )")
 FULL_COMMANDS = ("/usr/", "cd /")
 WARNING_WITHIN = "WARNING: "
-MAKE_WORD, MAKE_CHATTER = "directory", ("Entering directory", "Leaving directory")
+MAKE_WORDS = frozenset({"directory", "Nothing"})
+MAKE_CHATTER = ("Entering directory", "Leaving directory", "]: Nothing to be done for ")
 METHODS = frozenset("GET POST PUT PATCH DELETE HEAD OPTIONS".split())
 STATUS = lazy(
     r"""(?=["sc|A-Z/-])(?:" |(?i:status\w*|code)"?[=: ]+|-> |\| |[A-Z] |/\S*+ )([1-5]\d\d)(?![\w.:/]| ?ms)"""
@@ -215,7 +216,7 @@ CONCLUSIONS = (
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "SUMMARY:",
     "Receiving objects: 100%", "Done in ", "total size is ", "ok  \t", "[INFO] BUILD ",
     "OK (", "# PASS: ", "webpack 5", "webpack compiled", "Result: PASS", "Result: FAIL",
-    "✓ built in ", "⚡ Done in ",
+    "✓ built in ", "⚡ Done in ", "All tests passed",
 )  # fmt: skip
 
 NO_TESTS, NO_TEST_MATCHED = "?   \t", " [no tests to run]"  # of a Go package
@@ -240,7 +241,8 @@ MADE = lazy(
 MEASUREMENTS = (" ns/op", " ns/iter", " ops/sec", " call     ", " setup    ", " teardown ")
 
 # A line with none of these words, and no alarming one, is plain unless its layout says otherwise.
-CUE_WORDS = frozenset({PERCENT, MAKE_WORD}).union(
+CUE_WORDS = frozenset({PERCENT}).union(
+    MAKE_WORDS,
     PASS_FIRST,
     PASS_ANYWHERE,
     PASS_LAST,
@@ -269,6 +271,7 @@ SURE_RESULTS = (
 EVENT = lazy(
     r"^\W?(?:info|debug|warn)\b|\[(?:info|debug|trace|notice|warn)\w*\]|\w\[\d+\]: |^\[?[IWE] ?\d{4,6} "
     r"|level\W{1,3}(?:info|debug|warn)|^\[ *\d+(?:\.\d{3,}|%|/\d+)\]|(?i:\b(?:epoch|step|iter\w*) \d)"
+    r"|^\d+:[MCSX] \d\d [A-Z]"  # Redis
 )
 DIAGNOSTIC = lazy(
     r"(?i)[\d)]:? (?:- )?(?:fatal )?(?:error|warning)\b|^(?:error|warning)(?:\[\w+\])?: "
@@ -282,7 +285,7 @@ WORK_DONE = lazy(
     r"(?m)^\W*(?:Successfully (?:installed|built|tagged|compiled)|"
     r"(?:INFO\] )?BUILD |Finished `|added \d+ packages"
     r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|(?:built|created \S+) in \d|"
-    r"Build failed in \d|gyp (?:info ok|ERR!)|"
+    r"Build failed in \d|error during build|gyp (?:info ok|ERR!)|"
     r"(?:[\d: -]{21})?webpack .* compiled"
     r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN)|.* saved \[\d)"
 )
