@@ -305,3 +305,25 @@ def test_a_changed_field_comes_with_its_records_name(since):
     limits = "".join(f"    limit_{n}: 5\n" for n in range(9))
     old = "".join(f"- kind: Pod\n  name: web-{n}\n  spec:\n{limits}    ready: yes{n}\n" for n in range(20))
     assert "  name: web-11\n" in since(old, old.replace("yes11", "no"), "--path", "pods.yaml")
+
+
+def test_an_unchanged_failure_in_the_closing_list_is_named_once(tmp_path):
+    listed = "".join(
+        f"FAILED tests/test_till.py::test_{name} - assert 99 == 100\n" for name in ("fee", "vat")
+    )
+    *lines, last = run({"fee": 99, "vat": 99}).splitlines(keepends=True)
+    (log := tmp_path / "log").write_text("".join(lines) + listed + last)
+    shown = sift("run", "--since", log, "--", "sh", "-c", f"cat {log}; exit 1").stdout.decode()
+    assert shown.count("::test_vat") == 1 and last in shown
+
+
+def test_tests_with_one_name_are_told_apart_by_their_files(since):
+    def vitest(files, reported):
+        passed = "".join(f" ✓ src/{name}.test.ts (3 tests) 4ms\n" for name in ascii_letters)
+        verdict = " ❯ src/{0}.test.ts (3 tests | 1 failed) 9ms\n   × is valid 5ms\n     → no {0} given\n"
+        report = " FAIL  src/{0}.test.ts > is valid\nError: no {0} given\n ❯ src/{0}.test.ts:14:12\n\n"
+        reports = "".join(map(report.format, reported))
+        return f"{''.join(map(verdict.format, files))}{passed}\n{reports}      Tests  {len(files)} failed\n"
+
+    shown = since(vitest(["date", "size"], ["size", "date"]), vitest(["date"], ["date"]))
+    assert "1 unchanged since" in shown and "Error: no date given" not in shown

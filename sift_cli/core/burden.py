@@ -46,5 +46,6 @@ def _fill(plan: Plan, rows: Sequence[int]) -> None:
 def keep_ending(plan: Plan) -> None:
     """A command that failed says why at its end."""
     ending = [row for row in range(len(plan.rows))[-_ENDING_ROWS:] if plan.rows[row].strip()]
-    ending = [row for row in ending[:-1] if row not in plan.routine] + ending[-1:]
+    reported = {failure.rows[-1] for failure in plan.failures}  # and so compared with an earlier run
+    ending = [row for row in ending[:-1] if row not in plan.routine and row not in reported] + ending[-1:]
     plan.units += [Unit((row,), ENDING, "the ending", row - len(plan.rows)) for row in ending]

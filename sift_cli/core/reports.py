@@ -34,10 +34,11 @@ def unchanged_among(
         old_places = list(zip(before, _spacings(old), strict=True))
         exact, old_exact = Counter(places), Counter(old_places)
         sides, old_sides = (Counter(chain(*starmap(_sides, each))) for each in (places, old_places))
-        for at, (report, spacing) in enumerate(places):
+        unmoved = {tuple(rows) for _, rows in old}
+        for at, ((report, spacing), (_, rows)) in enumerate(zip(places, new.values(), strict=True)):
             if counts[report] > old_counts[report]:
                 same[at] &= exact[report, spacing] <= old_exact[report, spacing]
-            elif old_counts[report] > 1 and spacing != (None, None):
+            elif old_counts[report] > 1 and spacing != (None, None) and tuple(rows) not in unmoved:
                 same[at] &= any(sides[side] <= old_sides[side] for side in _sides(report, spacing))
     return [failure for failure, is_same in zip(new, same, strict=True) if is_same]
 

@@ -207,7 +207,10 @@ class _Rerun:
     def _add_fresh(self, wanted: set[int]) -> None:
         """In the room of old reports, a few short new ones come whole, as does the repeat of an old one."""
         fresh, why = self._fresh, "a new failure"
-        self._plan.units += [Unit((each.head,), NAME, why, 1) for each in fresh]
+        named = _rows_of([unit for unit in self._plan.units if unit.tier <= NAME])
+        self._plan.units += [
+            Unit((each.head,), NAME, why, 1) for each in fresh if named.isdisjoint(each.rows)
+        ]
         shown, gone = self._texts(wanted & self._news), self._texts(wanted & self._reports)
         whole = []
         for each in fresh if gone else ():

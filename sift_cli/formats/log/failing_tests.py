@@ -5,6 +5,7 @@ from __future__ import annotations
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log.blocks import Block
+from sift_cli.formats.log.classify import has_any
 from sift_cli.formats.log.headings import Headings
 from sift_cli.formats.log.passing import owners
 from sift_cli.formats.log.reading import Reading
@@ -12,6 +13,7 @@ from sift_cli.formats.log.verdicts import is_verdict, name_in
 
 _SEPARATED = dict.fromkeys(map(ord, layouts.NAME_SEPARATORS), " ")
 _MOST_WORDS = 40  # of a name that are compared
+_MOST_TRIED = 20  # reports with one name
 
 
 class FailingTest:
@@ -37,14 +39,16 @@ def failing_tests(log: Reading, blocks: list[Block], headings: Headings) -> list
     index = _Index()
     verdicts = []
     for block in blocks:
-        if block.kind == k.TITLE and block.rows:
+        if block.kind == k.TITLE and any(log.kinds[row] != k.BLANK for row in block.rows):
             title = [log.bodies[row].strip() for row in (block.head, *block.name)]
             index.add_report(name_in(" ".join(title)), block)
         elif block.kind == k.TITLE or is_verdict(log, block.head):
             verdicts.append(block)
     for block in verdicts:
         group = [log.bodies[row].strip() for row in headings.parents(block.head)]
-        index.test_named(name_in(log.bodies[block.head]), group).verdicts.append(block)
+        above = log.bodies[max(0, headings.parent(block.head))][:400] if log.indent(block.head) else ""
+        files = tuple([word for word in above.split() if "." in word])
+        index.test_named(name_in(log.bodies[block.head]), group, files).verdicts.append(block)
     owner = owners(log) if verdicts or index.tests else {}
     for block in blocks if owner else ():
         if block.kind == k.ERROR and (test := index.by_name.get(owner.get(block.head, ""))):
@@ -71,11 +75,12 @@ class _Index:
         for end in ends:
             self._by_end.setdefault(end, []).append(test)
 
-    def test_named(self, name: str, group: list[str]) -> FailingTest:
-        """Of several reports that fit, each verdict takes the next."""
+    def test_named(self, name: str, group: list[str], files: tuple[str, ...]) -> FailingTest:
+        """Of several reports that fit, each verdict takes the next in one of the `files` that head it."""
         ends = _ends(name) if self._by_end else [()]
         if waiting := self._by_end.get(ends[0]):
-            waiting.append(waiting.pop(0))
+            fitting = (at for at, test in enumerate(waiting[:_MOST_TRIED]) if has_any(test.name, files))
+            waiting.append(waiting.pop(next(fitting, 0)))
             return waiting[-1]
         if group and layouts.TEST_ID not in name and self._groups.setdefault(name, group) != group:
             name = " ".join([*group, name])  # another test of the same name

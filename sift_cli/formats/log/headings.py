@@ -35,7 +35,7 @@ class Headings:
 
     def parents(self, row: int) -> list[int]:
         found: list[int] = []
-        while self._log.indent(row) and len(found) < _MOST_PARENTS and (row := self._parent(row)) >= 0:
+        while self._log.indent(row) and len(found) < _MOST_PARENTS and (row := self.parent(row)) >= 0:
             is_place = self._log.kinds[row] == k.FRAME and self._log.bodies[row].endswith(":")
             if self._log.kinds[row] in _NO_HEADINGS and not is_place:
                 break
@@ -117,7 +117,7 @@ class Headings:
         best = min(fit, key=lambda opening: (opening[0], -uses[opening]), default=None)
         return [row for row, opening in enumerate(openings) if opening == best]
 
-    def _parent(self, row: int) -> int:
+    def parent(self, row: int) -> int:
         """-1 if there is none. Each row is passed only once for each depth."""
         log, known = self._log, self._parents
         indent = log.indent(row)
