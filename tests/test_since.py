@@ -313,7 +313,7 @@ def test_an_unchanged_failure_in_the_closing_list_is_named_once(tmp_path):
     )
     *lines, last = run({"fee": 99, "vat": 99}).splitlines(keepends=True)
     (log := tmp_path / "log").write_text("".join(lines) + listed + last)
-    shown = sift("run", "--since", log, "--", "sh", "-c", f"cat {log}; exit 1").stdout.decode()
+    shown = sift("run", "--since", log, "--", "sh", "-c", f"cat {log}; exit 1", status=1).stdout.decode()
     assert shown.count("::test_vat") == 1 and last in shown
 
 

@@ -17,6 +17,7 @@ _SIGNS = (
     lazy(r"line \d+(?:[:)]|,? col|, char)"),
     lazy(r"\n(?:L: *\d| {0,4}\d+ \| (?:ERROR|WARN)|  :?\d+   *[A-Z])"),
     lazy(r"not ok \d"),
+    lazy(r" in \./\S+ \d+:\d"),
 )
 _FRAMES = ("at ", "# ./", "❯ ")
 

@@ -97,7 +97,7 @@ def _runs(positions: list[tuple[str, tuple[str, ...]]]) -> Iterator[tuple[str, i
         is_shared = [is_shared[0] and position == last[0], is_shared[1] and words == last[1]]
         if any(is_shared) and len(run) < _RUN_WIDTH:
             said = _said(words)
-            run = f"{run},{said}" if is_shared[0] else f"{run.removesuffix(said)} {position}{said}"
+            run = f"{run},{said}" if is_shared[0] else f"{run.removesuffix(said)} {position.lstrip()}{said}"
             count += times
         else:
             yield from [(run, count)] * bool(run)

@@ -88,7 +88,8 @@ def _layout_that_pays(
     # A log's own notes name a few places. Many that are what the log is about are worth a longer view.
     if len(own) * 2 > (chars := sum(map(len, plan.rows))):
         is_all = len(own) > chars * _NEARLY_ALL and all(finding.level > UNRATED for finding in findings)
-        share = _WORTH_IT if len(findings) >= _MANY else _FOR_WARNINGS if is_all else 0
+        are_many = len(findings) >= _MANY and (findings[0].title is None or in_place > job.budget / 2)
+        share = _WORTH_IT if are_many else _FOR_WARNINGS if is_all else 0
         most = max(in_place * _NOT_LONGER, size * share)
     else:
         # Of a job's many lines, a few findings are best left as they were printed.

@@ -15,6 +15,7 @@ from sift_cli.formats.findings.tap import failure_at
 _POINTED_AT = lazy(r"\s*\^(?:-*\^|-+) (\S.*)")
 _NAMED_RULE = lazy(r"[a-z][\w-]+(?:\[[\w-]+\])?: [A-Z]")
 _PLACE_AND_MORE = lazy(rf"({places.PATH})(:\d+(?::\d+)?)(?: (.+))?$")
+_LEVEL_IN_PLACE = lazy(r"(ERROR|WARNING)(?:\[\w+\])? in (\./\S+)( \d+:[\d:-]+)$")  # webpack
 # What BuildKit, Turborepo, pnpm and Compose put before each line of a tool.
 _PREFIX = lazy(r"#\d+ \d+\.\d+ ?|([@\w/.-]+(?::| )[a-z][a-z:-]*: |[A-Za-z][\w.-]* +\| )")
 _TAG = lazy(r"^\[(?i:error|warn|warning)\] ")
@@ -107,7 +108,7 @@ class _Reader:
         line = self._rows[row]
         if "not ok " in line and (test := failure_at(self._rows, row, self._count)):
             return [test]
-        if finding := self._under_a_rule(row):
+        if finding := self._under_a_rule(row) or self._over_a_paragraph(row):
             return [finding]
         if finding := self._in_one_row(row):
             self._extent.take_below(finding)
@@ -159,6 +160,21 @@ class _Reader:
         finding.message += filter(None, [match[3]])
         finding.end = row + 1
         return finding
+
+    def _over_a_paragraph(self, row: int) -> Finding | None:
+        """A level and a place, and then the message. The imports that led there count as its excerpt."""
+        rows = self._rows
+        if not (match := _LEVEL_IN_PLACE.match(rows[row])) or not rows[row + 1]:
+            return None
+        finding = Finding(
+            match[2], match[3], f"{match[1]} {rows[row + 1]}", row, f"{rows[row]} {rows[row + 1]}"
+        )
+        finding.end = rows.index("", row)
+        rest = rows[row + 2 : finding.end]
+        finding.message += [line for line in rest if not line.startswith(" @ ")]
+        finding.has_excerpt = len(finding.message) <= len(rest)
+        is_whole = finding.has_excerpt or _LEVEL_IN_PLACE.match(rows[finding.end + 1])
+        return finding if is_whole else None
 
     def _under_a_file(self, row: int) -> Finding | None:
         if row != self._free:

@@ -13,7 +13,7 @@ from sift_cli.formats.findings.finding import CODE, Finding
 Rule = dict[str, list[Finding]]  # the findings of each distinct message, in the order of their first
 
 _QUOTED = r"""(?<!\w)(?:"[^"\n]*"|'[^'\n]*'|`[^`\n]*`|‘[^’\n]*’)(?<!\d:\d.)(?<!\d:\d\d.)"""
-_TOKEN = lazy(rf"({_QUOTED}|\d+(?::\d+)+|-?[\w$#@][\w$#@./-]*(?<![.])|\S)")
+_TOKEN = lazy(rf"({_QUOTED}|\d+(?::\d+)+|[-/]?[\w$#@][\w$#@./-]*(?<![.])|\S)")
 _NAME_AT_START = lazy(
     rf"(?:\S+ )?\[?{CODE}\b|\[\w+::[\w:]+\]|(?:\S+ ){{0,2}}\w+(?:\[[\w/-]+\]|\([\w/-]+\):|(?:/\w+)+[: ])"
 )

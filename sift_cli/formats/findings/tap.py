@@ -6,7 +6,8 @@ from sift_cli.core.patterns import lazy
 from sift_cli.formats.findings.finding import ERROR, Finding
 
 _FAILED = lazy(r"( *)not ok (\d+)(.*)")
-_NOISE = lazy(r"---$|\.\.\.$|duration_ms:|.*\bnode:[\w/]+:\d")
+LIBRARY_FRAME = lazy(r".*\bnode:[\w/]+:\d|\s*at .*/node_modules/")
+_NOISE = lazy(r"---$|\.\.\.$|duration_ms:")
 _OTHER = ("# Subtest", "# Looks like", "# tests ", "ok ", "not ok ", "1..", "Bail out")
 
 
@@ -30,6 +31,6 @@ def failure_at(rows: list[str], row: int, count: int) -> Finding | None:
         finding.end += 1
         if text == "...":
             break
-        if not (_NOISE.match(text) or text.endswith(f"Failed test '{name}'")):
+        if not (_NOISE.match(text) or LIBRARY_FRAME.match(text) or text.endswith(f"Failed test '{name}'")):
             finding.message.append(text)
     return finding

@@ -25,7 +25,7 @@ _RUNNER_LINES = (
 _SURE_LINES = (
     "--- FAIL: ", "=== RUN   ", " RUN  v", " Test Files  ", "Test Suites: ", "test result: ",
     "FAILED (failures=", "FAILED (errors=", "⎯⎯⎯⎯", " ELIFECYCLE ", "ok  \t", "FAIL\t",
-    "✘ [ERROR] ", "▲ [WARNING] ", "  × Formatter would have ",
+    "✘ [ERROR] ", "▲ [WARNING] ", "  × Formatter would have ", "error during build:",
 )  # fmt: skip
 _LEVELS = frozenset("TRACE DEBUG INFO NOTICE WARN WARNING ERROR FATAL PASSED FAILED".split())
 _RUNNER_MARKS = (

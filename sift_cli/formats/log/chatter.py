@@ -15,7 +15,7 @@ IDLE = (
     "Installing collected packages: ", "note: This error originates from a subprocess",
     "gyp ERR! System ", "gyp ERR! command ", "gyp ERR! cwd ", "gyp ERR! node", "timeout method: ",
     "timeout func_only: ", "Memcheck, a memory error", "For lists of detected and suppressed",
-    "More info and automated migrator: ", *APPENDICES,
+    "More info and automated migrator: ", "Running `rustc --crate-name ", *APPENDICES,
 )  # fmt: skip
 
 # These say nothing unless they have an alarming word.

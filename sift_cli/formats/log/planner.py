@@ -178,7 +178,7 @@ def _pick_marked(picker: Picker, found: list[Block], job: Job) -> bool:
         from sift_cli.formats.log.warnings import pick_warnings
 
         pick_warnings(picker, [block for block in found if block.kind in (k.TROUBLE, k.WARNING)], failed)
-    if not picker.log.all_words.isdisjoint(("Stmts", "statements")):
+    if not picker.log.all_words.isdisjoint(("Stmts", "statements", "funcs")):
         from sift_cli.formats.log.coverage import pick_coverage
 
         pick_coverage(picker, failed)

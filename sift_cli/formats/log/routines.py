@@ -13,7 +13,7 @@ _ASSET = lazy(rf"(?:ESM |CJS |DTS )?\S+\.\w+ +{_SIZE}(?: │ (?:gzip|map): +{_SI
 _STORY_STEP = lazy(r"(?:Given|When|Then|And|But|Scenario:) .* # \S+:\d+")
 _MODULE = lazy(
     rf"\.\.?/\S+ (?:\[\d+\] )?{_SIZE}(?: [\[{{][\w ]+[\]}}])+|\[(?:no exports used|used exports unknown)\]"
-    r"|(?:cjs|harmony) [a-z ]+ (?:\S+ )?(?:\[\d+\] )?\S+ [\d:-]+"
+    r"|\+ \d+ modules?|(?:cjs|harmony) [a-z ]+ (?:\S+ )?(?:\[\d+\] )?\S+ [\d:-]+"
 )
 # By a word that the log must have often for the shape to be tried.
 _SHAPES = {

@@ -146,7 +146,7 @@ STATUS = lazy(
 # `path:line:column` or `path(line,column)` at the start of a diagnostic.
 LOCATION = lazy(
     r"\s*(?:\[\w+\] +|/usr/bin/ld: )?"
-    r"((?:[A-Z]:\\)?[^\s:()\[\]\"]*(?:\.[A-Za-z]\w{0,9}|file|/[a-z_]+(?=:\d+:\d+: ))"
+    r"((?:[A-Z]:\\)?[^\s:()\[\]\"]*(?:\.[A-Za-z][\w+]{0,9}|file|/[a-z_]+(?=:\d+:\d+: ))"
     r"(?::\d+(?::\d+){0,3}|\(\d+(?:,\d+)?\)|:\[\d+,\d+\]))(?::| -|$| (?=[A-Za-z]))\s*|\s+(\d+:\d+)\s\s*(?=\S)"
 )
 BARE_FILE = "file:"  # as in `Makefile:3`
