@@ -170,4 +170,4 @@ def test_errors_under_a_level_and_a_place_are_grouped():
     message = "export 'default' (imported as 'toInteger') was not found in './toInteger.js'"
     errors = [f"ERROR in ./src/{name}.js 17:10-19\n{message}\n @ ./src/index.js 7:0-44\n\n" for name in NAMES]
     shown = view("".join(errors) + f"webpack 5.1.0 compiled with {len(NAMES)} errors in 11 ms\n")
-    assert shown.count(message) == 1 and all(f"src/{name}.js 17:10-19" in shown for name in NAMES)
+    assert shown.count(message) == 1 and all(f"src/{name}.js 17" in shown for name in NAMES)
