@@ -155,16 +155,15 @@ def _continued_commands(log: Reading) -> Learned:
 
 
 def _heads_group(log: Reading, row: int) -> bool:
-    """A group may be named "error handling"."""
-    is_name = log.kinds[row] in _UNMARKED or (
-        log.kinds[row] == k.ERROR and _is_in_lower_case(log.bodies[row])
-    )
+    """A group may be named "error handling", or for a function such as `createError(status)`."""
+    is_name = log.kinds[row] in _UNMARKED or (log.kinds[row] == k.ERROR and _is_name(log.bodies[row]))
     is_nested = log.indent(row) or log.bodies[row].startswith(layouts.GROUP_MARK)
     return bool(is_name and is_nested) and log.indent(row) == log.indent(row + 1) - layouts.GROUP_INDENT
 
 
-def _is_in_lower_case(body: str) -> bool:
-    return body.islower() and body.replace(" ", "").isalpha()
+def _is_name(body: str) -> bool:
+    """A message starts with a capital or a mark, or has a colon after its source."""
+    return body.lstrip()[0].islower() and ":" not in body
 
 
 def _odd_routine(log: Reading) -> Learned:
@@ -201,7 +200,9 @@ def _odd_rows(log: Reading, kind: str, groups: list[list[int]]) -> list[int]:
     )
     if usual > (1 if kind == k.PASSED else 2):
         return []  # they are sentences, and some are longer
-    return [row for own, rows in ranked if own > usual and len(rows) < CROWD for row in rows]
+    odd = {row for own, rows in ranked if own > usual and len(rows) < CROWD for row in rows}
+    # Several passes in a row with words of their own are a suite that is named in sentences.
+    return [row for row in odd if kind != k.PASSED or odd.isdisjoint((row - 1, row + 1))]
 
 
 def _are_sentences(log: Reading, groups: list[list[int]]) -> bool:
