@@ -171,3 +171,24 @@ def test_errors_under_a_level_and_a_place_are_grouped():
     errors = [f"ERROR in ./src/{name}.js 17:10-19\n{message}\n @ ./src/index.js 7:0-44\n\n" for name in NAMES]
     shown = view("".join(errors) + f"webpack 5.1.0 compiled with {len(NAMES)} errors in 11 ms\n")
     assert shown.count(message) == 1 and all(f"src/{name}.js 17" in shown for name in NAMES)
+
+
+def test_a_grouped_tap_failure_has_its_tests_name_and_its_place_once():
+    report = """# {name}
+ok {n}0 should be truthy
+not ok {n}1 should be equal
+  ---
+    operator: equal
+    expected: '{name}'
+    actual:   undefined
+    at: Test.<anonymous> (/app/test/{name}.js:7:4)
+    stack: |-
+      Error: should be equal
+          at Test.assert (/app/node_modules/tape/lib/test.js:312:48)
+          at Test.<anonymous> (/app/test/{name}.js:7:4)
+  ...
+"""
+    reports = [report.format(name=name, n=n) for n, name in enumerate(NAMES, 1)]
+    shown = view("TAP version 13\n" + "".join(reports) + "1..24\n# tests 24\n# pass  12\n# fail  12\n")
+    assert f"# {NAMES[0]}\nnot ok 11 should be equal\n" in shown
+    assert shown.count(f"/app/test/{NAMES[0]}.js:7:4") == 1 and "stack:" not in shown

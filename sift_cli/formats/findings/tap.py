@@ -6,9 +6,11 @@ from sift_cli.core.patterns import lazy
 from sift_cli.formats.findings.finding import ERROR, Finding
 
 _FAILED = lazy(r"( *)not ok (\d+)(.*)")
-LIBRARY_FRAME = lazy(r".*\bnode:[\w/]+:\d|\s*at .*/node_modules/")
+_LIBRARY_FRAME = lazy(r".*\bnode:[\w/]+:\d|\s*at .*/node_modules/")
 _NOISE = lazy(r"---$|\.\.\.$|duration_ms:")
 _OTHER = ("# Subtest", "# Looks like", "# tests ", "ok ", "not ok ", "1..", "Bail out")
+_PLACE = lazy(r"[^\s(]{1,300}:\d+:\d+(?=\)?$)")
+_OPERATOR, _STACK, _MOST_ABOVE = "operator: ", "stack: |", 200
 
 
 def failure_at(rows: list[str], row: int, count: int) -> Finding | None:
@@ -31,6 +33,32 @@ def failure_at(rows: list[str], row: int, count: int) -> Finding | None:
         finding.end += 1
         if text == "...":
             break
-        if not (_NOISE.match(text) or LIBRARY_FRAME.match(text) or text.endswith(f"Failed test '{name}'")):
+        if not (_NOISE.match(text) or _LIBRARY_FRAME.match(text) or text.endswith(f"Failed test '{name}'")):
             finding.message.append(text)
     return finding
+
+
+def example(rows: list[str], finding: Finding) -> tuple[list[str], bool]:
+    """A failure's rows, each said once, and whether frames were left out."""
+    own = [row for row in rows[finding.shown_from : finding.end] if row.strip()]
+    said = {f"Error: {(finding.title or '').strip(' -')}"}
+    kept = []
+    for row in own:
+        place = row.lstrip().startswith(("at ", "at: ")) and _PLACE.search(row)
+        key = place[0] if place else row.strip()
+        if key not in said and not _LIBRARY_FRAME.match(row):
+            kept.append(row)
+        if place:
+            said.add(key)
+    if len(kept) > 1 and kept[-2].lstrip().startswith(_STACK):
+        del kept[-2]
+    return _test_name(rows, finding) + kept, len(kept) < len(own)
+
+
+def _test_name(rows: list[str], finding: Finding) -> list[str]:
+    """Tape names a test once, in a comment above all its assertions."""
+    if not "".join(finding.message[1:2]).startswith(_OPERATOR):
+        return []
+    above = reversed(rows[max(0, finding.head - _MOST_ABOVE) : finding.head])
+    nearest = next((row for row in above if row.startswith(("# ", "not ok "))), "")
+    return [nearest] if nearest.startswith("# ") else []

@@ -8,10 +8,10 @@ from operator import itemgetter
 
 from sift_cli.core import tokens
 from sift_cli.formats.findings import forms as f
+from sift_cli.formats.findings import tap
 from sift_cli.formats.findings.finding import Finding, is_empty
 from sift_cli.formats.findings.others import Others, is_long
 from sift_cli.formats.findings.rules import Rule, differs_in_numbers, is_mostly_wording, parted, rules_of
-from sift_cli.formats.findings.tap import LIBRARY_FRAME
 
 _GROUPING = f.NAMES | f.FIRST_NAMES | f.ALL_NAMES | f.TITLES | f.OTHER_NOTES
 _OF_PLACES = f.SHORT_PLACES | f.FOLDER | f.BRACES | f.COLUMNS | f.NUMBERS | f.TITLES | f.OTHER_NOTES
@@ -122,9 +122,9 @@ class Writer:
             return [finding.path, *own] if finding.is_under_a_file else own
         keeps_excerpt = finding.has_excerpt and not (text.passages or text.form & f.EXCERPT)
         is_whole = finding.title is not None or (keeps_excerpt and not finding.is_under_a_file)
-        if finding.title is not None and (frames := list(filter(LIBRARY_FRAME.match, own))):
-            own = [row for row in own if row not in frames]
-            text.omitted.add("frames")
+        if finding.title is not None:
+            own, is_cut = tap.example(self._rows, finding)
+            text.omitted.update(["frames"] if is_cut else [])
         rows = own if is_whole else _without_excerpt(finding, text)
         if self._folder.startswith("/") or (text.form & f.BRACES and is_long(self._folder)):
             text.uses_folder = True
