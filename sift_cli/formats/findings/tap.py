@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.findings.finding import ERROR, Finding
+from sift_cli.formats.shared.tap import naming_comment
 
 _FAILED = lazy(r"( *)not ok (\d+)(.*)")
 _LIBRARY_FRAME = lazy(r".*\bnode:[\w/]+:\d|\s*at .*/node_modules/")
 _NOISE = lazy(r"---$|\.\.\.$|duration_ms:")
 _OTHER = ("# Subtest", "# Looks like", "# tests ", "ok ", "not ok ", "1..", "Bail out")
 _PLACE = lazy(r"[^\s(]{1,300}:\d+:\d+(?=\)?$)")
-_OPERATOR, _STACK, _MOST_ABOVE = "operator: ", "stack: |", 200
+_STACK = "stack: |"
 
 
 def failure_at(rows: list[str], row: int, count: int) -> Finding | None:
@@ -52,13 +53,4 @@ def example(rows: list[str], finding: Finding) -> tuple[list[str], bool]:
             said.add(key)
     if len(kept) > 1 and kept[-2].lstrip().startswith(_STACK):
         del kept[-2]
-    return _test_name(rows, finding) + kept, len(kept) < len(own)
-
-
-def _test_name(rows: list[str], finding: Finding) -> list[str]:
-    """Tape names a test once, in a comment above all its assertions."""
-    if not "".join(finding.message[1:2]).startswith(_OPERATOR):
-        return []
-    above = reversed(rows[max(0, finding.head - _MOST_ABOVE) : finding.head])
-    nearest = next((row for row in above if row.startswith(("# ", "not ok "))), "")
-    return [nearest] if nearest.startswith("# ") else []
+    return [rows[row] for row in naming_comment(rows, finding.head)] + kept, len(kept) < len(own)

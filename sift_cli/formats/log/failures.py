@@ -13,6 +13,7 @@ from sift_cli.formats.log.classify import is_timed
 from sift_cli.formats.log.failing_tests import FailingTest, failing_tests
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.verdicts import is_verdict
+from sift_cli.formats.shared import tap
 from sift_cli.formats.shared.error_words import ERROR_WORDS
 
 # Errors that differ only in names and numbers are alike. The first few rank with failing tests' names.
@@ -250,7 +251,7 @@ class Failures:
         if is_logged:  # by the code under test, which may well be meant to fail
             rank += _LOGGED_RANK
         if is_test:
-            title = (*picker.headings.comment_above(block.head), block.head, *block.name)
+            title = (*tap.naming_comment(self.log.bodies, block.head), block.head, *block.name)
             picker.add(title, NAME, "a failing test", -0.1)
         else:
             tier = NAME if alike < _FIRST_ALIKE and not is_logged else BODY
@@ -289,7 +290,7 @@ class Failures:
         test = self._test_of.get(head)
         if block.kind == k.TITLE:
             # TAP's assertions may share a name, and differ only in their numbers.
-            is_another = repeats <= _FEW_PLACES and self.log.bodies[head].lstrip().startswith(layouts.NOT_OK)
+            is_another = repeats <= _FEW_PLACES and self.log.bodies[head].lstrip().startswith(tap.NOT_OK)
             needs_title = test is not None and (is_another or test.name not in self._named)
         else:
             needs_title = anatomy.is_titled and self._is_new_heading(anatomy, cause)

@@ -9,7 +9,6 @@ from itertools import takewhile
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
-from sift_cli.formats.log.classify import has_any
 from sift_cli.formats.log.reading import CROWD, Reading
 
 _MOST_PARENTS = 4
@@ -65,15 +64,6 @@ class Headings:
         if not has_place:
             found += self._opener(row, max(section, row - _FILE_REACH))
         return sorted(set(found))
-
-    def comment_above(self, row: int) -> list[int]:
-        """Where TAP numbers assertions, the last comment names their test."""
-        bodies = self._log.bodies
-        name = bodies[row].lstrip()
-        above = range(row - 1, max(-1, row - _FILE_REACH), -1) if name.startswith(layouts.NOT_OK) else ()
-        start = bodies[row][: self._log.indent(row)] + layouts.TAP_COMMENT
-        comments = [at for at in above if bodies[at].startswith(start)][:1]
-        return [at for at in comments if not has_any(bodies[at], layouts.NO_TEST_NAMES)]
 
     def _opener(self, row: int, limit: int) -> list[int]:
         """The last line that names a file, or that recurs between runs of commoner lines."""

@@ -137,7 +137,6 @@ INDENTS_ALL = (" FAIL ", " Test #", " Test  #")  # in the titles of runners that
 VERDICT_TITLES = ("-", "not")  # with nothing indented below them, these are only a verdict
 REPORT_LINES = (" ", "\t", "E ")
 REPORT_ENDS = ("====", "failures:", "##[", "The command")
-NOT_OK, TAP_COMMENT, NO_TEST_NAMES = "not ok ", "# ", ("# Subtest: ", "#  ")
 BARE_TITLES = ("Failure:", "Error:")  # the name follows
 STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's indent, and the others'
 # pytest marks the lines of a report.
