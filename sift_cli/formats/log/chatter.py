@@ -36,7 +36,10 @@ QUIET = (
     "generating indices", "writing additional pages", "dumping search index ", "dumping object inventory",
     # CMake, CTest, Meson and Autotools
     "-- Detecting C", "-- Check for working C", "-- Configuring done", "-- Generating done",
-    "Internal ctest changing into directory: ", "Source dir: ", "Build dir: ", "Build type: native build",
+    "Internal ctest changing into directory: ", "UpdateCTestConfiguration ", "Parse Config file:",
+    "Constructing a list of tests", "Done constructing a list of tests", "Updating test list for fixtures",
+    "Added 0 tests to meet fixture", "Checking test dependency graph",
+    "Source dir: ", "Build dir: ", "Build type: native build",
     "Host machine cpu", "C linker for the host machine: ", "C++ linker for the host machine: ",
     "Build targets in project: ", "Found ninja-", "INFO: autodetecting backend", "INFO: calculating backend",
     "configure: creating ./config.status", "config.status: executing ", "libtoolize: copying file ",
