@@ -314,3 +314,10 @@ def test_gaps_name_files_that_two_records_each_have():
         )
     )
     assert "rows from" in shown and all(name in shown for name in names)
+
+
+def test_an_error_that_fits_the_columns_badly_keeps_its_keys():
+    stack = "TypeError: no address\n" + "    at send (/srv/mail/queue.js:10:23)\n" * 12
+    rows = jobs(at_300={"status": "failed", "error": {"type": "TypeError", "stack": stack}})
+    shown = view(lines(rows))
+    assert '#300: {\n"id":"job-300","queue":"mail","status":"failed"' in shown and "(below)" not in shown

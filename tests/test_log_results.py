@@ -148,3 +148,27 @@ def test_a_trace_of_go_loses_the_words_of_its_arguments():
     crash = f"panic: no such item\n\ngoroutine 3 [running]:\n{call}\n\t/srv/shop/cart.go:37 +0x13\nFAIL\n"
     shown = view("".join(f"--- PASS: Test_{name} (0.00s)\n" for name in MANY) + crash)
     assert "shop.(*Cart).add([... 61 chars])\n\t/srv/shop/cart.go:37" in shown
+
+
+def test_when_room_is_short_a_diff_keeps_what_differs():
+    same = "".join(f'        "{name}": 1,\n' for name in NAMES[:5])
+    reports = [
+        f"  ● parses {name}\n\n    expect(received).toEqual(expected)\n\n    - Expected  - 1\n"
+        f'    + Received  + 1\n\n      Object {{\n{same}    -   "value": "{name}",\n'
+        f'    +   "value": "{name}s",\n      }}\n\n      at run (a.test.js:3:1)\n\n'
+        for name in MANY[:30]
+    ]
+    shown = sift_text(f"FAIL a.test.js\n{''.join(reports)}Tests: 30 failed, 30 total\n", budget=2000).text
+    assert shown.count("expect(received)") == shown.count('+   "value"') > 10
+
+
+def test_a_suite_that_is_named_for_an_error_is_none():
+    passes = "".join(f"    ✔ should have a {name}\n" for name in MANY[:40])
+    shown = view(f"  parser\n{passes}\n  createError(status)\n{passes}\n  80 passing (9ms)\n")
+    assert "createError" not in shown
+
+
+def test_make_is_known_by_the_folder_that_it_enters():
+    links = "".join(f"ln -s -f shop.3 /usr/share/man/man3/{name}.3\n" for name in MANY)
+    log = f"make[1]: Entering directory '/srv/shop'\n# TOTAL: 6\n# PASS:  6\n{links}"
+    assert view(log).count("ln -s") < 10

@@ -114,12 +114,12 @@ class Layout:
             self._entries(collection, rest, "," if brackets else "", indexed=False)
         elif len(groups) == 1 and not rest:
             title = opening + counted(count, noun if not brackets or collection.keyed else "object")
-            Table(self, collection, groups[0]).write(title, items, indexed=False)
+            Table(self, collection, groups[0], not brackets).write(title, items, indexed=False)
         else:
             sheet.open(f"{opening}{counted(count, noun)}, grouped by shape:", items, reason)
             for rows in groups:
                 first = collection.place.child(collection.steps[rows[0]], -1).pointer
-                Table(self, collection, rows).write(
+                Table(self, collection, rows, not brackets).write(
                     counted(len(rows), "object"), Items(len(rows), "row", first), indexed=True
                 )
                 sheet.close()

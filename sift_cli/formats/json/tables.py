@@ -15,7 +15,7 @@ from sift_cli.formats.json.strings import LONG
 from sift_cli.formats.json.values import Value, dump, quoted, size
 from sift_cli.formats.shared.folders import counted
 from sift_cli.formats.shared.records.cells import ABSENT, NESTED, is_total_label
-from sift_cli.formats.shared.records.choose import WANTED, Reason
+from sift_cli.formats.shared.records.choose import AN_ERROR, WANTED, Reason
 from sift_cli.formats.shared.records.column import Column
 from sift_cli.formats.shared.records.summary import naming_column, summary
 
@@ -28,6 +28,7 @@ _OTHER_TYPE = lazy(r"true|false|null|NaN|-?Infinity|-?\d+(?:\.\d+)?(?:[eE][+-]?\
 _LONGEST_SHARED = 256
 _LONGEST_FRAME = 400
 _USUAL = 0.8
+_MOST_SPELLED_OUT = 2
 
 
 def cell_text(text: str) -> str:
@@ -37,10 +38,11 @@ def cell_text(text: str) -> str:
 
 
 class Table:
-    def __init__(self, layout: Layout, collection: Collection, rows: Sequence[int]) -> None:
+    def __init__(self, layout: Layout, collection: Collection, rows: Sequence[int], is_stream: bool) -> None:
         self.layout = layout
         self.collection = collection
         self.rows = rows
+        self._to_spell_out = _MOST_SPELLED_OUT if is_stream and not layout.every_item else 0
         records = collection.items if isinstance(rows, range) else [collection.items[row] for row in rows]
         self.constant: list[Field] = []
         self.varying: list[Field] = []
@@ -162,6 +164,11 @@ class Table:
                     exceptions.append((path, "=" + (text or "(absent)")))
             else:
                 cells.append(text)
+        # A logged error that fits the columns so badly is easier to read with its keys.
+        if exceptions and blocks and self._to_spell_out and place.reason.why == AN_ERROR:
+            self._to_spell_out -= 1
+            self.layout.value(f"#{step}: ", record, "", place, items)
+            return
         text = ",".join(cells) + (f"; {_braced(exceptions)}" if exceptions else "")
         self.layout.sheet.open(text or "(absent)", items, place.reason)
         for path, value, inner in blocks:

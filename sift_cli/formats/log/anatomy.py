@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import groupby, pairwise, takewhile
+from itertools import filterfalse, groupby, pairwise, takewhile
 
 from sift_cli.core.source import indent
 from sift_cli.formats.log import kinds as k
@@ -178,8 +178,10 @@ class Anatomy:
 
     @property
     def gist(self) -> list[int]:
-        """The rows that stay longest: the message's start, and for a trace its last line."""
+        """The rows that stay longest: the message's start, and a diff's first change or a trace's end."""
         rows = self.message[:2] + ([] if self.place else self.message[-1:])
+        if changes := self._diff[1]:
+            rows = self.message[:1] + [self.message[at] for at in changes[:2]]
         return [row for row in self.essential if row in rows]
 
     @cached_property
@@ -223,7 +225,7 @@ class Anatomy:
         log, rows = self._log, self.message
         if self.place and self._detail != FULL and self.block.kind == k.ERROR:
             rows = [row for row in self._without_steps(rows) if not self._is_spare(row)]
-        rows = self._near_changes(rows)
+        rows = list(filterfalse(self._far_from_changes().__contains__, rows))
         if len(rows) <= (_FULL_MESSAGE_ROWS if self._detail == FULL else _SHORT_MESSAGE_ROWS):
             return rows
         rows = self._without_shown(rows)
@@ -249,20 +251,23 @@ class Anatomy:
         ]
         return fresh[: _MESSAGE_ROWS // 2] + telling[:_MESSAGE_ROWS] + fresh[-4:]
 
-    def _near_changes(self, rows: list[int]) -> list[int]:
-        """In a test's diff, a line that both values have matters only beside one that differs."""
-        bodies = self._log.bodies
+    @cached_property
+    def _diff(self) -> tuple[list[int], list[int]]:
+        """In a test's diff, the message's lines that both values have and those that differ, by index."""
+        bodies, rows = self._log.bodies, self.message if self.block.kind == k.TITLE else []
         heads = [at for at, row in enumerate(rows) if bodies[row].strip().startswith(layouts.DIFF_LEGENDS)]
-        if self.block.kind != k.TITLE or not heads:
-            return rows
-        start, indent = heads[-1] + 1, self._log.indent(rows[heads[-1]])
-        marks = [bodies[row][indent : indent + 1] for row in rows]
-        changes = [at for at in range(start, len(rows)) if marks[at] in ("+", "-")]
+        if not heads:
+            return [], []
+        indent = self._log.indent(rows[heads[-1]])
+        marks = {at: bodies[rows[at]][indent : indent + 1] for at in range(heads[-1] + 1, len(rows))}
+        return [at for at in marks if marks[at] in " @"], [at for at in marks if marks[at] in ("+", "-")]
+
+    def _far_from_changes(self) -> set[int]:
+        """A line that both values have matters only beside one that differs."""
+        shared, changes = self._diff
         reach = 1 if self._detail == BRIEF else _DIFF_CONTEXT
         near = {at + step for at in changes for step in range(-reach, reach + 1)}
-        return [
-            row for at, row in enumerate(rows) if at < start or at in near or marks[at] != " " or not changes
-        ]
+        return {self.message[at] for at in shared if changes and at not in near}
 
     def _without_shown(self, rows: list[int]) -> list[int]:
         """Tests that share their set-up log the same passages."""

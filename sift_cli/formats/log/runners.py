@@ -117,6 +117,8 @@ _WORK_SCRIPTS = ("build", "test", "lint", "typecheck", "check")
 
 
 def is_work_banner(line: str) -> bool:
-    """A package manager names the script that it runs: `> shop@1.0.0 test`."""
+    """Make names its folder, and a package manager the script that it runs: `> shop@1.0.0 test`."""
+    if line.startswith("make") and ": Entering directory " in line:
+        return True
     words = line.split(None, 3) if line.startswith("> ") else []
     return len(words) > 2 and "@" in words[1] and words[2].startswith(_WORK_SCRIPTS)

@@ -40,6 +40,7 @@ class Reason:
         return own
 
 
+AN_ERROR = "an error"
 PINNED = Reason(9, "pinned", PIN)
 
 
@@ -184,7 +185,7 @@ def _errors(columns: Sequence[Column], row_tokens: float, answered: bool) -> dic
             for rank, row in enumerate(rows[:each] if order < 2 * repeats else ()):
                 score = WANTED + (0.4 / rank if rank else 2.6 if order < 3 else 0.45)
                 if row not in found or found[row].score < score:
-                    found[row] = Reason(score, "an error")
+                    found[row] = Reason(score, AN_ERROR)
     return found
 
 
