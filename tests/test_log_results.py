@@ -1,6 +1,7 @@
 """What a run's reader wants beside its errors: how far it got, and what a green run found."""
 
 import json
+import traceback
 
 import pytest
 
@@ -172,3 +173,39 @@ def test_make_is_known_by_the_folder_that_it_enters():
     links = "".join(f"ln -s -f shop.3 /usr/share/man/man3/{name}.3\n" for name in MANY)
     log = f"make[1]: Entering directory '/srv/shop'\n# TOTAL: 6\n# PASS:  6\n{links}"
     assert view(log).count("ln -s") < 10
+
+
+def test_each_exception_of_a_group_keeps_its_message_and_its_place():
+    errors = []
+    for source in ("{}['kwh']", "__import__('json').loads('')", "1 / 0"):
+        try:
+            exec(compile(source, f"/srv/shop/step{len(errors)}.py", "exec"))
+        except Exception as error:
+            errors.append(error)
+    try:
+        raise ExceptionGroup("while polling", errors)
+    except ExceptionGroup:
+        trace = traceback.format_exc()
+    shown = view("".join(f"2024-05-01 10:00:00 INFO read meter {n}\n" for n in range(300)) + trace)
+    wanted = ["ExceptionGroup: while polling", "KeyError: 'kwh'", "JSONDecodeError: Expecting value"]
+    assert all(text in shown for text in [*wanted, "step0.py", "step1.py", "step2.py"])
+
+
+def test_of_many_threads_that_wait_alike_a_few_stay():
+    dump = "".join(
+        f"goroutine {n} [chan receive]:\ntesting.(*T).Parallel(0xc0)\n\t/go/src/testing/testing.go:18 +0x2\n"
+        f"shop.Test_{name}(0xc0)\n\t/srv/shop/{name}_test.go:{n} +0x2a\n\n"
+        for n, name in enumerate(MANY[:60], 1)
+    )
+    busy = "goroutine 99 [runnable]:\nshop.skipSpace(...)\n\t/srv/shop/lexer.go:157\n"
+    shown = view(f"=== RUN   TestLexer\npanic: test timed out after 4s\n\n{dump}{busy}FAIL\tshop\t4.048s\n")
+    assert "/srv/shop/lexer.go:157" in shown and 0 < shown.count("_test.go") <= 10
+
+
+def test_the_probe_that_ended_a_configure_run_stays_in_its_printed_log():
+    error = "configure: error: C compiler cannot create executables\n"
+    checks = "".join(f"checking for {name}... yes\n" for name in MANY)
+    cause = "cc1: error: bad value 'znver9' for '-march=' switch\n"
+    probe = f"configure:3636: gcc -march=znver9 conftest.c >&5\n{cause}configure:3640: $? = 1\n"
+    log = f"{checks}{error}{checks}configure:3614: checking whether the C compiler works\n{probe}"
+    assert cause in view(f"{log}configure:3680: result: no\n{error}{checks}configure: exit 77\n")

@@ -199,7 +199,8 @@ class Failures:
         """A build finds out what a compiler can do by trying. Only the last try before it gave up matters."""
         for block in self._probes:
             self.picker.notes.count(block.head, notes.PROBE)
-        first = self._blocks[0].head if self._blocks else 0
+        heads = (block.head for block in self._blocks)
+        first = next((head for head in heads if self._probes and head > self._probes[0].head), 0)
         near = [block.head for block in self._probes if 0 < first - block.head <= _PROBE_REACH]
         self.picker.add(near[-1:], BODY, "the last probe before an error")
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from itertools import chain
 
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import runners
+from sift_cli.formats.log import layouts, runners
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.classify import Classifier, abridged, has_any, status_of
 
@@ -41,6 +41,9 @@ class Reading:
         self.rows = self.bodies = rows
         if _has_prefixes(rows, text):
             text = runners.PREFIX.sub("", text)
+            self.bodies = text.split("\n")
+        if layouts.EXCEPTION_GROUP in text:
+            text = layouts.GROUPED_TRACES.sub(lambda group: layouts.GROUP_GUTTER.sub("", group[0]), text)
             self.bodies = text.split("\n")
         if max(map(len, rows), default=0) > LONGEST:
             self.bodies = [abridged(body, LONGEST) for body in self.bodies]

@@ -36,9 +36,11 @@ def is_by_product(log: Reading, blocks: list[Block], job: Job) -> bool:
         log.bodies[row].lstrip().startswith(v.SURE_RESULTS) for row in written[-_SAMPLED_ROWS:]
     ):
         return True
-    return _has_events(log, blocks, written, not job.careful and job.tokens > job.budget) or _has_results(
-        log, blocks, written
-    )
+    must_shrink = not job.careful and job.tokens > job.budget
+    opening = [row for row in written[:_SAMPLED_ROWS] if log.kinds[row] == k.BUILD_STEP]
+    if must_shrink and len(opening) >= _FEWEST_SIGNS:
+        return True
+    return _has_events(log, blocks, written, must_shrink) or _has_results(log, blocks, written)
 
 
 def _is_full_of_noise(log: Reading, written: int) -> bool:

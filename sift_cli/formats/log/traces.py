@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cached_property
-from itertools import filterfalse
+from itertools import filterfalse, takewhile
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
@@ -15,6 +16,7 @@ Frame = list[int]  # the row with its place, and those with its function or its 
 _CRASH_FRAMES = 5  # with no exception to go by, these say what was going on
 _FOREIGN_FRAMES = 3  # of a trace that never enters the project
 _FIRST_TRACES = 4  # of a block; each later one must add something
+_MOST_WAITING_ALIKE = 6  # later traces
 _MOST_SPARE_FRAMES, _MOST_SOURCE_ROWS = 20, 6
 
 
@@ -117,12 +119,22 @@ class Traces:
         bodies = self._log.bodies
         seen: set[str] = set()
         chosen: list[Frame] = []
+        waits: Counter[tuple[str, ...]] = Counter()
         for number, frames in enumerate(self._all):
+            if number >= _FIRST_TRACES and (wait := self._library_calls(frames)):
+                waits[wait] += 1
+                if waits[wait] > _MOST_WAITING_ALIKE:
+                    continue
             telling = [frame for frame in frames if not has_any(bodies[frame[0]], layouts.PLUMBING)]
             inner, own = self._sorted_out(_without_wrappers(bodies, telling), seen, number < _FIRST_TRACES)
             if len(own) != 1 or not self._is_placed(own[0], said):
                 chosen += inner + self._fewer(own, most)
         return [row for frame in chosen for row in frame]
+
+    def _library_calls(self, frames: list[Frame]) -> tuple[str, ...]:
+        """The innermost ones, which in a dump of threads say what each is waiting for."""
+        places = [self._log.bodies[frame[0]] for frame in takewhile(self._is_foreign, frames)]
+        return tuple([place.partition(layouts.FRAME_OFFSET)[0] for place in places])
 
     def _is_placed(self, frame: Frame, said: str) -> bool:
         """Whether a frame that quotes no source adds nothing to the place that the message gives."""

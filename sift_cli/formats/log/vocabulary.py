@@ -287,7 +287,7 @@ WORK_DONE = lazy(
     r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|(?:built|created \S+) in \d|"
     r"Build failed in \d|error during build|gyp (?:info ok|ERR!)|"
     r"(?:[\d: -]{21})?webpack .* compiled"
-    r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN)|.* saved \[\d)"
+    r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN)|rsync error: |.* saved \[\d)"
 )
 TOOK = lazy(r"(?i:ed|built|done)\b.{0,80} in \d[\d.:]* ?(?:m?s|min|sec|$)")
 BUILT_IN = lazy(r"built in [\d.]+ ?\w+\s*$")
