@@ -72,10 +72,7 @@ PLUMBING = (
     "node:internal/timers", "node:internal/process/", "(<anonymous>)", "::backtrace_rs::",
     "/src/testing/testing.go", "/src/runtime/panic.go", "/src/runtime/debug/stack.go",
 )  # fmt: skip
-# Python draws a frame around the traces of an exception group.
-EXCEPTION_GROUP = "+ Exception Group Traceback "
-GROUPED_TRACES = lazy(r"(?m)^ *\+ Exception Group Traceback .*(?:\n *[|+].*)*")
-GROUP_GUTTER = lazy(r"(?m)^ *(?:[|+] Exception Group (?=Traceback )|\| ?|\+[-+]* (?:\d+|\.+) -+$|\+-+$)")
+BOXED_TRACES = ("+ Exception Group Traceback ", "─ Traceback (most recent call last) ─")
 CLOSURE = "::{{closure}}"
 TRACE_HEADINGS = ("stack backtrace:", "stack: |-", "Call Stack:")
 FRAME_PLACE = lazy(r'([^\s("\']+\.\w+)(?::|", line )(\d+)')

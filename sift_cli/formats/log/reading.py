@@ -42,8 +42,10 @@ class Reading:
         if _has_prefixes(rows, text):
             text = runners.PREFIX.sub("", text)
             self.bodies = text.split("\n")
-        if layouts.EXCEPTION_GROUP in text:
-            text = layouts.GROUPED_TRACES.sub(lambda group: layouts.GROUP_GUTTER.sub("", group[0]), text)
+        if has_any(text, layouts.BOXED_TRACES):
+            from sift_cli.formats.log.boxes import unboxed
+
+            text = unboxed(text)
             self.bodies = text.split("\n")
         if max(map(len, rows), default=0) > LONGEST:
             self.bodies = [abridged(body, LONGEST) for body in self.bodies]
