@@ -209,3 +209,10 @@ def test_the_probe_that_ended_a_configure_run_stays_in_its_printed_log():
     probe = f"configure:3636: gcc -march=znver9 conftest.c >&5\n{cause}configure:3640: $? = 1\n"
     log = f"{checks}{error}{checks}configure:3614: checking whether the C compiler works\n{probe}"
     assert cause in view(f"{log}configure:3680: result: no\n{error}{checks}configure: exit 77\n")
+
+
+@pytest.mark.parametrize(
+    ("printed", "seen"), [("true\b", "true"), ("10%\b\b\b99%\b\b\b", "99%"), ("_\bt_\bo", "to")]
+)
+def test_a_backspace_erases_only_what_is_printed_over(printed, seen):
+    assert f"expected {seen}\n" in view(f"{PASSES}error: expected {printed}\n{GREEN}")

@@ -23,7 +23,6 @@ _PROGRESS = lazy(
 )
 _TALLEST_SCREEN, _FEW_LINES = 200, 3
 _ERASERS = ("\x1b[K", "\x1b[0K", "\x1b[2K", "\x1b[1K", "\x1b[J", "\x1b[0J")
-_OVERSTRUCK = lazy("[^\x08\n]\x08")
 
 
 class _RedRows:
@@ -106,8 +105,7 @@ class Cleaned:
             row = self._last_drawing(row)
         if "\x08" in row and not lossless:
             self.lossy = True
-            for _ in range(min(row.count("\x08"), 40)):
-                row = _OVERSTRUCK.sub("", row)
+            row = _overstruck(row)
         return ANSI.sub("", row) if "\x1b" in row else row
 
     def _last_drawing(self, row: str) -> str:
@@ -132,6 +130,16 @@ def parted_by_returns(source: Source) -> Source | None:
     if len(source.lines) > _FEW_LINES or source.excerpts or source.text.count("\r") <= _FEW_LINES:
         return None
     return Source.of(source.text.replace("\r", "\n"))
+
+
+def _overstruck(row: str) -> str:
+    """A backspace erases nothing by itself. Only what is printed after it does."""
+    cells: list[str] = []
+    cursor = 0
+    for text in row.split("\x08"):
+        cells[cursor : cursor + len(text)] = text
+        cursor = max(0, cursor + len(text) - 1)
+    return "".join(cells)
 
 
 def _spelling_of_escape(text: str) -> str | None:

@@ -194,7 +194,7 @@ def pick_named_packages(picker: Picker, steps: Sequence[Step]) -> None:
 
 def _pick_what_was_made(picker: Picker) -> None:
     log = picker.log
-    rows = log.rows_of(k.PLAIN, k.BUILD_STEP, k.STEP)[-_MADE_REACH:]
+    rows = log.rows_of(k.PLAIN, k.BUILD_STEP, k.STEP, k.INSTALL)[-_MADE_REACH:]
     text = "\n".join([log.bodies[row][:400] for row in rows])
     made = {match[1][2:]: match.start() for match in v.MADE.finditer(text)}  # the last of each type
     for line, _ in with_line_numbers(text, sorted(made.values())[-_FEW_MADE:]):

@@ -215,7 +215,7 @@ CONCLUSIONS = (
     "BUILD ", "Finished ", "All files",
     "TOTAL ", "test result:", "After this operation", "Success:", "All checks passed", "SUMMARY:",
     "Receiving objects: 100%", "Done in ", "total size is ", "ok  \t", "[INFO] BUILD ",
-    "OK (", "# PASS: ", "webpack 5", "webpack compiled", "Result: PASS", "Result: FAIL",
+    "OK (", "OK, but ", "# PASS: ", "webpack 5", "webpack compiled", "Result: PASS", "Result: FAIL",
     "✓ built in ", "⚡ Done in ", "All tests passed",
 )  # fmt: skip
 
@@ -232,9 +232,9 @@ CHANGES = spellings(
 
 # A line that says which package, library or document a build made.
 MADE = lazy(
-    r"\b(?i:build|built|creat|wrot|writ|link|generat|packag|sav|output).{0,300}?"
+    r"\b(?i:build|built|creat|install|wrot|writ|link|generat|packag|sav|output).{0,300}?"
     r"([\w+-]\.(?:jar|war|whl|deb|rpm|apk|gem|crate|nupkg|tgz|tar\.\w+|zip"
-    r"|so|dylib|dll|exe|pdf)|target | Makefile| to directory)\b(?![./!])"
+    r"|a|so|dylib|dll|exe|pdf)|target | Makefile| to directory)\b(?![./!])"
 )
 
 # Results that look alike and are still each wanted.
