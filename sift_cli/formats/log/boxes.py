@@ -1,4 +1,4 @@
-"""Python's traces as they would read without the frame that was drawn around them, row for row."""
+"""Traces and reports as they would read without the frame that was drawn around them, row for row."""
 
 from __future__ import annotations
 
@@ -18,9 +18,13 @@ _PLACE = lazy(r"│ ([^\s│❱]\S*):(\d+)(?: in(?: \S+)?)? +│$")
 _WRAPPED = lazy(r"│ (/[^\s:]+) │$")  # a path that goes on in the next row
 _POINTED_AT = lazy(r"│ ❱ +\d+ [│ ]*(.*)│$")
 _AROUND_SOURCE = "    |"
+# Node's runner quotes what a test file prints, which may be TAP of its own, in comments.
+_QUOTED_TAP = lazy(r"(?m)^# TAP version \d+(?:\n#(?! Subtest).*)*")
+_QUOTING = lazy(r"(?m)^# ?|\\(?=#)")
 
 
 def unboxed(text: str) -> str:
+    text = _QUOTED_TAP.sub(lambda quoted: _QUOTING.sub("", quoted[0]), text)
     return _BOX.sub(_as_trace, _GROUP.sub(lambda group: _GROUP_GUTTER.sub("", group[0]), text))
 
 

@@ -72,7 +72,7 @@ PLUMBING = (
     "node:internal/timers", "node:internal/process/", "(<anonymous>)", "::backtrace_rs::",
     "/src/testing/testing.go", "/src/runtime/panic.go", "/src/runtime/debug/stack.go",
 )  # fmt: skip
-BOXED_TRACES = ("+ Exception Group Traceback ", "─ Traceback (most recent call last) ─")
+BOXES = ("\n# TAP version ", "+ Exception Group Traceback ", "─ Traceback (most recent call last) ─")
 CLOSURE = "::{{closure}}"
 TRACE_HEADINGS = ("stack backtrace:", "stack: |-", "Call Stack:")
 FRAME_PLACE = lazy(r'([^\s("\']+\.\w+)(?::|", line )(\d+)')
@@ -108,6 +108,7 @@ INCIDENTAL = lazy(
     r"|^thread '.*' (?:\(\d+\) )?panicked at \S+:\d+:\d+:$"  # Rust's test and place
     r"| in loss record [\d,]+ of [\d,]+"  # Valgrind's numbering
     r"|^ +(?:duration_ms: [\d.]+|location: '.*')$"  # in the YAML of Node's TAP
+    r"|^\s{1,40}\t(?:Error Trace|Test): *\t.*"  # Testify's place and test
     r"|Require stack:(?s:.*)"  # the way that Node came to a missing module
 )
 VALUES = lazy(r"""'[^']*'|"[^"]*"|\d+""")

@@ -42,7 +42,7 @@ class Reading:
         if _has_prefixes(rows, text):
             text = runners.PREFIX.sub("", text)
             self.bodies = text.split("\n")
-        if has_any(text, layouts.BOXED_TRACES):
+        if has_any(text, layouts.BOXES):
             from sift_cli.formats.log.boxes import unboxed
 
             text = unboxed(text)

@@ -34,6 +34,7 @@ _SHAPES = {
     "Auto-merging": (k.MERGED, lazy(r"Auto-merging \S+")),
     "config.status": (k.BUILD_STEP, lazy(r"config\.status: creating \S+")),
     "TSFILE": (k.BUILD_STEP, lazy(r"TSFILE: \S+")),
+    **dict.fromkeys("ar", (k.BUILD_STEP, lazy(r"[ar] - \S+\.o"))),  # an archiver adds or replaces
     "mv": (k.BUILD_STEP, lazy(r"mv -f \S*\.deps/\S+\.Tpo \S+")),  # Automake
     "s": (k.PASSED, lazy(r"\S+#\S.* = [\d.]+ s = \.")),  # Minitest
     "Given": (k.STEP, _STORY_STEP),
