@@ -221,5 +221,6 @@ def test_a_backspace_erases_only_what_is_printed_over(printed, seen):
 def test_tap_that_a_runner_quotes_in_comments_keeps_its_failure():
     passes = "".join(f"# \\# Subtest: {name}\n#     ok 1 - is equal\n# ok 1 - {name}\n" for name in MANY[:60])
     failure = "# \\# Subtest: sets it\n#     not ok 1 - is equal\n#       ---\n#       line: 1153\n"
+    failure += "#       ...\n# not ok 61 - sets it\n"
     shown = view(f"TAP version 13\n# TAP version 13\n{passes}{failure}{passes}# Subtest: a.js\n# fail 1\n")
-    assert "Subtest: sets it\n#     not ok 1" in shown and "line: 1153" in shown
+    assert "line: 1153" in shown and "not ok 61 - sets it" in shown and "120 passed" in shown

@@ -264,11 +264,12 @@ def test_it_listens_on_loopback_alone(served):
 )
 def test_token_counting_sees_the_view_and_remembers_nothing(served, format, path):
     body = body_of(format, log(5 + len(path)))
+    call(served, path, {})  # an earlier test's usage is recorded after its reply, and before this one's
     before = {file: file.stat().st_size for file in served.home.rglob("*")}
     call(served, path, {"generateContentRequest": body} if format == "gemini" else body)
     assert {file: file.stat().st_size for file in served.home.rglob("*")} == before
     call(served, PATHS[format], body)
-    counted, sent = (got.body for got in served.upstream.received)
+    _, counted, sent = (got.body for got in served.upstream.received)
     assert counted.get("generateContentRequest", counted) == sent != body
 
 
