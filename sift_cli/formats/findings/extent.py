@@ -186,7 +186,8 @@ class Extent:
             return row + 1 in self._placed and any(finding.line.count(quote) % 2 for quote in '"`')
         if _is_open(finding):
             is_only_a_level = finding.level != UNRATED and " " not in finding.message[0]
-            return self._fills(finding, row) or (is_only_a_level and finding.has_excerpt)
+            if self._fills(finding, row) or (is_only_a_level and finding.has_excerpt):
+                return True
         return not finding.has_excerpt and self._is_wrapped(row)
 
     def _is_wrapped(self, row: int) -> bool:

@@ -19,6 +19,8 @@ _LEVEL_IN_PLACE = lazy(r"(ERROR|WARNING)(?:\[\w+\])? in (\./\S+)( \d+:[\d:-]+)$"
 # What BuildKit, Turborepo, pnpm and Compose put before each line of a tool.
 _PREFIX = lazy(r"#\d+ \d+\.\d+ ?|([@\w/.-]+(?::| )[a-z][a-z:-]*: |[A-Za-z][\w.-]* +\| )")
 _TAG = lazy(r"^\[(?i:error|warn|warning)\] ")
+_DOTS = ".FEsx"
+_AFTER_DOTS = lazy(rf"(?!\.{{1,3}}/)(?=[FEsx]*\.)[{_DOTS}]{{3,}}/")
 _TAGGED = range(1, 4)  # rows below a finding
 _DISTINCT = 0.8
 _FARTHEST_MESSAGE = 6  # rows above its place
@@ -31,6 +33,9 @@ def findings_in(rows: list[str], likely: Collection[int]) -> list[Finding]:
         found = _behind_prefixes(rows, likely)
     else:
         found = _Reader(rows, likely).read()
+    if any(_AFTER_DOTS.match(finding.path) for finding in found):
+        # Where a runner's dots run into a warning, nothing tells where its path starts.
+        found = [finding for finding in found if finding.path.partition("/")[0].strip(_DOTS)]
     # A program's own log lines start with a place too, but with the same few again and again.
     unsure = [finding for finding in found if not finding.is_sure]
     visits = sum([not at or _place(each) != _place(unsure[at - 1]) for at, each in enumerate(unsure)])

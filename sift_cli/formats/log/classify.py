@@ -171,6 +171,8 @@ class Classifier:
         return kind or k.PLAIN, counted or (alarmed and kind != k.WARNING)
 
     def _alarm(self, text: str, words: list[str]) -> str | None:
+        if text[-1] == "," and v.MEMBER.fullmatch(text):
+            return None
         telling = [word for word in words if word in self.errors or word in self.warnings]
         if telling:
             rest = _without_zero_counts(text.lower())
@@ -292,7 +294,7 @@ def _by_message(message: str) -> str:
     if not message or (message.startswith(v.FRAME_MESSAGE) and v.RAISED not in message):
         return k.FRAME
     if message.startswith(v.PLACED_PASSES):
-        return k.PASSED
+        return k.SUMMARY if v.COUNT_OF_PASSES.match(message) else k.PASSED
     is_coverage = message.endswith("%") and len(message.split()) == 2
     if is_coverage or message.startswith(v.QUIET_LEVELS):
         return k.PLAIN

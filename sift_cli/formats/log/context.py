@@ -20,6 +20,7 @@ Learned = dict[int, str]
 
 _CHECKED = k.ACTIVITIES | {k.PASSED, k.REQUEST, k.REFRESH}
 _FEWEST_STEPS, _FEWEST_COMPARED = 3, 12
+_MANY_GREEN_SUITES = 10  # of fewer, the names are what a green run has to say
 _SENTENCE = 3  # more words than this
 _AROUND_WORDS = ('"', " (", " [", ") ", "] ", ": ", ", ", ". ", "; ", "! ")
 _USUAL, _MOST_ODD = 0.01, 0.03  # shares of the lines of a kind
@@ -58,7 +59,8 @@ def _passed_suites(log: Reading) -> Learned:
     if log.frequent.isdisjoint(layouts.SUITE_HINTS):
         return {}
     rows = [row for row in log.rows_of(k.SUMMARY) if layouts.PASSED_SUITE.match(log.bodies[row])]
-    return dict.fromkeys(rows[:-1], k.PASSED) if len(rows) >= CROWD else {}
+    least = CROWD if log.rows_of(k.TITLE) else _MANY_GREEN_SUITES
+    return dict.fromkeys(rows[:-1], k.PASSED) if len(rows) >= least else {}
 
 
 def _headings_of_passes(log: Reading) -> Learned:
@@ -234,7 +236,7 @@ def _diagnostics(log: Reading) -> Learned:
         while kinds[row] == k.NOTE and above >= 0 and leads_in(log, above):
             found[above] = k.NOTE
             above -= 1
-        if above < 0 or kinds[above] in (k.BLANK, k.FRAME, k.COMMAND):
+        if above < 0 or kinds[above] in (k.BLANK, k.FRAME, k.COMMAND, k.TITLE):
             continue
         is_call = bodies[above].endswith(layouts.CALL_END) or bodies[above].startswith(layouts.CALL_START)
         if is_call and layouts.FRAME_BELOW_CALL in bodies[row]:

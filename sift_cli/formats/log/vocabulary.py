@@ -44,6 +44,8 @@ SILENT_ERRORS = (
     "definitely lost", "Invalid read", "Invalid write", "Permission denied", "No space left",
     *ALWAYS_ERRORS,
 )  # fmt: skip
+# One member of a printed object, whose name or value only sounds alarming.
+MEMBER = lazy(r"\w+: (?:\{ \w+: )?(?:undefined|\[Function: \w+\])(?: \})?,")
 FAILED_TEST = "(fail) "  # Bun
 ERROR_STARTS = (
     FAILED_TEST,
@@ -61,6 +63,7 @@ LEVELS = spellings("info error err warn warning npm debug")
 DEBUG_LEVELS = frozenset("DEBUG TRACE DBG TRC debug trace".split())
 MILD_LEVELS = spellings("info debug")
 PLACED_PASSES = ("SUCCESS: ", "PASSED:", "passed: ")  # an assertion that held
+COUNT_OF_PASSES = lazy(r"passed: \d+[;,] ")
 QUIET_LEVELS = ("NOTICE", "INFO", "LOG", "DEBUG", "PASS", "installing ")
 PASS_FIRST = frozenset(
     "ok OK PASS PASSED Passed pass ✓ ✔ √ ✅ RUN RUNS PAUSE CONT NAME Start Subtest".split()
@@ -193,7 +196,7 @@ ADVICE = (
 TITLE = lazy(
     r"_{2,} (?!coverage: ).*\S _{2,}$|_ \S.{50,} _$|-{3,} \S+ stdout -{3,}$"
     r"|\s+● (?!Console)|● .*(?: › |failed to run)|\s*(?:\d{1,3}\) \S|--- FAIL|=== FAIL: |not ok )"
-    r"|(?:FAIL|ERROR): \S+ \(| FAIL  (?:\|\S+\| )?\S+ > |\s*(?:Failure|Error):$"
+    r"|(?:FAIL|ERROR): \S+ \(| FAIL  (?:\|\S+\| )?\S+ > | {0,4}(?:Failure|Error):$"
 )
 TITLE_STARTS = ("FAIL", "ERROR:", "not ok", "Failure:", "Error:", "_", "●", "---", "=== FAIL")
 # Words with which a line names a failing test.
@@ -232,9 +235,9 @@ CHANGES = spellings(
 
 # A line that says which package, library or document a build made.
 MADE = lazy(
-    r"\b(?i:build|built|creat|install|wrot|writ|link|generat|packag|sav|output).{0,300}?"
+    r"\b(?i:build|built|creat|install|wrot|writ|link|generat|packag|sav|output|(?<= -)o ).{0,300}?"
     r"([\w+-]\.(?:jar|war|whl|deb|rpm|apk|gem|crate|nupkg|tgz|tar\.\w+|zip"
-    r"|a|so|dylib|dll|exe|pdf)|target | Makefile| to directory)\b(?![./!])"
+    r"|a|so(?:\.\d+)*+|dylib|dll|exe|pdf)|target | Makefile| to directory)\b(?![./!])"
 )
 
 # Results that look alike and are still each wanted.

@@ -33,7 +33,9 @@ def plan_parts(source: Source, job: Job) -> list[Plan]:
     jobs = _jobs(parts, [job.tokens * len(own.text) // len(source.text) + 1 for own in sources], job)
     plans = []
     for part, own, own_job in zip(parts, sources, jobs, strict=True):
-        if part.head or len(own.text) < MIN_BYTES or (own_job.whole and (part.verbatim or part.path)):
+        # Another layout saves little of a short product, and its headings would run into the next part.
+        is_left = part.verbatim or part.path or (own_job.role == PRODUCT and own_job.is_small)
+        if part.head or len(own.text) < MIN_BYTES or (own_job.whole and is_left):
             plans.append(_whole(own, part, job))
             continue
         for plan in _plans(type_of(part, source.lines), own, own_job):

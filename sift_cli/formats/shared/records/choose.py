@@ -9,7 +9,13 @@ from sift_cli.core.plan import BODY, FILL, NAME, PIN
 from sift_cli.core.ranking import Query
 from sift_cli.core.select import GAP_TOKENS
 from sift_cli.formats.shared.records.column import Column
-from sift_cli.formats.shared.records.notable import findings, first_of_each_rule, is_id, minorities
+from sift_cli.formats.shared.records.notable import (
+    distinct_remarks,
+    findings,
+    first_of_each_rule,
+    is_id,
+    minorities,
+)
 from sift_cli.formats.shared.records.questions import answers
 
 WANTED = 3.0  # matches and errors score at least this
@@ -100,6 +106,8 @@ class Chooser:
             )
         if not matched and room >= TINY:
             chosen |= dict.fromkeys(first_of_each_rule(self.columns), Reason(1.45, "the first of its kind"))
+            if len(remarks := distinct_remarks(self.columns)) * row_tokens <= min(room, _INVENTORY):
+                chosen = dict.fromkeys(remarks, Reason(1.0, "has a text of its own")) | chosen
         return chosen
 
 

@@ -15,6 +15,7 @@ _MOST_OUTLIERS = 12
 _KINDS = frozenset(terms("code rule type kind category event reason msg message status state level action"))
 _RULES = [terms(name) for name in "code rule rule_id check_id test_id symbol".split()]
 _MESSAGES = frozenset(terms("message msg text"))
+_LINES = [terms(name) for name in "line line_number lineno start_line".split()]
 _IDS = frozenset(terms("id pid ppid uid gid port zip line column offset index idx seq number"))
 
 
@@ -27,6 +28,8 @@ def findings(column: Column) -> Iterator[Finding]:
     if 0 < column.values.counts[ABSENT] <= min(FEW_VALUES, column.count * 0.2) and not column.inner:
         # Records without a usual key are often about the whole, as a package's result is among its tests'.
         yield from ((row, 0.8, f"no {column.name}") for row in column.values.rows[ABSENT])
+    if column.numeric and MOST_RARE < column.kinds.counts[""] <= column.count * 0.2:
+        yield column.kinds.rows[""][0], 0.8, f"the first blank {column.name}"
     if column.sample and not column.is_sequence and not is_id(column):
         yield from _outliers(column)
     if not column.numeric and not column.dates:
@@ -47,6 +50,20 @@ def first_of_each_rule(columns: Sequence[Column]) -> list[int]:
             if name in _RULES and not column.numeric and 1 < kinds <= min(CATEGORIES, column.count * 0.6):
                 return [rows[0] for rows in column.values.rows.values()]
     return []
+
+
+def distinct_remarks(columns: Sequence[Column]) -> list[int]:
+    """Rows with a line number and a text are a checker's findings or a search's hits. Each text is news."""
+    names = [terms(column.name.rpartition(".")[2]) for column in columns]
+    if not any(name in _LINES and column.numeric for name, column in zip(names, columns, strict=True)):
+        return []
+    texts = [
+        column.values
+        for name, column in zip(names, columns, strict=True)
+        if _MESSAGES.intersection(name[-1:]) and not (column.numeric or column.inner)
+    ]
+    most_varied = max(texts, key=lambda tally: len(tally.counts), default=Tally())
+    return [rows[0] for rows in most_varied.rows.values()]
 
 
 def minorities(columns: Sequence[Column]) -> list[int]:
