@@ -192,3 +192,22 @@ not ok {n}1 should be equal
     shown = view("TAP version 13\n" + "".join(reports) + "1..24\n# tests 24\n# pass  12\n# fail  12\n")
     assert f"# {NAMES[0]}\nnot ok 11 should be equal\n" in shown
     assert shown.count(f"/app/test/{NAMES[0]}.js:7:4") == 1 and "stack:" not in shown
+
+
+def test_a_message_that_wraps_after_a_colon_stays_in_one_piece():
+    wrapped = 'error: Need type annotation for "rows" (hint:\n"rows: list[<type>] = ...")  [var-annotated]'
+    excerpt = "    rows = []\n    ^~~~\n"
+    text = "".join(f"shop/{name}.py:{n}: {wrapped}\n{excerpt}" for n, name in enumerate(NAMES * 4, 1))
+    shown = view(text)
+    assert "grouped by message" in shown
+    assert shown.count('"rows: list[<type>] = ...")') == shown.count("(hint:") == 1
+
+
+def test_a_runners_dots_are_no_part_of_a_path():
+    dots = ["..FF...", ".", "F", "..F."] * 10
+    text = "".join(
+        f"{mark}/srv/shop/{NAMES[n % 12]}.py:{n}: DeprecationWarning: Cart is old\n  cart = Cart({n})\n"
+        for n, mark in enumerate(dots, 1)
+    )
+    shown = view(text + "Ran 130 tests in 0.2s\n\nFAILED (failures=40)\n")
+    assert "omitted" in shown and not re.search(r"(?<!/)srv/shop", shown)

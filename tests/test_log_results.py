@@ -224,3 +224,29 @@ def test_tap_that_a_runner_quotes_in_comments_keeps_its_failure():
     failure += "#       ...\n# not ok 61 - sets it\n"
     shown = view(f"TAP version 13\n# TAP version 13\n{passes}{failure}{passes}# Subtest: a.js\n# fail 1\n")
     assert "line: 1153" in shown and "not ok 61 - sets it" in shown and "120 passed" in shown
+
+
+def test_a_warning_about_another_file_stays():
+    rendered = "".join(f"2026-05-04 09:00:01 INFO rendered page {number}\n" for number in range(150))
+    skipped = [f"2026-05-04 09:00:02 WARNING skipping docs/{name}.md: not UTF-8\n" for name in NAMES[:2]]
+    shown = view(rendered + skipped[0] + rendered + skipped[1] + rendered)
+    assert all(line in shown for line in skipped)
+
+
+def test_a_check_that_fails_in_other_words_stays_among_its_cases():
+    cases = "".join(f"    fee_test.go:14: fee({n}) = {n * 3}, want {n * 2}\n" for n in range(1, 80))
+    odd = "    fee_test.go:14: fee(80) gave no tariff\n"
+    shown = view(f"--- FAIL: TestFee (0.00s)\n{cases}{odd}FAIL\nFAIL\tshop\t0.01s\n")
+    assert "fee(4) = 12" in shown and odd in shown
+    assert "75 other errors at fee_test.go:14" in shown
+
+
+def test_a_green_make_names_the_shared_library_that_it_linked():
+    steps = "".join(f"cc -o lib/{name}.o -c -O2 -I. lib/{name}.c\n" for name in MANY[:40])
+    assert "-o libshop.so.1 " in view(f"{steps}cc -o libshop.so.1 -I. -shared lib/*.o\n{steps}")
+
+
+def test_a_member_of_a_printed_object_is_no_error():
+    members = [f"  {name}: undefined,\n  error: [Function: error],\n" for name in MANY]
+    shown = view(f"{PASSES}{{\n{''.join(members)}}}\n{PASSES}{GREEN}")
+    assert "possible error" not in shown and "repeated error" not in shown

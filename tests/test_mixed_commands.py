@@ -75,7 +75,7 @@ def test_hits_after_a_file_are_grouped_and_the_file_is_untouched():
     settings = (
         '{\n  "items": [\n' + ",\n".join(f'    {{"id": {n}, "on": true}}' for n in range(40)) + "\n  ]\n}\n"
     )
-    found = "".join(f"src/shop/cart.py:{n}:    total = add({n})\n" for n in range(1, 60))
+    found = "".join(f"src/shop/cart.py:{n}:    total = add({n})\n" for n in range(1, 140))
     text = view(settings + found, "--command", "cat a.json; rg -n total src")
     assert text == settings + "src/shop/cart.py\n" + found.replace("src/shop/cart.py:", "")
 
@@ -136,3 +136,9 @@ def test_a_query_narrows_no_part_that_fits():
     line = "sed -n 1,400p ledger.py && tsc --noEmit | head -50"
     shown = sift_text(SOURCE + errors, "who calls balance", command=line).text
     assert SOURCE in shown and errors in shown
+
+
+def test_a_few_hits_before_a_file_stay_as_printed():
+    found = "".join(f"src/shop/cart.py:{n}:    total = add({n})\n" for n in range(1, 30))
+    text = found + "def add(count):\n    return count + 1\n"
+    assert view(text, "--command", "rg -n total src; cat add.py") == text

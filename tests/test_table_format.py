@@ -170,3 +170,8 @@ def test_a_match_comes_with_the_rows_beside_it_that_have_its_first_cell():
     rows = [f"{chr(65 + n // 26)}{chr(65 + n % 26)},{n * 7 % 90},town {n}\n" for n in range(400)]
     rows[200:200] = ["ZZ,38,Portugal\n", "ZZ,32,Madeira\n", "ZZ,37,Azores\n"]
     assert "Azores" in view("code,latitude,place\n" + "".join(rows), "-q", "Portugal")
+
+
+def test_the_first_of_many_blanks_among_numbers_stays():
+    rows = [[day, "" if day % 20 == 13 else 300 + day % 17] for day in range(1000, 3000)]
+    assert "\n1013,\n" in view(saved([["day", "level"], *rows]))

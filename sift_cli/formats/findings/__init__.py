@@ -12,7 +12,7 @@ _LEAST_FINDINGS, _LEAST_TOKENS, _MOST_SIGNS = 8, 400, 10_000
 # Every finding has one of these. Each starts with a literal, which `re` looks for quickly.
 _SIGNS = (
     lazy(r":(?:(?<=[A-Za-z_>]:)|(?<=\.[fF]\d\d:))\[?\d"),
-    lazy(r"\((?<=\w\()\d+(?:, ?\d+)*\)[ :]"),
+    lazy(r"\((?<=\w\()\d+(?:(?:, ?\d+)*\)[ :]|,\d+\)\n)"),
     lazy(r"\n(?:(?:\S++ ){0,2} ++(?:[✖⚠] +|Line )?|[A-Z]++\d++ )?\d{1,6}+:(?:\d{1,4}+(?:-|:? )| [A-Z]++\d)"),
     lazy(r"line \d+(?:[:)]|,? col|, char)"),
     lazy(r"\n(?:L: *\d| {0,4}\d+ \| (?:ERROR|WARN)|  :?\d+   *[A-Z])"),

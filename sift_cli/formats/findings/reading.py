@@ -15,7 +15,9 @@ from sift_cli.formats.findings.tap import failure_at
 _POINTED_AT = lazy(r"\s*\^(?:-*\^|-+) (\S.*)")
 _NAMED_RULE = lazy(r"[a-z][\w-]+(?:\[[\w-]+\])?: [A-Z]")
 _PLACE_AND_MORE = lazy(rf"({places.PATH})(:\d+(?::\d+)?)(?: (.+))?$")
-_LEVEL_IN_PLACE = lazy(r"(ERROR|WARNING)(?:\[\w+\])? in (\./\S+)( \d+:[\d:-]+)$")  # webpack
+_LEVEL_IN_PLACE = lazy(  # webpack, and its loaders after their name
+    r"(?:\[\w+\] )?(ERROR|WARNING)(?:\[\w+\])? in (\.?/[^\s(]+)( \d+:[\d:-]+|\(\d+,\d+\))$"
+)
 # What BuildKit, Turborepo, pnpm and Compose put before each line of a tool.
 _PREFIX = lazy(r"#\d+ \d+\.\d+ ?|([@\w/.-]+(?::| )[a-z][a-z:-]*: |[A-Za-z][\w.-]* +\| )")
 _TAG = lazy(r"^\[(?i:error|warn|warning)\] ")
@@ -169,16 +171,16 @@ class _Reader:
     def _over_a_paragraph(self, row: int) -> Finding | None:
         """A level and a place, and then the message. The imports that led there count as its excerpt."""
         rows = self._rows
-        if not (match := _LEVEL_IN_PLACE.match(rows[row])) or not rows[row + 1]:
+        if not (match := _LEVEL_IN_PLACE.match(rows[row])) or not (message := rows[row + 1].strip()):
             return None
-        finding = Finding(
-            match[2], match[3], f"{match[1]} {rows[row + 1]}", row, f"{rows[row]} {rows[row + 1]}"
-        )
+        finding = Finding(match[2], match[3], f"{match[1]} {message}", row, f"{rows[row]} {message}")
+        if row - 2 >= self._free and rows[row - 2] == f"{match[1]} in {match[2]}":
+            finding.start = row - 2  # the bundler's own heading, and the place again
         finding.end = rows.index("", row)
         rest = rows[row + 2 : finding.end]
         finding.message += [line for line in rest if not line.startswith(" @ ")]
         finding.has_excerpt = len(finding.message) <= len(rest)
-        is_whole = finding.has_excerpt or _LEVEL_IN_PLACE.match(rows[finding.end + 1])
+        is_whole = finding.has_excerpt or rows[finding.end + 1].startswith(("ERROR", "WARNING"))
         return finding if is_whole else None
 
     def _under_a_file(self, row: int) -> Finding | None:

@@ -18,6 +18,8 @@ _MARKED = layouts.MARKED_MESSAGE + " "
 _SHORT_MESSAGE_ROWS, _MESSAGE_ROWS, _FULL_MESSAGE_ROWS = 12, 30, 40
 _FIRST_MESSAGE_ROWS = 90
 _PROJECT_FRAMES = {BRIEF: 3, USUAL: 6, FULL: 9}
+FEW_CASES = 4
+_LONGEST_CHECK, _WITHIN_NUMBERS = 1000, dict.fromkeys(b"-.,")
 _ADVICE_WORDS = 14
 _PASSAGE, _BRIDGE, _DIFF_CONTEXT = 5, 4, 3  # rows
 _GUARD_REACH = 16  # rows
@@ -27,6 +29,12 @@ _QUOTE = 50  # characters
 def place_and_message(body: str) -> tuple[str, str]:
     match = v.LOCATION.match(body)
     return (match[1] or match[2], body[match.end() :]) if match else ("", body)
+
+
+def check_of(body: str) -> tuple[str, str]:
+    """Its place and its wording, which are the same for each case that one check fails for."""
+    place, message = place_and_message(body[:_LONGEST_CHECK])
+    return place, layouts.VALUES.sub("", message).translate(_WITHIN_NUMBERS)
 
 
 class Anatomy:
@@ -225,7 +233,7 @@ class Anatomy:
         log, rows = self._log, self.message
         if self.place and self._detail != FULL and self.block.kind == k.ERROR:
             rows = [row for row in self._without_steps(rows) if not self._is_spare(row)]
-        rows = list(filterfalse(self._far_from_changes().__contains__, rows))
+        rows = list(filterfalse(self._far_from_changes().union(self.further_cases).__contains__, rows))
         if len(rows) <= (_FULL_MESSAGE_ROWS if self._detail == FULL else _SHORT_MESSAGE_ROWS):
             return rows
         rows = self._without_shown(rows)
@@ -250,6 +258,18 @@ class Anatomy:
             or (log.kinds[row] in (k.ERROR, k.TROUBLE) and log.bodies[row][0] != layouts.MARKED_MESSAGE)
         ]
         return fresh[: _MESSAGE_ROWS // 2] + telling[:_MESSAGE_ROWS] + fresh[-4:]
+
+    @cached_property
+    def further_cases(self) -> dict[int, str]:
+        """Where one check fails for many of a test's cases, each line after the first few, with its place."""
+        log, rows = self._log, self.message
+        if self.block.kind != k.TITLE or self._detail == FULL or len(rows) <= FEW_CASES:
+            return {}
+        cases: dict[tuple[str, str], list[int]] = {}
+        for row, below in pairwise([*rows, rows[-1]]):
+            if log.kinds[row] == k.ERROR and log.indent(below) <= log.indent(row):
+                cases.setdefault(check_of(log.bodies[row]), []).append(row)
+        return {row: place for (place, _), alike in cases.items() if place for row in alike[FEW_CASES:]}
 
     @cached_property
     def _diff(self) -> tuple[list[int], list[int]]:

@@ -201,6 +201,8 @@ def _is_declared(text: str, telling: list[str]) -> bool:
 def _by_verb(kind: str, verb: str, text: str, words: list[str]) -> str | None:
     if kind == k.STEP and (known := v.ACTIVITY_OF_PHRASE.get((verb, *words[words.index(verb) + 1 :][:1]))):
         return known
+    if kind == k.BUILD_STEP and verb in v.PLAIN_VERBS and text[0] in "[0123456789" and is_timed(text):
+        return k.STEP
     if verb in v.STEPS_ON_FILES and not v.ENDS_IN_FILE.search(text[-20:]):
         return None
     return None if verb in v.ONLY_IN_PHRASES or (len(words) > _SENTENCE and _is_sentence(text)) else kind

@@ -7,7 +7,7 @@ from collections import Counter
 from sift_cli.core.plan import BODY, EXTRA, NAME, Failure
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts, notes, runners
-from sift_cli.formats.log.anatomy import Anatomy
+from sift_cli.formats.log.anatomy import FEW_CASES, Anatomy, check_of
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import is_timed
 from sift_cli.formats.log.failing_tests import FailingTest, failing_tests
@@ -235,6 +235,10 @@ class Failures:
             picker.notes.count(head, notes.ERROR, anatomy.place)
         if alike >= _SAMPLE and self.log.crowd[head] > _FLOOD and not is_test:
             return
+        if test and block in test.output and self._is_a_further_case(test, anatomy):
+            return
+        for row, place in anatomy.further_cases.items():
+            picker.notes.count(row, notes.ERROR, place)
         # The first errors may be the cause, and the last ones ended the run.
         rank = -alike / 4 - min(len(self._causes), self._left[head]) / 1000
         if test and test.name in self._named and block in test.reports:
@@ -244,6 +248,12 @@ class Failures:
             self._pick_in_parts(anatomy, alike, rank, is_test)
         if block.rows or block.lead:
             self._pick_context(anatomy, alike)
+
+    def _is_a_further_case(self, test: FailingTest, anatomy: Anatomy) -> bool:
+        """Like `Anatomy.further_cases`, for what a test logs before its verdict."""
+        if self.picker.keeps_context or anatomy.block.rows or not anatomy.place:
+            return False
+        return self._count_alike((test, check_of(self.log.bodies[anatomy.block.head])), "") >= FEW_CASES
 
     def _pick_in_parts(self, anatomy: Anatomy, alike: int, rank: float, is_test: bool) -> None:
         picker, block = self.picker, anatomy.block
@@ -308,6 +318,8 @@ class Failures:
             picker.add((head, *block.name), NAME, "a failing test")
         elif needs_title:
             picker.add((head,), BODY, _ELSEWHERE, -repeats / 4)
+        elif target and repeats <= _FEW_PLACES:
+            picker.add((head,), BODY, "another target that failed", -repeats)
         elif block.kind != k.TITLE:
             self._pick_repeated_error(block, anatomy, repeats, is_elsewhere)
 

@@ -6,7 +6,7 @@ from itertools import compress, count, takewhile
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log.reading import CROWD, Reading
+from sift_cli.formats.log.reading import Reading
 
 _SIZE = r"[\d.,]+ (?:[kKM]i?B|B|bytes)"
 _ASSET = lazy(rf"(?:ESM |CJS |DTS )?\S+\.\w+ +{_SIZE}(?: │ (?:gzip|map): +{_SIZE})*")
@@ -46,6 +46,7 @@ _ADDED, _REMOVED = lazy(r" \+ [\w.-]+==\S+"), " - "
 _MERGED, _MERGE_REACH = ("Fast-forward", "Merge made by the "), 200
 _FILE_STAT, _CREATED = lazy(r" (?!.*=>)[^\s|]*/[^|]*\| +(?:\d+(?: [+-]*)?|Bin .*)"), " create mode "
 _OPEN = (k.PLAIN, k.FRAME, k.TROUBLE)
+_FEWEST_ALIKE = 4
 _FEWEST_ASSETS = 20  # fewer are a build's result
 
 
@@ -58,7 +59,7 @@ def known_shapes(log: Reading) -> dict[int, str]:
         kind, shape = _SHAPES[word]
         rows = list(compress(unknown, map(shape.fullmatch, texts)))
         rows = [row for row in rows if log.alarms.intersection(log.words_of(row)) <= {word}]
-        if len(rows) >= (_FEWEST_ASSETS if shape is _ASSET else CROWD):
+        if len(rows) >= (_FEWEST_ASSETS if shape is _ASSET else _FEWEST_ALIKE):
             found.update(dict.fromkeys(rows[1:] if shape is _ASSET else rows, kind))
     return found
 

@@ -110,6 +110,7 @@ _ACTIVITIES = {
 # A program's own debugging may start so too, so these are steps only where a file follows.
 STEPS_ON_FILES = """Rendering Writing Parsing Examining Analyzing Analysing Transforming Bundling Minifying
     Optimizing Indexing Packing Converting Linting""".split()
+PLAIN_VERBS = frozenset("copying adding creating running writing reading checking".split())  # any program's
 ENDS_IN_FILE = lazy(r"\w\.[A-Za-z]\w{0,5}\W{0,4}$")
 ACTIVITY_OF = {word: kind for kind, words in _ACTIVITIES.items() for word in words.split()}
 ACTIVITY_OF |= dict.fromkeys(STEPS_ON_FILES, k.STEP)
@@ -119,7 +120,7 @@ _PHRASES = {
         Attempting uninstall, Found existing, Successfully uninstalled,
         Created wheel, Stored in, Reading database""",
     k.BUILD_STEP: """Scanning dependencies, Consolidate compiler,
-        Performing Test, Looking for, Check for, Check size, Making all""",
+        Performing Test, Looking for, Check for, Check size, Making all, Making check, Making install""",
 }
 ACTIVITY_OF_PHRASE = {
     tuple(phrase.split()): kind for kind, text in _PHRASES.items() for phrase in text.split(",")

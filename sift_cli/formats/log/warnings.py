@@ -7,7 +7,7 @@ from collections import Counter
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log import notes, scores
+from sift_cli.formats.log import layouts, notes, scores
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.anatomy import place_and_message
 from sift_cli.formats.log.blocks import Block
@@ -132,6 +132,15 @@ def _pick(picker: Picker, block: Block, repeats: int, is_news: bool, failed: boo
         picker.features.attract_around(head, block.rows.stop)
 
 
+def _files_in(message: str, words: list[str]) -> list[str]:
+    """Those that an event is about. Elsewhere a path is only where a warning arose."""
+    return (
+        [word for word in words if "/" in word and layouts.FILE_NAME.search(word)]
+        if is_timed(message)
+        else []
+    )
+
+
 def _warning_keys(picker: Picker, blocks: list[Block], failed: bool) -> dict[int, str]:
     """A warning's kind is its first words without names, paths and numbers, unless it has few variants.
 
@@ -149,7 +158,7 @@ def _warning_keys(picker: Picker, blocks: list[Block], failed: bool) -> dict[int
         kind = " ".join([word for word in words if word.strip(":,.()[]").replace("-", "").isalpha()][:7])
         kind = str(_status(picker.log, block.head) or kind)
         is_untimed = most > _FEW_VARIANTS and not v.TIME.search(message[:_STAMP])
-        names = message if is_untimed else " ".join(_QUOTED.findall(message))
+        names = message if is_untimed else " ".join(_QUOTED.findall(message) + _files_in(message, words))
         found[block.head] = kind, kind + names
         variants.setdefault(kind, set()).add(found[block.head][1])
     return {head: variant if len(variants[kind]) <= most else kind for head, (kind, variant) in found.items()}
