@@ -6,11 +6,12 @@ from heapq import nlargest
 
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, EXTRA, Unit
-from sift_cli.core.ranking import Query
+from sift_cli.core.ranking import Query, terms
 from sift_cli.formats.config import scan
 
 _SIGNS = " \t#;"
 _DISABLED = lazy(r"(?:export )?[\w.\"/-]{1,100}(?:\s{0,40}=|:(?: \S+)?$)")
+_NAME = lazy(r"\s*[#;]([A-Za-z][\w.-]{2,60})(?:\s*[=:]|(?: \S+)?$)")
 _LONG, _LONGEST = 14, 30  # rows, after which a passage ends with its paragraph, or at once
 _LEADERS, _PARAGRAPH = 3, 16
 
@@ -18,17 +19,25 @@ _LEADERS, _PARAGRAPH = 3, 16
 def units(lines: list[str], kinds: list[int], query: Query) -> list[Unit]:
     passages = _passages(lines, kinds)
     scores = query.scores([_document(rows, lines, kinds) for rows in passages])
+    named = [index for index, rows in enumerate(passages) if _is_named(lines[rows[-1]], query)]
+    named = named if len(named) <= _LEADERS else []
     ranked = nlargest(40, range(len(passages)), key=scores.__getitem__)
     found = []
-    for place, index in enumerate(ranked):
+    for place, index in enumerate(dict.fromkeys(ranked + named)):
         score, best = scores[index], scores[ranked[0]]
-        if score > 0 and score >= min(best, 1.5) * 0.35:
-            leads = score > 1 or (place < _LEADERS and score >= best * 0.6)
+        if index in named or (score > 0 and score >= min(best, 1.5) * 0.35):
+            leads = index in named or score > 1 or (place < _LEADERS and score >= best * 0.6)
             rows = _disabled_section(passages[index][0], lines, kinds) + passages[index]
             rows += _disabled_setting(rows[-1], lines, kinds)
             rows = sorted({*rows, *_paragraph(rows[-1], kinds)}) if leads else rows
             found.append(Unit(rows, BODY if leads else EXTRA, "the query asks about it", 10 + score))
     return found
+
+
+def _is_named(line: str, query: Query) -> bool:
+    """Whether it is a commented-out setting, all of whose name the query has."""
+    name = _NAME.match(line)
+    return name is not None and set(query.terms).issuperset(terms(name[1]))
 
 
 def _passages(lines: list[str], kinds: list[int]) -> list[list[int]]:

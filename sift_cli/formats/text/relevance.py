@@ -22,6 +22,8 @@ _EXACT = 0.6  # an id or a phrase, against the best match of words
 
 _CAVEATS = ("Note", "NOTE", "Warning", "WARNING", "Caution", "However", "But ", "Otherwise", "Unless")
 _BACK_REFERENCES = ("This ", "These ")
+_FIRST, _NEXT = ("First,", "Firstly"), ("Second,", "Secondly", "Third,", "Thirdly", "Finally,")
+_LONGEST_SERIES = 30  # passages
 _MIN_ODDS = 0.75  # below 1, since a miss costs a turn as well as the whole text
 _GOOD_MATCH = 0.45  # of the best score
 _WEAK_MATCH = 0.22
@@ -127,7 +129,8 @@ def _rest_of_sections(passages: list[Passage], chosen: set[int]) -> set[int]:
 
 def with_companions(passages: list[Passage], scores: list[float], chosen: set[int]) -> set[int]:
     """Add the code after a sentence and the sentence before code, what a colon, a heading or a term
-    announces, a caveat, a sentence that refers back, and a short passage between two chosen ones.
+    announces, a caveat, a sentence that refers back, the second point after a first, and a short passage
+    between two chosen ones.
 
     Each gets nearly its partner's score.
     """
@@ -144,6 +147,10 @@ def with_companions(passages: list[Passage], scores: list[float], chosen: set[in
             bridges = index + 2 in chosen and len(following.text) < 3 * _GAP_CHARS
             if announces or example or bridges or following.text.startswith(_CAVEATS + _BACK_REFERENCES):
                 partners.append(index + 1)
+        if passage.text.startswith(_FIRST):
+            below = range(index + 1, min(len(passages), index + _LONGEST_SERIES))
+            same = [at for at in below if passages[at].block.section is block.section]
+            partners += [at for at in same if passages[at].text.startswith(_NEXT)]
         for partner in partners:
             scores[partner] = max(scores[partner], scores[index] * 0.9)
         added.update(partners)
