@@ -250,3 +250,17 @@ def test_a_member_of_a_printed_object_is_no_error():
     members = [f"  {name}: undefined,\n  error: [Function: error],\n" for name in MANY]
     shown = view(f"{PASSES}{{\n{''.join(members)}}}\n{PASSES}{GREEN}")
     assert "possible error" not in shown and "repeated error" not in shown
+
+
+def test_in_a_pipe_apt_names_the_packages_that_were_asked_for():
+    def listed(names):
+        return "".join(f"  {' '.join(names[at : at + 4])}\n" for at in range(0, len(names), 4))
+
+    extra = [f"lib{name}" for name in MANY[:60]]
+    text = f"The following additional packages will be installed:\n{listed(extra)}"
+    text += f"The following NEW packages will be installed:\n{listed([*extra, 'shop'])}"
+    text += "0 upgraded, 61 newly installed, 0 to remove and 0 not upgraded.\n"
+    text += "".join(f"Setting up {name} (1.2-1) ...\n" for name in [*extra[:30], "shop", *extra[30:]])
+    shown = view(text)
+    assert "Setting up shop (1.2-1)" in shown and "61 newly installed" in shown
+    assert extra[15] not in shown

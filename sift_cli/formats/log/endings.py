@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from sift_cli.core.origin import Step
 from sift_cli.core.patterns import lazy, with_line_numbers
@@ -17,7 +18,9 @@ from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import CROWD, Reading
 
 _OPENING_ROWS, _CLOSING_ROWS = 6, 20
-_CLOSING_CHARS = 2000
+_OPENING_CHARS, _CLOSING_CHARS = 100_000, 2000
+_NEW_PACKAGES, _FEW_ROWS_OF_NAMES = "The following NEW packages", 4
+_APT_LIST = lazy(r"The following (additional|NEW) packages will be installed:((?:\n  .*)+)")
 _FEW_PASSES = 3
 _SERIES, _FEW_SERIES = 20, 2
 _FEW_NAMED, _VERSIONED = 20, lazy(r"[\[=<>@]")
@@ -183,6 +186,10 @@ def pick_named_packages(picker: Picker, steps: Sequence[Step]) -> None:
     log = picker.log
     rows = log.rows_of(k.INSTALL)
     names = [word for step in steps for word in step.argv[2:] if word[:1].isalpha()] if rows else []
+    if requested := _requested_of_apt(log) if rows else []:
+        names = names or requested
+        _drop_new_packages(picker)
+    rows = [row for row in rows if not log.bodies[row].startswith(v.CONFIGURED)]
     listed = [row for row in rows if log.bodies[row].startswith(v.ADDED_PACKAGE)]
     if len(listed) < (_SHORT_LIST if names else _SHORT_LIST_ALONE):
         picker.add(listed, BODY, "what was installed", -4, 160)
@@ -192,10 +199,30 @@ def pick_named_packages(picker: Picker, steps: Sequence[Step]) -> None:
         picker.add(() if last is None else (last,), BODY, "named in the command", -4, 160)
 
 
+def _requested_of_apt(log: Reading) -> list[str]:
+    """APT lists the new packages, and before that those of them that nobody named."""
+    lists = dict(_APT_LIST.findall(log.text[:_OPENING_CHARS])) if "NEW" in log.all_words else {}
+    unnamed = set(lists.get("additional", "").split())
+    named = [name for name in lists.get("NEW", "").split() if name not in unnamed]
+    return named if len(named) <= _FEW_NAMED else []
+
+
+def _drop_new_packages(picker: Picker) -> None:
+    """Below a long list stands its count, and each package that was asked for has a line of its own."""
+    log = picker.log
+    first = next(row for row, body in enumerate(log.bodies) if _NEW_PACKAGES in body) + 1
+    listed = list(takewhile(log.indent, range(first, len(log.rows))))
+    if len(listed) > _FEW_ROWS_OF_NAMES:
+        picker.settled.update([first - 1, *listed])
+        picker.noise.update([first - 1, *listed])
+
+
 def _pick_what_was_made(picker: Picker) -> None:
     log = picker.log
     rows = log.rows_of(k.PLAIN, k.BUILD_STEP, k.STEP, k.INSTALL)[-_MADE_REACH:]
     text = "\n".join([log.bodies[row][:400] for row in rows])
-    made = {match[1][2:]: match.start() for match in v.MADE.finditer(text)}  # the last of each type
+    made = {
+        match[1][2:].partition(".")[0]: match.start() for match in v.MADE.finditer(text)
+    }  # the last of each type
     for line, _ in with_line_numbers(text, sorted(made.values())[-_FEW_MADE:]):
         picker.add((rows[line],), BODY, "what was made", -4, 240)

@@ -22,6 +22,7 @@ _FIRST_ALIKE, _SAMPLE, _FLOOD = 6, 25, 150
 _FEW_PLACES = 3
 _FEW_TESTS, _FEW_TESTS_IN_CI = 2, 10  # up to this many keep every line that names them
 _MANY_TESTS = 20
+_TARGET_REACH = 3  # rows
 _PROBE_REACH = 30  # a probe this few rows above an error may be its cause
 # Scores of EXTRA units, which fall with each look-alike.
 _REPEAT, _CONTEXT, _IN_PASSED_STEP = 0.8, 0.5, 0.5
@@ -262,8 +263,7 @@ class Failures:
         if is_logged:  # by the code under test, which may well be meant to fail
             rank += _LOGGED_RANK
         if is_test:
-            title = (*tap.naming_comment(self.log.bodies, block.head), block.head, *block.name)
-            picker.add(title, NAME, "a failing test", -0.1)
+            picker.add(self._title(block), NAME, "a failing test", -0.1)
         else:
             tier = NAME if alike < _FIRST_ALIKE and not is_logged else BODY
             picker.add((*self._headings(block, anatomy), block.head), tier, "an error", rank)
@@ -272,6 +272,9 @@ class Failures:
             picker.add(anatomy.essential, BODY, _PART, rank if self._causes else rank + 2, 400)
         if not (is_test and test and test.reports):
             self._pick_surroundings(block, alike, rank, is_test or anatomy.has_place)
+
+    def _title(self, block: Block) -> list[int]:
+        return [*tap.naming_comment(self.log.bodies, block.head), block.head, *block.name]
 
     def _pick_context(self, anatomy: Anatomy, alike: int) -> None:
         picker = self.picker
@@ -315,7 +318,7 @@ class Failures:
         picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
         picker.noise.update(block.rows, block.lead, (head,))
         if needs_title and block.kind == k.TITLE:
-            picker.add((head, *block.name), NAME, "a failing test")
+            picker.add(self._title(block), NAME, "a failing test")
         elif needs_title:
             picker.add((head,), BODY, _ELSEWHERE, -repeats / 4)
         elif target and repeats <= _FEW_PLACES:
@@ -334,7 +337,9 @@ class Failures:
         """No note can give the place of an error that only its headings tell."""
         picker, head = self.picker, block.head
         headings = anatomy.file_heading
-        if is_elsewhere and repeats < _SAMPLE and not anatomy.has_place:
+        below = self.log.bodies[block.rows.stop : block.rows.stop + _TARGET_REACH]
+        has_target = any(map(layouts.FAILED_TARGET.match, below))  # which tells the place
+        if is_elsewhere and repeats < _SAMPLE and not (anatomy.has_place or has_target):
             headings = self._headings(block, anatomy)
         frame = anatomy.traces.raised_in() if is_elsewhere and not anatomy.place else []
         cause = picker.notes.causes[head]

@@ -33,6 +33,7 @@ _SHAPES = {
     "K": (k.PROGRESS, lazy(r"\d+K[ .,]{50,}\d+% +[\d.]+[KMG][ =][\dhms.]+")),  # Wget
     "Auto-merging": (k.MERGED, lazy(r"Auto-merging \S+")),
     "config.status": (k.BUILD_STEP, lazy(r"config\.status: creating \S+")),
+    "loading": (k.BUILD_STEP, lazy(r"\[(?:loading \S+|parsing \w+ \S+|checking \S+|wrote \S+)\]")),  # javac
     "TSFILE": (k.BUILD_STEP, lazy(r"TSFILE: \S+")),
     **dict.fromkeys("ar", (k.BUILD_STEP, lazy(r"[ar] - \S+\.o"))),  # an archiver adds or replaces
     "mv": (k.BUILD_STEP, lazy(r"mv -f \S*\.deps/\S+\.Tpo \S+")),  # Automake

@@ -127,7 +127,8 @@ class Traces:
                     continue
             telling = [frame for frame in frames if not has_any(bodies[frame[0]], layouts.PLUMBING)]
             inner, own = self._sorted_out(_without_wrappers(bodies, telling), seen, number < _FIRST_TRACES)
-            if len(own) != 1 or not self._is_placed(own[0], said):
+            are_helpers_known = self._shown.issuperset(map(self._text, own[:-1]))
+            if not (own and are_helpers_known and self._is_placed(own[-1], said)):
                 chosen += inner + self._fewer(own, most)
         return [row for frame in chosen for row in frame]
 

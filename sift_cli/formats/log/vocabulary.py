@@ -228,6 +228,7 @@ NO_TESTS, NO_TEST_MATCHED = "?   \t", " [no tests to run]"  # of a Go package
 PLANNED_SKIPS = (NO_TESTS, NO_TEST_MATCHED, "XFAIL")
 
 ADDED_PACKAGE = " + "
+CONFIGURED = "Conf "  # in APT's dry run, where the `Inst` line also has the version that is replaced
 
 # What a run did to things that exist. Each such line names one, however many there are.
 CHANGES = spellings(
