@@ -290,3 +290,18 @@ def test_help_with_indented_options_is_no_config():
         f"  --{word}-limit N\n      default: {n}\n" for n, word in enumerate("abcdefghijklmnopqrst")
     )
     assert detect(f"usage: lint [options]\n\noptions:\n{options}") == "text"
+
+
+def test_the_second_of_two_points_follows_the_first():
+    filler = [
+        f"## Topic {n}\n\n" + f"Shelf {n} holds parcels that wait for a courier. " * 8 for n in range(30)
+    ]
+    aside = "Couriers have long rounds, and the depot plans them on the evening before each working day. " * 5
+    points = [
+        "## Help",
+        "First, a zeppelin order is refused when its hangar is full.",
+        *[aside.replace("long", length) for length in ("long", "short", "late")],
+        "Second, strong wind grounds the whole fleet.",
+    ]
+    shown = view("\n\n".join([*filler[:15], *points, *filler[15:]]), "-q", "zeppelin hangar refused order")
+    assert "omitted" in shown and "Second, strong wind" in shown

@@ -112,7 +112,7 @@ def _unloaded(plan: Plan, rows: range) -> list[str]:
         return []
     counts: Counter[str] = Counter()
     for row in plan.source.unloaded.keys() & rows:
-        counts += plan.source.unloaded[row]
+        counts.update(plan.source.unloaded[row])
     return [f"{n} more {name.removesuffix('s') if n == 1 else name}" for name, n in sorted(counts.items())]
 
 

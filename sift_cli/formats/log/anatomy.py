@@ -160,7 +160,9 @@ class Anatomy:
     @property
     def quote(self) -> str:
         text = " ".join(self.summary.split()).lstrip(": ")
-        return text if len(text) <= _QUOTE else text[:_QUOTE].rpartition(" ")[0]
+        words = _first_words(text, _QUOTE)
+        # Without the long name or value that follows, the first words would fit many errors.
+        return words if len(words) > _QUOTE * 0.6 else _first_words(text, 2 * _QUOTE)
 
     @property
     def noise(self) -> list[int]:
@@ -370,6 +372,10 @@ class Anatomy:
         if not self.is_titled:
             said.insert(0, self.headline)
         return " ".join(layouts.INCIDENTAL.sub("", "\n".join(said)).split())
+
+
+def _first_words(text: str, chars: int) -> str:
+    return text if len(text) <= chars else text[:chars].rpartition(" ")[0]
 
 
 def _bridged(needed: list[int], rows: list[int]) -> list[int]:

@@ -290,6 +290,7 @@ WORK_DONE = lazy(
     r"(?m)^\W*(?:Successfully (?:installed|built|tagged|compiled)|"
     r"(?:INFO\] )?BUILD |Finished `|added \d+ packages"
     r"|Done in \d|npm (?:ERR!|error) |ELIFECYCLE|(?:built|created \S+) in \d|"
+    r"collect2: error: ld |clang\S*: error: linker |"
     r"Build failed in \d|error during build|gyp (?:info ok|ERR!)|"
     r"(?:[\d: -]{21})?webpack .* compiled"
     r"|Setting up \S+ \(|Resolving deltas: |total size is (?!.*DRY RUN)|rsync error: |.* saved \[\d)"
