@@ -4,6 +4,7 @@ These call the pipeline directly, since the pieces aren't printed and a process 
 """
 
 import random
+import re
 
 import pytest
 from recorded import recordings
@@ -19,6 +20,7 @@ from sift_cli.formats import FORMATS
 from sift_cli.stash import open_stash
 
 SAMPLES = {name: recordings(name) for name in FORMATS.by_name}
+GROUPED = re.compile(r"from lines (\d+):(\d+), grouped by message")
 JUNK = [
     b"\r",
     b"\n\n",
@@ -52,6 +54,12 @@ def mutated(seeded, data):
     return b"".join(lines)
 
 
+def grouped_lines(pieces):
+    """The lines that a heading of findings accounts for, so that a gap need not name them."""
+    spans = GROUPED.findall("\n".join(line for piece in pieces for line in piece.lines))
+    return {line for first, last in spans for line in range(int(first), int(last) + 1)}
+
+
 def check(data, options):
     stash = open_stash()
     outcome = shorten(Intake(data), options, stash)
@@ -60,11 +68,14 @@ def check(data, options):
     lines = Source.of(decode(data)).lines
     pieces = outcome.view.pieces
     assert [0] + [piece.end for piece in pieces] == [piece.start for piece in pieces] + [len(lines)]
+    grouped = grouped_lines(pieces)
     for piece in pieces:
         if piece.kind == KEEP and outcome.type in ("code", "config") and " chars]" not in piece.lines[0]:
             assert piece.lines == lines[piece.start : piece.end]
         elif piece.kind == "gap" and piece.lines:
-            assert GAP.search(piece.lines[0]).group(1, 2) == (str(piece.start + 1), str(piece.end))
+            first, last = map(int, GAP.search(piece.lines[0]).group(1, 2))
+            named, covered = set(range(first, last + 1)), set(range(piece.start + 1, piece.end + 1))
+            assert covered - grouped <= named <= covered
     if options.budget:
         assert outcome.tokens_out <= options.budget
     if outcome.lossy:

@@ -293,15 +293,15 @@ def test_help_with_indented_options_is_no_config():
 
 
 def test_the_second_of_two_points_follows_the_first():
-    filler = [
-        f"## Topic {n}\n\n" + f"Shelf {n} holds parcels that wait for a courier. " * 8 for n in range(30)
+    asides = [
+        f"Couriers have {kind} rounds, and the depot plans them on the evening before each working day. " * 3
+        for kind in ("long", "short", "late", "early", "wet", "dry")
     ]
-    aside = "Couriers have long rounds, and the depot plans them on the evening before each working day. " * 5
     points = [
         "## Help",
         "First, a zeppelin order is refused when its hangar is full.",
-        *[aside.replace("long", length) for length in ("long", "short", "late")],
+        *asides,
         "Second, strong wind grounds the whole fleet.",
     ]
-    shown = view("\n\n".join([*filler[:15], *points, *filler[15:]]), "-q", "zeppelin hangar refused order")
-    assert "omitted" in shown and "Second, strong wind" in shown
+    shown = view(book(20) + "\n\n".join(points), "-q", "zeppelin hangar refused order")
+    assert "Second, strong wind" in shown and "dry rounds" not in shown
