@@ -11,6 +11,7 @@ from sift_cli.formats.log.classify import has_any
 from sift_cli.formats.log.context import leads_in
 from sift_cli.formats.log.reading import Reading
 
+BRIEF, USUAL, FULL = range(3)  # how much of a block is essential
 _PARTS = frozenset({k.FRAME, k.CALL, k.EXCERPT, k.NOTE})
 _LONGEST_BLOCK, _LONGEST_MESSAGE = 2000, 80
 _LONGEST_LOOSE_REPORT = 40  # under a title that is no banner, with nothing indented

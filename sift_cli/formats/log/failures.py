@@ -7,10 +7,11 @@ from collections import Counter
 from sift_cli.core.plan import BODY, EXTRA, NAME, Failure
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts, notes, runners
-from sift_cli.formats.log.anatomy import FEW_CASES, Anatomy, check_of
+from sift_cli.formats.log.anatomy import Anatomy
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import is_timed
 from sift_cli.formats.log.failing_tests import FailingTest, failing_tests
+from sift_cli.formats.log.messages import FEW_CASES, check_of
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.verdicts import is_verdict
 from sift_cli.formats.shared import tap
@@ -238,7 +239,7 @@ class Failures:
             return
         if test and block in test.output and self._is_a_further_case(test, anatomy):
             return
-        for row, place in anatomy.further_cases.items():
+        for row, place in anatomy.message.further_cases.items():
             picker.notes.count(row, notes.ERROR, place)
         # The first errors may be the cause, and the last ones ended the run.
         rank = -alike / 4 - min(len(self._causes), self._left[head]) / 1000
@@ -310,7 +311,7 @@ class Failures:
             needs_title = anatomy.is_titled and self._is_new_heading(anatomy, cause)
         target = layouts.FAILED_TARGET.match(self.log.bodies[head]) if block.kind == k.ERROR else None
         # Where its title stays, the gap below does the counting.
-        counted = anatomy.message[0] if needs_title and anatomy.message else head
+        counted = anatomy.message.rows[0] if needs_title and anatomy.message.rows else head
         picker.notes.causes[counted] = cause
         own_place = anatomy.traces.own_place() if needs_title else ""
         is_known = not is_elsewhere or (own_place and repeats > _FEW_PLACES)  # its name leads there
@@ -346,7 +347,7 @@ class Failures:
         if frame:
             self._raised_elsewhere[cause] += 1
         if frame and self._raised_elsewhere[cause] <= _FEW_PLACES:
-            picker.add(sorted({head, *frame, *anatomy.message[-1:]}), BODY, _ELSEWHERE, -repeats)
+            picker.add(sorted({head, *frame, *anatomy.message.rows[-1:]}), BODY, _ELSEWHERE, -repeats)
         elif headings and repeats < _SAMPLE:
             picker.add([*headings, head], BODY, _ELSEWHERE, -repeats)
         elif picker.in_ci:

@@ -8,8 +8,8 @@ from functools import cached_property
 from sift_cli.core.plan import ENDING, EXTRA, Job, Plan, Unit
 from sift_cli.formats.log import evidence
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log.anatomy import BRIEF, FULL, USUAL, Anatomy
-from sift_cli.formats.log.blocks import Block
+from sift_cli.formats.log.anatomy import Anatomy
+from sift_cli.formats.log.blocks import BRIEF, FULL, USUAL, Block
 from sift_cli.formats.log.features import Features
 from sift_cli.formats.log.headings import Headings
 from sift_cli.formats.log.notes import Notes

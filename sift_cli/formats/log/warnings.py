@@ -9,9 +9,9 @@ from sift_cli.core.plan import BODY, EXTRA
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts, notes, scores
 from sift_cli.formats.log import vocabulary as v
-from sift_cli.formats.log.anatomy import place_and_message
 from sift_cli.formats.log.blocks import Block
 from sift_cli.formats.log.classify import is_timed, status_of
+from sift_cli.formats.log.messages import place_and_message
 from sift_cli.formats.log.picker import Picker
 from sift_cli.formats.log.reading import Reading
 from sift_cli.formats.log.signs import is_event
