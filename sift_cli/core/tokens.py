@@ -35,6 +35,7 @@ _WEIGHTS = {
     b" ": 0.297, b"  ": 0.746, b"    ": -2.531, b"n": 0.572,
     b"2": 0.511, b" 2": -1.58, b"s": 0.949, b"ssss": -3.3, b"c": 0.802, b"e": 1.786,
 }  # fmt: skip
+_MERGING, _DEAREST, _FOR_A_SYMBOL = "─━═—█…┼┬┴", "⎯", 1.4
 _SLICE = 128
 _LETTER_SAMPLE = 3072
 _LOWEST_ASCII, _LOWEST = 0.55, 0.1  # shares of the real count that the estimate may fall to
@@ -49,8 +50,16 @@ def estimate(text: str, sample: int = 1 << 16) -> int:
     part = _spread(text, sample)
     classes = part.encode("utf-8", "replace").translate(_TABLE, _CONTINUATION)
     tokens = sum([classes.count(run) * weight for run, weight in _WEIGHTS.items() if run[-1] in classes])
+    if b"ssss" in classes:
+        tokens += _unmerged(part, classes.count(b"ssss") * 4)
     # The negative weights would let a long run of one sign count as nothing.
     return max(1, round(max(tokens, len(part) / 16) * len(text) / len(part)))
+
+
+def _unmerged(text: str, symbols: int) -> float:
+    """The weights take runs of symbols for rulers, but only a few symbols merge into long tokens."""
+    others = max(0, symbols - sum(map(text.count, _MERGING)))
+    return (others + text.count(_DEAREST)) * _FOR_A_SYMBOL
 
 
 def _spread(text: str, sample: int) -> str:
