@@ -181,3 +181,16 @@ def test_a_commented_out_setting_keeps_its_alternatives(sign):
     asked = f"{sign} Listen on this interface only.\n#Interface eth0\n{sign} Or by address.\n#Address ::1\n"
     shown = view("".join([*others[:30], asked, "\n", *others[30:]]), "-q", "listen on one interface")
     assert asked in shown and "CacheSlots12 " not in shown
+
+
+def test_a_query_finds_its_setting_with_the_whole_remark_beside_it():
+    def setting(name, *remark):
+        return f"#{name} = 0\t\t# " + "\n\t\t\t\t\t# ".join(remark) + "\n"
+
+    others = [setting(f"pool_{n}", "the default value of this setting", "in any unit") for n in range(80)]
+    wanted = setting("trace_after", "records each call", *["and goes on to say when that is of use"] * 18)
+    text = "port = 5432\n" + "\n".join([*others[:40], wanted, *others[40:]])
+    shown = view(
+        text, "--path", "db.conf", "--query", "find the setting that records calls, its default and unit"
+    )
+    assert wanted in shown and "pool_" not in shown

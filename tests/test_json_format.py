@@ -321,3 +321,13 @@ def test_an_error_that_fits_the_columns_badly_keeps_its_keys():
     rows = jobs(at_300={"status": "failed", "error": {"type": "TypeError", "stack": stack}})
     shown = view(lines(rows))
     assert '#300: {\n"id":"job-300","queue":"mail","status":"failed"' in shown and "(below)" not in shown
+
+
+def test_the_details_of_a_repeated_error_leave_room_for_the_other_rows():
+    def finding(at, code):
+        spans = [{f"offset_{n}": at * 97 + n * 13 + part for n in range(30)} for part in range(3)]
+        return {"message": f"rule {code} applies", "code": code, "spans": spans}
+
+    codes = ["long_name"] * 3 + ["unreachable_item"] * 24 + ["idle_import"] * 3
+    shown = view(lines(finding(at, code) for at, code in enumerate(codes)), "--budget", "3000")
+    assert all(f"rule {code} applies" in shown for code in codes)

@@ -175,3 +175,15 @@ def test_a_match_comes_with_the_rows_beside_it_that_have_its_first_cell():
 def test_the_first_of_many_blanks_among_numbers_stays():
     rows = [[day, "" if day % 20 == 13 else 300 + day % 17] for day in range(1000, 3000)]
     assert "\n1013,\n" in view(saved([["day", "level"], *rows]))
+
+
+def test_a_year_that_many_rows_have_narrows_the_named_rows_and_adds_none():
+    towns = [
+        first + last
+        for first in "North South East West New Old Upper Lower".split()
+        for last in "ham wick ford field ton bury by stead well worth".split()
+    ]
+    rows = [[town, year, 4000 + at * 37 % 900] for at, town in enumerate(towns) for year in (2002, 2007)]
+    shown = view(saved([["town", "year", "people"], *rows]), "--query", "people of Oldford and Newby in 2007")
+    assert "Oldford,2007" in shown and "Newby,2007" in shown
+    assert shown.count(",2007,") < 20

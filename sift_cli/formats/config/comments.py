@@ -7,18 +7,23 @@ from heapq import nlargest
 from sift_cli.core.patterns import lazy
 from sift_cli.core.plan import BODY, EXTRA, Unit
 from sift_cli.core.ranking import Query, terms
+from sift_cli.core.source import indent
 from sift_cli.formats.config import scan
 
 _SIGNS = " \t#;"
 _DISABLED = lazy(r"(?:export )?[\w.\"/-]{1,100}(?:\s{0,40}=|:(?: \S+)?$)")
 _NAME = lazy(r"\s*[#;]([A-Za-z][\w.-]{2,60})(?:\s*[=:]|(?: \S+)?$)")
+_OF_ANY_SETTING = lazy(
+    r"(?i)(?<!\S)(?:set(?:tings?)?|options?|parameters?|directives?|values?|config\w*|current(?:ly)?"
+    r"|(?:(?:its|their|by) default|the default(?=[,.;?]| is| and|$))s?|units?)(?![\w.-]\w|\w)"
+)
 _LONG, _LONGEST = 14, 30  # rows, after which a passage ends with its paragraph, or at once
 _LEADERS, _PARAGRAPH = 3, 16
 
 
 def units(lines: list[str], kinds: list[int], query: Query) -> list[Unit]:
     passages = _passages(lines, kinds)
-    scores = query.scores([_document(rows, lines, kinds) for rows in passages])
+    scores = _topic(query).scores([_document(rows, lines, kinds) for rows in passages])
     named = [index for index, rows in enumerate(passages) if _is_named(lines[rows[-1]], query)]
     named = named if len(named) <= _LEADERS else []
     ranked = nlargest(40, range(len(passages)), key=scores.__getitem__)
@@ -32,6 +37,12 @@ def units(lines: list[str], kinds: list[int], query: Query) -> list[Unit]:
             rows = sorted({*rows, *_paragraph(rows[-1], kinds)}) if leads else rows
             found.append(Unit(rows, BODY if leads else EXTRA, "the query asks about it", 10 + score))
     return found
+
+
+def _topic(query: Query) -> Query:
+    """Every setting has a default and a value, so those words don't say which is meant."""
+    topic = Query(_OF_ANY_SETTING.sub("", query.text))
+    return topic or query
 
 
 def _is_named(line: str, query: Query) -> bool:
@@ -56,7 +67,7 @@ def _passages(lines: list[str], kinds: list[int]) -> list[list[int]]:
             starts = after_setting and (" ;" in text or "\t#" in text or " # " in text)
         else:
             # An indented line goes on with the setting above it.
-            indented = len(lines[row]) - len(line) > 8 or line[1:3] == "  " and "# " not in line[1:]
+            indented = indent(lines[row].expandtabs()) > 8 or line[1:3] == "  " and "# " not in line[1:]
             starts = after_setting and not indented and text[:1] not in ("]", "}")
         if starts:
             passages.append([])

@@ -25,7 +25,7 @@ _INVENTORY = 3000
 _LEAD = 0.2
 _FEW_ROWS = 10
 FEW_MATCHES = 25
-_ALWAYS_ERRORS = 25
+_ALWAYS_ERRORS, _DETAILED_ERRORS, _DETAIL_OF_A_REPEAT = 25, 3, 0.5
 _PRINTED, _LONGEST_REPORT = ("output",), 14  # the name of such a column, and rows
 
 
@@ -39,6 +39,8 @@ class Reason:
 
     def for_child(self, own: Reason | None) -> Reason:
         """A child ranks just under its parent, unless it is wanted in its own right."""
+        if self.why == _ERROR_AGAIN:  # its details must not crowd out the other rows
+            return Reason(_DETAIL_OF_A_REPEAT, self.why)
         if own is None or self.score <= own.score < WANTED:
             return Reason(self.score - 0.02, self.why, FILL if self.tier == FILL else None)
         if own.tier == self.tier == NAME and own.score < self.score + _LEAD:  # or its siblings would pass it
@@ -46,7 +48,8 @@ class Reason:
         return own
 
 
-AN_ERROR = "an error"
+AN_ERROR, _ERROR_AGAIN = "an error", "the same error again"
+_FIRST_OF_A_RULE = Reason(WANTED + 0.15, "the first of its kind")  # ahead of an error's later repeats
 PINNED = Reason(9, "pinned", PIN)
 
 
@@ -67,8 +70,8 @@ class Chooser:
         answered = 0 < len(matched) <= FEW_MATCHES  # more is a category, whose outliers may be the answer
         notable = _standing_out(self.columns, query)
         chosen = self._ordinary(query, bool(matched), answered, notable)
-        chosen[rows[-1]] = Reason(1.5, "the last row")
-        chosen[rows[0]] = Reason(1.6, "the first row")
+        ends = {rows[-1]: Reason(1.5, "the last row"), rows[0]: Reason(1.6, "the first row")}
+        chosen |= {row: reason for row, reason in ends.items() if chosen.get(row) is not _FIRST_OF_A_RULE}
         errors = _errors(self.columns, row_tokens, answered)
         if any(column.name.lower() in _PRINTED for column in self.columns):
             errors = dict.fromkeys(_before(errors, rows), Reason(WANTED, "before an error")) | errors
@@ -105,7 +108,7 @@ class Chooser:
                 | chosen
             )
         if not matched and room >= TINY:
-            chosen |= dict.fromkeys(first_of_each_rule(self.columns), Reason(1.45, "the first of its kind"))
+            chosen |= dict.fromkeys(first_of_each_rule(self.columns), _FIRST_OF_A_RULE)
             if len(remarks := distinct_remarks(self.columns)) * row_tokens <= min(room, _INVENTORY):
                 chosen = dict.fromkeys(remarks, Reason(1.0, "has a text of its own")) | chosen
         return chosen
@@ -193,7 +196,7 @@ def _errors(columns: Sequence[Column], row_tokens: float, answered: bool) -> dic
             for rank, row in enumerate(rows[:each] if order < 2 * repeats else ()):
                 score = WANTED + (0.4 / rank if rank else 2.6 if order < 3 else 0.45)
                 if row not in found or found[row].score < score:
-                    found[row] = Reason(score, AN_ERROR)
+                    found[row] = Reason(score, AN_ERROR if rank < _DETAILED_ERRORS else _ERROR_AGAIN)
     return found
 
 

@@ -15,7 +15,7 @@ from sift_cli.formats.shared.records.column import BATCH
 from sift_cli.formats.shared.records.questions import as_records_write
 
 _WORD = lazy(r"[^\W_]+")
-_FEW, _SAMPLED = 25, 60
+_FEW, _MANY, _SAMPLED = 25, 50, 60
 _CHEAP_CHARS = 1500  # of rows that may be shown for one word
 _ROOT = 5  # letters
 _MOST_HOLDERS = 1000
@@ -123,8 +123,13 @@ def _scores(texts: Sequence[str], query: Query) -> dict[int, float]:
     # A question may name several things, so a word that few records hold counts whatever else
     # matches, unless it is only a part of an id that was found whole.
     parts = terms(" ".join(filter(holders.get, holders)))
-    for term in set(query.terms).difference(parts):
-        wanted.update(_few_holders(term, texts, lower))
+    named = {row for term in set(query.terms).difference(parts) for row in _few_holders(term, texts, lower)}
+    wanted |= named
+    if len(named) <= _FEW and not query.is_wide:  # a year that many records have only narrows those down
+        exact = [
+            both if len(rows) > _MANY and (both := sorted(named.intersection(rows))) else rows
+            for rows in exact
+        ]
     wanted.update(_second_topics(set(query.terms).difference(parts), wanted.union(*exact), lower, evidence))
     found = {row: evidence[row] / best for row in sorted(wanted)}
     for rows in exact:
