@@ -1,5 +1,6 @@
 """What a log repeats, and what must stay in spite of that."""
 
+import pytest
 from support import passes, view
 
 NAMES = [first + second for first in ("cart", "tax", "order", "stock", "mail") for second in "ABCDEFGHIJ"]
@@ -150,3 +151,79 @@ def test_each_changed_line_of_a_tests_diff_stays_though_another_test_has_it():
     shown = view("".join(report.format(name, same) for name in NAMES[:10]) + "Tests: 10 failed, 10 total\n")
     assert shown.count('"action": "exists"') == shown.count('"value": ""') == 10
     assert "field7" not in shown and shown.count("same place") + shown.count("parse.spec.ts:9") == 10
+
+
+UNITTEST_REPORT = (
+    "FAIL: test_{0} (tests.Shop.test_{0})\n" + "-" * 70 + "\nTraceback (most recent call last):\n"
+    '  File "tests/test_shop.py", line {1}, in test_{0}\n    {2}\n{3}\n\n'
+)
+
+
+@pytest.mark.parametrize("message", ["AssertionError", "AssertionError: False is not true"])
+def test_checks_whose_message_says_nothing_are_told_apart_by_their_source(message):
+    checks = [f"self.assertTrue(shop.find({name!r}).is_open)" for name in NAMES[:5]]
+    reports = [UNITTEST_REPORT.format(NAMES[at], 10 + at, check, message) for at, check in enumerate(checks)]
+    shown = view(passes(200) + "".join(reports) + "FAILED (failures=5)\n")
+    assert all(check in shown for check in checks)
+    assert "repeat" not in shown
+
+
+def chained(name, last_line, last_error):
+    return (
+        f"{'_' * 20} test_{name} {'_' * 20}\nshop/fields.py:89: in check\n    raise Invalid(name)\n"
+        f"E   shop.Invalid: no {name} was given\n\n"
+        "During handling of the above exception, another exception occurred:\n"
+        f"tests/test_shop.py:{len(name)}: in test_{name}\n    load(form)\n"
+        f"shop/store.py:25: in keep\n    {last_line}\nE   {last_error}\n"
+    )
+
+
+def test_a_handler_that_crashes_is_one_cause_whatever_it_caught():
+    reports = [chained(name, "merge(errors)", "TypeError: merge() needs 2 values") for name in NAMES[:12]]
+    shown = view("".join(reports) + "12 failed, 3 passed in 0.31s\n")
+    assert shown.count("merge() needs 2 values") == 1
+    assert all(f"test_{name}" in shown for name in NAMES[:12])
+
+
+def test_an_exception_that_a_handler_raises_keeps_each_one_that_it_caught():
+    reports = [chained(name, "raise Refused(form)", "shop.Refused: bad form") for name in NAMES[:12]]
+    shown = view(passes(200) + "".join(reports) + "12 failed, 200 passed in 0.31s\n")
+    assert all(f"no {name} was given" in shown for name in NAMES[:12])
+
+
+def test_an_assertion_of_several_lines_stays_whole():
+    source = "".join(f"        stock.add({name!r}, 3)\n" for name in NAMES[:12])
+    order = '            Order(sku="A-17", depot="north", courier="post", note="ring twice, then leave"),\n'
+    check = f">       assert is_in_stock(\n{order}            Stock(count=4, held=2),\n        )\n"
+    report = f"{'_' * 20} test_order {'_' * 20}\n{source}{check}E       assert False\n\n"
+    report += "tests/test_a.py:9: AssertionError\n"
+    shown = view(passes(200) + report + "1 failed, 200 passed in 0.31s\n")
+    assert check in shown and "stock.add('cartE'" not in shown
+
+
+def test_a_heading_of_failures_is_not_counted_as_a_repeated_error():
+    run = f"{'=' * 30} FAILURES {'=' * 30}\n" + chained("cart", "merge(errors)", "TypeError: no total")
+    shown = view("".join(passes(60, at * 60) + run + "1 failed, 60 passed in 0.2s\n" for at in range(4)))
+    assert "repeat" in shown and 'of "==' not in shown
+
+
+def test_each_report_of_the_junit_console_keeps_its_own_place():
+    report = (
+        "  JUnit Jupiter:CartTest:{0}()\n    MethodSource [className = 'shop.CartTest', methodName = '{0}']\n"
+        "    => java.lang.IllegalStateException: closed\n       shop.Cart.{1}(Cart.java:{2})\n"
+        "       shop.CartTest.{0}(CartTest.java:{3})\n"
+        + "       java.base/java.lang.reflect.Method.invoke(Method.java:569)\n"
+        * 4
+    )
+    places = [("add", 40)] * 20 + [("remove", 77)] + [("add", 40)] * 20
+    reports = [report.format(NAMES[at], *place, 100 + at) for at, place in enumerate(places)]
+    shown = view("Failures (41):\n" + "".join(reports) + "\n[        41 tests failed          ]\n")
+    assert "shop.Cart.remove(Cart.java:77)" in shown and shown.count("Cart.add(") == 1
+
+
+def test_the_many_files_that_a_commit_adds_are_counted_and_those_that_it_deletes_stay():
+    added = "".join(f" create mode 100644 docs/{name}/{page}.md\n" for name in NAMES for page in "ab")
+    heading = "[main 52036eb] Import the manual\n 102 files changed, 5053 insertions(+)\n"
+    shown = view(f"{heading} create mode 100644 .env\n delete mode 100644 src/tax.py\n{added}")
+    assert heading in shown and ".env" in shown and "src/tax.py" in shown
+    assert shown.count("create mode") <= 2

@@ -20,7 +20,7 @@ _SCOPE = lazy(
 )
 _MODULE = "************* Module "
 _WAY_THERE = lazy(
-    r"In file included from | +from \S+:\d|\S+: In (?:inst|subst)|\S+:\d+: +(?:rec\w+ )?required "
+    r" *In file included from | +from \S+:\d|\S+: In (?:inst|subst)|\S+:\d+: +(?:rec\w+ )?required "
 )
 # Only the first finding of a rule has these, and it is the example.
 _SAID_ONCE = (" on by default", "` implied by `", "to override `-", "is reported only once")

@@ -11,7 +11,8 @@ from sift_cli.formats.findings.rules import rules_of
 from sift_cli.formats.findings.writing import Passage, Writer
 
 _EXAMPLE_ROWS = 30
-_SHORTEST_FOLDER = 4
+_SHORTEST_FOLDER, _FAR_DOWN = 4, 24  # characters
+_FEW = 30
 _SOURCE_ROOTS = ("/src/", "/lib/", "/test/", "/tests/")
 _OUTSIDER = 3  # a path outside the shared folder is harder to read among short ones
 # Scores below any of the log's own, so that no flood crowds out a crash. Errors come before warnings.
@@ -26,6 +27,8 @@ class Layout:
 
     def __init__(self, log: Plan, findings: list[Finding], size: int, job: Job) -> None:
         self._folder = _shared_folder(findings)
+        if len(findings) < _FEW and len(self._folder) < _FAR_DOWN and not self._folder.startswith("/"):
+            self._folder = ""  # a few places are each opened, so they stay as they can be used
         # A header's findings come again for each file that includes it, and a build's for each target.
         distinct = {
             (each.path, each.position, each.title, each.is_wanted, *each.message): each

@@ -87,9 +87,11 @@ def _layout_that_pays(
     in_place = size if is_protected else _tokens_in_place(plan.rows, sorted(grouped), chosen)
     # A log's own notes name a few places. Many that are what the log is about are worth a longer view.
     if len(own) * 2 > (chars := sum(map(len, plan.rows))):
-        is_all = len(own) > chars * _NEARLY_ALL and all(finding.level > UNRATED for finding in findings)
+        is_all = len(own) > chars * _NEARLY_ALL
         are_many = len(findings) >= _MANY and (findings[0].title is None or in_place > job.budget / 2)
-        share = _WORTH_IT if are_many else _FOR_WARNINGS if is_all else 0
+        are_mild = is_all and all(finding.level > UNRATED for finding in findings)
+        # In a short log, gaps with their notes seldom pay, so it would stay whole.
+        share = _WORTH_IT if are_many or (is_all and job.is_small) else _FOR_WARNINGS if are_mild else 0
         most = max(in_place * _NOT_LONGER, size * share)
     else:
         # Of a job's many lines, a few findings are best left as they were printed.

@@ -11,6 +11,7 @@ from sift_cli.core.plan import BODY, PIN, Plan, Unit
 
 _FEW_FILES = 2
 _COUNT_IN_A_FILE = lazy(r"\b\d+ (?:warning|error)s? generated\.$|  \d+ (?:warning|error)s?$")
+_COUNT_IN_A_CRATE = lazy(r"\) generated \d+ warning")
 
 
 class Rest:
@@ -50,6 +51,8 @@ class Rest:
             return False
         if len(unit.rows) == 1 and unit.rows[0] in self._counts:
             return unit.tier > PIN and len(self._counts) > _FEW_FILES
+        if _COUNT_IN_A_CRATE.search(self._log.rows[unit.rows[-1]][:200]):
+            return False
         return unit.tier > BODY or (unit.tier == BODY and all(row in self._log.routine for row in unit.rows))
 
     def _describe(self, start: int, end: int) -> str:

@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import takewhile
 
 from sift_cli.formats.log import excerpts, layouts
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import BRIEF, FULL, USUAL, Block
-from sift_cli.formats.log.messages import MARKED, SHORT_MESSAGE_ROWS, Message, is_change, place_and_message
+from sift_cli.formats.log.messages import (
+    MARKED,
+    SHORT_MESSAGE_ROWS,
+    Message,
+    is_change,
+    is_stock_assertion,
+    place_and_message,
+)
 from sift_cli.formats.log.reading import Reading
 from sift_cli.formats.log.traces import Traces, is_library
 
 _PROJECT_FRAMES = {BRIEF: 3, USUAL: 6, FULL: 9}
 _QUOTE = 50  # characters
+_LONG_OUTPUT = 40  # rows
 
 
 class Anatomy:
@@ -85,9 +94,18 @@ class Anatomy:
                 shown = not is_library(text[:120]) and (shown or layouts.NOTE_ON_A_NOTE not in text)
                 if shown or (notes <= 1 and not is_place):
                     (self._details if notes <= 6 else self.helpful).append(row)
-            elif kind != k.BOILERPLATE and not text.startswith(layouts.PASSED_SUBTEST):
+            elif not self._is_routine(row, text):
                 self.traces.close()
                 self.message.rows.append(row)
+
+    def _is_routine(self, row: int, text: str) -> bool:
+        """What a failed program printed has its passes and its steps too."""
+        kind = self._log.kinds[row]
+        if kind == k.BOILERPLATE or text.startswith(layouts.PASSED_SUBTEST):
+            return True
+        return (
+            kind in (k.PASSED, k.BUILD_STEP) and len(self.block.rows) > _LONG_OUTPUT and not is_change(text)
+        )
 
     @property
     def has_place(self) -> bool:
@@ -117,11 +135,24 @@ class Anatomy:
         return self.traces.own_place() or (f"{found[1]}:{found[2]}" if found else "")
 
     @cached_property
+    def _telling_rows(self) -> list[int]:
+        """Those of the message. Where a handler crashed, it doesn't matter which exception it had caught."""
+        bodies, rows = self._log.bodies, self.message.rows
+        if len(rows) < 2 or layouts.WHILE_HANDLING not in self._log.all_words:
+            return rows
+        last = takewhile(lambda row: not bodies[row].startswith(layouts.HANDLING), reversed(self.block.rows))
+        handler = set(last)
+        is_meant = any(bodies[row].lstrip(" >").startswith("raise ") for row in handler)
+        return rows if is_meant else [row for row in rows if row in handler] or rows
+
+    @cached_property
     def summary(self) -> str:
         """The one line that says most."""
         bodies = self._log.bodies
         if self.message.rows and self.block.kind == k.TITLE:
-            said = [bodies[row] for row in self.message.rows if layouts.TRACE_HEAD not in bodies[row]] or [""]
+            said = [bodies[row] for row in self._telling_rows if layouts.TRACE_HEAD not in bodies[row]] or [
+                ""
+            ]
             return layouts.INCIDENTAL.sub("", said[0].removeprefix(MARKED)).strip()
         line = (
             bodies[self.message.rows[-1]]
@@ -193,6 +224,7 @@ class Anatomy:
         frames = self.traces.first
         if self.is_marked and self._detail != BRIEF and frames and len(frames[0]) > 1:
             rows += excerpts.guard_of(self._log, self.block, frames[0][1])
+            rows += excerpts.rest_of_statement(self._log, frames[0][1])
         return rows
 
     def _without_trace_headings(self, rows: list[int]) -> list[int]:
@@ -201,7 +233,7 @@ class Anatomy:
     def cause(self) -> str:
         """Equal for two blocks that report the same thing, wherever they report it."""
         kinds, bodies = self._log.kinds, self._log.bodies
-        said = [bodies[row] for row in self.message.rows]
+        said = [bodies[row] for row in self._telling_rows]
         if self.place and self.block.kind != k.TITLE:
             # A line above a caret is the source, and a diff below that is a suggested fix.
             more = [bodies[row] for row in self.message.rows if kinds[row + 1 : row + 2] != [k.EXCERPT]]
@@ -209,7 +241,15 @@ class Anatomy:
             said += [bodies[row].lstrip(" |^-~") for row in self._excerpt[:8] if "^ " in bodies[row]]
         if not self.is_titled:
             said.insert(0, self.headline)
+        elif is_stock_assertion(self._log, self.message.rows):
+            said += self._failed_source()
         return " ".join(layouts.INCIDENTAL.sub("", "\n".join(said)).split())
+
+    def _failed_source(self) -> list[str]:
+        """The line that raised, as a frame quotes it or an excerpt points at it."""
+        bodies = self._log.bodies
+        pointed = [row for row in self._excerpt if bodies[row].lstrip()[0] in layouts.POINTERS]
+        return [bodies[row].lstrip(" >❯0123456789|") for row in pointed[:1] or self.traces.raised_in()[1:]]
 
 
 def _first_words(text: str, chars: int) -> str:

@@ -15,7 +15,10 @@ IDLE = (
     "Installing collected packages: ", "note: This error originates from a subprocess",
     "gyp ERR! System ", "gyp ERR! command ", "gyp ERR! cwd ", "gyp ERR! node", "timeout method: ",
     "timeout func_only: ", "Memcheck, a memory error", "For lists of detected and suppressed",
-    "More info and automated migrator: ", "Running `rustc --crate-name ", *APPENDICES,
+    "MethodSource [className = ", "More info and automated migrator: ",
+    "warning: no previously-included files ",
+    "no previously-included directories found", "warning: build_py: byte-compiling is disabled",
+    "warning: install_lib: byte-compiling is disabled", "Running `rustc --crate-name ", *APPENDICES,
 )  # fmt: skip
 
 # These say nothing unless they have an alarming word.
@@ -28,7 +31,8 @@ QUIET = (
     "Preparing metadata (", "Preparing editable metadata (", "Checking if build backend ",
     "Building wheels for collected packages: ", "Stored in directory: ", "reading manifest ",
     "adding license file ", "created virtual environment ", "creator CPython", "seeder FromAppData(",
-    "added seed packages: ", "activators Bash",
+    "added seed packages: ", "activators Bash", "installing to build/bdist.", "removing build/bdist.",
+    "Creating tar archive", "* Getting build dependencies for ",
     # Sphinx
     "loading translations ", "making output directory", "building [mo]: ", "looking for now-outdated files",
     "pickling environment", "checking consistency", "preparing documents", "copying assets",

@@ -11,7 +11,13 @@ from sift_cli.formats.shared import error_words
 _WORDS_BEFORE_ADVICE = 6  # a level, a tool and a target
 _BOILERPLATE = runners.CHATTER + chatter.IDLE
 _KNOWN_STARTS = (
-    _BOILERPLATE + v.CONCLUSIONS + v.ERROR_STARTS + v.DIFF_STARTS + (*v.POINTERS_TO_HELP, v.NO_TESTS)
+    *_BOILERPLATE,
+    *v.CONCLUSIONS,
+    *v.ERROR_STARTS,
+    *v.DIFF_STARTS,
+    *v.POINTERS_TO_HELP,
+    *v.BEFORE_A_TEST_ID,
+    v.NO_TESTS,
 )
 _KNOWN_PAIRS, _QUIET_STARTS = {start[:2] for start in _KNOWN_STARTS}, {start[:6] for start in chatter.QUIET}
 _TO_SPACES = str.maketrans(dict.fromkeys(':[](),="*;`{}', " "))
@@ -271,6 +277,8 @@ def _by_layout(body: str, text: str) -> str | None:
 def _by_start(body: str, text: str) -> str | None:
     if text.startswith(_BOILERPLATE):
         return k.WARNING if v.WARNING_WITHIN in text else k.BOILERPLATE
+    if text.startswith(v.BEFORE_A_TEST_ID):
+        return k.TITLE
     if text.startswith(v.POINTERS_TO_HELP):
         return k.NOTE
     if text.startswith(v.NO_TESTS) or text.endswith(v.NO_TEST_MATCHED):

@@ -12,7 +12,7 @@ from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.classify import has_any, without_parameters
 from sift_cli.formats.log.passing import headed_checks, interrupted_passes, own_logs_of_passes
 from sift_cli.formats.log.reading import CROWD, Reading
-from sift_cli.formats.log.routines import added_packages, known_shapes, merged_files
+from sift_cli.formats.log.routines import added_packages, committed_files, known_shapes, merged_files
 from sift_cli.formats.log.verdicts import is_verdict, name_in
 from sift_cli.formats.shared.error_words import ERROR_WORDS
 
@@ -156,9 +156,31 @@ def _continued_commands(log: Reading) -> Learned:
     return found
 
 
+def _commands_of_failed_targets(log: Reading) -> Learned:
+    """Ninja prints each one's command line. The first shows how they go."""
+    bodies = log.bodies
+    below = [row + 1 for row in log.rows_of(k.ERROR) if bodies[row].startswith(layouts.FAILED_OUTPUT)]
+    commands = [row for row in below if v.COMPILER_OUTPUT in "".join(bodies[row : row + 1])]
+    return dict.fromkeys(commands[1:], k.BOILERPLATE)
+
+
+def _listed_warnings(log: Reading) -> Learned:
+    """Under a heading such as `WARNINGS:`, each line is one, whatever its words."""
+    found: Learned = {}
+    for row in log.rows_of(k.WARNING):
+        if log.bodies[row].lower() == layouts.LIST_OF_WARNINGS:
+            listed = takewhile(lambda at: log.kinds[at] != k.BLANK, range(row + 1, len(log.rows)))
+            found.update(
+                {at: k.WARNING for at in listed if log.kinds[at] in _UNMARKED and not log.indent(at)}
+            )
+    return found
+
+
 def _heads_group(log: Reading, row: int) -> bool:
     """A group may be named "error handling", or for a function such as `createError(status)`."""
     is_name = log.kinds[row] in _UNMARKED or (log.kinds[row] == k.ERROR and _is_name(log.bodies[row]))
+    if is_name and log.indent(row + 1) == 1 and row and log.kinds[row - 1] == k.BLANK:
+        return True  # PHPUnit's classes
     is_nested = log.indent(row) or log.bodies[row].startswith(layouts.GROUP_MARK)
     return bool(is_name and is_nested) and log.indent(row) == log.indent(row + 1) - layouts.GROUP_INDENT
 
@@ -320,6 +342,9 @@ PASSES = (
     known_shapes,
     added_packages,
     merged_files,
+    committed_files,
+    _commands_of_failed_targets,
+    _listed_warnings,
     _diagnostics,
     _named_reports,
     _underlined_source,

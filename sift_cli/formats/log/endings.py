@@ -21,6 +21,7 @@ _OPENING_ROWS, _CLOSING_ROWS = 6, 20
 _OPENING_CHARS, _CLOSING_CHARS = 100_000, 2000
 _NEW_PACKAGES, _FEW_ROWS_OF_NAMES = "The following NEW packages", 4
 _APT_LIST = lazy(r"The following (additional|NEW) packages will be installed:((?:\n  .*)+)")
+_DIRECT, _BRANCHES = "info Direct dependencies", ("├─ ", "└─ ")  # Yarn
 _FEW_PASSES = 3
 _SERIES, _FEW_SERIES = 20, 2
 _FEW_NAMED, _VERSIONED = 20, lazy(r"[\[=<>@]")
@@ -176,6 +177,8 @@ def pick_last_steps(picker: Picker) -> None:
             picker.add((series[shape],), EXTRA, "the last of its kind", 1.5, 160)
     if len(passes := log.rows_of(k.PASSED)) <= _FEW_PASSES:
         picker.add(passes, BODY, "one of few tests", -4, 160)
+    elif len(passes) < _SHORT_LIST and all(v.MIGRATES.intersection(log.words_of(row)) for row in passes):
+        picker.add(passes, BODY, "a change", -4, 160)
     skips = [row for row in log.rows_of(k.SKIPPED) if not has_any(log.bodies[row], v.PLANNED_SKIPS)]
     picker.add(skips if len(skips) <= _FEW_PASSES else (), BODY, "one of few skipped tests", -4, 200)
     picker.features.attract(range(min(_OPENING_ROWS, len(log.rows))), 1, _OPENING_ROWS)
@@ -184,6 +187,7 @@ def pick_last_steps(picker: Picker) -> None:
 def pick_named_packages(picker: Picker, steps: Sequence[Step]) -> None:
     """The version that each of a few packages on the command line came in, and a short list of all."""
     log = picker.log
+    _pick_direct_dependencies(picker)
     rows = log.rows_of(k.INSTALL)
     names = [word for step in steps for word in step.argv[2:] if word[:1].isalpha()] if rows else []
     if requested := _requested_of_apt(log) if rows else []:
@@ -197,6 +201,14 @@ def pick_named_packages(picker: Picker, steps: Sequence[Step]) -> None:
         forms = (f" {name} (", f" {name}==", f" {name}:")
         last = next((row for row in reversed(rows) if has_any(log.bodies[row], forms)), None)
         picker.add(() if last is None else (last,), BODY, "named in the command", -4, 160)
+
+
+def _pick_direct_dependencies(picker: Picker) -> None:
+    bodies = picker.log.bodies
+    if "Direct" in picker.log.all_words and _DIRECT in bodies:
+        first = bodies.index(_DIRECT)
+        listed = takewhile(lambda row: bodies[row].startswith(_BRANCHES), range(first + 1, len(bodies)))
+        picker.add([first, *listed], BODY, "what was installed", -4, 160)
 
 
 def _requested_of_apt(log: Reading) -> list[str]:

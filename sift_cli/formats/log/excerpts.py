@@ -11,7 +11,8 @@ from sift_cli.formats.log.blocks import BRIEF, Block
 from sift_cli.formats.log.messages import MESSAGE_ROWS
 from sift_cli.formats.log.reading import Reading
 
-_BRIDGE, _GUARD_REACH = 4, 16  # rows
+_BRIDGE, _GUARD_REACH, _LONGEST_STATEMENT = 4, 16, 7  # rows
+_OPENINGS = ("(", "[", "{", ",")
 
 
 def needed(log: Reading, block: Block, excerpt: list[int], detail: int, has_place: bool) -> list[int]:
@@ -48,6 +49,16 @@ def guard_of(log: Reading, block: Block, marked: int) -> list[int]:
         return []
     setters = [row for row in source if row < guard and _sets_what_is_used(bodies[row], bodies[guard])]
     return [guard, *setters[:1]]
+
+
+def rest_of_statement(log: Reading, marked: int) -> list[int]:
+    """Only the first line of `assert check(` is marked. A long one's values are in the message."""
+    bodies = log.bodies
+    if not (bodies[marked].startswith(layouts.MARKED_SOURCE) and bodies[marked].endswith(_OPENINGS)):
+        return []
+    below = range(marked + 1, min(len(bodies), marked + _LONGEST_STATEMENT + 2))
+    rows = list(takewhile(lambda row: bodies[row].startswith(" "), below))
+    return rows if len(rows) <= _LONGEST_STATEMENT else []
 
 
 def _setters(log: Reading, pointed: list[int], quoted: list[int]) -> list[int]:

@@ -316,7 +316,8 @@ class Failures:
         own_place = anatomy.traces.own_place() if needs_title else ""
         is_known = not is_elsewhere or (own_place and repeats > _FEW_PLACES)  # its name leads there
         place = "" if is_known else own_place or anatomy.any_place
-        picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
+        if not self._is_heading(block):
+            picker.notes.count(counted, notes.REPEAT, target[1] if target else place)
         picker.noise.update(block.rows, block.lead, (head,))
         if needs_title and block.kind == k.TITLE:
             picker.add(self._title(block), NAME, "a failing test")

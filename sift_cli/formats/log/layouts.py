@@ -54,6 +54,7 @@ FRAME_BELOW_CALL, CALL_START, CALL_END = ".go:", "created by ", ")"
 OUTERMOST_FIRST = "File "  # the frames of Python, each with its source below it
 INNERMOST_FIRST = "(most recent call first)"
 TRACE_HEAD = "Traceback"
+HANDLING, WHILE_HANDLING = "During handling of the above exception", "During"
 FRAME_OFFSET = " +0x"
 LIBRARY_PATHS = (
     "site-packages", "dist-packages", "/lib/python", "<frozen ", "node_modules", "node:", "(internal/",
@@ -111,6 +112,11 @@ INCIDENTAL = lazy(
     r"|^\s{1,40}\t(?:Error Trace|Test): *\t.*"  # Testify's place and test
     r"|Require stack:(?s:.*)"  # the way that Node came to a missing module
 )
+STOCK_ASSERTION = frozenset(
+    """assertionerror assertion assert failed e traceback most recent call last expect expected received
+    actual tobe tobetruthy tobefalsy tobedefined object.is equality // + - is not to be equal deeply
+    unexpectedly true false truthy falsy none null nil undefined""".split()
+) | {""}
 VALUES = lazy(r"""'[^']*'|"[^"]*"|\d+""")
 # What a build compiles only to see whether it can.
 PROBE_FILES = (
@@ -129,6 +135,7 @@ GAVE_UP = lazy(r"configure:(?:\d+:)? error|CMake Error|.*ERROR: ")
 # How a wrapper says that a failed command's output follows.
 OUTPUT_WORDS = frozenset("output stdout stderr log logs".split())
 OUTPUT_ENDS = (":", "---", "===", ">>>")
+FAILED_OUTPUT, LIST_OF_WARNINGS = "FAILED: ", "warnings:"
 FAILED_TARGET = lazy(r"g?make\[\d+\]: \*\*\* \[(?:\S+ )?(\S+)(?<!/all)\]")
 
 # Reports of failing tests. One under a banner isn't indented, and runs to the next.

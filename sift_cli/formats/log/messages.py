@@ -35,6 +35,12 @@ def is_change(body: str) -> bool:
     return body.removeprefix(MARKED).lstrip().startswith(("+", "-"))
 
 
+def is_stock_assertion(log: Reading, rows: list[int]) -> bool:
+    """Whether a message, such as `False is not true`, would be the same for any check that fails."""
+    words = [word.strip(".<>").lower() for row in rows[:SHORT_MESSAGE_ROWS] for word in log.words_of(row)]
+    return bool(words) and layouts.STOCK_ASSERTION.issuperset(words)
+
+
 class Message:
     """The rows of a block that say what went wrong."""
 

@@ -37,7 +37,7 @@ _SHAPES = {
     "TSFILE": (k.BUILD_STEP, lazy(r"TSFILE: \S+")),
     **dict.fromkeys("ar", (k.BUILD_STEP, lazy(r"[ar] - \S+\.o"))),  # an archiver adds or replaces
     "mv": (k.BUILD_STEP, lazy(r"mv -f \S*\.deps/\S+\.Tpo \S+")),  # Automake
-    "s": (k.PASSED, lazy(r"\S+#\S.* = [\d.]+ s = \.")),  # Minitest
+    "s": (k.PASSED, lazy(r"[^\s#][^#]*#\S.* = [\d.]+ s = \.")),  # Minitest
     "Given": (k.STEP, _STORY_STEP),
     "skipping": (k.SKIPPED, lazy(r"skipping: \[[^\]]+\](?: => \(item=\S+\))?")),  # Ansible
 }
@@ -46,6 +46,7 @@ _INSTALLED, _INSTALLED_COUNT = "Installed", lazy(r"Installed \d+ packages in ")
 _ADDED, _REMOVED = lazy(r" \+ [\w.-]+==\S+"), " - "
 _MERGED, _MERGE_REACH = ("Fast-forward", "Merge made by the "), 200
 _FILE_STAT, _CREATED = lazy(r" (?!.*=>)[^\s|]*/[^|]*\| +(?:\d+(?: [+-]*)?|Bin .*)"), " create mode "
+_COMMITTED = lazy(r"(?m)^\[[^\]\n]+ [0-9a-f]{7,}\] .*\n(?: (?:Author|Date): .*\n)* \d+ files changed")
 _OPEN = (k.PLAIN, k.FRAME, k.TROUBLE)
 _FEWEST_ALIKE = 4
 _FEWEST_ASSETS = 20  # fewer are a build's result
@@ -59,7 +60,8 @@ def known_shapes(log: Reading) -> dict[int, str]:
     for word in words:
         kind, shape = _SHAPES[word]
         rows = list(compress(unknown, map(shape.fullmatch, texts)))
-        rows = [row for row in rows if log.alarms.intersection(log.words_of(row)) <= {word}]
+        if kind != k.PASSED:  # a test's name may be about errors
+            rows = [row for row in rows if log.alarms.intersection(log.words_of(row)) <= {word}]
         if len(rows) >= (_FEWEST_ASSETS if shape is _ASSET else _FEWEST_ALIKE):
             found.update(dict.fromkeys(rows[1:] if shape is _ASSET else rows, kind))
     return found
@@ -74,6 +76,14 @@ def added_packages(log: Reading) -> dict[int, str]:
     rows = [row for row in range(start + 1, len(bodies)) if _ADDED.fullmatch(bodies[row])]
     rows = [row for row in rows if not bodies[row - 1].startswith(_REMOVED)]
     return dict.fromkeys(rows, k.INSTALL)
+
+
+def committed_files(log: Reading) -> dict[int, str]:
+    """The many files that a commit added. Those at the top, and those deleted or renamed, stay."""
+    if "mode" not in log.frequent or not _COMMITTED.search(log.text):
+        return {}
+    rows = [row for row, body in enumerate(log.bodies) if body.startswith(_CREATED) and "/" in body]
+    return dict.fromkeys(rows, k.MERGED) if len(rows) >= _LONG_LIST else {}
 
 
 def merged_files(log: Reading) -> dict[int, str]:

@@ -156,7 +156,7 @@ LOCATION = lazy(
 BARE_FILE = "file:"  # as in `Makefile:3`
 FRAME_FIRST = frozenset("at File from # ❯ by @".split())
 FRAME = lazy(
-    r"""(?:at \S.*(?:[:\d)\]>{]|\.\w+)$|File "[^"]+", line \d|(?:from|#|❯|by) .*\.\w+:\d|#\d+ +\S"""
+    r"""(?:(?:# +)?at \S.*(?:[:\d)\]>{]|\.\w+)$|File "[^"]+", line \d|(?:from|#|❯|by) .*\.\w+:\d|#\d+ +\S"""
     r"|@ \S+ \d+:\d+-\d)"  # webpack's chain of imports
 )
 # Any other frame: an indented place, after at most a few words that name the function.
@@ -200,6 +200,7 @@ TITLE = lazy(
     r"|(?:FAIL|ERROR): \S+ \(| FAIL  (?:\|\S+\| )?\S+ > | {0,4}(?:Failure|Error):$"
 )
 TITLE_STARTS = ("FAIL", "ERROR:", "not ok", "Failure:", "Error:", "_", "●", "---", "=== FAIL")
+BEFORE_A_TEST_ID = ("JUnit Jupiter:", "JUnit Vintage:")
 # Words with which a line names a failing test.
 FAILED_MARKS = frozenset("FAILED FAIL FAILURE! ERROR! Failed ✗ ✘ ✕ × ✖".split())
 
@@ -234,6 +235,7 @@ CONFIGURED = "Conf "  # in APT's dry run, where the `Inst` line also has the ver
 CHANGES = spellings(
     "changed delete deleted deleting removed removing destroyed dropped rename renamed replaced would"
 )
+MIGRATES = frozenset({"Applying", "Unapplying", "Migrating", "Reverting"})
 
 # A line that says which package, library or document a build made.
 MADE = lazy(
