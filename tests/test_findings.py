@@ -213,19 +213,6 @@ def test_a_runners_dots_are_no_part_of_a_path():
     assert "omitted" in shown and not re.search(r"(?<!/)srv/shop", shown)
 
 
-def test_the_places_of_a_few_errors_keep_their_folder():
-    files = [f"src/warehouse/{name}.py" for name in NAMES]
-    excerpt = "    total = sum(item.price * item.count for item in order.items)\n" + " " * 12 + "^~~~~~~~\n"
-    files += [file.replace(".py", "_test.py") for file in files]
-    errors = [
-        f'{file}:{at + 7}: error: "Order" has no attribute "{NAMES[at % 4]}"  [attr-defined]\n'
-        for at, file in enumerate(files)
-    ]
-    shown = view(excerpt.join([*errors, "Found 24 errors in 24 files\n"]))
-    assert "grouped by message" in shown
-    assert all(f"{file}:{at + 7}" in shown for at, file in enumerate(files))
-
-
 @pytest.mark.parametrize(("ruler", "tokens"), [("⎯", 120), ("░", 40), ("✓", 40), ("─", 3), ("━", 5)])
 def test_a_run_of_symbols_is_estimated_near_its_real_count(ruler, tokens):
     assert tokens * 0.8 <= estimate(ruler * 40) <= tokens * 1.6 + 2

@@ -1,6 +1,9 @@
 """Noise that is known by its shape or its place, and findings in tables."""
 
+import re
+
 import pytest
+from support import passes, view
 
 from sift_cli import sift_text
 
@@ -232,3 +235,45 @@ def test_a_green_build_keeps_a_librarys_warning_about_the_project():
     view = sift_text("\n".join([*lines, "Successfully built shop"]) + "\n", type="log").text
     assert "'test_suite'" in view and "Classifiers are deprecated" in view
     assert view.count("copying") < 10
+
+
+def test_what_tox_does_to_set_up_goes_and_the_command_that_it_runs_stays():
+    hooks = ["_optional_hooks", "get_requires_for_build_sdist", "build_sdist", "_exit"]
+    call = "python /home/dev/venv/site-packages/pyproject_api/_backend.py True flit_core.buildapi"
+    set_up = "".join(
+        f".pkg: {hook}> {call}\n.pkg: exit None (0.20 seconds) /home/dev> {call}\n" for hook in hooks
+    )
+    run = "py311: commands[0]> python -m unittest\n" + "." * 119 + "\nRan 119 tests in 0.196s\n\nOK\n"
+    shown = view(
+        f"py311: install_deps> pip install six\n{set_up * 3}{run}  congratulations :) (9.81 seconds)\n"
+    )
+    assert "python -m unittest" in shown and "Ran 119 tests" in shown and "_backend.py" not in shown
+
+
+def test_a_green_bundle_names_its_assets_and_its_counts_are_no_commands():
+    steps = "".join(f"<s> [webpack.Progress] {n // 3}% building {n}/240 modules\n" for n in range(240))
+    asset = "asset main.js 64.6 KiB [emitted] [minimized] (name: main)\n"
+    names = "Compilation Flags ChunkGraph FileSystem Resolver Cache Splitter Mangler Hasher Emitter".split()
+    logs = "".join(
+        f"LOG from webpack.{name}\n    {name} took its turn and was done\n+ 24 hidden lines\n"
+        for name in names
+    )
+    shown = view(steps + asset + logs * 3 + "webpack 5.94.0 compiled successfully in 3071 ms\n", "--explain")
+    assert re.search(r"what was made +\d+ \+ asset main.js", shown) and "a command" not in shown
+
+
+def test_a_leak_keeps_the_frames_below_its_allocators():
+    wrappers = ["malloc (vg_replace_malloc.c:381)", "xalloc (mem.c:23)", "grow (buf.c:57)", "put (buf.c:112)"]
+
+    def leak(size, callers):
+        frames = "".join(
+            f"==7==    {'by' if at else 'at'} 0x1193{at:02}: {frame}\n" for at, frame in enumerate(callers)
+        )
+        return f"==7== {size} bytes in 1 blocks are definitely lost in loss record 1 of 2\n{frames}==7== \n"
+
+    def callers(name):
+        return [f"{step}_{name} ({name}.c:{at * 50 + 9})" for at, step in enumerate(NAMES[:7])]
+
+    leaks = [leak(16 * at + 16, wrappers + callers(name)) for at, name in enumerate(NAMES[:4])]
+    shown = view("".join(leaks) + passes(200) + "==7== ERROR SUMMARY: 4 errors\n")
+    assert all(callers(name)[2] in shown for name in NAMES[:4])

@@ -19,6 +19,7 @@ _MANY, _MANY_OF_A_RULE, _SOME = 40, 10, 8
 _CUTS = [
     (f.EXCERPT, _WARNINGS, 0.15, 0.0),
     (f.OTHER_NOTES, _WARNINGS, 0.2, 0.01),
+    (f.IDLE_NOTES, _WARNINGS, 0.2, 0.0),
     (f.IDLE_NOTES, _LISTS | _SOME_ERRORS, 0.3, 0.0),
     (f.SHORT_PLACES, _LISTS, 0.2, 0.1),
     (f.NAMES, _LISTS, 0.2, 0.07),

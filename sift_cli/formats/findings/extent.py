@@ -11,7 +11,7 @@ from sift_cli.formats.findings.finding import UNRATED, Finding, is_empty, is_rat
 
 _GUTTER = lazy(r"[\s>]*+(?:\d+ *+){0,2}[|│╵]|\d+\t|//(?: |$)")
 # Proposed changes and frames. Outside an excerpt, these would be items of a list.
-_IN_AN_EXCERPT = lazy(r"\s*\d+ +[-+~](?: |$)|\s+[-+:·](?: |$)|\s*(?:\.\.\.$|:::|[`╰][-─╴])")
+_IN_AN_EXCERPT = lazy(r"\s*\d+ +[-+~](?: |$)|\s+[-+:·](?: |$)|\s*(?:\.\.\.[ |]*$|:::|[`╰][-─╴])")
 _UNDERLINE = lazy(r"\s*[\^~][\^~\s]*+(?:\.\.\.)?$")
 _LABEL = lazy(r"\s*+[|│:·][\s|│/_]*+(?:[\^~`╰-][\^~\s|─-]*+(?<= )(.+)|([a-z]\S*+ [^^]*))")
 _LINE_NUMBER = lazy(r"\s*(\d+) [|│]")

@@ -9,6 +9,7 @@ from sift_cli.formats.log import excerpts, layouts
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import vocabulary as v
 from sift_cli.formats.log.blocks import BRIEF, FULL, USUAL, Block
+from sift_cli.formats.log.classify import is_proposed
 from sift_cli.formats.log.messages import (
     MARKED,
     SHORT_MESSAGE_ROWS,
@@ -86,7 +87,7 @@ class Anatomy:
             if self.traces.takes(row, text):
                 continue
             if kind == k.EXCERPT:
-                if notes <= 2 and shown:
+                if shown and (notes <= 2 or is_proposed(text)):
                     self._excerpt.append(row)
             elif kind in (k.NOTE, k.LEAD_IN):
                 is_place = text.startswith(layouts.PLACE_ARROW)

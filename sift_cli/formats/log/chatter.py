@@ -9,6 +9,7 @@ IDLE = (
     "platform ", "rootdir: ", "configfile: ", "testpaths: ", "plugins: ", "cachedir: ", "● Console",
     "[INFO] --", "note: Some details are omitted", "note: run with `RUST_BACKTRACE",
     "-- Docs: https://docs.pytest", "Snapshots:   0 total", "Ran all test suites", "Start at  ", "npm notice",
+    "npm verbose stack     at ",
     "npm error path ", "npm error location ", "npm error workspace ", "npm error command failed",
     "[INFO] Finished at", "[INFO] Changes detected", "[INFO] skip non existing", "Cloning test database",
     "[----------] ", "testing: warning: no tests to run", "Destroying test database",

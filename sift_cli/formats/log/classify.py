@@ -41,6 +41,12 @@ def is_pointed_test(text: str) -> bool:
     return text.startswith(layouts.POINTED_TEST) and layouts.IN_SUITE in text
 
 
+def is_proposed(body: str) -> bool:
+    """A numbered line of source, with the sign of what a compiler would do to it."""
+    fields = body.split(None, 2)
+    return len(fields) > 1 and fields[0].isdigit() and fields[1] in layouts.PROPOSED
+
+
 def without_parameters(text: str) -> str:
     """What is in the brackets after a test's name says nothing of its result."""
     return v.PARAMETERS.sub("", text) if "]" in text else text

@@ -9,7 +9,7 @@ from itertools import accumulate, chain, takewhile
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log import vocabulary as v
-from sift_cli.formats.log.classify import has_any, without_parameters
+from sift_cli.formats.log.classify import has_any, is_proposed, without_parameters
 from sift_cli.formats.log.passing import headed_checks, interrupted_passes, own_logs_of_passes
 from sift_cli.formats.log.reading import CROWD, Reading
 from sift_cli.formats.log.routines import added_packages, committed_files, known_shapes, merged_files
@@ -317,6 +317,21 @@ def _underlined_source(log: Reading) -> Learned:
     return {row - 1: k.EXCERPT for row in marks if is_quoted(kinds[row - 2]) and kinds[row - 1] != k.BLANK}
 
 
+def _proposed_source(log: Reading) -> Learned:
+    """Within an excerpt, a compiler may skip lines, or sign those that it would change."""
+    kinds, bodies, found = log.kinds, log.bodies, {}
+    for start in log.rows_of(k.EXCERPT):
+        row = start + 1
+        while row < len(kinds) and kinds[row] != k.EXCERPT and _may_be_proposed(bodies[row]):
+            found[row] = k.EXCERPT
+            row += 1
+    return found
+
+
+def _may_be_proposed(body: str) -> bool:
+    return is_proposed(body) or body.split(None, 2) == layouts.SKIPPED_SOURCE
+
+
 def _explanations(log: Reading) -> Learned:
     """After a warning, a place with no severity of its own only explains it."""
     kinds, bodies, found = log.kinds, log.bodies, {}
@@ -348,6 +363,7 @@ PASSES = (
     _diagnostics,
     _named_reports,
     _underlined_source,
+    _proposed_source,
     _explanations,
     headed_checks,
     own_logs_of_passes,

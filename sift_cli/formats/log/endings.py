@@ -22,11 +22,12 @@ _OPENING_CHARS, _CLOSING_CHARS = 100_000, 2000
 _NEW_PACKAGES, _FEW_ROWS_OF_NAMES = "The following NEW packages", 4
 _APT_LIST = lazy(r"The following (additional|NEW) packages will be installed:((?:\n  .*)+)")
 _DIRECT, _BRANCHES = "info Direct dependencies", ("├─ ", "└─ ")  # Yarn
+_RERUN, _FEW_RERUNS = "rspec ./", 10
 _FEW_PASSES = 3
 _SERIES, _FEW_SERIES = 20, 2
 _FEW_NAMED, _VERSIONED = 20, lazy(r"[\[=<>@]")
 _SHORT_LIST, _SHORT_LIST_ALONE = 40, 64  # with no command, any package may be the one that was asked for
-_MADE_REACH, _FEW_MADE = 400, 3
+_MADE_REACH, _FEW_MADE, _FEW_ASSETS = 400, 3, 6
 _LARGEST, _NUMBER = 4, lazy(r"\d{1,9}")
 _LAST_ROWS = 5  # an error that reaches into them ended the run
 
@@ -70,6 +71,7 @@ def pick_endings(picker: Picker) -> None:
         if picker.in_ci:
             picker.features.attract(region[:12], 0.5, 6)
     _pick_unfinished(picker)
+    _pick_ways_to_rerun(picker)
     last = [row for row in range(len(kinds))[-50:] if kinds[row] != k.BLANK][-1:]
     picker.add(last, ENDING, "the ending", -1, 160)
 
@@ -88,6 +90,15 @@ def _pick_unfinished(picker: Picker) -> None:
     if v.NOT_REMADE in log.text[-_CLOSING_CHARS:]:
         unmade = [row for row in log.rows_of(k.BOILERPLATE) if v.NOT_REMADE in log.bodies[row]]
         picker.add(unmade[-1:], BODY, "what was not built", -4)
+
+
+def _pick_ways_to_rerun(picker: Picker) -> None:
+    """RSpec ends with a command for each failure. A long list only repeats the reports' titles."""
+    log = picker.log
+    if "rspec" in log.frequent:
+        rows = [row for row, body in enumerate(log.bodies) if body.startswith(_RERUN)]
+        picker.settled.update(rows)
+        picker.add(rows if len(rows) <= _FEW_RERUNS else (), BODY, "a failing test", -4, 160)
 
 
 def _closing_rows(picker: Picker, rows: list[int]) -> list[int]:
@@ -231,6 +242,9 @@ def _drop_new_packages(picker: Picker) -> None:
 
 def _pick_what_was_made(picker: Picker) -> None:
     log = picker.log
+    if "emitted" in log.all_words:
+        assets = [row for row in log.rows_of(k.PLAIN) if log.bodies[row].startswith(v.ASSET)]
+        picker.add(assets[:_FEW_ASSETS], BODY, "what was made", -4, 240)
     rows = log.rows_of(k.PLAIN, k.BUILD_STEP, k.STEP, k.INSTALL)[-_MADE_REACH:]
     text = "\n".join([log.bodies[row][:400] for row in rows])
     made = {

@@ -8,10 +8,12 @@ from sift_cli.core.source import indent
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
 from sift_cli.formats.log.blocks import BRIEF, Block
+from sift_cli.formats.log.classify import is_proposed
 from sift_cli.formats.log.messages import MESSAGE_ROWS
 from sift_cli.formats.log.reading import Reading
 
 _BRIDGE, _GUARD_REACH, _LONGEST_STATEMENT = 4, 16, 7  # rows
+_SHORT_FIX = 6  # rows
 _OPENINGS = ("(", "[", "{", ",")
 
 
@@ -32,6 +34,9 @@ def needed(log: Reading, block: Block, excerpt: list[int], detail: int, has_plac
         return []
     if is_test and detail != BRIEF:
         pointed += _setters(log, pointed, quoted)
+    proposed = [row for row in quoted if is_proposed(bodies[row])]
+    if block.kind == k.ERROR and len(proposed) <= _SHORT_FIX:
+        labels += proposed
     unpointed = quoted[: MESSAGE_ROWS if is_test else 4]  # a test's numbered diff
     return _bridged(sorted((pointed[:6] or unpointed) + labels[:8]), rows)
 

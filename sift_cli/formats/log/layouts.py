@@ -66,6 +66,7 @@ LIBRARY_PATHS = (
     "at org.codehaus.", "at org.mockito.", "at Microsoft.", "/library/", "<anonymous>)",
     ": std::", ": core::", " - std::", " - core::", " in std::", " - std[", " - core[", " [node]",
 )  # fmt: skip
+LAUNCHERS, LAUNCHES = "/bin/", " sys.exit("  # the script that starts an installed Python program
 # Frames of the code that raises or reports any failure.
 PLUMBING = (
     "/unittest/case.py", "node_modules/expect/", "node_modules/tape/",
@@ -74,6 +75,7 @@ PLUMBING = (
     "/src/testing/testing.go", "/src/runtime/panic.go", "/src/runtime/debug/stack.go",
 )  # fmt: skip
 BOXES = ("\n# TAP version ", "+ Exception Group Traceback ", "─ Traceback (most recent call last) ─")
+LEAKS = (" are definitely lost ", "Direct leak of ")
 CLOSURE = "::{{closure}}"
 TRACE_HEADINGS = ("stack backtrace:", "stack: |-", "Call Stack:")
 FRAME_PLACE = lazy(r'([^\s("\']+\.\w+)(?::|", line )(\d+)')
@@ -89,6 +91,7 @@ REQUIRED_FROM = ":   required from "
 ERROR_CODE = " E"
 POINTERS = ">❯"  # at the line of an excerpt that is meant
 UNDERLINE = " \t~^"
+PROPOSED, SKIPPED_SOURCE = ("+", "-", "~"), ["...", "|"]
 SPAN_START = "/ "  # at the first of several such lines
 # Lines that go on with an error, whatever their indent.
 CONTINUATIONS = (

@@ -15,6 +15,10 @@ _MODULE = lazy(
     rf"\.\.?/\S+ (?:\[\d+\] )?{_SIZE}(?: [\[{{][\w ]+[\]}}])+|\[(?:no exports used|used exports unknown)\]"
     r"|\+ \d+ modules?|(?:cjs|harmony) [a-z ]+ (?:\S+ )?(?:\[\d+\] )?\S+ [\d:-]+"
 )
+_SET_UP_BY_TOX = lazy(
+    r"\.pkg\S*: \w+> .*|\S+: (?:install_package\w*> |exit (?:0|None) \(|find interpreter for "
+    r"|proposed PythonInfo|create virtual environment via |add (?:seed packages via|activators for) ).*"
+)
 # By a word that the log must have often for the shape to be tried.
 _SHAPES = {
     "Conf": (k.INSTALL, lazy(r"(?:Inst|Conf) \S+ (?:\[\S+\] )?\([^()]*\)(?: \[[^\[\]]*\])?")),  # APT
@@ -38,6 +42,7 @@ _SHAPES = {
     **dict.fromkeys("ar", (k.BUILD_STEP, lazy(r"[ar] - \S+\.o"))),  # an archiver adds or replaces
     "mv": (k.BUILD_STEP, lazy(r"mv -f \S*\.deps/\S+\.Tpo \S+")),  # Automake
     "s": (k.PASSED, lazy(r"[^\s#][^#]*#\S.* = [\d.]+ s = \.")),  # Minitest
+    ".pkg": (k.BOILERPLATE, _SET_UP_BY_TOX),
     "Given": (k.STEP, _STORY_STEP),
     "skipping": (k.SKIPPED, lazy(r"skipping: \[[^\]]+\](?: => \(item=\S+\))?")),  # Ansible
 }

@@ -42,7 +42,7 @@ SPARSE_PREFIX = "==    at 0x"  # Valgrind's lines stand among the program's own
 ECHO_STARTS = ("$ ", "+ ", "++", "PS ", "> ")
 PROMPT, POWERSHELL = "$ ", lazy(r"PS [^>\n]{1,260}> \S")
 GOES_ON, POWERSHELL_GOES_ON = "\\", " `"
-TRACE = lazy(r"\++ (?![A-Z][a-z]+:)(?:[\w./:~$'\"]\S*|\[\[?)(?: |$)")
+TRACE = lazy(r"\++ (?![A-Z][a-z]+:|\d+ )(?:[\w./:~$'\"]\S*|\[\[?)(?: |$)")
 ABOVE_ADDED_LINES = ("@@ ", "- ", "? ", "+++ b/", "--- ", "+ actual - ", "+ expected - ")
 IN_HUNK = " +-?@"  # how its lines start
 SCRIPT_NAME, SCRIPT = lazy(r"> \S+@\S*"), "> "

@@ -45,6 +45,7 @@ class Traces:
         self._log = log
         self._shown = shown
         self._is_innermost_first = layouts.INNERMOST_FIRST in log.bodies[head]
+        self._is_leak = has_any(log.bodies[head], layouts.LEAKS)
         self.first: list[Frame] = []
         self._all = [self.first]
         self.spare: list[int] = []  # rows of the project's frames that `needed` left out
@@ -180,7 +181,9 @@ class Traces:
         """Between its ends, a trace loses the frames that another has shown, and then its middle."""
         texts = list(map(self._text, own))
         new = [at for at in range(1, len(own) - 1) if texts[at] not in self._shown]
-        if new and texts[0] in self._shown:  # another way to a known place, which parts from the others here
+        if self._is_leak:  # its owner stands anywhere below the allocator's wrappers
+            most *= 2
+        elif new and texts[0] in self._shown:  # another way to a known place, which parts from others here
             self.spare += [row for at in new[1:_MOST_SPARE_FRAMES] for row in own[at]]
             del new[1:]
         own = [frame for at, frame in enumerate(own) if at in (0, len(own) - 1) or at in new]
@@ -192,7 +195,8 @@ class Traces:
         return own
 
     def _is_foreign(self, frame: Frame) -> bool:
-        return is_library(self._log.bodies[frame[0]])
+        place, source = self._log.bodies[frame[0]], self._log.bodies[frame[-1]]
+        return is_library(place) or (layouts.LAUNCHERS in place and layouts.LAUNCHES in source)
 
     def _text(self, frame: Frame) -> str:
         return " ".join([self._log.bodies[row].partition(layouts.FRAME_OFFSET)[0] for row in frame[:2]])

@@ -243,6 +243,7 @@ MADE = lazy(
     r"([\w+-]\.(?:jar|war|whl|deb|rpm|apk|gem|crate|nupkg|tgz|tar\.\w+|zip"
     r"|a|so(?:\.\d+)*+|dylib|dll|exe|pdf)|target | Makefile| to directory)\b(?![./!])"
 )
+ASSET = "asset "  # webpack lists the largest first
 
 # Results that look alike and are still each wanted.
 MEASUREMENTS = (" ns/op", " ns/iter", " ops/sec", " call     ", " setup    ", " teardown ")
