@@ -18,3 +18,4 @@ ERROR, WARNING = "error", "warning"
 TROUBLE = "trouble"  # has a word that may or may not mean a failure
 FRAME, EXCERPT, NOTE, LEAD_IN = "frame", "excerpt", "note", "lead-in"
 CALL = "call"  # names the function of the frame below it
+UNMARKED = (PLAIN, TROUBLE)  # of which only the context can say more

@@ -185,8 +185,10 @@ def _pick_marked(picker: Picker, found: list[Block], job: Job) -> bool:
     if failed:
         endings.pick_how_far_it_got(picker, errors[0].head)
     else:
-        endings.pick_last_steps(picker)
-        endings.pick_named_packages(picker, job.steps)
+        from sift_cli.formats.log import green_runs
+
+        green_runs.pick_last_steps(picker)
+        green_runs.pick_named_packages(picker, job.steps)
     return concluded
 
 

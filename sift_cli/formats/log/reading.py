@@ -14,10 +14,11 @@ from sift_cli.formats.log.classify import Classifier, abridged, has_any, status_
 _SEPARATORS = b':[](),="*;`{}\r\x0b\x0c'
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _FREQUENT = 4  # a word that occurs this often is part of a template
-CROWD = 6  # this many look-alikes make a line routine
+CROWD, SERIES = 6, 20  # this many look-alikes make a line routine, and a count of some work
 _SAME_FOR_AN_OPENING, _SAME_FOR_A_TEMPLATE = k.ACTIVITIES | {k.REQUEST}, (k.PASSED, k.STARTED)
 LONGEST = 1200  # of a line, the part that is classified
 
+Learned = dict[int, str]  # the kinds that a pass found for some rows
 Template = tuple[int, tuple[str, ...]] | str  # how many words vary and those that don't, or a whole shape
 
 

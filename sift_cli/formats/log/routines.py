@@ -6,7 +6,7 @@ from itertools import compress, count, takewhile
 
 from sift_cli.core.patterns import lazy
 from sift_cli.formats.log import kinds as k
-from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.reading import Learned, Reading
 
 _SIZE = r"[\d.,]+ (?:[kKM]i?B|B|bytes)"
 _ASSET = lazy(rf"(?:ESM |CJS |DTS )?\S+\.\w+ +{_SIZE}(?: │ (?:gzip|map): +{_SIZE})*")
@@ -57,7 +57,7 @@ _FEWEST_ALIKE = 4
 _FEWEST_ASSETS = 20  # fewer are a build's result
 
 
-def known_shapes(log: Reading) -> dict[int, str]:
+def known_shapes(log: Reading) -> Learned:
     found = {}
     words = sorted(log.frequent.intersection(_SHAPES))
     unknown = log.rows_of(*_OPEN) if words else []
@@ -72,7 +72,7 @@ def known_shapes(log: Reading) -> dict[int, str]:
     return found
 
 
-def added_packages(log: Reading) -> dict[int, str]:
+def added_packages(log: Reading) -> Learned:
     """uv's list of them. One that replaces another version stays, under the line that removes that."""
     bodies = log.bodies
     if _INSTALLED not in log.all_words or "==" not in log.text:
@@ -83,7 +83,7 @@ def added_packages(log: Reading) -> dict[int, str]:
     return dict.fromkeys(rows, k.INSTALL)
 
 
-def committed_files(log: Reading) -> dict[int, str]:
+def committed_files(log: Reading) -> Learned:
     """The many files that a commit added. Those at the top, and those deleted or renamed, stay."""
     if "mode" not in log.frequent or not _COMMITTED.search(log.text):
         return {}
@@ -91,7 +91,7 @@ def committed_files(log: Reading) -> dict[int, str]:
     return dict.fromkeys(rows, k.MERGED) if len(rows) >= _LONG_LIST else {}
 
 
-def merged_files(log: Reading) -> dict[int, str]:
+def merged_files(log: Reading) -> Learned:
     """The many files that a merge brought in. Those at the top, and those deleted or renamed, stay."""
     bodies = log.bodies
     start = next((row for row, body in enumerate(bodies[:_MERGE_REACH]) if body.startswith(_MERGED)), None)
