@@ -216,3 +216,16 @@ def test_a_runners_dots_are_no_part_of_a_path():
 @pytest.mark.parametrize(("ruler", "tokens"), [("⎯", 120), ("░", 40), ("✓", 40), ("─", 3), ("━", 5)])
 def test_a_run_of_symbols_is_estimated_near_its_real_count(ruler, tokens):
     assert tokens * 0.8 <= estimate(ruler * 40) <= tokens * 1.6 + 2
+
+
+def test_a_long_list_of_long_names_shares_its_sentence():
+    names = [
+        f"yard.loading.{first.upper()}_OF_{second.upper()}_PER_PALLET"
+        for first in NAMES
+        for second in NAMES[:5]
+    ]
+    findings = [
+        ("lib/yard/__init__.zz", f":{n + 1}:1", f"F401 '{name}' unused") for n, name in enumerate(names)
+    ]
+    shown = view(printed(findings))
+    assert all(name in shown for name in names) and shown.count("F401") < 4

@@ -118,12 +118,12 @@ def test_one_cause_is_shown_once_and_then_counted_with_its_places():
     assert re.search(r"1\d repeated errors at src/f1.c:2:3 src/f2.c:3:3", shown)
 
 
-def test_repeated_warnings_fold_into_one_with_a_count():
+def test_repeated_warnings_share_their_sentence_and_keep_their_names():
     warnings = "".join(
         f"src/a.c:{n + 1}:1: warning: unused variable 'v{n}' [-Wunused-variable]\n" for n in range(19)
     )
     shown = view("$ make\n" + warnings + "Built target app\n")
-    assert shown.count("unused variable") == 1 and "18 warnings" in shown
+    assert shown.count("unused variable") <= 3 and all(f"'v{n}'" in shown for n in range(19))
 
 
 def test_words_that_only_look_like_errors():

@@ -277,3 +277,20 @@ def test_a_leak_keeps_the_frames_below_its_allocators():
     leaks = [leak(16 * at + 16, wrappers + callers(name)) for at, name in enumerate(NAMES[:4])]
     shown = view("".join(leaks) + passes(200) + "==7== ERROR SUMMARY: 4 errors\n")
     assert all(callers(name)[2] in shown for name in NAMES[:4])
+
+
+def test_the_packages_that_an_install_lists_stay_where_no_command_says_which_were_asked_for():
+    downloads = "".join(f"Downloading {name} (1.2MiB)\n" for name in MANY * 3)
+    listed = "".join(f" + {name}==1.{at}.0\n" for at, name in enumerate(MANY))
+    assert listed in view(
+        f"Resolved 96 packages in 1.00s\n{downloads}Installed 96 packages in 1.22s\n{listed}"
+    )
+
+
+def test_a_tree_of_packages_after_an_install_keeps_its_first_level():
+    needs = "".join(f"│  ├─ {name}@^2.0.0\n" for name in NAMES)
+    tree = "".join(f"├─ {name}@1.{at}.0\n{needs}" for at, name in enumerate(MANY[:40]))
+    shown = view(
+        f"yarn install v1.22.22\nsuccess Saved lockfile.\nyarn list v1.22.22\n{tree}Done in 0.78s.\n"
+    )
+    assert all(f"├─ {name}@1." in shown for name in MANY[:40]) and shown.count("^2.0.0") < 5

@@ -12,7 +12,7 @@ from sift_cli.formats.findings.writing import Passage, Writer
 
 _EXAMPLE_ROWS = 30
 _SHORTEST_FOLDER, _FAR_DOWN = 4, 24  # characters
-_FEW = 30
+_FEW = 40
 _SOURCE_ROOTS = ("/src/", "/lib/", "/test/", "/tests/")
 _OUTSIDER = 3  # a path outside the shared folder is harder to read among short ones
 # Scores below any of the log's own, so that no flood crowds out a crash. Errors come before warnings.

@@ -24,6 +24,7 @@ _NEAR_A_SLOT = 3  # words
 _MOST_TRIED = 20
 _WORDS_FOR_A_NAME = 4  # a wording needs this many tokens for each unquoted one that differs
 _MOST_FOR_NAMES = 0.55  # of the messages' characters
+_LIST_OF_NAMES = 12
 _FEW_NAMES = 3  # in one message
 _FEW_NUMBERS = 3  # more are measurements, and no kinds
 _WORTH_AN_EXAMPLE = 8  # findings that would each repeat a word
@@ -127,6 +128,8 @@ def differs_in_numbers(rule: Rule) -> bool:
 def is_mostly_wording(rule: Rule) -> bool:
     """Long or many names are easier to read in their sentence, and taking them out would save little."""
     columns = [column for column in _columns(rule) if len(set(column)) > 1]
+    if len(columns) == 1 and len(rule) >= _LIST_OF_NAMES:
+        return True  # what goes is each one's path
     are_few = len({column for column in columns if is_quoted(column[0])}) <= _FEW_NAMES
     return (
         are_few and sum([len("".join(column)) for column in columns]) <= sum(map(len, rule)) * _MOST_FOR_NAMES

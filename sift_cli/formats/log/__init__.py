@@ -26,6 +26,7 @@ _SURE_LINES = (
     "--- FAIL: ", "=== RUN   ", " RUN  v", " Test Files  ", "Test Suites: ", "test result: ",
     "FAILED (failures=", "FAILED (errors=", "⎯⎯⎯⎯", " ELIFECYCLE ", "ok  \t", "FAIL\t",
     "✘ [ERROR] ", "▲ [WARNING] ", "  × Formatter would have ", "error during build:",
+    "     Failure/Error: ", "Run options: ",
 )  # fmt: skip
 _LEVELS = frozenset("TRACE DEBUG INFO NOTICE WARN WARNING ERROR FATAL PASSED FAILED".split())
 _RUNNER_MARKS = (
@@ -45,6 +46,7 @@ _DIAGNOSTIC = lazy(
     r"|\d:\d+  +(?:error|warning)  |:\d+ error MD\d|(?:: error|\)): undefined reference to "
 )
 _TICKS = (" ✓ ", " ✔ ")
+_FEWEST_DOTS = 10
 _TIME_MARKS = "T.Z "
 _EARLY_SIGNS = ("Z ##[group]", ": Refreshing state... [id=")
 _TASK_STARTS = (": cache miss, executing ", ": cache hit, ", ": cache bypass, ")  # Turborepo
@@ -71,7 +73,12 @@ def recognise(sample: Sample) -> bool:
         return True
     if any(map(is_work_banner, lines[:4])) or any(map(sample.text[:4096].__contains__, _TASK_STARTS)):
         return True
-    return _is_saved_job(lines[0]) or _has_levels(lines) or _has_results(lines, signs)
+    return _is_dotted(lines[0]) or _is_saved_job(lines[0]) or _has_levels(lines) or _has_results(lines, signs)
+
+
+def _is_dotted(line: str) -> bool:
+    """A runner's dot for each test, and a letter for some."""
+    return len(line) >= _FEWEST_DOTS and "." in line and not line.strip(".FEsS*x")
 
 
 def _is_saved_job(line: str) -> bool:

@@ -129,6 +129,8 @@ class Anatomy:
     def any_place(self) -> str:
         """Its own, or else the first that it mentions."""
         bodies, block = self._log.bodies, self.block
+        if layouts.IN_SECTION in bodies[block.head][:400] and not self.place:
+            return bodies[block.head].partition(layouts.IN_SECTION)[0].rpartition(" ")[2]
         if self.place or not (block.lead or block.rows):
             return self.place
         lines = [bodies[row][:400] for row in (*block.lead, *block.rows[:SHORT_MESSAGE_ROWS])]

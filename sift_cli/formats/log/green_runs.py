@@ -19,9 +19,10 @@ _FEW_SERIES = 2
 _NEW_PACKAGES, _FEW_ROWS_OF_NAMES = "The following NEW packages", 4
 _APT_LIST = lazy(r"The following (additional|NEW) packages will be installed:((?:\n  .*)+)")
 _DIRECT, _BRANCHES = "info Direct dependencies", ("├─ ", "└─ ")  # Yarn
+_FORKS = ("├─", "└─", "├──", "└──")
 _FEW_PASSES = 3
 _FEW_NAMED, _VERSIONED = 20, lazy(r"[\[=<>@]")
-_SHORT_LIST, _SHORT_LIST_ALONE = 40, 64  # with no command, any package may be the one that was asked for
+_SHORT_LIST, _SHORT_LIST_ALONE = 40, 200  # with no command, any package may be the one that was asked for
 _MADE_REACH, _FEW_MADE, _FEW_ASSETS = 400, 3, 6
 
 
@@ -38,7 +39,8 @@ def pick_last_steps(picker: Picker) -> None:
     for shape in sorted(series, key=log.shape_counts.__getitem__, reverse=True)[:_FEW_SERIES]:
         if log.shape_counts[shape] >= SERIES:  # its numbers are where the work got to
             picker.add((series[shape],), EXTRA, "the last of its kind", 1.5, 160)
-    if len(passes := log.rows_of(k.PASSED)) <= _FEW_PASSES:
+    passes = [row for row in log.rows_of(k.PASSED) if not log.bodies[row].startswith(v.PROBE_STARTS)]
+    if len(passes) <= _FEW_PASSES:
         picker.add(passes, BODY, "one of few tests", -4, 160)
     elif len(passes) < _SHORT_LIST and all(v.MIGRATES.intersection(log.words_of(row)) for row in passes):
         picker.add(passes, BODY, "a change", -4, 160)
@@ -51,6 +53,7 @@ def pick_named_packages(picker: Picker, steps: Sequence[Step]) -> None:
     """The version that each of a few packages on the command line came in, and a short list of all."""
     log = picker.log
     _pick_direct_dependencies(picker)
+    _pick_top_of_tree(picker)
     rows = log.rows_of(k.INSTALL)
     names = [word for step in steps for word in step.argv[2:] if word[:1].isalpha()] if rows else []
     if requested := _requested_of_apt(log) if rows else []:
@@ -72,6 +75,19 @@ def _pick_direct_dependencies(picker: Picker) -> None:
         first = bodies.index(_DIRECT)
         listed = takewhile(lambda row: bodies[row].startswith(_BRANCHES), range(first + 1, len(bodies)))
         picker.add([first, *listed], BODY, "what was installed", -4, 160)
+
+
+def _pick_top_of_tree(picker: Picker) -> None:
+    """Of a tree of packages, the first level says more than a sample of all levels."""
+    log = picker.log
+    if picker.keeps_context or log.frequent.isdisjoint(_FORKS):
+        return
+    rows = [row for row in log.rows_of(k.PLAIN, k.EXCERPT) if log.bodies[row].lstrip("│ ").startswith(_FORKS)]
+    top = [row for row in rows if log.bodies[row].startswith(_FORKS)]
+    if len(rows) - len(top) >= SERIES:
+        picker.settled.update(rows)
+        for row in top:
+            picker.add((row,), BODY, "the top of a tree", -4, 160)
 
 
 def _requested_of_apt(log: Reading) -> list[str]:

@@ -66,7 +66,8 @@ LIBRARY_PATHS = (
     "at org.codehaus.", "at org.mockito.", "at Microsoft.", "/library/", "<anonymous>)",
     ": std::", ": core::", " - std::", " - core::", " in std::", " - std[", " - core[", " [node]",
 )  # fmt: skip
-LAUNCHERS, LAUNCHES = "/bin/", " sys.exit("  # the script that starts an installed Python program
+# Frames around all work, by their file and their call: an installed program's script, and RSpec's hooks.
+WRAPPERS = (("/bin/", " sys.exit("), ("_helper.rb:", "levels) in <top (required)>"))
 # Frames of the code that raises or reports any failure.
 PLUMBING = (
     "/unittest/case.py", "node_modules/expect/", "node_modules/tape/",
@@ -85,6 +86,7 @@ TEST_FILES = ("Test.java:", "Tests.java:", "Test.kt:")
 BELOW_DIAGNOSTIC, PRINTED = ("--> ", "at ", "#0 "), "console."
 PLACE_DETAILS = ("Location: ", "File: ")  # in a list of details, whose heading is then a diagnostic
 PLACE_ARROW = "--> "
+IN_SECTION = ":(.text"  # after the file in a linker's place
 INCLUDED_FROM = "                 from "
 INSTANTIATION, NOTE_ON_A_NOTE = ": In instantiation of ", ": note:   "
 REQUIRED_FROM = ":   required from "

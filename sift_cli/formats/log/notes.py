@@ -135,12 +135,13 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _places(places: list[str]) -> str:
-    """Every place while they are few, and then the first in each file."""
+    """The first places, and then the first in each file."""
     distinct = list(dict.fromkeys(filter(None, places)))
     shown = distinct
     if len(distinct) > _MOST_PLACES // 2:
         first_in_file = {place.replace("(", ":").split(":")[0]: place for place in reversed(distinct)}
         firsts = set(first_in_file.values())
+        firsts.update(distinct[: max(0, _MOST_PLACES // 2 + 1 - len(firsts))])
         shown = [place for place in distinct if place in firsts][:_MOST_PLACES]
     more = f" and {len(distinct) - len(shown)} more" if len(shown) < len(distinct) else ""
     # A long folder is said once.

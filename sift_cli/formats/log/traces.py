@@ -196,7 +196,7 @@ class Traces:
 
     def _is_foreign(self, frame: Frame) -> bool:
         place, source = self._log.bodies[frame[0]], self._log.bodies[frame[-1]]
-        return is_library(place) or (layouts.LAUNCHERS in place and layouts.LAUNCHES in source)
+        return is_library(place) or any(file in place and call in source for file, call in layouts.WRAPPERS)
 
     def _text(self, frame: Frame) -> str:
         return " ".join([self._log.bodies[row].partition(layouts.FRAME_OFFSET)[0] for row in frame[:2]])
