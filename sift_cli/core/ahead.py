@@ -34,11 +34,12 @@ class Ahead:
         if blocks := spooled // BLOCK - self._told:
             self._told += self._telling.write(bytes(blocks))
 
-    def source(self) -> Source:
+    def source(self, meanwhile: Callable[[], object]) -> Source:
         """Nothing may be added to the spool until this returns."""
         # The last block, and the empty one after it. Closing isn't enough where a parent holds the pipe too.
         self._telling.write(bytes(2))
         self._telling.close()
+        meanwhile()
         source: Source = self._aside.result()
         return source
 

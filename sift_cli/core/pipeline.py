@@ -28,7 +28,7 @@ MIN_SAVED_SHARE = 0.15
 _MOST_REWRITTEN = 3  # times the budget; no rewrite without loss makes more than that fit
 _LEAST_REWRITTEN = 0.04  # of its bytes, that a rewrite without loss must save
 _FLOOD_BYTES = 100  # for each token of the budget
-_HEADER_BYTES = 2048
+_HEADER_BYTES, _REHEARSED_BYTES = 2048, 4096
 OWN_OUTPUT = "it is sift's own output"
 # Views are fitted with this costly key, so that the real one can't change what is chosen.
 _ANY_KEY = "0a1b2c3d4e5f"
@@ -146,7 +146,18 @@ class Pipeline:
             raise _PassThroughError(_NOTHING_LOSSLESS)
         ahead = None if self.skip else self.intake.ahead
         self._aside = ahead.earlier if ahead else self._read_earlier()
-        return source or (ahead.source() if ahead else self._skim(self.intake.chunks(self.skip)))
+        return source or (
+            ahead.source(self._rehearse) if ahead else self._skim(self.intake.chunks(self.skip))
+        )
+
+    def _rehearse(self) -> None:
+        """While the skim ends, plan the input's last lines, which loads the code that the real plan needs."""
+        if self.type == self.formats.default:
+            ending = b"".join(self.intake.chunks(max(0, self.size - _REHEARSED_BYTES)))
+            try:
+                self.formats.by_name[self.type].plan(Source.of(decode(ending)), self._job())
+            except Exception as error:
+                tolerate(error)
 
     def _read_earlier(self) -> Aside | None:
         """Only past the budget, where the job won't change."""
