@@ -227,3 +227,14 @@ def test_the_many_files_that_a_commit_adds_are_counted_and_those_that_it_deletes
     shown = view(f"{heading} create mode 100644 .env\n delete mode 100644 src/tax.py\n{added}")
     assert heading in shown and ".env" in shown and "src/tax.py" in shown
     assert shown.count("create mode") <= 2
+
+
+def test_a_diff_by_pytest_loses_the_lines_far_from_its_change():
+    same = [
+        f"E           {name} = {at * 37} # as the {name} service wants it\n" for at, name in enumerate(NAMES)
+    ]
+    change = "E         - enabled = True\nE         ?           ^\nE         + enabled = true\n"
+    message = "".join(["E       assert written == expected\n", *same[:25], change, *same[25:]])
+    report = f"{'_' * 20} test_dump {'_' * 20}\n>       assert written == expected\n{message}\n"
+    shown = view(passes(200) + report + "tests/test_a.py:9: AssertionError\n1 failed, 200 passed in 0.31s\n")
+    assert same[24] + change + same[25] in shown and same[10] not in shown

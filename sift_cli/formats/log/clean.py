@@ -19,7 +19,7 @@ _CURSOR_UP = lazy(r"\x1b\[(\d{0,3})[AF]")
 _LINE_START = lazy(r"\x1b\[(?:[01]?G|\d{3,4}D)")
 _PROGRESS = lazy(
     r"\d ?%|(?<![\d/])\d+ ?/ ?\d+(?![\d/])|\d ?[kKMG]i?B|[\u2800-\u28ff\u2580-\u259f━]|[=#.-]{3}|^\W*$"
-    r"|^[\d\s:.kM-]*[:kM][\d\s:.kM-]*$"
+    r"|^[\d\s:.kM-]*[:kM][\d\s:.kM-]*$|^collecting \d+ items? *$"
 )
 _TALLEST_SCREEN, _FEW_LINES = 200, 3
 _ERASERS = ("\x1b[K", "\x1b[0K", "\x1b[2K", "\x1b[1K", "\x1b[J", "\x1b[0J")

@@ -157,7 +157,7 @@ STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's
 MARKED_MESSAGE, MARKED_SOURCE, CAPTURED = "E", ">", "-----"
 CONDITIONS = ("if ", "elif ", "except ")
 OWN_TEST_CASE = " testMethod="  # `self`, which only repeats the title
-SHORT_FRAME, ARGUMENT, OPAQUE_VALUE = ": in ", " = ", " object at 0x"
+SHORT_FRAME, ARGUMENT, OPAQUE_VALUE = ": in ", " = ", " at 0x"
 # What runners put around a test's name, as words without their digits, and between its parts.
 NAME_MARKS = "_-❯●✗✘✖✕×─"
 BEFORE_NAME = frozenset(

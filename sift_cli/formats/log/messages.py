@@ -41,6 +41,16 @@ def is_stock_assertion(log: Reading, rows: list[int]) -> bool:
     return bool(words) and layouts.STOCK_ASSERTION.issuperset(words)
 
 
+def _column_of_marked_diff(lines: list[str]) -> int:
+    """pytest's diff has no legend, and its signs stand two columns in from the assertion. 0 for none."""
+    if len(lines) <= SHORT_MESSAGE_ROWS or not lines[0].startswith(MARKED):
+        return 0
+    column = len(lines[0]) - len(lines[0][1:].lstrip()) + 2
+    signs = {line[column : column + 2] for line in lines}
+    is_one_message = all(not line[1:column].strip() for line in lines[1:])
+    return column if is_one_message and "assert" in lines[0].lower() and signs & {"- ", "+ "} else 0
+
+
 class Message:
     """The rows of a block that say what went wrong."""
 
@@ -99,10 +109,13 @@ class Message:
         """In a test's diff, the message's lines that both values have and those that differ, by index."""
         bodies, rows = self._log.bodies, self.rows if self._block.kind == k.TITLE else []
         heads = [at for at, row in enumerate(rows) if bodies[row].strip().startswith(layouts.DIFF_LEGENDS)]
-        if not heads:
+        if heads:
+            first, column = heads[-1] + 1, self._log.indent(rows[heads[-1]])
+        elif column := _column_of_marked_diff([bodies[row] for row in rows]):
+            first = 1
+        else:
             return [], []
-        indent = self._log.indent(rows[heads[-1]])
-        marks = {at: bodies[rows[at]][indent : indent + 1] for at in range(heads[-1] + 1, len(rows))}
+        marks = {at: bodies[rows[at]][column : column + 1] for at in range(first, len(rows))}
         return [at for at in marks if marks[at] in " @"], [at for at in marks if marks[at] in ("+", "-")]
 
     def _far_from_changes(self) -> set[int]:
