@@ -142,3 +142,12 @@ def test_a_few_hits_before_a_file_stay_as_printed():
     found = "".join(f"src/shop/cart.py:{n}:    total = add({n})\n" for n in range(1, 30))
     text = found + "def add(count):\n    return count + 1\n"
     assert view(text, "--command", "rg -n total src; cat add.py") == text
+
+
+def test_a_few_dozen_hits_beside_other_output_stay_as_they_were_printed():
+    line = (
+        'shop/version.go:{0}:\t\treturn fmt.Errorf("segment %d of version {0} is not valid: %s", at, err)\n'
+    )
+    hits = "".join(map(line.format, range(10, 400, 7)))
+    shown = view(hits + LOG, "--command", "grep -rn Errorf shop; pytest -v")
+    assert hits in shown and shown.count("PASSED") < 5

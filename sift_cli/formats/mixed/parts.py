@@ -21,6 +21,7 @@ _MOST_PARTS = 600
 _HEAD_TOKENS = 20
 _SMALLEST_SHARE = 100
 _LOG_SHARE = 0.3  # of the budget, that a log of any size is expected to need
+_SHORT_PRODUCT = 2500  # tokens
 
 
 def plan_parts(source: Source, job: Job) -> list[Plan]:
@@ -34,7 +35,7 @@ def plan_parts(source: Source, job: Job) -> list[Plan]:
     plans = []
     for part, own, own_job in zip(parts, sources, jobs, strict=True):
         # Another layout saves little of a short product, and its headings would run into the next part.
-        is_left = part.verbatim or part.path or (own_job.role == PRODUCT and own_job.is_small)
+        is_left = part.verbatim or part.path or (own_job.role == PRODUCT and own_job.tokens < _SHORT_PRODUCT)
         if part.head or len(own.text) < MIN_BYTES or (own_job.whole and is_left):
             plans.append(_whole(own, part, job))
             continue
