@@ -185,8 +185,12 @@ def test_a_handler_that_crashes_is_one_cause_whatever_it_caught():
     assert all(f"test_{name}" in shown for name in NAMES[:12])
 
 
-def test_an_exception_that_a_handler_raises_keeps_each_one_that_it_caught():
-    reports = [chained(name, "raise Refused(form)", "shop.Refused: bad form") for name in NAMES[:12]]
+@pytest.mark.parametrize(
+    "ending",
+    [("raise TypeError(form)", "TypeError: bad form"), ('pytest.fail("refused")', "Failed: refused")],
+)
+def test_an_exception_that_a_handler_means_keeps_each_one_that_it_caught(ending):
+    reports = [chained(name, *ending) for name in NAMES[:12]]
     shown = view(passes(200) + "".join(reports) + "12 failed, 200 passed in 0.31s\n")
     assert all(f"no {name} was given" in shown for name in NAMES[:12])
 

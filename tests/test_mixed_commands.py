@@ -75,7 +75,7 @@ def test_hits_after_a_file_are_grouped_and_the_file_is_untouched():
     settings = (
         '{\n  "items": [\n' + ",\n".join(f'    {{"id": {n}, "on": true}}' for n in range(40)) + "\n  ]\n}\n"
     )
-    found = "".join(f"src/shop/cart.py:{n}:    total = add({n})\n" for n in range(1, 140))
+    found = "".join(f"src/shop/cart.py:{n}:    total = add({n})\n" for n in range(1, 300))
     text = view(settings + found, "--command", "cat a.json; rg -n total src")
     assert text == settings + "src/shop/cart.py\n" + found.replace("src/shop/cart.py:", "")
 

@@ -145,7 +145,8 @@ class Anatomy:
             return rows
         last = takewhile(lambda row: not bodies[row].startswith(layouts.HANDLING), reversed(self.block.rows))
         handler = set(last)
-        is_meant = any(bodies[row].lstrip(" >").startswith("raise ") for row in handler)
+        is_slip = bodies[rows[-1]].removeprefix(MARKED).lstrip().startswith(layouts.SLIPS)
+        is_meant = not is_slip or any(bodies[row].lstrip(" >").startswith("raise ") for row in handler)
         return rows if is_meant else [row for row in rows if row in handler] or rows
 
     @cached_property
@@ -153,10 +154,8 @@ class Anatomy:
         """The one line that says most."""
         bodies = self._log.bodies
         if self.message.rows and self.block.kind == k.TITLE:
-            said = [bodies[row] for row in self._telling_rows if layouts.TRACE_HEAD not in bodies[row]] or [
-                ""
-            ]
-            return layouts.INCIDENTAL.sub("", said[0].removeprefix(MARKED)).strip()
+            said = (bodies[row] for row in self._telling_rows if layouts.TRACE_HEAD not in bodies[row])
+            return layouts.INCIDENTAL.sub("", next(said, "").removeprefix(MARKED)).strip()
         line = (
             bodies[self.message.rows[-1]]
             if self.message.rows and (layouts.TRACE_HEAD in self.headline or self.is_titled)

@@ -55,6 +55,7 @@ OUTERMOST_FIRST = "File "  # the frames of Python, each with its source below it
 INNERMOST_FIRST = "(most recent call first)"
 TRACE_HEAD = "Traceback"
 HANDLING, WHILE_HANDLING = "During handling of the above exception", "During"
+SLIPS = ("TypeError:", "AttributeError:", "NameError:", "UnboundLocalError:", "KeyError:", "IndexError:")
 FRAME_OFFSET = " +0x"
 LIBRARY_PATHS = (
     "site-packages", "dist-packages", "/lib/python", "<frozen ", "node_modules", "node:", "(internal/",

@@ -17,6 +17,7 @@ from sift_cli.formats.shared.records.questions import as_records_write
 _WORD = lazy(r"[^\W_]+")
 _FEW, _MANY, _SAMPLED = 25, 50, 60
 _CHEAP_CHARS = 1500  # of rows that may be shown for one word
+_CATEGORY = 0.25
 _ROOT = 5  # letters
 _MOST_HOLDERS = 1000
 _BYSTANDERS = 3000
@@ -125,16 +126,19 @@ def _scores(texts: Sequence[str], query: Query) -> dict[int, float]:
     parts = terms(" ".join(filter(holders.get, holders)))
     named = {row for term in set(query.terms).difference(parts) for row in _few_holders(term, texts, lower)}
     wanted |= named
-    if len(named) <= _FEW and not query.is_wide:  # a year that many records have only narrows those down
-        exact = [
-            both if len(rows) > _MANY and (both := sorted(named.intersection(rows))) else rows
-            for rows in exact
-        ]
+    if len(named) <= _FEW and not query.is_wide:
+        exact = [_narrowed(rows, named, len(texts)) for rows in exact]
     wanted.update(_second_topics(set(query.terms).difference(parts), wanted.union(*exact), lower, evidence))
     found = {row: evidence[row] / best for row in sorted(wanted)}
     for rows in exact:
         found.update({row: evidence[row] / best / 2 + 1 + 0.5 / len(rows) for row in rows})
     return found
+
+
+def _narrowed(holders: list[int], named: set[int], records: int) -> list[int]:
+    """A value that a large share of the records have, such as a year, only says which `named` are meant."""
+    is_category = len(holders) > max(_MANY, records * _CATEGORY)
+    return (is_category and sorted(named.intersection(holders))) or holders
 
 
 def _second_topics(
