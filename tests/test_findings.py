@@ -229,3 +229,11 @@ def test_a_long_list_of_long_names_shares_its_sentence():
     ]
     shown = view(printed(findings))
     assert all(name in shown for name in names) and shown.count("F401") < 4
+
+
+def test_a_few_errors_among_many_warnings_keep_their_whole_paths():
+    warnings = [(f"warehouse/yard/{NAMES[n % 12]}.zz", f":{n + 1}:4", MESSAGES[2]) for n in range(90)]
+    errors = [(f"warehouse/yard/{name}.zz", ":500:9", MESSAGES[0].format("total")) for name in NAMES[:3]]
+    shown = view(printed(sorted(warnings + errors)))
+    assert "short paths are in warehouse/yard/" in shown
+    assert all(path + position in shown for path, position, _ in errors)

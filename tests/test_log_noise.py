@@ -294,3 +294,29 @@ def test_a_tree_of_packages_after_an_install_keeps_its_first_level():
         f"yarn install v1.22.22\nsuccess Saved lockfile.\nyarn list v1.22.22\n{tree}Done in 0.78s.\n"
     )
     assert all(f"├─ {name}@1." in shown for name in MANY[:40]) and shown.count("^2.0.0") < 5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n  _process:\n"
+        + "".join(f"    with a {name}\n      can pick\n        ✔ by index\n" for name in MANY),
+        "".join(f"[loading /modules/{name}/module-info.class]\n" for name in MANY),
+    ],
+    ids=["nested suites", "bracketed steps"],
+)
+def test_a_log_that_opens_like_settings_is_a_log(text, tmp_path):
+    assert sift_text(text, stash_dir=tmp_path).type == "log"
+
+
+def test_the_few_lines_that_a_failing_test_printed_stay_before_its_debug_log():
+    printed = "row 0 ('id', 'time', 'height', 'weight') is not ('id', 'time', 'height', 'time')\n"
+    logged = "".join(
+        f"DEBUG    shop.{name}:sorts.py:285 iterate over the {name} without a cache\n" for name in MANY
+    )
+    report = f"{'_' * 20} test_join {'_' * 20}\n>       assert same\nE       assert False\n\n"
+    report += (
+        f"{'-' * 20} Captured stderr call {'-' * 20}\n{printed}{'-' * 20} Captured log call {'-' * 20}\n"
+    )
+    shown = view(report + logged + "=== 1 failed, 200 passed in 0.31s ===\n")
+    assert printed in shown and shown.count("DEBUG") <= 2

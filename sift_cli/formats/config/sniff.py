@@ -34,7 +34,8 @@ def is_config(lines: list[str]) -> bool:
         return False
     # A file that is nearly all comments has paragraphs. A program's commented chatter has none.
     is_chatter = len(settings) < 3 and all(line.strip("#; \t") for line in lines)
-    if is_chatter or _are_numbered(comments):
+    is_bracketed = not comments and sum([kind == scan.SECTION for _, kind in settings]) > len(rows) * 0.8
+    if is_chatter or is_bracketed or _are_numbered(comments):
         return False
     return (
         _has_keys(settings[:300], len(comments)) or _has_directives(settings, comments) or is_records(lines)

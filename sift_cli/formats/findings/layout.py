@@ -6,8 +6,8 @@ from collections import Counter
 
 from sift_cli.core.plan import BODY, EXTRA, NAME, Job, Plan, Unit
 from sift_cli.formats.findings.cuts import shorten
-from sift_cli.formats.findings.finding import UNRATED, Finding
-from sift_cli.formats.findings.rules import rules_of
+from sift_cli.formats.findings.finding import ERROR, UNRATED, Finding
+from sift_cli.formats.findings.rules import Rule, rules_of
 from sift_cli.formats.findings.writing import Passage, Writer
 
 _EXAMPLE_ROWS = 30
@@ -27,8 +27,6 @@ class Layout:
 
     def __init__(self, log: Plan, findings: list[Finding], size: int, job: Job) -> None:
         self._folder = _shared_folder(findings)
-        if len(findings) < _FEW and len(self._folder) < _FAR_DOWN and not self._folder.startswith("/"):
-            self._folder = ""  # a few places are each opened, so they stay as they can be used
         # A header's findings come again for each file that includes it, and a build's for each target.
         distinct = {
             (each.path, each.position, each.title, each.is_wanted, *each.message): each
@@ -38,7 +36,8 @@ class Layout:
             sorted(distinct.values(), key=lambda each: each.head), lambda each: " ".join(each.gist())
         )
         self._has_repeats = len(distinct) < len(findings)
-        self._writers = [Writer(rule, log.rows, self._folder) for rule in rules]
+        levels = Counter([finding.level for finding in findings])
+        self._writers = [Writer(rule, log.rows, self._folder_for(rule, levels)) for rule in rules]
         self._writers.sort(key=lambda writer: (writer.first.level, writer.first.head))
         self.tokens = shorten(self._writers, size, job)
         self.rows, self.counts = [self._heading(log, findings)], [0]
@@ -48,6 +47,13 @@ class Layout:
             for passage in writer.text.passages:
                 self._add(passage)
         self._rank_as_the_log_did(log)
+
+    def _folder_for(self, rule: Rule, levels: Counter[int]) -> str:
+        """A few findings, or a few errors among many, are each opened, so their paths stay usable."""
+        is_error = next(iter(rule.values()))[0].level == ERROR
+        are_few = (levels[ERROR] if is_error else levels.total()) < _FEW
+        is_short = len(self._folder) < _FAR_DOWN and not self._folder.startswith("/")
+        return "" if are_few and is_short else self._folder
 
     def _heading(self, log: Plan, findings: list[Finding]) -> str:
         noun = "findings" if findings[0].title is None else "failures"

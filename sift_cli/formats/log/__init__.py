@@ -46,7 +46,7 @@ _DIAGNOSTIC = lazy(
     r"|\d:\d+  +(?:error|warning)  |:\d+ error MD\d|(?:: error|\)): undefined reference to "
 )
 _TICKS = (" ✓ ", " ✔ ")
-_FEWEST_DOTS = 10
+_FEWEST_DOTS, _FEWEST_NESTED_TICKS = 10, 8
 _TIME_MARKS = "T.Z "
 _EARLY_SIGNS = ("Z ##[group]", ": Refreshing state... [id=")
 _TASK_STARTS = (": cache miss, executing ", ": cache hit, ", ": cache bypass, ")  # Turborepo
@@ -97,6 +97,8 @@ def _has_results(lines: list[str], signs: int) -> bool:
     text = "\n".join(lines)
     if sum(map(text.count, _TICKS)) * 2 > len(lines) > 20 and "| " not in text:
         return True
+    if sum([text.count(f"   {tick}") for tick in _TICKS]) >= _FEWEST_NESTED_TICKS and "| " not in text:
+        return True  # among their suites' headings
     return any(map(text.__contains__, _RUNNER_MARKS)) and signs + len(_DIAGNOSTIC.findall(text)) >= 2
 
 

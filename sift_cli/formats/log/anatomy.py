@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from sift_cli.formats.log import excerpts, layouts
 from sift_cli.formats.log import kinds as k
@@ -23,7 +23,7 @@ from sift_cli.formats.log.traces import Traces, is_library
 
 _PROJECT_FRAMES = {BRIEF: 3, USUAL: 6, FULL: 9}
 _QUOTE = 50  # characters
-_LONG_OUTPUT = 40  # rows
+_LONG_OUTPUT, _FEW_PRINTED = 40, 4  # rows
 
 
 class Anatomy:
@@ -57,7 +57,7 @@ class Anatomy:
             self.place = next(filter(v.LOCATION.match, words), "").rstrip(":")
 
     def _read_marked_report(self, rows: list[int]) -> None:
-        kinds, bodies = self._log.kinds, self._log.bodies
+        bodies = self._log.bodies
         frames = self.traces.first
         pointed: list[int] = []
         end = next((at for at, row in enumerate(rows) if bodies[row].startswith(layouts.CAPTURED)), len(rows))
@@ -74,10 +74,24 @@ class Anatomy:
                 pointed = []
             elif _shows_argument(body):
                 (self.helpful if frames else self._details).append(row)
-        for row in rows[end:]:
-            (self._details if kinds[row] in (k.ERROR, k.WARNING) else self.helpful).append(row)
+        self._read_captured(rows[end:])
         frames.reverse()
         self._details = self._details[:12] + pointed
+
+    def _read_captured(self, rows: list[int]) -> None:
+        """What a test printed is often its only word of the values, if it is short."""
+        log = self._log
+        starts = [at for at, row in enumerate(rows) if log.bodies[row].startswith(layouts.CAPTURED)]
+        for section in [rows[start:end] for start, end in pairwise([*starts, len(rows)])]:
+            is_printed = (
+                layouts.OF_THE_TEST in log.bodies[section[0]] and " log " not in log.bodies[section[0]]
+            )
+            is_wanted = is_printed and len(section) <= _FEW_PRINTED and self._detail != BRIEF
+            for row in section:
+                if is_wanted or log.kinds[row] in (k.ERROR, k.WARNING):
+                    self._details.append(row)
+                elif self._detail == FULL or v.DEBUG_LEVELS.isdisjoint(log.words_of(row)[:1]):
+                    self.helpful.append(row)
 
     def _read(self, rows: list[int]) -> None:
         kinds, bodies = self._log.kinds, self._log.bodies

@@ -156,6 +156,7 @@ BARE_TITLES = ("Failure:", "Error:")  # the name follows
 STAIRCASE = 5, 2  # Mocha gives a test's path below its number: the first step's indent, and the others'
 # pytest marks the lines of a report.
 MARKED_MESSAGE, MARKED_SOURCE, CAPTURED = "E", ">", "-----"
+OF_THE_TEST = " call -"  # in the heading of what was captured, and not of a fixture
 CONDITIONS = ("if ", "elif ", "except ")
 OWN_TEST_CASE = " testMethod="  # `self`, which only repeats the title
 SHORT_FRAME, ARGUMENT, OPAQUE_VALUE = ": in ", " = ", " at 0x"
