@@ -299,8 +299,7 @@ def test_a_tree_of_packages_after_an_install_keeps_its_first_level():
 @pytest.mark.parametrize(
     "text",
     [
-        "\n  _process:\n"
-        + "".join(f"    with a {name}\n      can pick\n        ✔ by index\n" for name in MANY),
+        "".join(f"  {name}:\n    can pick\n      ✔ by index\n" for name in MANY),
         "".join(f"[loading /modules/{name}/module-info.class]\n" for name in MANY),
     ],
     ids=["nested suites", "bracketed steps"],
