@@ -33,9 +33,10 @@ def test_claude_code_keeps_an_earlier_prefix_hooks_and_the_working_folder(start)
     host.write(host.project / "notes.log", project.NOTES[:9000])
     host.merge(".claude/settings.json", **settings)
     host.sift("install", "claude-code")
-    calls = [host.shell("mkdir sub && cd sub"), host.shell("../build 400 0; printenv EARLIER")]
+    calls = [host.shell("mkdir sub && cd sub"), host.shell("../build 400 0"), host.shell("printenv EARLIER")]
     host.run(calls)
-    assert re.search(r"\nyes\n«stash:", host.model.result(calls[1]))
+    assert "\nBuild finished\n«stash:" in host.model.result(calls[1])
+    assert host.model.result(calls[2]).split()[0] == "yes"
     assert host.model.requests[0].text.count("Compiling src") == project.NOTES[:9000].count("Compiling src")
 
 
@@ -201,7 +202,8 @@ def test_a_timeout_is_told_and_odd_bytes_come_from_the_full_output(start, name, 
     line = r"./build 9000 0; ./build 9000 0 >&2; printf 'caf\351 \r\n1%%\r99%%\n\0\n'; sleep 30"
     host.run([call := host.shell(line, **limit)])
     assert reason in host.model.result(call)
-    assert host.sift("retrieve", key_of(host.model.result(call)), "--grep", "Compiling").count("\n") == 18000
+    # A host may switch between the two streams in the middle of a line, so count each step's one `>`.
+    assert host.sift("retrieve", key_of(host.model.result(call)), "--grep", ">").count(">") == 18000
 
 
 def test_dsh_shortens_a_background_jobs_output(start):
