@@ -50,8 +50,8 @@ def estimate(text: str, sample: int = 1 << 16) -> int:
     part = _spread(text, sample)
     classes = part.encode("utf-8", "replace").translate(_TABLE, _CONTINUATION)
     tokens = sum([classes.count(run) * weight for run, weight in _WEIGHTS.items() if run[-1] in classes])
-    if b"ssss" in classes:
-        tokens += _unmerged(part, classes.count(b"ssss") * 4)
+    if runs := classes.count(b"ssss"):
+        tokens += _unmerged(part, runs * 4)
     # The negative weights would let a long run of one sign count as nothing.
     return max(1, round(max(tokens, len(part) / 16) * len(text) / len(part)))
 

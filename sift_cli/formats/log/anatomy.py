@@ -142,11 +142,13 @@ class Anatomy:
     @cached_property
     def any_place(self) -> str:
         """Its own, or else the first that it mentions."""
-        bodies, block = self._log.bodies, self.block
-        if layouts.IN_SECTION in bodies[block.head][:400] and not self.place:
-            return bodies[block.head].partition(layouts.IN_SECTION)[0].rpartition(" ")[2]
-        if self.place or not (block.lead or block.rows):
+        if self.place:
             return self.place
+        bodies, block = self._log.bodies, self.block
+        if layouts.IN_SECTION in bodies[block.head][:400]:
+            return bodies[block.head].partition(layouts.IN_SECTION)[0].rpartition(" ")[2]
+        if not (block.lead or block.rows):
+            return ""
         lines = [bodies[row][:400] for row in (*block.lead, *block.rows[:SHORT_MESSAGE_ROWS])]
         found = next(filter(None, map(layouts.FRAME_PLACE.search, lines)), None)
         return self.traces.own_place() or (f"{found[1]}:{found[2]}" if found else "")

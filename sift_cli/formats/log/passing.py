@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from sift_cli.formats.log import kinds as k
 from sift_cli.formats.log import layouts
-from sift_cli.formats.log.reading import Reading
+from sift_cli.formats.log.reading import Learned, Reading
 from sift_cli.formats.log.verdicts import is_verdict
 
 _LONGEST_OUTPUT = 100  # rows
@@ -24,7 +24,7 @@ def owners(log: Reading) -> dict[int, str]:
     return found
 
 
-def own_logs_of_passes(log: Reading) -> dict[int, str]:
+def own_logs_of_passes(log: Reading) -> Learned:
     """Go prints what a test logs like diagnostics, though the test passes."""
     output = owners(log)
     verdicts = layouts.OWNER.findall(log.text) if any(output.values()) else ()
@@ -34,19 +34,19 @@ def own_logs_of_passes(log: Reading) -> dict[int, str]:
     return {row: k.PLAIN for row, owner in output.items() if owner in passed and log.kinds[row] != k.BLANK}
 
 
-def headed_checks(log: Reading) -> dict[int, str]:
+def headed_checks(log: Reading) -> Learned:
     """Testify gives a bare place, and its message below that."""
     if layouts.CHECK_HINT not in log.all_words:
         return {}
     rows = [row for row, body in enumerate(log.bodies) if row and layouts.CHECK_TRACE in body[:40]]
-    found: dict[int, str] = {}
+    found: Learned = {}
     for row in rows:
         below = takewhile(lambda at: log.bodies[at].lstrip(" ").startswith("\t"), range(row, len(log.rows)))
         found |= dict.fromkeys(below, k.PLAIN) | {row - 1: k.ERROR}
     return found
 
 
-def interrupted_passes(log: Reading) -> dict[int, str]:
+def interrupted_passes(log: Reading) -> Learned:
     """What a test prints comes between its name and its verdict, which then has a line of its own."""
     found = {}
     for first, verdict in _interrupted(log):
